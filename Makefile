@@ -1,0 +1,41 @@
+PREFIX ?= /usr/local
+VERSION ?= 0.0.0-dev
+BUILD = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X github.com/syl-tools/syl/lib/tool.Version=$(VERSION)'
+COMMANDS = $(addprefix ./,$(wildcard tools/syl-* mcp/syl-*))
+
+.PHONY: build demo test test-models lint bench docs tidy install clean
+
+build:
+	$(BUILD) -o bin/ $(COMMANDS)
+
+demo: build
+	scripts/deps.sh demo
+	scripts/demo.sh
+
+test:
+	scripts/deps.sh test
+	CGO_ENABLED=0 go test -trimpath -count=1 -timeout 20m work
+
+test-models:
+	scripts/test-models.sh
+
+lint:
+	scripts/deps.sh lint
+	scripts/lint.sh
+
+bench: build
+	scripts/deps.sh bench
+	go run ./bench $(ONLY)
+
+docs: build
+	go run ./tools/internal/reference bin >docs/reference.md
+
+tidy:
+	scripts/tidy.sh
+
+install: build
+	install -d '$(DESTDIR)$(PREFIX)/bin'
+	install -m 755 bin/syl-* '$(DESTDIR)$(PREFIX)/bin/'
+
+clean:
+	rm -rf bin

@@ -1,0 +1,7 @@
+module github.com/syl-tools/syl/bench
+
+go 1.26.0
+
+require github.com/syl-tools/syl/lib v0.0.0
+
+replace github.com/syl-tools/syl/lib => ../lib

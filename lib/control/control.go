@@ -1,0 +1,63 @@
+// Package control is the operator's side of the guards: leases, the halt, the ledger and taints.
+package control
+
+import (
+	"context"
+
+	"github.com/syl-tools/syl/lib/internal/config"
+	"github.com/syl-tools/syl/lib/internal/keeper"
+	"github.com/syl-tools/syl/lib/internal/lease"
+	"github.com/syl-tools/syl/lib/internal/ledger"
+	"github.com/syl-tools/syl/lib/internal/redact"
+	"github.com/syl-tools/syl/lib/internal/taint"
+)
+
+type (
+	// Holder is who keeps a lease for longer than one action.
+	Holder = lease.Holder
+	// Taint is one action in doubt.
+	Taint = taint.Taint
+	// Entry is one request in the ledger.
+	Entry = ledger.Entry
+	// RunInfo describes a run.
+	RunInfo = ledger.RunInfo
+	// RunReader yields a run's requests, and can be read again as the run grows.
+	RunReader = ledger.Reader
+)
+
+// Hold keeps a lease until release, or until this process dies. Children that have the variable
+// inherit, a NAME=VALUE pair, may act under it. Without wait, a lease that is taken is refused as busy.
+func Hold(ctx context.Context, name, what string, wait bool) (inherit string, release func(), err error) {
+	token, tokens := lease.NewToken()
+	release, err = lease.Hold(ctx, name, redact.String(what), token, wait)
+	return lease.TokenVar + "=" + tokens, release, err
+}
+
+// Holders lists the leases that are held for longer than one action.
+func Holders() ([]Holder, error) { return lease.Holders() }
+
+// Halt interrupts and refuses every action of every tool until Resume.
+func Halt(reason string) error { return lease.Halt(redact.String(reason)) }
+
+// Resume lifts the halt, and reports whether there was one.
+func Resume() (bool, error) { return lease.Resume() }
+
+// Halted returns the error that an action would now be refused with, or nil.
+func Halted() error { return lease.CheckHalt(config.StateDir()) }
+
+// Taints lists the taints in force.
+func Taints() ([]Taint, error) {
+	if err := keeper.Sweep(); err != nil {
+		return nil, err
+	}
+	return taint.All()
+}
+
+// Runs lists the runs, latest first.
+func Runs() ([]RunInfo, error) { return ledger.Runs() }
+
+// OpenRun starts reading a run.
+func OpenRun(run string) (*RunReader, error) { return ledger.Open(run) }
+
+// RemoveRun deletes a run and its evidence.
+func RemoveRun(run string) error { return ledger.Remove(run) }

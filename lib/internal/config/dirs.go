@@ -1,0 +1,109 @@
+// Package config finds syl's folders and reads its settings.
+package config
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"sync"
+
+	"github.com/syl-tools/syl/lib/wire"
+)
+
+// Dir is the folder of the files that users write: env, policy.toml.
+func Dir() string { return xdg("SYL_CONFIG_DIR", "XDG_CONFIG_HOME", ".config") }
+
+// StateDir is the folder of what must outlive a reboot: ledger, taints, the halt.
+func StateDir() string { return xdg("SYL_STATE_DIR", "XDG_STATE_HOME", ".local/state") }
+
+// RuntimeDir is the folder of sockets, locks and frames. XDG_RUNTIME_DIR plays no part: clients
+// strip it and private desktops replace it, and all of a user's processes must find the same locks.
+func RuntimeDir() string {
+	if dir := os.Getenv("SYL_RUNTIME_DIR"); dir != "" {
+		return absolute(dir)
+	}
+	return defaultRuntimeDir()
+}
+
+var defaultRuntimeDir = sync.OnceValue(func() string {
+	uid := strconv.Itoa(os.Getuid())
+	if info, err := os.Stat("/run/user/" + uid); err == nil && ownedByUs(info) {
+		return "/run/user/" + uid + "/syl"
+	}
+	return "/tmp/syl-" + uid
+})
+
+func xdg(override, base, underHome string) string {
+	if dir := os.Getenv(override); dir != "" {
+		return absolute(dir)
+	}
+	if dir := os.Getenv(base); filepath.IsAbs(dir) {
+		return filepath.Join(dir, "syl")
+	}
+	return filepath.Join(home(), underHome, "syl")
+}
+
+func absolute(dir string) string {
+	if abs, err := filepath.Abs(dir); err == nil {
+		return abs
+	}
+	return dir
+}
+
+var checked sync.Map
+
+// Private returns root/sub, after making sure once that it exists and that root is this user's alone.
+func Private(root, sub string) (string, error) {
+	dir := filepath.Join(root, sub)
+	if _, ok := checked.Load(dir); ok {
+		return dir, nil
+	}
+	if err := os.MkdirAll(root, 0o700); err != nil {
+		return "", folderError(err)
+	}
+	// In /tmp another user could have put a folder or a link of their own here first.
+	for _, stat := range []func(string) (os.FileInfo, error){os.Lstat, os.Stat} {
+		info, err := stat(root)
+		if err != nil {
+			return "", folderError(err)
+		}
+		if !ownedByUs(info) {
+			return "", folderError(fmt.Errorf("%s belongs to another user", root))
+		}
+		if info.IsDir() && info.Mode().Perm()&0o077 != 0 && info.Mode()&os.ModeSticky == 0 {
+			if err := os.Chmod(root, 0o700); err != nil {
+				return "", folderError(err)
+			}
+		}
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return "", folderError(err)
+	}
+	checked.Store(dir, true)
+	return dir, nil
+}
+
+func folderError(err error) error {
+	return wire.Errorf(wire.CodeUnavailable, "syl cannot use its folder: %v", err).
+		WithHint("set SYL_STATE_DIR or SYL_RUNTIME_DIR to a folder of your own")
+}
+
+// WriteFile replaces a private file in one step, so that no reader sees half of it.
+func WriteFile(path string, data []byte) error {
+	tmp, err := os.CreateTemp(filepath.Dir(path), ".tmp")
+	if err != nil {
+		return err
+	}
+	_, err = tmp.Write(data)
+	if closeErr := tmp.Close(); err == nil {
+		err = closeErr
+	}
+	if err == nil {
+		err = os.Rename(tmp.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(tmp.Name())
+	}
+	return err
+}

@@ -1,0 +1,129 @@
+package keeper
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net"
+	"os"
+	"time"
+
+	"github.com/syl-tools/syl/lib/wire"
+)
+
+const (
+	// answerGrace is how long a keeper has to answer once its request was cancelled or ran out of time.
+	answerGrace = 3 * time.Second
+	// closeWait is how long a keeper has to end its session before it is killed.
+	closeWait = 5 * time.Second
+)
+
+// Conn is a connection to one keeper, for one request at a time.
+type Conn struct {
+	Record
+	// Owner is true for the connection that started the keeper.
+	Owner  bool
+	socket *net.UnixConn
+	lines  *wire.LineReader
+}
+
+// Dial connects to an open session.
+func Dial(key Key) (*Conn, error) {
+	if r, ok := Lookup(key); ok {
+		if conn, err := dial(r); err == nil {
+			return conn, nil
+		}
+	}
+	return nil, NotFound(key)
+}
+
+func dial(r Record) (*Conn, error) {
+	socket, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: r.socket()})
+	if err != nil {
+		return nil, err
+	}
+	return &Conn{Record: r, socket: socket, lines: wire.NewLineReader(socket, maxMessage)}, nil
+}
+
+// Drop hangs up. A session that this connection owns then ends.
+func (c *Conn) Drop() { _ = c.socket.Close() }
+
+// Gone reports whether the keeper has hung up.
+func (c *Conn) Gone() bool { return hungUp(c.socket) }
+
+func writeLine(socket net.Conn, message any) error {
+	line, err := wire.Marshal(message)
+	if err == nil {
+		_, err = socket.Write(append(line, '\n'))
+	}
+	return err
+}
+
+// Do sends a request and returns its answer, passing the lines before it to early. After an error the
+// connection is dead, and the keeper can dispatch nothing that early was not told of.
+func (c *Conn) Do(ctx context.Context, req Request, early func(Reply)) (Reply, error) {
+	req.V = wire.Version
+	if deadline, ok := ctx.Deadline(); ok {
+		req.Timeout = max(time.Until(deadline), 1)
+	}
+	sent, answered, settled := make(chan struct{}), make(chan struct{}), make(chan struct{})
+	stop := context.AfterFunc(ctx, func() {
+		defer close(settled)
+		c.interrupt(ctx, sent, answered)
+	})
+	defer func() {
+		if close(answered); !stop() {
+			<-settled
+		}
+	}()
+	err := writeLine(c.socket, req)
+	close(sent)
+	for err == nil {
+		var line []byte
+		var reply Reply
+		if line, err = c.lines.Next(); err == nil {
+			err = json.Unmarshal(line, &reply)
+		}
+		if err == nil && !reply.Dispatch && reply.Event == nil {
+			return reply, nil
+		}
+		if err == nil {
+			early(reply)
+		}
+	}
+	c.Drop()
+	if ctx.Err() != nil {
+		return Reply{}, context.Cause(ctx)
+	}
+	return Reply{}, wire.Errorf(wire.CodeUnavailable, "the keeper of %s went away", c.Key)
+}
+
+// interrupt tells the keeper to stop, and gives up on one that stays silent. Shutting the socket down,
+// unlike closing it, fails the keeper's next write and still lets Do read what was written before.
+func (c *Conn) interrupt(ctx context.Context, sent, answered <-chan struct{}) {
+	giveUp := time.AfterFunc(answerGrace, func() { _, _ = c.socket.CloseRead(), c.socket.CloseWrite() })
+	defer giveUp.Stop()
+	<-sent
+	if !errors.Is(ctx.Err(), context.DeadlineExceeded) { // the keeper has its own deadline
+		_ = writeLine(c.socket, Request{V: wire.Version, Op: opCancel, Cause: wire.AsError(context.Cause(ctx))})
+	}
+	<-answered
+}
+
+// End ends the session of this connection, by force if need be, and never a successor of it.
+func (c *Conn) End() error {
+	defer c.Drop()
+	_ = c.socket.SetDeadline(time.Now().Add(closeWait))
+	reply, _ := c.Do(context.Background(), Request{Op: opClose}, func(Reply) {})
+	// The keeper has nothing left to do, or does not answer. Either way it must be gone on return.
+	if err := errors.Join(c.Keeper.Kill(), Sweep()); err != nil {
+		return err
+	}
+	if _, err := os.Stat(c.Dir()); err == nil {
+		return wire.Errorf(wire.CodeUnavailable, "%s could not be removed", c.Dir())
+	}
+	if reply.Cleanup != nil {
+		return reply.Cleanup
+	}
+	return nil
+}

@@ -1,0 +1,66 @@
+package keeper
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/syl-tools/syl/lib/wire"
+)
+
+// The ops that every keeper answers itself.
+const (
+	opClose  = "_close"
+	opCancel = "_cancel"
+)
+
+// maxMessage is above any request line and any result.
+const maxMessage = 4 * wire.MaxLine
+
+// Caller is what a driver may know of the process that sent a request.
+type Caller struct {
+	Kind      string `json:"kind,omitempty"`
+	Dir       string `json:"dir,omitempty"`
+	Workspace string `json:"workspace,omitempty"`
+	ConfigDir string `json:"config_dir,omitempty"`
+	StateDir  string `json:"state_dir,omitempty"`
+	Run       string `json:"run,omitempty"`
+	MaxText   int    `json:"max_text,omitempty"`
+	// GrantEnds is when an approval runs out, if the request needed one.
+	GrantEnds time.Time `json:"grant_ends,omitzero"`
+}
+
+// Request is one line to a keeper. A connection carries one request at a time.
+type Request struct {
+	V       int             `json:"v"`
+	Op      string          `json:"op"`
+	Fields  json.RawMessage `json:"fields,omitempty"`
+	Caller  Caller          `json:"caller,omitzero"`
+	Timeout time.Duration   `json:"timeout,omitempty"`
+	Obs     string          `json:"obs,omitempty"`
+	// Guarded says that the caller has passed the guards of an action or a control op.
+	Guarded bool `json:"guarded,omitempty"`
+	// Acts makes the request wait for any other action, and spend the earlier observations.
+	Acts bool `json:"acts,omitempty"`
+	// AfterActions makes a look wait for any action that a dead caller left running.
+	AfterActions bool `json:"after_actions,omitempty"`
+	// Opens lets the request establish the session, and Keep lets the session outlive the connection.
+	Opens bool `json:"opens,omitempty"`
+	Keep  bool `json:"keep,omitempty"`
+	// Passive requests do not keep an idle session open.
+	Passive bool        `json:"passive,omitempty"`
+	Cause   *wire.Error `json:"cause,omitempty"`
+}
+
+// Reply is one line from a keeper: the mark of dispatch, an event, or the answer.
+type Reply struct {
+	Dispatch bool            `json:"dispatch,omitempty"`
+	Event    json.RawMessage `json:"event,omitempty"`
+	Fields   json.RawMessage `json:"fields,omitempty"`
+	Obs      string          `json:"obs,omitempty"`
+	Error    *wire.Error     `json:"error,omitempty"`
+	Proven   bool            `json:"proven,omitempty"`
+	Cleanup  *wire.Error     `json:"cleanup_error,omitempty"`
+	// Ended says that the session is over; with Reopen, that an opener may start a successor.
+	Ended  bool `json:"ended,omitempty"`
+	Reopen bool `json:"reopen,omitempty"`
+}

@@ -1,0 +1,130 @@
+// Package keeper runs and reaches the background processes that hold sessions.
+//
+// A keeper holds a live connection, its children and the observation tokens. It holds no authority:
+// the guards run in the calling process, which sends along what the driver may know of the caller.
+package keeper
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/syl-tools/syl/lib/internal/config"
+	"github.com/syl-tools/syl/lib/internal/lock"
+	"github.com/syl-tools/syl/lib/proc"
+	"github.com/syl-tools/syl/lib/wire"
+)
+
+// maxRuntimeDir leaves room for "/d/NONCE/NAME" in the 107 bytes of a socket's path.
+const maxRuntimeDir = 88
+
+// Key names a session.
+type Key struct {
+	Surface string `json:"surface"`
+	Name    string `json:"session"`
+}
+
+// String is the name of the session's lease.
+func (k Key) String() string { return k.Surface + ":" + k.Name }
+
+func (k Key) recordPath() string {
+	return filepath.Join(config.RuntimeDir(), "s", fmt.Sprintf("%016x", lock.Named(k.String())))
+}
+
+// Record says which process holds a session. Its Nonce tells it from any successor of the same name.
+type Record struct {
+	V int `json:"v"`
+	Key
+	Nonce  string    `json:"nonce"`
+	Keeper proc.ID   `json:"keeper"`
+	Opened time.Time `json:"opened"`
+}
+
+// Dir is the session's private folder, which ends with it.
+func (r Record) Dir() string { return filepath.Join(config.RuntimeDir(), "d", r.Nonce) }
+
+func (r Record) socket() string { return filepath.Join(r.Dir(), "k") }
+
+func (r Record) write() error {
+	data, _ := json.Marshal(r)
+	return config.WriteFile(r.recordPath(), data)
+}
+
+// remove deletes the folder first, so that a failure leaves the session listed for another try.
+func (r Record) remove() error {
+	if err := os.RemoveAll(r.Dir()); err != nil {
+		return err
+	}
+	if now, ok := Lookup(r.Key); ok && now.Nonce == r.Nonce {
+		return os.Remove(r.recordPath())
+	}
+	return nil
+}
+
+func load(path string) (r Record, ok bool) {
+	data, err := os.ReadFile(path)
+	ok = err == nil && json.Unmarshal(data, &r) == nil && r.Nonce != ""
+	return r, ok
+}
+
+// Lookup returns a session's record. Its keeper may have died.
+func Lookup(key Key) (Record, bool) { return load(key.recordPath()) }
+
+// List returns every session's record, oldest first.
+func List() ([]Record, error) {
+	dir, err := config.Private(config.RuntimeDir(), "s")
+	if err != nil {
+		return nil, err
+	}
+	entries, err := os.ReadDir(dir)
+	var records []Record
+	for _, entry := range entries {
+		if r, ok := load(filepath.Join(dir, entry.Name())); ok && !strings.HasPrefix(entry.Name(), ".") {
+			records = append(records, r)
+		}
+	}
+	slices.SortFunc(records, func(a, b Record) int { return a.Opened.Compare(b.Opened) })
+	return records, err
+}
+
+// Sweep removes what dead owners left: their processes, then their sessions.
+func Sweep() error {
+	records, err := List()
+	dead := slices.DeleteFunc(records, func(r Record) bool { return r.Keeper.Alive() })
+	if err = errors.Join(err, proc.Sweep()); err != nil {
+		return err
+	}
+	for _, r := range dead {
+		err = errors.Join(err, withName(r.Key, func() error {
+			// Until its keeper has started, a record names the opener, which holds this lock.
+			if now, ok := Lookup(r.Key); !ok || now.Nonce != r.Nonce || now.Keeper.Alive() {
+				return nil
+			}
+			return r.remove()
+		}))
+	}
+	return err
+}
+
+// withName runs change while nobody else can create or remove a session of that name.
+func withName(key Key, change func() error) error {
+	f, err := lock.Open()
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	if err := lock.Take(f, lock.Named("name "+key.String())); err != nil {
+		return err
+	}
+	return change()
+}
+
+// NotFound is the error for a session that does not exist.
+func NotFound(key Key) *wire.Error {
+	return wire.Errorf(wire.CodeNotFound, "no %s session named %s is open", key.Surface, key.Name).WithHint("open one first")
+}

@@ -1,0 +1,108 @@
+package keeper
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/syl-tools/syl/lib/internal/config"
+	"github.com/syl-tools/syl/lib/proc"
+	"github.com/syl-tools/syl/lib/wire"
+)
+
+// Flag, as a tool's first argument, makes it a keeper. The session's record follows it.
+const Flag = "--keeper"
+
+// listenerFD is where a keeper finds its socket.
+const listenerFD = 3
+
+// Open returns a connection to the session, after starting this executable as its keeper if there is none.
+func Open(key Key) (conn *Conn, err error) {
+	if root := config.RuntimeDir(); len(root) > maxRuntimeDir {
+		return nil, wire.Errorf(wire.CodeUnavailable, "the runtime folder %s is too long a path for sockets", root).
+			WithHint("set SYL_RUNTIME_DIR to one of at most %d bytes", maxRuntimeDir)
+	}
+	if _, err := config.Private(config.RuntimeDir(), "s"); err != nil {
+		return nil, err
+	}
+	err = withName(key, func() error {
+		if old, ok := Lookup(key); ok {
+			if conn, err = dial(old); err == nil {
+				return nil
+			}
+			if err := errors.Join(old.Keeper.Kill(), proc.Sweep()); err != nil {
+				return err
+			}
+			if err := old.remove(); err != nil {
+				return err
+			}
+		}
+		r := Record{wire.Version, key, strings.ToLower(rand.Text()[:8]), proc.Self(), time.Now().UTC()}
+		if conn, err = spawn(r); err != nil {
+			return errors.Join(err, r.remove())
+		}
+		return nil
+	})
+	return conn, err
+}
+
+// spawn connects before the keeper starts. The keeper's first connection is therefore its opener's,
+// and it sees that connection end even if the opener dies at once.
+func spawn(r Record) (*Conn, error) {
+	if err := errors.Join(r.write(), os.MkdirAll(r.Dir(), 0o700)); err != nil {
+		return nil, err
+	}
+	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: r.socket()})
+	if err != nil {
+		return nil, err
+	}
+	listener.SetUnlinkOnClose(false)
+	defer listener.Close()
+	socket, err := listener.File()
+	if err != nil {
+		return nil, err
+	}
+	defer socket.Close()
+	log, err := os.OpenFile(filepath.Join(r.Dir(), "log"), os.O_WRONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	defer log.Close()
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	conn, err := dial(r)
+	if err != nil {
+		return nil, err
+	}
+	record, _ := json.Marshal(r)
+	cmd := exec.Command(self, Flag, string(record))
+	cmd.Dir, cmd.Env, cmd.Stderr, cmd.ExtraFiles = "/", environ(), log, []*os.File{socket}
+	if r.Keeper, err = proc.Detach(cmd); err == nil {
+		err = r.write()
+	}
+	if err != nil {
+		conn.Drop()
+		return nil, err
+	}
+	conn.Record, conn.Owner = r, true
+	return conn, nil
+}
+
+// environ leaves out what belongs to the opener's request rather than to the session, and spells out
+// the folders, which may have been relative.
+func environ() []string {
+	env := slices.DeleteFunc(proc.Environ(), func(pair string) bool {
+		name, _, _ := strings.Cut(pair, "=")
+		return name == "SYL_LEASE" || name == "SYL_RUN" || name == "SYL_SESSION"
+	})
+	return append(env, "SYL_RUNTIME_DIR="+config.RuntimeDir(), "SYL_STATE_DIR="+config.StateDir(), "SYL_CONFIG_DIR="+config.Dir())
+}

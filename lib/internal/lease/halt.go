@@ -1,0 +1,75 @@
+package lease
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/syl-tools/syl/lib/internal/config"
+	"github.com/syl-tools/syl/lib/wire"
+)
+
+// haltPoll bounds how long a running action goes on after a halt. Inotify would be sooner, but closing
+// its descriptor adds milliseconds to the exit of every one-shot call.
+const haltPoll = 20 * time.Millisecond
+
+type haltRecord struct {
+	V      int       `json:"v"`
+	Time   time.Time `json:"time"`
+	Reason string    `json:"reason,omitempty"`
+}
+
+// haltPath is the file whose presence halts every action.
+func haltPath(stateDir string) string { return filepath.Join(stateDir, "halt") }
+
+// Halt interrupts and refuses every action until Resume.
+func Halt(reason string) error {
+	if _, err := config.Private(config.StateDir(), ""); err != nil {
+		return err
+	}
+	data, _ := json.Marshal(haltRecord{wire.Version, time.Now().UTC(), reason})
+	return config.WriteFile(haltPath(config.StateDir()), data)
+}
+
+// Resume lifts the halt, and reports whether there was one.
+func Resume() (bool, error) {
+	err := os.Remove(haltPath(config.StateDir()))
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// CheckHalt returns an error unless the state folder is proven to hold no halt.
+func CheckHalt(stateDir string) error {
+	data, err := os.ReadFile(haltPath(stateDir))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return wire.Errorf(wire.CodeUnavailable, "cannot tell whether syl is halted: %v", err)
+	}
+	message := "syl is halted"
+	if rec := (haltRecord{}); json.Unmarshal(data, &rec) == nil && rec.Reason != "" {
+		message += ": " + rec.Reason
+	}
+	return &wire.Error{Code: wire.CodeHalted, Message: message, Hint: "a person lifts it with: syl-lease resume"}
+}
+
+// WatchHalt calls interrupt if syl is halted before ctx ends.
+func WatchHalt(ctx context.Context, interrupt context.CancelCauseFunc) {
+	time.AfterFunc(haltPoll, func() {
+		if ctx.Err() != nil {
+			return
+		}
+		if err := CheckHalt(config.StateDir()); err != nil {
+			interrupt(err)
+			return
+		}
+		WatchHalt(ctx, interrupt)
+	})
+}

@@ -1,0 +1,167 @@
+// Package lease gives each session one controller, and has the halt switch.
+//
+// A lease has two locks. A holder keeps "hold" for as long as it likes, and hands a token to its
+// children. Every action takes "act", so that even two children of one holder never overlap.
+package lease
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/syl-tools/syl/lib/internal/config"
+	"github.com/syl-tools/syl/lib/internal/lock"
+	"github.com/syl-tools/syl/lib/wire"
+)
+
+// TokenVar lists, with commas, the tokens of the leases that a process's ancestors hold.
+const TokenVar = "SYL_LEASE"
+
+// actionWait is how long an action queues behind another before it is refused as busy.
+const actionWait = time.Second
+
+// Holder is who keeps a lease for longer than one action.
+type Holder struct {
+	Name  string    `json:"name"`
+	PID   int       `json:"pid"`
+	What  string    `json:"what"`
+	Since time.Time `json:"since"`
+}
+
+type record struct {
+	V int `json:"v"`
+	Holder
+	Token string `json:"token"`
+}
+
+func slots(name string) (hold, act lock.Slot) {
+	return lock.Named("hold " + name), lock.Named("act " + name)
+}
+
+func recordDir() string { return filepath.Join(config.RuntimeDir(), "leases") }
+
+func read(name string) (rec record) {
+	if data, err := os.ReadFile(filepath.Join(recordDir(), name)); err == nil {
+		_ = json.Unmarshal(data, &rec) // an unreadable record matches no token
+	}
+	return rec
+}
+
+func (r record) inherited() bool {
+	return r.Token != "" && slices.Contains(strings.Split(os.Getenv(TokenVar), ","), r.Token)
+}
+
+func busy(name string) error {
+	const hint = "wait until it is free, or use another session"
+	if rec := read(name); rec.PID != 0 {
+		return wire.Errorf(wire.CodeBusy, "%s is held by %s (pid %d)", name, rec.What, rec.PID).WithHint(hint)
+	}
+	return wire.Errorf(wire.CodeBusy, "%s is in use by another process", name).WithHint(hint)
+}
+
+// ForAction takes the lease for one action.
+func ForAction(ctx context.Context, name string) (release func(), err error) {
+	f, err := lock.Open()
+	if err != nil {
+		return nil, err
+	}
+	release = func() { _ = f.Close() }
+	hold, act := slots(name)
+	if err = waitBriefly(ctx, f, act, name); err == nil {
+		var held bool
+		if held, err = lock.Held(f, hold); held && err == nil && !read(name).inherited() {
+			err = busy(name)
+		}
+	}
+	if err != nil {
+		release()
+		return nil, err
+	}
+	return release, nil
+}
+
+func waitBriefly(ctx context.Context, f *os.File, slot lock.Slot, name string) error {
+	if ok, err := lock.Try(f, slot); ok || err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, actionWait, busy(name))
+	defer cancel()
+	return lock.Wait(ctx, f, slot)
+}
+
+// NewToken returns a token for Hold, and the value of TokenVar that gives it to children.
+func NewToken() (token, inherit string) {
+	token = rand.Text()
+	return token, strings.TrimPrefix(os.Getenv(TokenVar)+","+token, ",")
+}
+
+// Hold keeps the lease until release, for the processes that carry token. A lease that an ancestor
+// holds is already this process's. Without wait, one that is taken is refused as busy.
+func Hold(ctx context.Context, name, what, token string, wait bool) (release func(), err error) {
+	if err := config.CheckName("lease", name); err != nil {
+		return nil, err
+	}
+	if _, err := config.Private(config.RuntimeDir(), "leases"); err != nil {
+		return nil, err
+	}
+	f, err := lock.Open()
+	if err != nil {
+		return nil, err
+	}
+	hold, act := slots(name)
+	mine, err := lock.Try(f, hold)
+	switch {
+	case err != nil:
+	case !mine && read(name).inherited():
+		return func() { _ = f.Close() }, nil
+	case !mine && !wait:
+		err = busy(name)
+	case wait:
+		if err = lock.Wait(ctx, f, hold); err == nil {
+			err = lock.Wait(ctx, f, act)
+		}
+	default:
+		err = waitBriefly(ctx, f, act, name)
+	}
+	path := filepath.Join(recordDir(), name)
+	if err == nil {
+		data, _ := json.Marshal(record{wire.Version, Holder{name, os.Getpid(), what, time.Now().UTC()}, token})
+		err = errors.Join(config.WriteFile(path, data), lock.Release(f, act))
+	}
+	if err != nil {
+		_ = f.Close()
+		return nil, err
+	}
+	return func() {
+		_ = os.Remove(path)
+		_ = f.Close()
+	}, nil
+}
+
+// Holders lists the leases that are held for longer than one action.
+func Holders() ([]Holder, error) {
+	f, err := lock.Open()
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	holders := []Holder{}
+	entries, _ := os.ReadDir(recordDir()) // no folder, no holders
+	for _, entry := range entries {
+		hold, _ := slots(entry.Name())
+		held, err := lock.Held(f, hold)
+		if err != nil {
+			return nil, err
+		}
+		if rec := read(entry.Name()); held && rec.PID != 0 {
+			holders = append(holders, rec.Holder)
+		}
+	}
+	return holders, nil
+}

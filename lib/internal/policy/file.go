@@ -1,0 +1,154 @@
+package policy
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/syl-tools/syl/lib/internal/config"
+	"github.com/syl-tools/syl/lib/wire"
+)
+
+// fileRule's conditions are each a string or a list of strings.
+type fileRule struct {
+	Decision string `toml:"decision"`
+	Reason   string `toml:"reason"`
+	Op       any    `toml:"op"`
+	Caller   any    `toml:"caller"`
+	Host     any    `toml:"host"`
+	Origin   any    `toml:"origin"`
+	Class    any    `toml:"class"`
+}
+
+var cache struct {
+	sync.Mutex
+	text   string
+	policy *Policy
+}
+
+// Load returns the policy in dir as it is now, so that a long stream sees an edit at once.
+func Load(dir string) (*Policy, error) {
+	path := filepath.Join(dir, "policy.toml")
+	if _, err := os.Lstat(path); errors.Is(err, os.ErrNotExist) {
+		return &Policy{}, nil
+	}
+	text, err := config.ReadText(path)
+	if err != nil {
+		return nil, err
+	}
+	cache.Lock()
+	defer cache.Unlock()
+	if cache.policy == nil || text != cache.text {
+		policy, err := parse(path, text)
+		if err != nil {
+			return nil, wire.Errorf(wire.CodeInvalid, "%v", err).WithHint("nothing but control ops runs until the policy is mended")
+		}
+		cache.text, cache.policy = text, policy
+	}
+	return cache.policy, nil
+}
+
+func parse(path, text string) (*Policy, error) {
+	var file struct {
+		V     int        `toml:"v"`
+		Rules []fileRule `toml:"rule"`
+	}
+	err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(&file)
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		line, _ := unknown.Errors[0].Position()
+		return nil, fmt.Errorf("%s:%d: unknown key %s; a [[rule]] has decision, reason, op, caller, host, origin and class",
+			path, line, strings.Join(unknown.Errors[0].Key(), "."))
+	}
+	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := bad.Position()
+		return nil, fmt.Errorf("%s:%d: %w", path, line, bad)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	if file.V > wire.Version {
+		return nil, fmt.Errorf("%s: format %d is newer than this syl", path, file.V)
+	}
+	policy := &Policy{}
+	for i, written := range file.Rules {
+		where := ruleLine(path, text, i)
+		r, err := written.compile(where)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", where, err)
+		}
+		policy.rules = append(policy.rules, r)
+	}
+	return policy, nil
+}
+
+func ruleLine(path, text string, index int) string {
+	seen := 0
+	for i, line := range strings.Split(text, "\n") {
+		if strings.HasPrefix(strings.TrimSpace(line), "[[") {
+			if seen++; seen > index {
+				return fmt.Sprintf("%s:%d", path, i+1)
+			}
+		}
+	}
+	return fmt.Sprintf("%s, rule %d", path, index+1)
+}
+
+func (w fileRule) compile(where string) (r rule, err error) {
+	r.Decision = map[string]Decision{"allow": Allow, "ask": Ask, "deny": Deny}[strings.ToLower(strings.TrimSpace(w.Decision))]
+	if r.Decision == None {
+		return r, fmt.Errorf("decision is %q, not allow, ask or deny", w.Decision)
+	}
+	if r.Reason = "the rule at " + where; w.Reason != "" {
+		r.Reason = w.Reason + " (" + where + ")"
+	}
+	condition := func(key string, value any, known ...string) patterns {
+		ps, bad := toPatterns(value, known)
+		if bad != nil {
+			err = fmt.Errorf("%s %w", key, bad)
+		}
+		return ps
+	}
+	r.ops, r.hosts, r.origins = condition("op", w.Op), condition("host", w.Host), condition("origin", w.Origin)
+	r.callers = condition("caller", w.Caller, "cli", "agent", "mcp")
+	r.classes = condition("class", w.Class, "readonly", "unknown", "mutating", "destructive")
+	for i, op := range r.ops {
+		r.ops[i] = strings.ReplaceAll(op, "-", "_")
+	}
+	for i, origin := range r.origins {
+		r.origins[i] = strings.TrimSuffix(origin, "/")
+	}
+	return r, err
+}
+
+// toPatterns refuses a value that could never match: a misspelt deny rule must not pass silently.
+func toPatterns(value any, known []string) (patterns, error) {
+	if value == nil {
+		return nil, nil
+	}
+	items, isList := value.([]any)
+	if !isList {
+		items = []any{value}
+	}
+	if len(items) == 0 {
+		return nil, errors.New("is an empty list; leave it out to match everything")
+	}
+	var ps patterns
+	for _, item := range items {
+		text, _ := item.(string)
+		if text = strings.ToLower(strings.TrimSpace(text)); text == "" || strings.ContainsAny(text, ", ") {
+			return nil, errors.New(`must be one pattern in quotes, or a list such as ["a", "b"]`)
+		}
+		matches := func(name string) bool { return glob(strings.TrimPrefix(text, "!"), name) }
+		if known != nil && !slices.ContainsFunc(known, matches) {
+			return nil, fmt.Errorf("is %q, not one of %s", text, strings.Join(known, ", "))
+		}
+		ps = append(ps, text)
+	}
+	return ps, nil
+}

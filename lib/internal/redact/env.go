@@ -1,0 +1,63 @@
+package redact
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/syl-tools/syl/lib/internal/config"
+)
+
+// minKnown is the shortest value that is masked wherever it appears; shorter ones occur by chance.
+const minKnown = 8
+
+var credentialWords = []string{
+	"TOKEN", "SECRET", "SECRETS", "PASSWORD", "PASSWD", "PASS", "PASSPHRASE", "APIKEY", "KEY", "CREDENTIAL",
+	"CREDENTIALS", "PAT", "PGPASSWORD", "SSHPASS", "AUTHTOKEN", "COOKIE", "DSN",
+}
+
+// Credential reports whether a variable holds a credential, by its name or by a password in a URL.
+func Credential(name, value string) bool {
+	return credentialName(name) || (strings.Contains(value, "://") && strings.Contains(value, "@") && hasURLPassword(value))
+}
+
+func credentialName(name string) bool {
+	name = strings.ToUpper(name)
+	if strings.HasPrefix(name, "GIT_CONFIG_KEY_") { // names a setting, and git fails without it
+		return false
+	}
+	words := strings.Split(name, "_")
+	switch words[len(words)-1] {
+	case "FILE", "PATH", "DIR":
+		return false
+	}
+	return name == "MYSQL_PWD" || slices.ContainsFunc(words, func(word string) bool { return slices.Contains(credentialWords, word) })
+}
+
+// known returns the credentials that this process can see in its environment and the env file.
+var known = sync.OnceValue(func() []string {
+	var values []string
+	add := func(name, value string) {
+		if len(value) >= minKnown && credentialName(name) && !isPath(value) {
+			values = append(values, value)
+		}
+	}
+	for _, pair := range os.Environ() {
+		name, value, _ := strings.Cut(pair, "=")
+		add(name, value)
+	}
+	vars, _ := config.EnvFile()
+	for name, value := range vars {
+		add(name, value)
+	}
+	return values
+})
+
+func isPath(value string) bool {
+	if !strings.HasPrefix(value, "/") {
+		return false
+	}
+	_, err := os.Lstat(value)
+	return err == nil
+}

@@ -1,0 +1,72 @@
+package redact
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+	"unicode/utf8"
+)
+
+// margin is how much is kept beyond each cut, so that a secret across the cut is still recognised. It
+// is several times the size of the largest private keys.
+const margin = 32 << 10
+
+// Output collects a stream of any length in constant memory, to give its redacted head and tail.
+type Output struct {
+	mu         sync.Mutex
+	head, tail []byte
+	limit      int
+	total      int64
+}
+
+// NewOutput returns an Output that gives about limit bytes.
+func NewOutput(limit int) *Output { return &Output{limit: limit} }
+
+func (o *Output) Write(p []byte) (int, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	window := o.limit + margin
+	o.total += int64(len(p))
+	first := min(len(p), window-len(o.head))
+	o.head = append(o.head, p[:first]...)
+	if o.tail = append(o.tail, p[first:]...); len(o.tail) > 4*window {
+		o.tail = o.tail[:copy(o.tail, o.tail[len(o.tail)-window:])]
+	}
+	return len(p), nil
+}
+
+// Len is how many bytes were written.
+func (o *Output) Len() int64 {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.total
+}
+
+// Text returns all of the output if it fits in limit, which may be lower than the Output's own, and
+// otherwise its two ends around a note of what was left out.
+func (o *Output) Text(limit int) (text string, cut bool) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	limit = min(limit, o.limit)
+	head, tail := string(o.head), string(o.tail)
+	if o.total == int64(len(head)+len(tail)) {
+		head += tail
+		tail = head
+	}
+	if o.total <= int64(limit) {
+		return String(head), false
+	}
+	const noteRoom = 80
+	half := max(limit-noteRoom, 0) / 2
+	head, tail = head[:min(len(head), half+margin)], tail[max(0, len(tail)-half-margin):]
+	end, start := half, len(tail)-half
+	for end > 0 && half-end < utf8.UTFMax && !utf8.RuneStart(head[end]) {
+		end--
+	}
+	for start < len(tail) && start-(len(tail)-half) < utf8.UTFMax && !utf8.RuneStart(tail[start]) {
+		start++
+	}
+	return fmt.Sprintf("%s\n[%d bytes left out: narrow the command, or raise max_text]\n%s",
+		strings.TrimSuffix(apply(head, find(head), 0, end), "\n"), o.total-int64(end+len(tail)-start),
+		apply(tail, find(tail), start, len(tail))), true
+}

@@ -1,0 +1,174 @@
+// Package taint remembers the actions whose outcome is unknown.
+//
+// A taint is written ahead of its action and locked by its owner. A known outcome removes it. If the
+// outcome is unknown or the owner dies, the lock goes and the file stays: that is a taint.
+package taint
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/syl-tools/syl/lib/internal/config"
+	"github.com/syl-tools/syl/lib/internal/lock"
+	"github.com/syl-tools/syl/lib/wire"
+)
+
+// Taint is one action in doubt.
+type Taint struct {
+	V        int       `json:"v"`
+	Resource string    `json:"resource"`
+	Time     time.Time `json:"time"`
+	Run      string    `json:"run"`
+	Intent   string    `json:"intent"`
+	Tool     string    `json:"tool"`
+	Op       string    `json:"op"`
+	Command  string    `json:"command,omitempty"`
+	// EndsWith is the folder of the session that the taint ends with. Without one, it lasts until
+	// it is reconciled.
+	EndsWith string `json:"ends_with,omitempty"`
+
+	path string
+}
+
+// Pending is the taint of an action under way.
+type Pending struct{ file *os.File }
+
+func dir() (string, error) { return config.Private(config.StateDir(), "taints") }
+
+func prefix(resource string) string { return fmt.Sprintf("%016x.", lock.Named(resource)) }
+
+// Begin writes t ahead of its action. A taint that outlives its session is synced to disk.
+func Begin(t Taint) (Pending, error) {
+	folder, err := dir()
+	if err != nil {
+		return Pending{}, err
+	}
+	t.V, t.Time = wire.Version, time.Now().UTC()
+	data, _ := json.Marshal(t)
+	f, err := lock.OpenFile(filepath.Join(folder, prefix(t.Resource)+t.Intent), os.O_RDWR|os.O_CREATE|os.O_EXCL)
+	if err != nil {
+		return Pending{}, err
+	}
+	if err = lock.Take(f, 0); err == nil {
+		_, err = f.Write(data)
+	}
+	if err == nil && t.EndsWith == "" {
+		err = errors.Join(f.Sync(), syncDir(folder))
+	}
+	if err != nil {
+		return Pending{}, errors.Join(err, Pending{f}.End(false))
+	}
+	return Pending{f}, nil
+}
+
+func syncDir(folder string) error {
+	d, err := os.Open(folder)
+	if err != nil {
+		return err
+	}
+	return errors.Join(d.Sync(), d.Close())
+}
+
+// End leaves the taint in force if the action is in doubt, and removes it otherwise.
+func (p Pending) End(inDoubt bool) (err error) {
+	if p.file == nil {
+		return nil
+	}
+	if !inDoubt {
+		err = Clear([]Taint{{path: p.file.Name()}})
+	}
+	return errors.Join(err, p.file.Close())
+}
+
+// Of returns the taints in force on a resource.
+func Of(resource string) ([]Taint, error) { return list(prefix(resource)) }
+
+// All returns every taint in force.
+func All() ([]Taint, error) { return list("") }
+
+func list(prefix string) ([]Taint, error) {
+	folder, err := dir()
+	if err != nil {
+		return nil, err
+	}
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		return nil, err
+	}
+	var taints []Taint
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), prefix) {
+			continue
+		}
+		t, inForce, err := load(filepath.Join(folder, entry.Name()))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+		if inForce {
+			taints = append(taints, t)
+		}
+	}
+	return taints, nil
+}
+
+func load(path string) (t Taint, inForce bool, err error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return t, false, err
+	}
+	defer f.Close()
+	// The order matters. Content proves that the owner had locked the file; a free lock then proves
+	// that the owner is done; and a file still there after that was left on purpose, or by a death.
+	data, err := io.ReadAll(f)
+	if err != nil || len(bytes.TrimSpace(data)) == 0 {
+		return t, false, err
+	}
+	if held, err := lock.Held(f, 0); held || err != nil {
+		return t, false, err
+	}
+	if _, err := os.Stat(path); err != nil {
+		return t, false, err
+	}
+	t.path = path
+	if json.Unmarshal(data, &t) != nil {
+		t.Resource, t.Op = "(unreadable: "+path+")", "unknown" // damage is no proof that the action did not happen
+	}
+	if t.EndsWith != "" {
+		if _, err := os.Stat(t.EndsWith); errors.Is(err, fs.ErrNotExist) {
+			return t, false, os.Remove(path)
+		}
+	}
+	return t, true, nil
+}
+
+// Clear removes exactly these taints, so that one which arose meanwhile stays.
+func Clear(taints []Taint) error {
+	for _, t := range taints {
+		if err := os.Remove(t.path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
+}
+
+// Remedy says what clears t.
+func (t Taint) Remedy() string {
+	if t.EndsWith != "" {
+		return "look at the session to see what happened; a fresh observation clears this"
+	}
+	return "check what happened, then run: syl-" + t.Tool + " reconcile"
+}
+
+// Refusal is the error for an action on t's resource.
+func (t Taint) Refusal() error {
+	return wire.Errorf(wire.CodeTainted, "%s: the outcome of an earlier %s (%s) is unknown",
+		t.Resource, t.Op, t.Time.Format(time.RFC3339)).WithHint("%s", t.Remedy())
+}

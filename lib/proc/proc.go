@@ -1,0 +1,165 @@
+// Package proc starts child processes that cannot outlive their owner for long.
+//
+// Each child is recorded on disk before it starts, has its own process group, and carries a mark in
+// its environment that its descendants inherit. When an owner dies, even by kill -9, the kernel kills
+// its direct children and the next [Sweep] by any syl process ends the rest. A process is only ever
+// signalled on a match of both pid and start time.
+package proc
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/syl-tools/syl/lib/internal/config"
+)
+
+// markVar lists, with commas, the marks of the owned children that a process descends from.
+const markVar = "SYL_OWNED"
+
+// ID names one process for good: a pid can be reused, but not with the same start time.
+type ID struct {
+	PID   int    `json:"pid"`
+	Start uint64 `json:"start"`
+}
+
+// Self is this process.
+func Self() ID { return self() }
+
+var self = sync.OnceValue(func() ID {
+	me, _ := Inspect(os.Getpid())
+	return me.ID
+})
+
+// Alive reports whether the process is still running.
+func (id ID) Alive() bool {
+	info, ok := Inspect(id.PID)
+	return ok && info.ID == id
+}
+
+// Info is what the kernel says of a live process.
+type Info struct {
+	ID
+	Name                   string
+	Parent, Group, Session int
+	// Foreground is the process group that has its terminal.
+	Foreground int
+	// Busy is true while it runs or waits for a disk, rather than for input or a timer.
+	Busy bool
+}
+
+// Child is a running process and everything that it starts.
+type Child struct {
+	ID
+	mark   string
+	record string
+	done   chan struct{}
+	state  *os.ProcessState
+}
+
+// Start starts cmd in a new process group, or in a new session if cmd asks for that. A nil cmd.Env
+// becomes [Environ]. Unless cmd's streams are files, set cmd.WaitDelay: a descendant may hold them open.
+func Start(cmd *exec.Cmd) (*Child, error) { return start(cmd, true) }
+
+// StartAttached is like Start, but leaves the child in this process's group, where it can use the terminal.
+func StartAttached(cmd *exec.Cmd) (*Child, error) { return start(cmd, false) }
+
+func start(cmd *exec.Cmd, ownGroup bool) (*Child, error) {
+	dir, err := config.Private(config.RuntimeDir(), "procs")
+	if err != nil {
+		return nil, err
+	}
+	c := &Child{mark: rand.Text(), done: make(chan struct{})}
+	c.record = filepath.Join(dir, fmt.Sprintf("%d %d %s", Self().PID, Self().Start, c.mark))
+	record, err := os.OpenFile(c.record, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	defer record.Close()
+	if cmd.Env == nil {
+		cmd.Env = Environ()
+	}
+	cmd.Env = append(cmd.Env, markVar+"="+strings.TrimPrefix(os.Getenv(markVar)+","+c.mark, ","))
+	tie(cmd, ownGroup)
+	if err := cmd.Start(); err != nil {
+		return nil, errors.Join(err, os.Remove(c.record))
+	}
+	c.ID = identify(cmd.Process.Pid)
+	_, _ = fmt.Fprintf(record, `{"v":1,"pid":%d,"start":%d}`, c.PID, c.Start) // without it the mark still finds them
+	go func() {
+		_ = cmd.Wait() // the state says it all
+		c.state = cmd.ProcessState
+		close(c.done)
+	}()
+	return c, nil
+}
+
+// Done is closed when the child itself has exited.
+func (c *Child) Done() <-chan struct{} { return c.done }
+
+// Wait returns the child's exit code, as a shell would give it, or the cause of ctx's end.
+func (c *Child) Wait(ctx context.Context) (int, error) {
+	select {
+	case <-c.done:
+	case <-ctx.Done():
+		return 0, context.Cause(ctx)
+	}
+	if status, ok := c.state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return 128 + int(status.Signal()), nil
+	}
+	return c.state.ExitCode(), nil
+}
+
+// Stop ends the child and all its descendants: with SIGTERM, and with SIGKILL after grace. It returns
+// nil only once they are proven dead; otherwise they stay recorded for a later Sweep.
+func (c *Child) Stop(grace time.Duration) error {
+	return c.forget(end(grace, func() []Info { return family(c.ID, c.mark, Self().Start) }))
+}
+
+// Release, after the child has exited, ends what is left of its process group and gives up any
+// daemon that detached itself on purpose.
+func (c *Child) Release() error {
+	return c.forget(end(0, func() []Info { return group(c.ID) }))
+}
+
+// Disown gives up the child and its descendants without ending any.
+func (c *Child) Disown() error { return c.forget(nil) }
+
+func (c *Child) forget(err error) error {
+	if err != nil {
+		return err
+	}
+	if err := os.Remove(c.record); !errors.Is(err, os.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+// Kill ends the process, if it still lives, and returns once it is dead.
+func (id ID) Kill() error {
+	return end(0, func() []Info {
+		if id.Alive() && id != Self() {
+			return []Info{{ID: id}}
+		}
+		return nil
+	})
+}
+
+// Detach starts cmd in a session of its own, with no owner. It is for keepers, which end themselves.
+func Detach(cmd *exec.Cmd) (ID, error) {
+	untie(cmd)
+	if err := cmd.Start(); err != nil {
+		return ID{}, err
+	}
+	id := identify(cmd.Process.Pid)
+	go func() { _ = cmd.Wait() }()
+	return id, nil
+}

@@ -1,0 +1,21 @@
+//go:build !linux
+
+package proc
+
+import (
+	"errors"
+	"os/exec"
+	"syscall"
+)
+
+// Inspect needs Linux.
+func Inspect(int) (Info, bool) { return Info{}, false }
+
+func identify(pid int) ID       { return ID{PID: pid} }
+func processes(uint64) []Info   { return nil }
+func marked(int, string) bool   { return false }
+func isKeeper(int) bool         { return false }
+func signal(ID, syscall.Signal) {}
+func groupExists(int) bool      { return false }
+func tie(cmd *exec.Cmd, _ bool) { cmd.Err = errors.ErrUnsupported }
+func untie(cmd *exec.Cmd)       { cmd.Err = errors.ErrUnsupported }

@@ -1,0 +1,138 @@
+package proc
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/syl-tools/syl/lib/internal/config"
+)
+
+// killWait is how long killed processes get to go; only one stuck in the kernel needs more.
+const killWait = 5 * time.Second
+
+// Sweep ends the children of owners that have died. What it cannot end stays recorded for another try.
+func Sweep() error {
+	dir, err := config.Private(config.RuntimeDir(), "procs")
+	if err != nil {
+		return err
+	}
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		var owner ID
+		c := Child{record: filepath.Join(dir, entry.Name())}
+		if _, bad := fmt.Sscanf(entry.Name(), "%d %d %s", &owner.PID, &owner.Start, &c.mark); bad != nil || owner.Alive() {
+			continue
+		}
+		if data, err := os.ReadFile(c.record); err == nil {
+			_ = json.Unmarshal(data, &c.ID) // empty if the owner died while starting it
+		}
+		err = errors.Join(err, c.forget(end(0, func() []Info { return family(c.ID, c.mark, owner.Start) })))
+	}
+	return err
+}
+
+// EndDescendants ends everything that this process started: with first, then with SIGKILL after grace.
+func EndDescendants(first syscall.Signal, grace time.Duration) error {
+	return endWith(first, grace, func() []Info { return Descendants(Self()) })
+}
+
+func end(grace time.Duration, find func() []Info) error { return endWith(syscall.SIGTERM, grace, find) }
+
+// endWith looks again after every round, since a victim may fork before its signal lands. It keeps
+// the victims that it has seen, since a parent's death can hide one from the next look.
+func endWith(first syscall.Signal, grace time.Duration, find func() []Info) error {
+	began := time.Now()
+	victims := map[ID]bool{}
+	for pause := 200 * time.Microsecond; ; pause = min(2*pause, 20*time.Millisecond) {
+		for _, p := range find() {
+			if !victims[p.ID] && grace > 0 {
+				signal(p.ID, first)
+			}
+			victims[p.ID] = true
+		}
+		if len(victims) == 0 {
+			return nil
+		}
+		for id := range victims {
+			switch elapsed := time.Since(began); {
+			case !id.Alive():
+				delete(victims, id)
+			case elapsed > grace+killWait:
+				return fmt.Errorf("process %d could not be ended", id.PID)
+			case elapsed >= grace:
+				signal(id, syscall.SIGKILL)
+			}
+		}
+		time.Sleep(pause)
+	}
+}
+
+// Descendants returns the live processes below root.
+func Descendants(root ID) []Info {
+	all := processes(root.Start)
+	return below(all, map[int]bool{root.PID: root.Alive()}, root.PID)
+}
+
+// below grows chosen by everything that descends from it, and returns it without the pid except.
+func below(all []Info, chosen map[int]bool, except int) []Info {
+	for grew := true; grew; {
+		grew = false
+		for _, p := range all {
+			if !chosen[p.PID] && chosen[p.Parent] && !isKeeper(p.PID) {
+				chosen[p.PID], grew = true, true
+			}
+		}
+	}
+	var found []Info
+	for _, p := range all {
+		if chosen[p.PID] && p.PID != except {
+			found = append(found, p)
+		}
+	}
+	return found
+}
+
+// family returns the leader, the bearers of its mark, its process group and all their descendants.
+// The group's id could have been reused, so it counts only if a member is proven to be of the family,
+// or the leader is this process's own child.
+func family(leader ID, mark string, since uint64) []Info {
+	all := processes(since)
+	chosen := map[int]bool{}
+	groupIsOurs := since == Self().Start && leaderUnreplaced(leader)
+	for _, p := range all {
+		if p.ID == leader || marked(p.PID, mark) {
+			chosen[p.PID] = true
+			groupIsOurs = groupIsOurs || p.Group == leader.PID
+		}
+	}
+	for _, p := range all {
+		if groupIsOurs && leader.PID != 0 && (p.Group == leader.PID || p.Session == leader.PID) {
+			chosen[p.PID] = true
+		}
+	}
+	return below(all, chosen, os.Getpid())
+}
+
+func leaderUnreplaced(leader ID) bool {
+	info, taken := Inspect(leader.PID)
+	return !taken || info.ID == leader
+}
+
+// group returns what is left of the process group of a leader that has just exited.
+func group(leader ID) []Info {
+	if !groupExists(leader.PID) || !leaderUnreplaced(leader) {
+		return nil
+	}
+	var found []Info
+	for _, p := range processes(leader.Start) {
+		if p.Group == leader.PID {
+			found = append(found, p)
+		}
+	}
+	return found
+}

@@ -1,0 +1,153 @@
+package tool
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"strings"
+	"time"
+
+	"github.com/syl-tools/syl/lib/internal/policy"
+	"github.com/syl-tools/syl/lib/internal/prompt"
+	"github.com/syl-tools/syl/lib/internal/redact"
+	"github.com/syl-tools/syl/lib/wire"
+)
+
+const (
+	grantLife = 5 * time.Second
+	// answerWait is how long a question stays open.
+	answerWait = 10 * time.Minute
+	// maxQuestion bounds the command in a question. A longer one is refused rather than shown in part.
+	maxQuestion = 64 << 10
+)
+
+var errNoAnswer = &wire.Error{
+	Code: wire.CodeApprovalRequired, Message: "this needs a person's approval, and nobody could be asked",
+	Hint: "the operator can run it from a terminal, pass --yes, or allow it in policy.toml",
+}
+
+// opNames are the names by which a rule can mean the op.
+func opNames(t *Tool, spec Spec) []string {
+	names := []string{t.Name + "." + spec.Name, spec.Name}
+	if spec.Alias != "" || t.Prefix != "" {
+		names = append(names, cmp.Or(spec.Alias, t.Prefix+spec.Name))
+	}
+	return names
+}
+
+func (g *guard) checkPolicy() error {
+	// Nothing may stand in the way of stopping. A control op that would connect to a host is another matter.
+	if g.spec.Kind == wire.Control && len(g.risk.Hosts) == 0 {
+		return nil
+	}
+	rules, err := policy.Load(g.caller.ConfigDir)
+	if err != nil {
+		return err
+	}
+	verdict := rules.Decide(policy.Query{
+		Ops: opNames(g.tool, g.spec), Caller: cmp.Or(g.caller.Kind, "cli"),
+		Hosts: g.risk.Hosts, Origins: []string{g.risk.Origin}, Class: g.risk.Class,
+	})
+	if verdict.Decision == policy.None && g.asksByDefault() {
+		verdict.Decision = policy.Ask
+	}
+	switch {
+	case verdict.Decision == policy.Deny:
+		return wire.Errorf(wire.CodeDenied, "denied by %s", verdict.Reason)
+	case verdict.Decision != policy.Ask:
+	case g.front.yes:
+		g.approved = "yes"
+	default:
+		if err := g.ask(verdict.Reason); err != nil {
+			return err
+		}
+		g.approved, g.caller.GrantEnds = "asked", time.Now().Add(grantLife)
+	}
+	return nil
+}
+
+func (g *guard) asksByDefault() bool {
+	risk := g.risk
+	unproven := risk.Class != "readonly" || risk.Sensitive
+	return risk.Ask || (risk.OnHost && (g.request.Indirect || (g.caller.Kind == callerAgent && unproven)))
+}
+
+func (g *guard) ask(rule string) error {
+	if len(g.risk.Command) > maxQuestion {
+		return wire.Errorf(wire.CodeTooLarge, "a command over 64 KiB cannot be shown for approval")
+	}
+	q := wire.Approval{
+		Event: wire.Event{V: wire.Version, Event: wire.EventApproval, ID: g.request.ID, Tool: g.tool.Name, Op: g.spec.Name},
+		Nonce: rand.Text(), Command: redact.ForApproval(g.risk.Command), Class: g.risk.Class, Rollback: redact.String(g.risk.Rollback),
+	}
+	for _, reason := range append([]string{rule}, g.risk.Reasons...) {
+		if reason != "" {
+			q.Reasons = append(q.Reasons, redact.String(reason))
+		}
+	}
+	q.Text = g.question(q)
+	ctx, cancel := context.WithTimeoutCause(g, answerWait, errNoAnswer)
+	defer cancel()
+	answer := g.front.ask
+	if answer == nil {
+		answer = askOnTerminal
+	}
+	return answer(ctx, q)
+}
+
+func (g *guard) question(q wire.Approval) string {
+	lines := []string{"syl-" + q.Tool + " asks to " + strings.ReplaceAll(q.Op, "_", " ")}
+	add := func(label, text string) {
+		if text != "" {
+			lines = append(lines, "  "+label+wire.Printable(text))
+		}
+	}
+	if g.hasSession() {
+		add("session:  ", g.request.key().String())
+	}
+	add("host:     ", strings.Join(g.risk.Hosts, ", "))
+	add("origin:   ", g.risk.Origin)
+	if add("command:  ", q.Command); q.Command == "" {
+		// Whoever approves must see what would be typed, though the ledger never does.
+		fields, _ := wire.Marshal(g.request.value.Interface())
+		add("request:  ", shorten(redact.ForApproval(string(fields)), maxQuestion))
+	}
+	add("class:    ", q.Class)
+	for _, reason := range q.Reasons {
+		add("because:  ", reason)
+	}
+	add("rollback: ", q.Rollback)
+	return strings.Join(lines, "\n")
+}
+
+var errRefused = &wire.Error{Code: wire.CodeDenied, Message: "the person who was asked said no"}
+
+func askOnTerminal(ctx context.Context, q wire.Approval) error {
+	yes, err := prompt.Confirm(ctx, q.Text)
+	switch {
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case err != nil:
+		return errNoAnswer
+	case !yes:
+		return errRefused
+	}
+	return nil
+}
+
+// OriginRules returns a function that says whether the caller's policy lets this request's page reach
+// an origin, such as "https://example.com", or nil if no rule names origins. A browser keeps it for
+// redirects, frames and subresources, where nobody can be asked: only deny counts there.
+func (c *Call) OriginRules() (func(origin string) error, error) {
+	rules, err := policy.Load(c.caller.ConfigDir)
+	if err != nil || !rules.HasOriginRules() {
+		return nil, err
+	}
+	ops, caller := opNames(c.tool, c.spec), cmp.Or(c.caller.Kind, "cli")
+	return func(origin string) error {
+		if verdict := rules.Decide(policy.Query{Ops: ops, Caller: caller, Origins: []string{origin}}); verdict.Decision == policy.Deny {
+			return wire.Errorf(wire.CodeDenied, "%s is denied by %s", origin, verdict.Reason)
+		}
+		return nil
+	}, nil
+}

@@ -1,0 +1,237 @@
+package tool
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/syl-tools/syl/lib/internal/config"
+	"github.com/syl-tools/syl/lib/internal/keeper"
+	"github.com/syl-tools/syl/lib/internal/lease"
+	"github.com/syl-tools/syl/lib/internal/ledger"
+	"github.com/syl-tools/syl/lib/internal/taint"
+	"github.com/syl-tools/syl/lib/wire"
+)
+
+// guard takes one request through the guard sequence: gate, policy, lease, taint, and the ledger around
+// the driver. Freshness is checked by the keeper, where it cannot race with another action.
+type guard struct {
+	*Call
+	risk     Risk
+	approved string
+	taints   []taint.Taint
+	intent   string
+	pending  taint.Pending
+	undo     []func()
+}
+
+// run returns the result of one request.
+func (f *front) run(ctx context.Context, r *request) wire.Result {
+	began := time.Now()
+	g := &guard{Call: &Call{Context: ctx, tool: f.tool, front: f, request: r, caller: f.identity}}
+	defer g.release()
+	var fields []byte
+	err := r.err
+	if r.op != nil {
+		g.spec = r.op.spec
+	}
+	if err == nil {
+		fields, err = g.pass()
+	}
+	result := g.conclude(fields, err)
+	result.MS = float64(time.Since(began).Microseconds()/10) / 100
+	if r.err == nil && !f.tool.Unguarded {
+		g.settle(&result)
+	}
+	if g.cleanup != nil {
+		result.Cleanup = redactError(g.cleanup)
+	}
+	return result
+}
+
+func (g *guard) release() {
+	for i := len(g.undo) - 1; i >= 0; i-- {
+		g.undo[i]()
+	}
+}
+
+func (g *guard) pass() ([]byte, error) {
+	r := g.request
+	g.caller.MaxText = cmp.Or(r.MaxText, defaultMaxText)
+	steps := []func() error{g.prepare, g.assess, g.checkGates, g.checkHalt, g.checkPolicy, g.limit, g.takeLease, g.checkTaints, g.recordIntent}
+	if g.tool.Unguarded {
+		steps = []func() error{g.resolvePaths, g.limit}
+	}
+	for _, step := range steps {
+		if g.Err() != nil {
+			return nil, context.Cause(g)
+		}
+		if err := step(); err != nil {
+			return nil, err
+		}
+	}
+	g.guarded = g.spec.Kind != wire.Read
+	fields, err := g.drive()
+	if errors.Is(err, errReopened) {
+		// The taint that was written ahead ended with the old session.
+		if err := errors.Join(g.pending.End(false), g.writeTaint()); err != nil {
+			return nil, err
+		}
+		return g.drive()
+	}
+	return fields, err
+}
+
+func (g *guard) drive() ([]byte, error) {
+	r := g.request
+	if r.op.kept {
+		return g.forward(r.key(), r.op.spec, r.value.Interface())
+	}
+	return g.invoke(r.op, nil, r.value.Interface())
+}
+
+func (g *guard) prepare() (err error) {
+	control := g.spec.Kind == wire.Control
+	// A stream that holds a live session skips the sweep, which would cost a tenth of its round trip.
+	if !g.front.links.live(g.request.key()) {
+		g.Cleanup(keeper.Sweep())
+	}
+	if g.caller.Run, err = ledger.Run(); err != nil && !control {
+		return err
+	}
+	if _, err := config.EnvFile(); err != nil && !control {
+		return err
+	}
+	return g.resolvePaths()
+}
+
+func (g *guard) assess() (err error) {
+	if assessor, ok := g.request.value.Interface().(Assessor); ok {
+		outer := g.Context
+		limited, cancel := keeper.WithTimeout(outer, cmp.Or(time.Duration(g.request.Timeout), defaultTimeout))
+		defer cancel()
+		g.Context = limited
+		g.risk, err = assessor.Assess(g.Call)
+		g.Context, g.obs = outer, ""
+	}
+	g.acts = g.spec.Kind == wire.Action && !g.risk.ReadOnly
+	return err
+}
+
+func (g *guard) checkGates() error {
+	for _, gate := range g.risk.Gates {
+		if err := config.Gate(gate); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkHalt comes before policy, so that nobody is asked about an action that cannot run.
+func (g *guard) checkHalt() error {
+	if g.spec.Kind != wire.Action {
+		return nil
+	}
+	if g.front.out.closed() {
+		return errStdoutClosed
+	}
+	ctx, interrupt := context.WithCancelCause(g.Context)
+	g.Context, g.undo = ctx, append(g.undo, func() { interrupt(nil) })
+	lease.WatchHalt(ctx, interrupt)
+	return lease.CheckHalt(g.caller.StateDir)
+}
+
+// limit starts the timeout, after any approval: a person's time is not the action's.
+func (g *guard) limit() error {
+	if timeout := cmp.Or(time.Duration(g.request.Timeout), g.request.op.timeout()); timeout != NoTimeout {
+		ctx, cancel := keeper.WithTimeout(g.Context, timeout)
+		g.Context, g.undo = ctx, append(g.undo, cancel)
+	}
+	return nil
+}
+
+func (g *guard) hasSession() bool { return g.request.op.hasSession(g.tool) }
+
+func (g *guard) takeLease() error {
+	if !g.acts || !g.hasSession() {
+		return nil
+	}
+	release, err := lease.ForAction(g, g.request.key().String())
+	if err == nil {
+		g.undo = append(g.undo, release)
+	}
+	return err
+}
+
+// resource is what a doubt would taint, or "" if nothing.
+func (g *guard) resource() string {
+	if g.risk.Resource == "" && g.hasSession() {
+		return g.request.key().String()
+	}
+	return g.risk.Resource
+}
+
+func (g *guard) checkTaints() (err error) {
+	if g.resource() == "" || (g.spec.Kind == wire.Control && !g.spec.Reconciles) {
+		return nil
+	}
+	if g.taints, err = taint.Of(g.resource()); err != nil || len(g.taints) == 0 {
+		return err
+	}
+	g.tainted = true
+	if g.acts && !g.spec.Reconciles {
+		return g.taints[0].Refusal()
+	}
+	return nil
+}
+
+// recordIntent writes the taint ahead of the intent, so that no intent is ever without one.
+func (g *guard) recordIntent() error {
+	if !g.acts {
+		return nil
+	}
+	g.intent = rand.Text()[:16]
+	if err := g.writeTaint(); err != nil {
+		g.intent = ""
+		return err
+	}
+	return unrecorded(ledger.Append(g.caller.Run, g.entry(ledger.Intent), g.risk.Resource != ""))
+}
+
+func (g *guard) writeTaint() (err error) {
+	if g.pending = (taint.Pending{}); !g.acts || g.resource() == "" {
+		return nil
+	}
+	t := taint.Taint{
+		Resource: g.resource(), Run: g.caller.Run, Intent: g.intent, Tool: g.tool.Name, Op: g.spec.Name, Command: g.loggedCommand(),
+	}
+	if g.risk.Resource == "" {
+		if t.EndsWith, err = g.sessionDir(); err != nil {
+			return err
+		}
+	}
+	g.pending, err = taint.Begin(t)
+	return unrecorded(err)
+}
+
+func unrecorded(err error) error {
+	if err != nil {
+		return fmt.Errorf("the action cannot be recorded, so it was not started: %w", err)
+	}
+	return nil
+}
+
+// settle records the outcome, and then leaves or clears taints.
+func (g *guard) settle(result *wire.Result) {
+	if g.caller.Run != "" && (g.spec.Kind != wire.Read || g.hasSession()) {
+		g.Cleanup(g.recordOutcome(result))
+	}
+	g.Cleanup(g.pending.End(result.State == wire.Indeterminate))
+	looked := g.risk.Resource == "" && !g.acts && g.obs != "" && result.State != wire.Cancelled
+	if looked || (g.spec.Reconciles && result.State == wire.Confirmed) {
+		g.Cleanup(taint.Clear(g.taints))
+	}
+}

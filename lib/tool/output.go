@@ -1,0 +1,37 @@
+package tool
+
+import "github.com/syl-tools/syl/lib/internal/redact"
+
+// Redact masks the secrets in derived text. Errors are redacted for every tool.
+func Redact(text string) string { return redact.String(text) }
+
+// Output collects a command's output in constant memory, and redacts it before cutting it to size.
+type Output struct{ collected *redact.Output }
+
+// NewOutput returns an Output that can give up to limit bytes.
+func NewOutput(limit int) Output { return Output{redact.NewOutput(limit)} }
+
+func (o Output) Write(p []byte) (int, error) { return o.collected.Write(p) }
+
+// Streams is a command's output as a result gives it.
+type Streams struct {
+	Stdout string `json:"stdout"`
+	Stderr string `json:"stderr"`
+	// Truncated says that a middle was left out. The sizes are then those of the whole streams.
+	Truncated   bool  `json:"truncated,omitempty"`
+	StdoutBytes int64 `json:"stdout_bytes,omitempty"`
+	StderrBytes int64 `json:"stderr_bytes,omitempty"`
+}
+
+// Bound shares limit bytes between two streams. One that needs less than half leaves the rest to the other.
+func Bound(stdout, stderr Output, limit int) Streams {
+	out, err := stdout.collected, stderr.collected
+	share := func(other *redact.Output) int { return limit - int(min(other.Len(), int64(limit/2))) }
+	var s Streams
+	var cut bool
+	s.Stdout, s.Truncated = out.Text(share(err))
+	if s.Stderr, cut = err.Text(share(out)); cut || s.Truncated {
+		s.Truncated, s.StdoutBytes, s.StderrBytes = true, out.Len(), err.Len()
+	}
+	return s
+}

@@ -1,0 +1,120 @@
+package tool
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+
+	"github.com/syl-tools/syl/lib/internal/config"
+	"github.com/syl-tools/syl/lib/internal/field"
+	"github.com/syl-tools/syl/lib/wire"
+)
+
+// resolvePaths rewrites every path field of the request, so that no driver sees one that was not checked.
+func (g *guard) resolvePaths() (err error) {
+	if g.request.Out != "" {
+		if g.request.Out, err = g.resolve(g.request.Out, false); err != nil {
+			return err
+		}
+	}
+	return g.resolveIn(g.request.value, field.Field{})
+}
+
+func (g *guard) resolveIn(value reflect.Value, f field.Field) error {
+	switch value = reflect.Indirect(value); {
+	case value.Kind() == reflect.String && f.Path && value.String() != "":
+		path, err := g.resolve(value.String(), f.Frame)
+		value.SetString(path)
+		return err
+	case value.Kind() == reflect.Struct:
+		for _, member := range field.Of(value.Type()) {
+			if err := g.resolveIn(value.FieldByIndex(member.Index), member); err != nil {
+				return err
+			}
+		}
+	case value.Kind() == reflect.Slice && (f.Path || value.Type().Elem().Kind() == reflect.Struct):
+		for i := range value.Len() {
+			if err := g.resolveIn(value.Index(i), f); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Path treats a path as a field tagged path is treated. It is for one that a driver puts together
+// itself, such as a download's.
+func (c *Call) Path(path string) (string, error) { return c.resolve(path, false) }
+
+// WriteFile saves what an op made at a path that came from a path field. A model may create a file this
+// way, but not replace one: nobody was asked about that.
+func (c *Call) WriteFile(path string, data []byte) error {
+	flag := os.O_TRUNC
+	if c.FromModel() {
+		flag = os.O_EXCL
+	}
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|flag, 0o600)
+	switch {
+	case errors.Is(err, fs.ErrExist):
+		return wire.Errorf(wire.CodeDenied, "%s exists already", path).WithHint("choose another name")
+	case errors.Is(err, fs.ErrNotExist):
+		return wire.Errorf(wire.CodeNotFound, "there is no folder %s", filepath.Dir(path))
+	case err != nil:
+		return err
+	}
+	_, err = f.Write(data)
+	return errors.Join(err, f.Close())
+}
+
+func (c *Call) resolve(given string, frame bool) (string, error) {
+	if strings.ContainsRune(given, 0) {
+		return "", wire.Errorf(wire.CodeInvalid, "a path cannot hold a NUL")
+	}
+	path := given
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(c.caller.Dir, path)
+	}
+	if !c.FromModel() {
+		return path, nil
+	}
+	path, err := realPath(filepath.Clean(path))
+	if err != nil {
+		return "", wire.Errorf(wire.CodeDenied, "%s cannot be followed to a place in the workspace", given)
+	}
+	if frame && inside(path, config.RuntimeDir()) && filepath.Base(filepath.Dir(path)) == framesDir {
+		return path, nil
+	}
+	for _, own := range []string{c.caller.ConfigDir, c.caller.StateDir, config.RuntimeDir()} {
+		if inside(path, own) {
+			return "", wire.Errorf(wire.CodeDenied, "%s is in one of syl's own folders", given)
+		}
+	}
+	if !inside(path, c.caller.Workspace) {
+		return "", wire.Errorf(wire.CodeDenied, "%s is outside the workspace", given).WithHint("use a path under %s", c.caller.Workspace)
+	}
+	return path, nil
+}
+
+// realPath follows every link in a path whose end need not exist yet. A dangling link is an error:
+// writing through it would create a file wherever it points.
+func realPath(path string) (string, error) {
+	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+		return filepath.EvalSymlinks(path)
+	}
+	parent, err := realPath(filepath.Dir(path))
+	return filepath.Join(parent, filepath.Base(path)), err
+}
+
+func inside(path, dir string) bool {
+	if dir == "" {
+		return false
+	}
+	if resolved, err := realPath(dir); err == nil {
+		dir = resolved
+	}
+	rel, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(rel)
+}

@@ -1,0 +1,84 @@
+package tool
+
+import (
+	"fmt"
+	"os"
+	"sync"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/syl-tools/syl/lib/internal/jsonobj"
+	"github.com/syl-tools/syl/lib/wire"
+)
+
+var errStdoutClosed = &wire.Error{Code: wire.CodeCancelled, Message: "stdout is closed, so nobody would learn the result"}
+
+// printer owns stdout, and keeps the exit code that the results so far add up to.
+type printer struct {
+	mu     sync.Mutex
+	text   bool
+	exit   int
+	broken func()
+}
+
+func (p *printer) closed() bool { return stdoutClosed(false) }
+
+func (p *printer) worsen(code int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.exit = wire.Worst(p.exit, code)
+}
+
+func (p *printer) result(r wire.Result) {
+	line, err := r.MarshalJSON()
+	if err != nil {
+		panic(err) // every part of it was JSON already
+	}
+	p.passOn(r, line)
+}
+
+// passOn prints a result whose line is given. In the text view the status goes to stderr if there is
+// a body, so that a pipe or a file gets the screen or the command's output alone.
+func (p *printer) passOn(r wire.Result, line []byte) {
+	code, status := r.ExitCode(), ""
+	if p.text {
+		var body string
+		if status, body = r.View(); body == "" {
+			status, body = "", status
+		}
+		line = []byte(body)
+	}
+	if !p.write(line) {
+		if code = wire.Worst(code, wire.ExitFailed); r.WasDispatched() {
+			code = wire.ExitIndeterminate // for the caller, who has only this code to go by
+		}
+	}
+	if status != "" {
+		_, _ = fmt.Fprintln(os.Stderr, status)
+	}
+	p.worsen(code)
+}
+
+// event prints a driver's event, labelled with its request.
+func (p *printer) event(r *request, line []byte) {
+	if p.text {
+		if text := gjson.GetBytes(line, "text").Str; text != "" {
+			p.write([]byte(text))
+		}
+		return
+	}
+	if r.ID != "" {
+		line = jsonobj.Set(line, "id", []byte(r.ID))
+	}
+	p.write(line)
+}
+
+func (p *printer) write(line []byte) bool {
+	p.mu.Lock()
+	_, err := os.Stdout.Write(append(line, '\n'))
+	p.mu.Unlock()
+	if err != nil {
+		p.broken()
+	}
+	return err == nil
+}

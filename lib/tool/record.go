@@ -1,0 +1,110 @@
+package tool
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/syl-tools/syl/lib/internal/config"
+	"github.com/syl-tools/syl/lib/internal/field"
+	"github.com/syl-tools/syl/lib/internal/jsonobj"
+	"github.com/syl-tools/syl/lib/internal/ledger"
+	"github.com/syl-tools/syl/lib/internal/redact"
+	"github.com/syl-tools/syl/lib/proc"
+	"github.com/syl-tools/syl/lib/wire"
+)
+
+const (
+	maxLogged   = 1 << 10
+	maxEvidence = 64 << 10
+)
+
+func keepsEvidence() bool { return config.Get("SYL_EVIDENCE") == "1" }
+
+// entry is a ledger entry for the request. An outcome repeats nothing long that its intent has.
+func (g *guard) entry(kind string) ledger.Entry {
+	e := ledger.Entry{
+		Kind: kind, Intent: g.intent, Tool: g.tool.Name, Op: g.spec.Name, Caller: g.caller.Kind,
+		Surface: g.request.Surface, Class: g.risk.Class, Approved: g.approved,
+	}
+	if g.hasSession() {
+		e.Session = g.request.Session
+	}
+	if kind == ledger.Intent || g.intent == "" {
+		e.Owner, e.Command, e.Args = proc.Self(), g.loggedCommand(), g.loggedArgs()
+	}
+	return e
+}
+
+func (g *guard) loggedCommand() string { return shorten(redact.String(g.risk.Command), maxLogged) }
+
+// loggedArgs keeps numbers, flags and the fields that are marked as safe, so that a new field of
+// typed text stays out of the ledger without anyone having to think of it.
+func (g *guard) loggedArgs() []byte {
+	all, _ := wire.Marshal(g.request.value.Interface())
+	fields, evidence, limit := field.Of(g.request.op.request), keepsEvidence(), maxLogged
+	if evidence {
+		limit = maxEvidence
+	}
+	var args []byte
+	gjson.ParseBytes(all).ForEach(func(key, value gjson.Result) bool {
+		f := field.Find(fields, key.Str)
+		switch {
+		case f == nil || value.Type == gjson.Null || value.Type == gjson.False || value.String() == "":
+		case value.Type == gjson.Number || value.Type == gjson.True:
+			args = jsonobj.Add(args, key.Str, []byte(value.Raw))
+		case f.Log || f.Path || f.Enum != nil || evidence:
+			text, _ := wire.Marshal(shorten(redact.String(flatten(value)), limit))
+			args = jsonobj.Add(args, key.Str, text)
+		}
+		return true
+	})
+	return args
+}
+
+// flatten joins a list of words as a command line has them, so that "--password" is seen beside its value.
+func flatten(value gjson.Result) string {
+	if value.Get("0").Type != gjson.String || !value.IsArray() {
+		return value.String()
+	}
+	var words []string
+	for _, word := range value.Array() {
+		words = append(words, word.String())
+	}
+	return strings.Join(words, " ")
+}
+
+func (g *guard) recordOutcome(result *wire.Result) error {
+	e := g.entry(ledger.Outcome)
+	e.State, e.Dispatched, e.Effect, e.MS = result.State, result.Dispatched, result.Effect, result.MS
+	if result.Error != nil {
+		e.Error = &wire.Error{Code: result.Error.Code, Message: result.Error.Message}
+	}
+	var lost error
+	if keepsEvidence() {
+		_, body := result.View()
+		e.Evidence = shorten(redact.String(body), maxEvidence)
+		if image := gjson.GetBytes(result.Fields, "image").Str; image != "" {
+			e.Image, lost = keepImage(g.caller.Run, cmp.Or(g.intent, rand.Text()[:16]), image)
+		}
+	}
+	return errors.Join(lost, ledger.Append(g.caller.Run, e, false))
+}
+
+func keepImage(run, name, image string) (string, error) {
+	dir, err := ledger.EvidenceDir(run)
+	if err != nil {
+		return "", err
+	}
+	data, err := os.ReadFile(image)
+	if err != nil {
+		return "", err
+	}
+	kept := filepath.Join(dir, name+filepath.Ext(image))
+	return kept, config.WriteFile(kept, data)
+}

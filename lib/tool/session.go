@@ -1,0 +1,117 @@
+package tool
+
+import (
+	"encoding/json"
+	"errors"
+	"reflect"
+
+	"github.com/syl-tools/syl/lib/internal/keeper"
+	"github.com/syl-tools/syl/lib/wire"
+)
+
+// Driver is a session's live state, inside its keeper.
+type Driver interface {
+	// Close ends whatever the driver started. It is also called if nothing was opened.
+	Close() error
+}
+
+// Looker is a Driver that can show its session. A stale result then carries the new view and obs,
+// which saves the caller a round trip.
+type Looker interface {
+	Look(*Call) (text string, err error)
+}
+
+// ErrReopen, from an op that Opens, ends the session and runs the op again in a new one.
+var ErrReopen = errors.New("the session is finished")
+
+// Session is a driver's handle on its keeper.
+type Session struct{ server *keeper.Server }
+
+// Name is the session's name.
+func (s *Session) Name() string { return s.server.Name }
+
+// Nonce tells this session from every other of its name.
+func (s *Session) Nonce() string { return s.server.Nonce }
+
+// Dir is a private folder that is removed with the session. A socket in it may have a name of 7 bytes.
+func (s *Session) Dir() string { return s.server.Dir() }
+
+// Touch says that there was output, which keeps an idle session open.
+func (s *Session) Touch() { s.server.Touch() }
+
+// Establish keeps the session open even if the op that opened it is not confirmed.
+func (s *Session) Establish() { s.server.Establish() }
+
+// End ends the session, as when what it held has died. It does not wait.
+func (s *Session) End() { s.server.End() }
+
+// Observe, in a Kept op, gives the result a new obs. Call it just before looking, so that an action
+// which overtakes the look spends the token.
+func (c *Call) Observe() { c.obs = c.session.server.Tokens.Mint() }
+
+// Remember keeps what was seen with the obs of the last Observe, for Seen.
+func (c *Call) Remember(data any) { c.session.server.Tokens.Remember(c.obs, data) }
+
+// Seen, in a Kept op, reports whether the request came with an obs, which is then proven unspent, and
+// returns what was remembered with it. The data is nil if many newer observations have pushed it out.
+func (c *Call) Seen() (data any, given bool) { return c.exchange.Seen, c.exchange.Obs != "" }
+
+// keep is the life of a keeper.
+func (t *Tool) keep(record string) error {
+	server, err := keeper.NewServer(record)
+	if err != nil {
+		return err
+	}
+	session := &Session{server}
+	driver := t.Driver(session)
+	server.Close = driver.Close
+	server.Handle = func(x *keeper.Exchange) keeper.Reply {
+		c := &Call{Context: x.Context, tool: t, caller: x.Caller, session: session, exchange: x}
+		fields, err := c.serve(driver)
+		reply := keeper.Reply{Fields: fields, Obs: c.obs, Proven: isProven(err), Reopen: errors.Is(err, ErrReopen)}
+		if err != nil {
+			reply.Error = wire.AsError(err)
+		}
+		if c.cleanup != nil {
+			reply.Cleanup = wire.AsError(c.cleanup)
+		}
+		return reply
+	}
+	return server.Serve()
+}
+
+func (c *Call) serve(driver Driver) ([]byte, error) {
+	x := c.exchange
+	op := c.tool.find(x.Op)
+	if op == nil || !op.kept || x.V != wire.Version {
+		return nil, wire.Errorf(wire.CodeUnavailable, "this session's keeper is of another version of syl").WithHint("close the session and open it again")
+	}
+	c.spec = op.spec
+	if x.Refusal != nil {
+		return c.showInstead(driver), x.Refusal
+	}
+	if op.spec.Kind == wire.Action && !x.Guarded {
+		return nil, wire.Errorf(wire.CodeDenied, "%s is an action, and only an action may ask for it", x.Op)
+	}
+	request := reflect.New(op.request).Interface()
+	if err := json.Unmarshal(x.Fields, request); err != nil {
+		return nil, err
+	}
+	return c.invoke(op, driver, request)
+}
+
+func (c *Call) showInstead(driver Driver) []byte {
+	looker, ok := driver.(Looker)
+	if !ok {
+		return nil
+	}
+	text, err := looker.Look(c)
+	if err != nil {
+		c.obs = ""
+		return nil
+	}
+	fields, _ := wire.Marshal(struct {
+		Text string `json:"text"`
+	}{text})
+	return fields
+}

@@ -1,0 +1,13 @@
+package tool
+
+import "github.com/syl-tools/syl/lib/internal/config"
+
+// Setting returns a variable from the process environment, else from the env file.
+func Setting(name string) string { return config.Get(name) }
+
+// ConfigDir is the folder of the files that users write.
+func ConfigDir() string { return config.Dir() }
+
+// ReadText reads a file of up to 1 MiB that a user wrote, without its BOM and with LF line ends. A
+// missing file reads as empty.
+func ReadText(path string) (string, error) { return config.ReadText(path) }

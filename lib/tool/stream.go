@@ -1,0 +1,244 @@
+package tool
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"reflect"
+	"slices"
+	"sync"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/syl-tools/syl/lib/internal/field"
+	"github.com/syl-tools/syl/lib/wire"
+)
+
+// A stream stops reading while this much is waiting, which bounds its memory.
+const (
+	maxPending      = 4096
+	maxPendingBytes = 64 << 20
+)
+
+var errCancelled = &wire.Error{Code: wire.CodeCancelled, Message: "the request was cancelled"}
+
+// stream runs the requests of stdin: in order within a session, and side by side across sessions.
+type stream struct {
+	*front
+	ctx context.Context
+
+	mu        sync.Mutex
+	changed   sync.Cond
+	queues    map[string][]*job // the first job of each is running
+	jobs      int
+	bytes     int
+	questions map[string]chan error
+	ended     chan struct{}
+}
+
+type job struct {
+	*request
+	size   int
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+}
+
+func (f *front) stream(ctx context.Context) {
+	s := &stream{front: f, ctx: ctx, queues: map[string][]*job{}, questions: map[string]chan error{}, ended: make(chan struct{})}
+	s.changed.L = &s.mu
+	if f.caller != "" {
+		f.ask = s.askFrontEnd
+	}
+	go func() {
+		if stdoutClosed(true) {
+			f.out.broken()
+		}
+	}()
+	go func() {
+		defer close(s.ended)
+		s.read()
+	}()
+	select {
+	case <-s.ended:
+	case <-ctx.Done():
+		f.out.worsen(wire.ExitCancelled) // there may have been more to read
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for s.jobs > 0 {
+		s.changed.Wait()
+	}
+}
+
+func (s *stream) read() {
+	for lines := wire.NewLineReader(os.Stdin, wire.MaxLine); ; {
+		line, err := lines.Next()
+		if errors.Is(err, io.EOF) {
+			return
+		}
+		unreadable := err != nil && !errors.Is(err, wire.ErrLineTooLong)
+		if err == nil {
+			err = checkObject(line)
+		}
+		if err != nil {
+			s.add(&request{err: fmt.Errorf("line %d: %w", lines.Line(), err)}, 0)
+		} else if object := gjson.ParseBytes(line); !s.control(object) {
+			s.add(s.parse(object), len(line))
+		}
+		if unreadable {
+			return
+		}
+	}
+}
+
+// queueOf puts a refused line behind its session's requests too, so that results keep their order.
+func (s *stream) queueOf(r *request) string {
+	if r.Session == "" {
+		return s.session
+	}
+	return r.Session
+}
+
+func (s *stream) add(r *request, size int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for s.jobs >= maxPending || s.bytes > maxPendingBytes {
+		s.changed.Wait()
+	}
+	if s.ctx.Err() != nil {
+		s.out.worsen(wire.ExitCancelled)
+		return
+	}
+	j, name := &job{request: r, size: size}, s.queueOf(r)
+	j.ctx, j.cancel = context.WithCancelCause(s.ctx)
+	s.jobs, s.bytes = s.jobs+1, s.bytes+size
+	if s.queues[name] = append(s.queues[name], j); len(s.queues[name]) == 1 {
+		go s.work(name, j)
+	}
+}
+
+func (s *stream) work(name string, j *job) {
+	for j != nil {
+		s.out.result(s.run(j.ctx, j.request))
+		s.mu.Lock()
+		s.retire(j)
+		queue := s.queues[name]
+		queue[0], j = nil, nil
+		if s.queues[name] = queue[1:]; len(queue) > 1 {
+			j = queue[1]
+		} else {
+			delete(s.queues, name)
+		}
+		s.mu.Unlock()
+	}
+}
+
+func (s *stream) retire(j *job) {
+	j.cancel(nil)
+	s.jobs, s.bytes = s.jobs-1, s.bytes-j.size
+	s.changed.Broadcast()
+}
+
+// control answers the lines that are about other requests, which never queue.
+func (s *stream) control(object gjson.Result) (handled bool) {
+	var line struct {
+		ID     wire.ID `json:"id"`
+		Op     string  `json:"op"`
+		V      int     `json:"v"`
+		Target wire.ID `json:"target"`
+		Nonce  string  `json:"nonce"`
+		// Unanswered marks a deny that nobody gave, because nobody could be asked.
+		Unanswered bool `json:"unanswered"`
+	}
+	op := object.Get("op").Str
+	if op != "cancel" && op != "approve" && op != "deny" {
+		return false
+	}
+	value := reflect.ValueOf(&line).Elem()
+	err := field.Decode(object, field.Target{Value: value, Fields: field.Of(value.Type())})
+	switch {
+	case err != nil:
+	case op == "cancel":
+		err = s.cancel(line.Target)
+	case op == "approve":
+		err = s.answer(line.Nonce, nil)
+	case line.Unanswered:
+		err = s.answer(line.Nonce, errNoAnswer)
+	default:
+		err = s.answer(line.Nonce, errRefused)
+	}
+	result := wire.Result{V: wire.Version, ID: line.ID, Tool: s.tool.Name, Op: op, State: wire.Confirmed}
+	if err != nil {
+		result.State, result.Error = wire.Failed, redactError(err)
+	}
+	if err != nil || line.ID != "" {
+		s.out.result(result)
+	}
+	return true
+}
+
+// cancel interrupts a running request, and answers a waiting one at once.
+func (s *stream) cancel(target wire.ID) error {
+	if target == "" {
+		return wire.Errorf(wire.CodeInvalid, "target is required")
+	}
+	var found, waiting []*job
+	s.mu.Lock()
+	for name, queue := range s.queues {
+		running := queue[0]
+		s.queues[name] = slices.DeleteFunc(queue, func(j *job) bool {
+			if j.ID.String() != target.String() {
+				return false
+			}
+			j.cancel(errCancelled)
+			if found = append(found, j); j != running {
+				waiting = append(waiting, j)
+			}
+			return j != running
+		})
+	}
+	s.mu.Unlock()
+	for _, j := range waiting {
+		s.out.result(s.run(j.ctx, j.request))
+		s.mu.Lock()
+		s.retire(j)
+		s.mu.Unlock()
+	}
+	if found == nil {
+		return wire.Errorf(wire.CodeNotFound, "no request with the id %.80s is under way", string(target))
+	}
+	return nil
+}
+
+func (s *stream) answer(nonce string, verdict error) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	question := s.questions[nonce]
+	if question == nil {
+		return wire.Errorf(wire.CodeNotFound, "no open question has that nonce")
+	}
+	delete(s.questions, nonce)
+	question <- verdict
+	return nil
+}
+
+func (s *stream) askFrontEnd(ctx context.Context, q wire.Approval) error {
+	answer := make(chan error, 1)
+	s.mu.Lock()
+	s.questions[q.Nonce] = answer
+	s.mu.Unlock()
+	line, _ := wire.Marshal(q)
+	s.out.write(line)
+	// Whoever comes first answers: the front end, or one of these.
+	select {
+	case verdict := <-answer:
+		return verdict
+	case <-s.ended:
+		_ = s.answer(q.Nonce, errNoAnswer)
+	case <-ctx.Done():
+		_ = s.answer(q.Nonce, context.Cause(ctx))
+	}
+	return <-answer
+}

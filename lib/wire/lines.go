@@ -1,0 +1,65 @@
+package wire
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+)
+
+// MaxLine is the longest request line, in bytes.
+const MaxLine = 16 << 20
+
+// ErrLineTooLong is returned for a line over the reader's limit. Reading may go on after it.
+var ErrLineTooLong = &Error{Code: CodeTooLarge, Message: "the line is over the size limit (16 MiB for a request)"}
+
+// LineReader reads NDJSON as people save it: blank lines, CRLF and a BOM are dropped.
+type LineReader struct {
+	in   *bufio.Reader
+	max  int
+	line int
+}
+
+// NewLineReader returns a reader of lines of up to limit bytes.
+func NewLineReader(r io.Reader, limit int) *LineReader {
+	return &LineReader{in: bufio.NewReaderSize(r, 32<<10), max: limit}
+}
+
+// Line is the number of the line that Next last returned, counting from 1.
+func (r *LineReader) Line() int { return r.line }
+
+// Next returns the next line that is not blank, or io.EOF. The caller owns the bytes.
+func (r *LineReader) Next() ([]byte, error) {
+	for {
+		line, err := r.whole()
+		if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))); len(line) > r.max {
+			return nil, ErrLineTooLong
+		}
+		if len(line) > 0 && (err == nil || errors.Is(err, io.EOF)) {
+			return line, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (r *LineReader) whole() ([]byte, error) {
+	const framing = len("\ufeff\r\n")
+	r.line++
+	var line []byte
+	for size := 0; ; {
+		part, err := r.in.ReadSlice('\n')
+		over := size+len(part) > r.max+framing
+		if size += len(part); !over {
+			line = append(line, part...)
+		}
+		switch {
+		case errors.Is(err, bufio.ErrBufferFull):
+		case over:
+			return nil, ErrLineTooLong
+		default:
+			return line, err
+		}
+	}
+}

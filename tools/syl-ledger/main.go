@@ -1,0 +1,26 @@
+// Command syl-ledger shows what happened, and what is still in doubt.
+package main
+
+import (
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+)
+
+func main() {
+	tool.Main(tool.Tool{
+		Name: "ledger", Summary: "what happened", Prefix: "ledger_",
+		Ops: []tool.Op{
+			tool.Local(tool.Spec{Name: "runs", Kind: wire.Read, Summary: "List the recorded runs, latest first."}, runs),
+			tool.Local(tool.Spec{
+				Name: "show", Kind: wire.Read, Timeout: tool.NoTimeout,
+				Summary: "Show each request of a run with its outcome.", Example: "syl-ledger show\nsyl-ledger show nightly --follow",
+			}, show),
+			tool.Local(tool.Spec{Name: "taints", Kind: wire.Read, Summary: "List the actions in doubt, and what clears each."}, taints),
+			tool.Local(tool.Spec{
+				Name: "prune", Kind: wire.Control, Operator: true, Timeout: tool.NoTimeout,
+				Summary: "Delete old runs. One that a taint refers to, or that is still at work, stays.",
+				Example: "syl-ledger prune --older-than 168h",
+			}, prune),
+		},
+	})
+}

@@ -1,0 +1,155 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/syl-tools/syl/lib/control"
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+)
+
+// followEvery is how often a followed run is read again. The death of an owner, which also ends an
+// entry, changes no file, so a file watch would not do.
+const followEvery = 100 * time.Millisecond
+
+type showRequest struct {
+	Run    string `json:"run" syl:"arg" help:"The run; by default SYL_RUN if it has entries, else the latest"`
+	Limit  int    `json:"limit" default:"1000" min:"1" help:"How many of the latest entries to give"`
+	Follow bool   `json:"follow" syl:"operator" help:"Print each entry as an event, and go on until stopped"`
+}
+
+type showResult struct {
+	Run   string `json:"run"`
+	Total int    `json:"total"`
+	// Damaged counts the lines that could not be read, a torn last one included.
+	Damaged int             `json:"damaged,omitempty"`
+	Entries []control.Entry `json:"entries"`
+	Text    string          `json:"text"`
+}
+
+func show(c *tool.Call, r *showRequest) (*showResult, error) {
+	if r.Follow {
+		return nil, follow(c, r.Run)
+	}
+	reader, run, err := open(c, r.Run)
+	if err != nil {
+		return nil, err
+	}
+	defer reader.Close()
+	result := &showResult{Run: run, Entries: []control.Entry{}}
+	keep := func(e control.Entry) {
+		result.Total++
+		result.Entries = append(result.Entries[max(0, len(result.Entries)-r.Limit+1):], e)
+	}
+	if err := reader.Settled(keep); err != nil {
+		return nil, err
+	}
+	for _, running := range reader.Running() {
+		keep(running)
+	}
+	if result.Damaged = reader.Damaged; reader.Torn() {
+		result.Damaged++
+	}
+	slices.SortStableFunc(result.Entries, func(a, b control.Entry) int { return a.Time.Compare(b.Time) })
+	result.Text = timeline(result, c.MaxText())
+	return result, nil
+}
+
+func open(c *tool.Call, run string) (*control.RunReader, string, error) {
+	if run == "" {
+		all, err := control.Runs()
+		if err != nil {
+			return nil, "", err
+		}
+		if len(all) == 0 {
+			return nil, "", wire.Errorf(wire.CodeNotFound, "nothing has been recorded yet")
+		}
+		own := slices.ContainsFunc(all, func(info control.RunInfo) bool { return info.Run == c.Run() })
+		if run = all[0].Run; own && tool.Setting("SYL_RUN") != "" {
+			run = c.Run()
+		}
+	}
+	reader, err := control.OpenRun(run)
+	return reader, run, err
+}
+
+// follow waits for a run that has not begun yet.
+func follow(c *tool.Call, run string) error {
+	tick := time.NewTicker(followEvery)
+	defer tick.Stop()
+	pause := func() error {
+		select {
+		case <-tick.C:
+			return nil
+		case <-c.Done():
+			return c.Err()
+		}
+	}
+	reader, _, err := open(c, run)
+	for err != nil && wire.AsError(err).Code == wire.CodeNotFound {
+		if err = pause(); err == nil {
+			reader, _, err = open(c, run)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	defer reader.Close()
+	for err == nil {
+		err = reader.Settled(func(e control.Entry) {
+			c.Emit("entry", line(e), struct {
+				Entry control.Entry `json:"entry"`
+			}{e})
+		})
+		if err == nil {
+			err = pause()
+		}
+	}
+	return err
+}
+
+// timeline gives the latest entries that fit.
+func timeline(result *showResult, limit int) string {
+	const noteRoom = 100
+	var lines []string
+	size := noteRoom
+	for _, e := range slices.Backward(result.Entries) {
+		text := line(e)
+		if size += len(text) + 1; size > limit {
+			break
+		}
+		lines = append(lines, text)
+	}
+	if left := result.Total - len(lines); left > 0 {
+		lines = append(lines, fmt.Sprintf("[%d earlier entries: raise max_text and limit]", left))
+	}
+	slices.Reverse(lines)
+	return strings.Join(lines, "\n")
+}
+
+func line(e control.Entry) string {
+	parts := []string{e.Time.Local().Format(time.TimeOnly), fmt.Sprintf("%-13s", cmp.Or(e.State, "running")), e.Tool + " " + e.Op}
+	add := func(format, text string) {
+		if text != "" {
+			parts = append(parts, fmt.Sprintf(format, wire.Printable(text)))
+		}
+	}
+	add("[%s]", e.Session)
+	add("%s", cmp.Or(e.Command, string(e.Args)))
+	add("by %s", e.Caller)
+	add("approved: %s", e.Approved)
+	if e.Effect != wire.EffectUnknown && e.Dispatched != nil && *e.Dispatched {
+		add("effect: %s", string(e.Effect))
+	}
+	if e.MS > 0 {
+		add("%s ms", fmt.Sprintf("%.1f", e.MS))
+	}
+	if e.Error != nil {
+		add("%s", string(e.Error.Code)+": "+e.Error.Message)
+	}
+	return strings.Join(parts, "  ")
+}

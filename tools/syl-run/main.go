@@ -1,0 +1,21 @@
+// Command syl-run runs one command on this machine, bounded in time and output.
+package main
+
+import (
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+)
+
+func main() {
+	tool.Main(tool.Tool{
+		Name: "run", Summary: "one host command, bounded", Prefix: "cli_", Profiles: []string{"terminal"}, Default: "run",
+		Advice: "cli_run is the cheapest and surest: prefer it whenever a command that needs no interaction can do the job.",
+		Ops: []tool.Op{
+			tool.Local(tool.Spec{
+				Name: "run", Kind: wire.Action, Core: true,
+				Summary: "Run a command on this machine to its end, and return its output and exit code. Give shell or argv.",
+				Example: "syl-run -- ls -l\nsyl-run --timeout 5m --shell 'make 2>&1 | tail'",
+			}, run),
+		},
+	})
+}

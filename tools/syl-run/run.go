@@ -1,0 +1,99 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os/exec"
+	"time"
+
+	"github.com/syl-tools/syl/lib/proc"
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/hostcmd"
+)
+
+// A command has this long after SIGTERM to remove its lock files; less if a person is waiting for it to stop.
+const (
+	deadlineGrace = 500 * time.Millisecond
+	cancelGrace   = 100 * time.Millisecond
+)
+
+type request struct {
+	Shell string   `json:"shell" help:"A command line for sh"`
+	Argv  []string `json:"argv" help:"The program and its arguments, run without a shell"`
+	Cwd   string   `json:"cwd" syl:"path" help:"Working folder"`
+	Stdin string   `json:"stdin" help:"Text for its standard input"`
+	Env   []string `json:"env" syl:"rare" help:"NAME=VALUE to add; credentials are otherwise left out"`
+	PTY   bool     `json:"pty" syl:"rare" help:"Give it a terminal; stderr then joins stdout"`
+}
+
+type result struct {
+	ExitCode *int `json:"exit_code,omitempty"`
+	tool.Streams
+}
+
+func (r *request) argv() []string {
+	if r.Shell != "" {
+		return []string{"sh", "-c", "--", r.Shell}
+	}
+	return r.Argv
+}
+
+func (r *request) Validate() error {
+	if (r.Shell == "") == (len(r.Argv) == 0) {
+		return wire.Errorf(wire.CodeInvalid, "give either shell or argv").WithHint(`on the command line: --shell STRING, or the command after "--"`)
+	}
+	return hostcmd.Validate(r.Env, r.argv())
+}
+
+func (r *request) Assess(*tool.Call) (tool.Risk, error) {
+	if r.Shell != "" && len(r.Env) == 0 {
+		return hostcmd.Risk(r.Shell), nil
+	}
+	return hostcmd.Risk(hostcmd.Line(r.Env, r.argv())), nil
+}
+
+func run(c *tool.Call, r *request) (*result, error) {
+	cmd := &exec.Cmd{Args: r.argv(), Dir: cmp.Or(r.Cwd, c.Dir()), Env: proc.Environ()}
+	cmd.Env = append(append(cmd.Env, "PWD="+cmd.Dir), r.Env...)
+	var err error
+	if cmd.Path, err = hostcmd.Locate(cmd.Args[0], cmd.Dir, cmd.Env); err != nil {
+		return nil, err
+	}
+	streams, err := connect(cmd, r, c.MaxText())
+	if err != nil {
+		return nil, err
+	}
+	defer streams.close()
+	if err := c.Dispatch(); err != nil {
+		return nil, err
+	}
+	child, err := proc.Start(cmd)
+	if err != nil {
+		return nil, tool.Proven(err)
+	}
+	streams.started()
+	code, err := child.Wait(c)
+	if err != nil {
+		err = stop(c, child, err)
+		return &result{Streams: streams.collect()}, err
+	}
+	c.Cleanup(child.Release())
+	return &result{&code, streams.collect()}, hostcmd.Exited(code)
+}
+
+// stop ends a command that is still running. Only a deadline with every process proven dead is a known
+// outcome; one interrupted by a cancel or a halt stays in doubt.
+func stop(c *tool.Call, child *proc.Child, cause error) error {
+	if !errors.Is(c.Err(), context.DeadlineExceeded) {
+		c.Cleanup(child.Stop(cancelGrace))
+		return cause
+	}
+	if err := child.Stop(deadlineGrace); err != nil {
+		c.Cleanup(err)
+		return cause
+	}
+	return tool.Proven(wire.Errorf(wire.CodeTimeout, "the command ran past its timeout, and was ended").
+		WithHint("what it had done by then stands; give it a longer timeout, or a terminal session"))
+}
