@@ -2,6 +2,7 @@ PREFIX ?= /usr/local
 VERSION ?= 0.0.0-dev
 BUILD = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X github.com/syl-tools/syl/lib/tool.Version=$(VERSION)'
 COMMANDS = $(addprefix ./,$(wildcard tools/syl-* mcp/syl-*))
+BENCH ?= $(patsubst bench/%/main.go,%,$(wildcard bench/*/main.go))
 
 .PHONY: build demo test test-models lint bench docs tidy install clean
 
@@ -10,7 +11,7 @@ build:
 
 demo: build
 	scripts/deps.sh demo
-	scripts/demo.sh
+	scripts/demo.sh $(DEMO)
 
 test:
 	scripts/deps.sh test
@@ -25,7 +26,7 @@ lint:
 
 bench: build
 	scripts/deps.sh bench
-	go run ./bench $(ONLY)
+	missed=0; for area in $(BENCH); do go run ./bench/$$area || missed=1; done; exit $$missed
 
 docs: build
 	go run ./tools/internal/reference bin >docs/reference.md

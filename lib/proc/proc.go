@@ -124,7 +124,7 @@ func (c *Child) Stop(grace time.Duration) error {
 	return c.forget(end(grace, func() []Info { return family(c.ID, c.mark, Self().Start) }))
 }
 
-// Release, after the child has exited, ends what is left of its process group and gives up any
+// Release ends what is left of the process group of a child that has exited, and gives up any
 // daemon that detached itself on purpose.
 func (c *Child) Release() error {
 	return c.forget(end(0, func() []Info { return group(c.ID) }))

@@ -46,7 +46,7 @@ func stat(pid int) (info Info, state string) {
 	return Info{
 		ID: ID{pid, start}, Name: line[opening+1 : closing],
 		Parent: number(1), Group: number(2), Session: number(3), Foreground: number(5),
-Busy: state == "R" || state == "D",
+		Busy: state == "R" || state == "D",
 	}, state
 }
 

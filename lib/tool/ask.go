@@ -10,7 +10,7 @@ import (
 	"github.com/syl-tools/syl/lib/wire"
 )
 
-// Ask, in a Local op or an Assess method, runs a Kept op in the keeper of the request's session, which
+// Ask lets a Local op or an Assess method run a Kept op in the keeper of the request's session, which
 // may be another tool's, and decodes its result. The request's obs, the mark of dispatch and the new obs
 // pass through. Only an action that has passed its guards can ask for an action.
 func (c *Call) Ask(op Spec, request, result any) error {

@@ -145,7 +145,7 @@ func (c *Call) invoke(op *Op, d Driver, request any) (fields []byte, err error) 
 	}
 	fields, bad := wire.Marshal(result)
 	if string(fields) == "null" {
-		fields = nil
+		fields, c.obs = nil, "" // nothing was shown, so nothing was observed
 	}
 	if bad != nil {
 		return nil, bad

@@ -21,7 +21,7 @@ type Looker interface {
 	Look(*Call) (text string, err error)
 }
 
-// ErrReopen, from an op that Opens, ends the session and runs the op again in a new one.
+// ErrReopen is returned by an op that Opens, to end the session and be run again in a new one.
 var ErrReopen = errors.New("the session is finished")
 
 // Session is a driver's handle on its keeper.
@@ -45,14 +45,14 @@ func (s *Session) Establish() { s.server.Establish() }
 // End ends the session, as when what it held has died. It does not wait.
 func (s *Session) End() { s.server.End() }
 
-// Observe, in a Kept op, gives the result a new obs. Call it just before looking, so that an action
+// Observe gives the result of a Kept op a new obs. Call it just before looking, so that an action
 // which overtakes the look spends the token.
 func (c *Call) Observe() { c.obs = c.session.server.Tokens.Mint() }
 
 // Remember keeps what was seen with the obs of the last Observe, for Seen.
 func (c *Call) Remember(data any) { c.session.server.Tokens.Remember(c.obs, data) }
 
-// Seen, in a Kept op, reports whether the request came with an obs, which is then proven unspent, and
+// Seen reports whether the request of a Kept op came with an obs, which is then proven unspent, and
 // returns what was remembered with it. The data is nil if many newer observations have pushed it out.
 func (c *Call) Seen() (data any, given bool) { return c.exchange.Seen, c.exchange.Obs != "" }
 

@@ -36,7 +36,7 @@ import (
 // Version is syl's version. A release build sets it.
 var Version = "0.0.0-dev"
 
-// NoTimeout, as a Spec's Timeout, lets an op run until it is stopped.
+// NoTimeout is the Timeout of an op that runs until it is stopped.
 const NoTimeout time.Duration = -1
 
 // Tool is one binary.

@@ -27,7 +27,7 @@ const patience = time.Minute
 
 var binDir string
 
-// Main, for TestMain, builds the named binaries, runs the tests and exits. A name such as "syl-run" is
+// Main is for TestMain: it builds the named binaries, runs the tests and exits. A name such as "syl-run" is
 // one of syl's own; anything with a slash is a package path.
 func Main(m *testing.M, binaries ...string) {
 	code, err := buildAndRun(m, binaries)

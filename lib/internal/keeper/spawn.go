@@ -17,7 +17,7 @@ import (
 	"github.com/syl-tools/syl/lib/wire"
 )
 
-// Flag, as a tool's first argument, makes it a keeper. The session's record follows it.
+// Flag is the first argument that makes a tool a keeper. The session's record follows it.
 const Flag = "--keeper"
 
 // listenerFD is where a keeper finds its socket.

@@ -1,0 +1,171 @@
+package cast
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"image/draw"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/syl-tools/syl/lib/proc"
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/syl-tmux/screen"
+)
+
+const maxCast = 128 << 20
+
+// VideoRequest turns a recording into a video.
+type VideoRequest struct {
+	Cast     string        `json:"cast" syl:"arg,required,path" help:"The asciicast file"`
+	Path     string        `json:"path" syl:"arg,required,path" help:"The video to write: .mp4, .webm, .mkv or .gif"`
+	FPS      int           `json:"fps" default:"10" min:"1" max:"60" help:"Frames a second"`
+	MaxPause wire.Duration `json:"max_pause" default:"2s" help:"Shorten longer pauses to this"`
+}
+
+// Validate checks the video's kind.
+func (r *VideoRequest) Validate() error {
+	if !slices.Contains([]string{".mp4", ".webm", ".mkv", ".gif"}, strings.ToLower(filepath.Ext(r.Path))) {
+		return errors.New("path must end in .mp4, .webm, .mkv or .gif")
+	}
+	return nil
+}
+
+// Video is a video that was written.
+type Video struct {
+	Path   string      `json:"path"`
+	Frames int         `json:"frames"`
+	Width  int         `json:"width"`
+	Height int         `json:"height"`
+	Effect wire.Effect `json:"effect"`
+}
+
+// Export writes the file only once the whole video is encoded.
+func Export(c *tool.Call, r *VideoRequest) (*Video, error) {
+	if _, err := exec.LookPath("ffmpeg"); err != nil {
+		return nil, wire.Errorf(wire.CodeUnavailable, "ffmpeg is not installed").WithHint("install it, or play the recording with asciinema")
+	}
+	events, err := load(r.Cast)
+	if err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp("", "syl-video")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { c.Cleanup(os.RemoveAll(dir)) }()
+	video := &Video{Path: r.Path, Effect: wire.EffectVerified}
+	for _, e := range events {
+		video.Width, video.Height = max(video.Width, e.cols*screen.CellWidth), max(video.Height, e.rows*screen.CellHeight)
+	}
+	encoded := filepath.Join(dir, "video"+strings.ToLower(filepath.Ext(r.Path)))
+	if err := encode(c, encoded, video, r.FPS, func(frames io.Writer) error { return render(c, dir, events, r, video, frames) }); err != nil {
+		return nil, err
+	}
+	data, err := os.ReadFile(encoded)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.Dispatch(); err != nil {
+		return nil, err
+	}
+	if err := c.WriteFile(r.Path, data); err != nil {
+		return nil, tool.Proven(err)
+	}
+	return video, nil
+}
+
+func load(path string) ([]event, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, wire.Errorf(wire.CodeNotFound, "%v", err)
+	}
+	defer f.Close()
+	if info, err := f.Stat(); err == nil && info.Size() > maxCast {
+		return nil, wire.Errorf(wire.CodeTooLarge, "%s is over 128 MiB", path)
+	}
+	return read(f, path)
+}
+
+func encode(c *tool.Call, path string, video *Video, fps int, draw func(frames io.Writer) error) error {
+	args := []string{
+		"-v", "error", "-f", "rawvideo", "-pix_fmt", "rgba", "-r", strconv.Itoa(fps),
+		"-s", fmt.Sprintf("%dx%d", video.Width, video.Height), "-i", "-",
+	}
+	if filepath.Ext(path) != ".gif" {
+		args = append(args, "-pix_fmt", "yuv420p")
+	}
+	var complaint strings.Builder
+	cmd := exec.Command("ffmpeg", append(args, path)...)
+	cmd.Stderr, cmd.WaitDelay = &complaint, time.Second
+	frames, err := cmd.StdinPipe()
+	if err != nil {
+		return err
+	}
+	ffmpeg, err := proc.Start(cmd)
+	if err != nil {
+		return err
+	}
+	defer func() { c.Cleanup(ffmpeg.Stop(0)) }()
+	defer context.AfterFunc(c, func() { _ = frames.Close() })()
+	drawErr := draw(frames)
+	_ = frames.Close()
+	code, err := ffmpeg.Wait(c)
+	if err == nil && code != 0 {
+		return errors.Join(fmt.Errorf("ffmpeg failed: %s", strings.TrimSpace(complaint.String())), drawErr)
+	}
+	return errors.Join(err, drawErr)
+}
+
+// render draws a frame only when the screen has changed, and holds the last one for a second.
+func render(ctx context.Context, dir string, events []event, r *VideoRequest, video *Video, frames io.Writer) (err error) {
+	p, err := newPlayer(ctx, dir, events[0])
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, p.close()) }()
+	canvas := image.NewRGBA(image.Rect(0, 0, video.Width, video.Height))
+	showUntil := func(seconds float64) error {
+		due := int(seconds * float64(r.FPS))
+		if due <= video.Frames {
+			return nil
+		}
+		err := p.paint(ctx, canvas)
+		for ; err == nil && video.Frames < due; video.Frames++ {
+			_, err = frames.Write(canvas.Pix)
+		}
+		return err
+	}
+	clock := 0.0
+	for i, e := range events[1:] {
+		clock += min(max(0, e.at-events[i].at), time.Duration(r.MaxPause).Seconds())
+		if err := errors.Join(showUntil(clock), p.play(ctx, e)); err != nil {
+			return err
+		}
+	}
+	return showUntil(clock + 1)
+}
+
+func (p *player) paint(ctx context.Context, canvas *image.RGBA) error {
+	if err := p.catchUp(ctx); err != nil {
+		return err
+	}
+	now, err := screen.Capture(ctx, p.server, screen.Options{Blanks: true})
+	if err != nil {
+		return err
+	}
+	picture, err := now.Draw()
+	if err == nil {
+		draw.Draw(canvas, canvas.Rect, image.Black, image.Point{}, draw.Src)
+		draw.Draw(canvas, picture.Rect, picture, image.Point{}, draw.Src)
+	}
+	return err
+}

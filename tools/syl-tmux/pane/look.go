@@ -1,0 +1,109 @@
+package pane
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/syl-tmux/screen"
+)
+
+var errStuck = &wire.Error{Code: wire.CodeUnavailable, Message: "the session's tmux server does not answer"}
+
+// snapshot is a screen, and what was known of the program just before it was taken.
+type snapshot struct {
+	*screen.Screen
+	written int64
+	alive   bool
+	code    int
+	limit   int
+}
+
+// View is what nearly every op returns.
+type View struct {
+	Text     string        `json:"text"`
+	Cursor   screen.Cursor `json:"cursor"`
+	Alive    bool          `json:"alive"`
+	ExitCode *int          `json:"exit_code,omitempty"`
+}
+
+func (s *snapshot) view() View {
+	v := View{Text: tail(s.Text(), s.limit), Cursor: s.Cursor, Alive: s.alive}
+	if !s.alive {
+		v.ExitCode = &s.code
+	}
+	return v
+}
+
+// tail keeps the end of a text that is too long: in a terminal, that is where the news is.
+func tail(text string, limit int) string {
+	const noteRoom = 100
+	if len(text) <= limit {
+		return text
+	}
+	kept := text[len(text)-limit+noteRoom:]
+	if _, whole, ok := strings.Cut(kept, "\n"); ok {
+		kept = whole
+	}
+	return fmt.Sprintf("[%d earlier lines: capture with max_text %d, or save to a file]\n%s",
+		strings.Count(text[:len(text)-len(kept)], "\n"), len(text), strings.ToValidUTF8(kept, ""))
+}
+
+func (p *Pane) capture(ctx context.Context, o screen.Options) (s *snapshot, err error) {
+	s = &snapshot{alive: p.alive()}
+	if s.written, _ = p.output.progress(); !s.alive {
+		s.code = p.code
+	}
+	if s.Screen, err = screen.Capture(ctx, p.server, o); err != nil {
+		return nil, err
+	}
+	if o == (screen.Options{}) {
+		p.latest.Store(s)
+	}
+	return s, nil
+}
+
+// recent saves a round trip to tmux if nothing has been written since the last look.
+func (p *Pane) recent(ctx context.Context) (*snapshot, error) {
+	written, _ := p.output.progress()
+	if latest := p.latest.Load(); latest != nil && latest.written == written {
+		return latest, nil
+	}
+	return p.capture(ctx, screen.Options{})
+}
+
+// look is a capture that the caller will see, and so has an obs.
+func (p *Pane) look(c *tool.Call, o screen.Options) (*snapshot, error) { return p.lookWithin(c, c, o) }
+
+// lastLook goes on briefly past the deadline, so that a timed-out wait still shows the screen.
+func (p *Pane) lastLook(c *tool.Call) (*snapshot, error) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(c), lastLookWait)
+	defer cancel()
+	s, err := p.lookWithin(ctx, c, screen.Options{})
+	if ctx.Err() != nil && err != nil {
+		return nil, errStuck
+	}
+	return s, err
+}
+
+func (p *Pane) lookWithin(ctx context.Context, c *tool.Call, o screen.Options) (*snapshot, error) {
+	c.Observe()
+	s, err := p.capture(ctx, o)
+	if err != nil {
+		return nil, err
+	}
+	seen := *s
+	seen.limit = c.MaxText()
+	return &seen, nil
+}
+
+// Look shows the screen beside a stale refusal.
+func (p *Pane) Look(c *tool.Call) (string, error) {
+	captured, err := p.Capture(c, &CaptureRequest{})
+	if err != nil {
+		return "", err
+	}
+	return captured.Text, nil
+}

@@ -1,0 +1,104 @@
+package pane
+
+import (
+	"bytes"
+	"sync"
+	"time"
+
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/tools/syl-tmux/cast"
+)
+
+// maxTapped bounds what a tap holds between two reads.
+const maxTapped = 4 << 20
+
+// output is the stream of what the program writes, which drives every wait.
+type output struct {
+	session *tool.Session
+	// farewell is what the shim writes after the program's exit: a cancel of any unfinished
+	// sequence, then a command that terminals ignore. finished is closed when it has passed.
+	farewell string
+	finished chan struct{}
+
+	mu       sync.Mutex
+	total    int64
+	last     time.Time
+	carry    []byte
+	taps     map[*tap]bool
+	recorder *cast.Recorder
+}
+
+// tap is one waiter's view of the output from the moment that it was made.
+type tap struct {
+	output *output
+	// more has a value while there is output that has not been taken.
+	more chan struct{}
+	data []byte
+}
+
+func newOutput(session *tool.Session) *output {
+	return &output{
+		session: session, farewell: "\x18\x1b]7799;" + session.Nonce() + "\a",
+		finished: make(chan struct{}), last: time.Now(), taps: map[*tap]bool{},
+	}
+}
+
+func (o *output) add(data []byte) {
+	o.session.Touch()
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.carry = append(o.carry, data...); bytes.Contains(o.carry, []byte(o.farewell)) {
+		select {
+		case <-o.finished:
+		default:
+			close(o.finished)
+		}
+		data = bytes.Replace(data, []byte(o.farewell), nil, 1)
+	}
+	o.carry = o.carry[:copy(o.carry, o.carry[max(0, len(o.carry)-len(o.farewell)+1):])]
+	if len(data) == 0 {
+		return
+	}
+	o.total, o.last = o.total+int64(len(data)), time.Now()
+	if o.recorder != nil {
+		o.recorder.Output(data)
+	}
+	for t := range o.taps {
+		if t.data = append(t.data, data...); len(t.data) > maxTapped {
+			t.data = t.data[:copy(t.data, t.data[maxTapped/2:])]
+		}
+		select {
+		case t.more <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// progress returns how much has been written so far, and when last.
+func (o *output) progress() (int64, time.Time) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.total, o.last
+}
+
+func (o *output) tap() *tap {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	t := &tap{output: o, more: make(chan struct{}, 1)}
+	o.taps[t] = true
+	return t
+}
+
+func (t *tap) take() []byte {
+	t.output.mu.Lock()
+	defer t.output.mu.Unlock()
+	data := t.data
+	t.data = nil
+	return data
+}
+
+func (t *tap) close() {
+	t.output.mu.Lock()
+	defer t.output.mu.Unlock()
+	delete(t.output.taps, t)
+}

@@ -1,0 +1,43 @@
+package pane
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/syl-tmux/cast"
+)
+
+// ResizeRequest changes the pane's size.
+type ResizeRequest struct {
+	Cols int `json:"cols" syl:"required" min:"2" max:"1000" help:"Width"`
+	Rows int `json:"rows" syl:"required" min:"2" max:"1000" help:"Height"`
+	tool.Settling
+}
+
+// Resize returns once the program's terminal has the size: tmux holds back a second resize for a while.
+func (p *Pane) Resize(c *tool.Call, r *ResizeRequest) (*Acted, error) {
+	w, err := p.watch(c, r.Settling)
+	if err != nil {
+		return nil, err
+	}
+	defer w.close()
+	if err := c.Dispatch(); err != nil {
+		return nil, err
+	}
+	p.withRecorder(func(recorder *cast.Recorder) { recorder.Resize(r.Cols, r.Rows) })
+	err = p.server.Run(c, fmt.Sprintf("resize-window -t %s -x %d -y %d", p.server.Pane, r.Cols, r.Rows))
+	p.latest.Store(nil)
+	for err == nil && !p.tty.hasSize(r.Cols, r.Rows) {
+		err = pause(c, 2*time.Millisecond)
+	}
+	if err != nil {
+		return nil, err
+	}
+	acted, err := w.finish()
+	if acted != nil {
+		acted.Effect = wire.EffectVerified
+	}
+	return acted, err
+}

@@ -1,0 +1,60 @@
+package pane
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/syl-tools/syl/lib/proc"
+)
+
+// terminal is the program's side of the pane's tty. It is only ever asked about, never read or written,
+// and stays open for the keeper's life.
+type terminal struct{ fd int }
+
+func openTerminal(path string) (*terminal, error) {
+	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_NOCTTY|unix.O_CLOEXEC, 0)
+	return &terminal{fd}, err
+}
+
+// lineMode is how the kernel treats input.
+type lineMode struct {
+	// canonical is true if it collects whole lines, and then flush hands over an unfinished one.
+	canonical bool
+	flush     byte
+	echo      bool
+}
+
+func (t *terminal) mode() lineMode {
+	termios, err := unix.IoctlGetTermios(t.fd, unix.TCGETS)
+	if err != nil {
+		return lineMode{}
+	}
+	return lineMode{termios.Lflag&unix.ICANON != 0, termios.Cc[unix.VEOF], termios.Lflag&unix.ECHO != 0}
+}
+
+// unread reports whether input is waiting for the program.
+func (t *terminal) unread() bool {
+	n, err := unix.IoctlGetUint32(t.fd, unix.TIOCINQ)
+	return err == nil && n > 0
+}
+
+func (t *terminal) hasSize(cols, rows int) bool {
+	size, err := unix.IoctlGetWinsize(t.fd, unix.TIOCGWINSZ)
+	return err == nil && int(size.Col) == cols && int(size.Row) == rows
+}
+
+// foreground is the leader of the process group that has the terminal.
+func (p *Pane) foreground() program {
+	shim, _ := proc.Inspect(p.shimID.PID)
+	cmdline, _ := os.ReadFile("/proc/" + strconv.Itoa(shim.Foreground) + "/cmdline")
+	if len(cmdline) == 0 {
+		return program{}
+	}
+	argv := strings.Split(string(bytes.TrimSuffix(cmdline, []byte{0})), "\x00")
+	return program{shim.Foreground, strings.TrimPrefix(filepath.Base(argv[0]), "-"), argv[1:]}
+}

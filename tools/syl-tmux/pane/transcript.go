@@ -1,0 +1,78 @@
+package pane
+
+import "bytes"
+
+// transcriptWindow is how much earlier text a transcript keeps, for a match that spans two reads.
+const transcriptWindow = 64 << 10
+
+// jump stands in a transcript where the cursor moved: what is on either side may not be neighbours.
+const jump = 0
+
+// transcript is a program's output without its control sequences. It lets a wait see text that
+// scrolled by between two looks, and tell newly written text from the same text already on screen.
+type transcript struct {
+	text  []byte
+	state int
+	// returned is true after a carriage return, which is a jump unless a line feed follows.
+	returned bool
+}
+
+const (
+	inText = iota
+	inEscape
+	inCSI
+	inString
+)
+
+func (t *transcript) add(data []byte) {
+	if over := len(t.text) - transcriptWindow; over > 0 {
+		t.text = append(append(t.text[:0], jump), t.text[over+1:]...)
+	}
+	for _, b := range data {
+		switch {
+		case b == '\x1b':
+			t.state = inEscape
+		case b == '\x18' || (t.state == inString && b == '\a'):
+			t.state = inText
+		case t.state == inEscape:
+			t.escape(b)
+		case t.state == inCSI && b >= '@':
+			// Colours, modes and erasing the rest of the line leave the cursor where it is.
+			if t.state = inText; !bytes.ContainsRune([]byte("mhlK"), rune(b)) {
+				t.text = append(t.text, jump)
+			}
+		case t.state == inText:
+			t.character(b)
+		}
+	}
+}
+
+func (t *transcript) escape(b byte) {
+	switch {
+	case b == '[':
+		t.state = inCSI
+	case bytes.ContainsRune([]byte("]PX^_k"), rune(b)):
+		t.state = inString
+	case b >= '0':
+		t.state = inText
+	}
+}
+
+func (t *transcript) character(b byte) {
+	switch {
+	case b == '\r':
+		t.returned = true
+		return
+	case b == '\n':
+		t.text = append(t.text, b)
+	case b == '\b':
+		t.text = append(t.text, jump)
+	case b < ' ' && b != '\t':
+		return
+	case t.returned && !bytes.HasSuffix(t.text, []byte("\n")):
+		t.text = append(t.text, jump, b)
+	default:
+		t.text = append(t.text, b)
+	}
+	t.returned = false
+}

@@ -1,0 +1,266 @@
+package pane
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+	"unicode/utf8"
+
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/syl-tmux/screen"
+	"github.com/syl-tools/syl/tools/syl-tmux/tmux"
+)
+
+const (
+	// defaultGap is above the time within which programs take Enter for part of a paste, or a key
+	// after Escape for part of a sequence.
+	defaultGap = 150 * time.Millisecond
+	// readWait bounds the wait for a program that is not reading; the rest is then typed ahead.
+	readWait = 5 * time.Second
+	// lineRoom is below the 4095 bytes after which the kernel silently drops the rest of a line.
+	lineRoom = 4000
+	// bytesPerCommand keeps a send-keys command well inside what tmux's parser takes.
+	bytesPerCommand = 256
+)
+
+// typing is what one send must know of the one before it.
+type typing struct {
+	last atomic.Pointer[time.Time]
+	// previous is the kind of the last input, line what has been typed since Enter, and held how much of
+	// that the kernel may be holding.
+	previous inputKind
+	line     strings.Builder
+	held     int
+}
+
+type inputKind int
+
+const (
+	otherInput inputKind = iota
+	textInput
+	escapeInput
+)
+
+func (t *typing) since() time.Duration {
+	if last := t.last.Load(); last != nil {
+		return time.Since(*last)
+	}
+	return math.MaxInt64
+}
+
+// typist turns atoms into tmux commands. It sends them in one batch, except where the program must
+// have read one piece before it gets the next.
+type typist struct {
+	*Pane
+	call  *tool.Call
+	until *until
+	gap   *wire.Duration
+
+	bytes    []byte
+	commands []string
+	// refused is true if an error means that the remaining input was deliberately not sent.
+	refused bool
+}
+
+func (t *typist) put(atom Atom) error {
+	if t.typing.previous == escapeInput {
+		if err := t.separate(); err != nil {
+			return err
+		}
+	}
+	switch {
+	case atom.Key != "":
+		k, _ := parseKey(atom.Key) // validated
+		return t.press(k)
+	case atom.Mouse != nil:
+		return t.point(atom.Mouse)
+	case atom.Paste != "" && !t.tty.mode().canonical:
+		t.command("set-buffer -b syl -- " + tmux.Quote(strings.ReplaceAll(atom.Paste, "\r\n", "\n")))
+		t.command("paste-buffer -dp -b syl -t " + t.server.Pane)
+		t.noteText(atom.Paste)
+		return nil
+	}
+	return t.write(atom.Text + atom.Paste)
+}
+
+// write types text. Its last newline is pressed as a key, so that it is not swallowed.
+func (t *typist) write(text string) error {
+	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n")
+	for i, line := range lines {
+		err := t.writeLine(line)
+		switch {
+		case err != nil || i == len(lines)-1:
+		case i == len(lines)-2 && lines[i+1] == "":
+			err = t.press(key{bytes: enter})
+		default:
+			t.submit()
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *typist) writeLine(line string) error {
+	if line == "" {
+		return nil
+	}
+	defer t.noteText(line)
+	var mode lineMode
+	if t.typing.held+len(line) > lineRoom {
+		// The lines before may change who is reading, and how.
+		if t.typing.held == 0 && len(t.bytes) > 0 {
+			if err := t.drain(defaultGap); err != nil {
+				return err
+			}
+		}
+		mode = t.tty.mode()
+	}
+	// The flush key comes straight after a character of ours: on an empty line it would be end of input.
+	for mode.canonical && t.typing.held+len(line) > lineRoom {
+		n := max(1, lineRoom-t.typing.held)
+		for n < len(line) && !utf8.RuneStart(line[n]) {
+			n++
+		}
+		t.bytes = append(append(t.bytes, line[:n]...), mode.flush)
+		line, t.typing.held = line[n:], 0
+	}
+	t.bytes, t.typing.held = append(t.bytes, line...), t.typing.held+len(line)
+	return nil
+}
+
+func (t *typist) noteText(text string) {
+	if t.typing.previous = textInput; t.typing.line.Len() < maxInput {
+		t.typing.line.WriteString(text)
+	}
+}
+
+func (t *typist) press(k key) error {
+	if k.bytes == enter {
+		if t.typing.previous == textInput && (t.gap != nil || (!t.tty.mode().canonical && !t.foreground().patient())) {
+			if err := t.separate(); err != nil {
+				return err
+			}
+		}
+		t.submit()
+		return nil
+	}
+	if t.bytes = append(t.bytes, k.bytes...); k.arrow != "" {
+		t.command("send-keys -t " + t.server.Pane + " " + k.arrow)
+	}
+	t.typing.held += len(k.bytes)
+	switch r, size := utf8.DecodeRuneInString(k.bytes); {
+	case k.bytes == escape:
+		t.typing.previous = escapeInput
+	case size == len(k.bytes) && r >= ' ' && r != '\x7f' && size > 0:
+		t.noteText(k.bytes)
+	default:
+		t.typing.previous = otherInput
+		if k.bytes == "\x03" || k.bytes == "\x15" { // Ctrl-C and Ctrl-U drop the line
+			t.typing.line.Reset()
+		}
+	}
+	return nil
+}
+
+// submit presses Enter.
+func (t *typist) submit() {
+	if t.until.text != "" && !t.until.before.Alternate {
+		line := t.typing.line.String()
+		if mode := t.tty.mode(); (mode.echo || !mode.canonical) && (!strings.Contains(line, t.until.text) || t.foreground().answers()) {
+			t.until.expectEcho(line)
+		}
+	}
+	t.bytes = append(t.bytes, enter...)
+	t.typing.line.Reset()
+	t.typing.previous, t.typing.held = otherInput, 0
+}
+
+// point looks first, since the input before it may be what turns the mouse on.
+func (t *typist) point(m *Mouse) error {
+	if !t.until.before.Mouse && len(t.bytes)+len(t.commands) > 0 {
+		if err := t.drain(defaultGap); err != nil {
+			return err
+		}
+	}
+	now, err := t.capture(t.call, screen.Options{})
+	if err != nil {
+		return err
+	}
+	report, refusal := m.report(now.Screen)
+	if refusal != nil {
+		if err := t.flush(); err != nil {
+			return err
+		}
+		t.refused = true
+		return refusal
+	}
+	t.bytes, t.typing.previous = append(t.bytes, report...), otherInput
+	return nil
+}
+
+func (t *typist) separate() error {
+	if t.gap != nil {
+		return t.drain(time.Duration(*t.gap))
+	}
+	return t.drain(defaultGap)
+}
+
+// drain sends what is queued, and returns once the program has had all of it for gap. Nothing signals
+// that a terminal's input was read, so this one wait has to poll.
+func (t *typist) drain(gap time.Duration) error {
+	err := t.flush()
+	for began, idle := time.Now(), t.typing.since(); err == nil && time.Since(began) < readWait+gap; {
+		if t.tty.unread() {
+			idle = 0
+		} else if idle >= gap {
+			break
+		}
+		slept := time.Now()
+		err = pause(t.call, 5*time.Millisecond)
+		idle += time.Since(slept)
+	}
+	return err
+}
+
+func pause(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// command queues a tmux command behind the bytes so far, which go as hex so that none is syntax.
+func (t *typist) command(command string) {
+	for chunk := range slices.Chunk(t.bytes, bytesPerCommand) {
+		t.commands = append(t.commands, fmt.Sprintf("send-keys -t %s -H % x", t.server.Pane, chunk))
+	}
+	if t.bytes = nil; command != "" {
+		t.commands = append(t.commands, command)
+	}
+}
+
+func (t *typist) flush() error {
+	if t.command(""); len(t.commands) == 0 {
+		return nil
+	}
+	if t.refused = !t.alive(); t.refused {
+		return wire.Errorf(codeExited, "the program has exited")
+	}
+	if err := t.call.Dispatch(); err != nil {
+		return err
+	}
+	err := t.server.Run(t.call, t.commands...)
+	now := time.Now()
+	t.commands = nil
+	t.typing.last.Store(&now)
+	return err
+}

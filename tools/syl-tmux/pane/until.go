@@ -1,0 +1,64 @@
+package pane
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/syl-tools/syl/tools/syl-tmux/screen"
+)
+
+// until decides whether an action's text has newly shown. The prompt that was there before does not
+// count, and neither does the echo of the command: "sleep 9; echo done" is not done when it is typed.
+type until struct {
+	text   string
+	before *screen.Screen
+	// echoes are the submitted lines that the terminal will show, and echoing is true until the first has ended.
+	echoes  []string
+	echoing bool
+	written transcript
+}
+
+// expectEcho notes a line that was typed and submitted. One that is itself the text is meant to match.
+func (u *until) expectEcho(line string) {
+	if strings.TrimSpace(line) == strings.TrimSpace(u.text) {
+		return
+	}
+	if u.echoing = true; strings.Contains(line, u.text) {
+		u.echoes = append(u.echoes, line)
+	}
+}
+
+// wrote takes more output. It reports whether the text has been written, and else whether it is in
+// the output at all, which makes a look at the screen worth its time.
+func (u *until) wrote(data []byte) (shown, maybe bool) {
+	u.written.add(data)
+	maybe = bytes.Contains(u.written.text, []byte(u.text))
+	if u.echoing {
+		// Line editors redraw the prompt and the line as they please, so all of that line is passed over.
+		_, rest, ended := bytes.Cut(u.written.text, []byte("\n"))
+		if !ended {
+			return false, maybe
+		}
+		u.written.text, u.echoing = rest, false
+	}
+	return maybe && u.count(string(u.written.text)) > 0, maybe
+}
+
+// onScreen reports whether the screen has the text more often than before. That catches a program which
+// redraws only the characters that changed.
+func (u *until) onScreen(now *screen.Screen) bool {
+	return u.count(now.Searchable(u.text)) > u.count(u.before.Searchable(u.text))
+}
+
+// count leaves out the echoes, the last of which may be only partly drawn.
+func (u *until) count(in string) int {
+	for _, echo := range u.echoes {
+		in = strings.ReplaceAll(in, echo, "\x00")
+		drawn := strings.TrimRight(in, " ")
+		through := strings.Index(echo, u.text) + len(strings.TrimRight(u.text, " "))
+		if start := strings.LastIndex(drawn, echo[:through]); start >= 0 && strings.HasPrefix(echo, drawn[start:]) && (u.echoing || through > len(u.text)) {
+			in = drawn[:start]
+		}
+	}
+	return strings.Count(in, u.text)
+}

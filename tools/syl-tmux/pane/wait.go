@@ -1,0 +1,195 @@
+package pane
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/hostcmd"
+	"github.com/syl-tools/syl/tools/syl-tmux/screen"
+)
+
+var errExited = errors.New("the program has exited")
+
+// await returns the screen once a condition is met, and also with a timeout or the program's exit. The
+// condition has two halves: wrote sees the output as it comes, and says whether that settles it or a
+// look is worth taking at once; shows sees the screen. Without output, nothing runs.
+func (p *Pane) await(c *tool.Call, t *tap, wrote func([]byte) (met, look bool), shows func(*screen.Screen) bool) (*snapshot, error) {
+	var due <-chan time.Time
+	for eager := 4; ; {
+		met, look, failure := false, true, error(nil)
+		select {
+		case <-t.more:
+			if met, look = wrote(t.take()); look {
+				eager--
+			}
+			if look = look && eager >= 0; !look && due == nil {
+				due = time.After(lookEvery)
+			}
+		case <-due:
+			due = nil
+		case <-p.exited:
+			met, _ = wrote(t.take())
+			failure = errExited
+		case <-c.Done():
+			if failure = c.Err(); !errors.Is(failure, context.DeadlineExceeded) {
+				return nil, failure
+			}
+		}
+		if !met && !look {
+			continue
+		}
+		now, err := p.lastLook(c)
+		if err != nil || met || shows(now.Screen) {
+			return now, err
+		}
+		if failure != nil {
+			return now, failure
+		}
+	}
+}
+
+// WaitForRequest waits for text to be on the screen, or to be gone from it.
+type WaitForRequest struct {
+	Text  string `json:"text" syl:"arg" help:"The text; one that is on screen already counts"`
+	Regex string `json:"regex" help:"Instead of text, an RE2 pattern; ^ and $ match at each line"`
+	Gone  bool   `json:"gone" help:"Wait until it is not on screen"`
+}
+
+// Validate wants one thing to wait for.
+func (r *WaitForRequest) Validate() error {
+	if (r.Text == "") == (r.Regex == "") {
+		return errors.New("give either text or regex")
+	}
+	_, err := r.pattern()
+	return err
+}
+
+func (r *WaitForRequest) pattern() (*regexp.Regexp, error) {
+	if r.Regex == "" {
+		return nil, nil
+	}
+	pattern, err := regexp.Compile("(?m)" + r.Regex)
+	if err != nil {
+		return nil, fmt.Errorf("regex: %w", err)
+	}
+	return pattern, nil
+}
+
+// Found is the screen at the end of a wait.
+type Found struct {
+	View
+	// Match is what a regex matched.
+	Match string `json:"match,omitempty"`
+}
+
+// WaitFor also sees text that scrolls by faster than it can look.
+func (p *Pane) WaitFor(c *tool.Call, r *WaitForRequest) (*Found, error) {
+	pattern, err := r.pattern()
+	if err = errors.Join(err, p.ready(c)); err != nil {
+		return nil, err
+	}
+	var found Found
+	written := transcript{text: []byte{jump}}
+	wrote := func(data []byte) (met, look bool) {
+		switch written.add(data); {
+		case r.Gone:
+		case pattern == nil:
+			met = bytes.Contains(written.text, []byte(r.Text))
+		default:
+			// Only whole lines, and each only once.
+			if end := bytes.LastIndexByte(written.text, '\n'); end >= 0 {
+				match := pattern.Find(written.text[:end])
+				met, found.Match, written.text = len(match) > 0, string(match), written.text[end+1:]
+			}
+		}
+		return met, true
+	}
+	shows := func(s *screen.Screen) bool {
+		if pattern == nil {
+			return strings.Contains(s.Searchable(r.Text), r.Text) != r.Gone
+		}
+		for _, text := range []string{s.Text(), s.Prompted()} {
+			if pattern.MatchString(text) {
+				found.Match = pattern.FindString(text)
+				return !r.Gone
+			}
+		}
+		return r.Gone
+	}
+	t := p.output.tap()
+	defer t.close()
+	now, err := p.look(c, screen.Options{})
+	if err == nil && !shows(now.Screen) {
+		now, err = p.await(c, t, wrote, shows)
+	}
+	if now == nil {
+		return nil, err
+	}
+	if found.View = now.view(); r.Gone {
+		return &found, missed(err, "the text did not go")
+	}
+	return &found, missed(err, "the text did not show")
+}
+
+// WaitIdleRequest waits for a pause in the output.
+type WaitIdleRequest struct {
+	Idle wire.Duration `json:"idle" default:"500ms" syl:"arg" help:"How long nothing must have been written"`
+}
+
+// WaitIdle counts from the last output or input, which may be before the call.
+func (p *Pane) WaitIdle(c *tool.Call, r *WaitIdleRequest) (*View, error) {
+	err := p.ready(c)
+	for err == nil && p.alive() {
+		left := time.Duration(r.Idle) - p.idle()
+		if left <= 0 {
+			break
+		}
+		select {
+		case <-time.After(left):
+		case <-p.exited:
+		case <-c.Done():
+			err = c.Err()
+		}
+	}
+	return p.showAfter(c, missed(err, "the output did not pause"))
+}
+
+func (p *Pane) idle() time.Duration {
+	_, last := p.output.progress()
+	return min(time.Since(last), p.typing.since())
+}
+
+// WaitExit fails, as a command does, on an exit code other than 0.
+func (p *Pane) WaitExit(c *tool.Call, _ *tool.None) (*View, error) {
+	select {
+	case <-p.exited:
+		return p.showAfter(c, hostcmd.Exited(p.code))
+	case <-c.Done():
+		return p.showAfter(c, missed(c.Err(), "the program did not exit"))
+	}
+}
+
+// showAfter returns a wait's outcome with the screen, unless the wait was cancelled.
+func (p *Pane) showAfter(c *tool.Call, outcome error) (*View, error) {
+	if errors.Is(outcome, context.Canceled) {
+		return nil, outcome
+	}
+	select {
+	case <-p.opened:
+	default:
+		return nil, outcome
+	}
+	now, err := p.lastLook(c)
+	if err != nil {
+		return nil, err
+	}
+	view := now.view()
+	return &view, outcome
+}

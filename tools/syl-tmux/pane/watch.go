@@ -1,0 +1,120 @@
+package pane
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/syl-tools/syl/lib/proc"
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+)
+
+const (
+	// maxSettling is how much longer than settle an action waits for a program that keeps writing or working.
+	maxSettling = 2 * time.Second
+	// firstOutputWait is how long a new program gets to show something before its blank screen is believed.
+	firstOutputWait = 250 * time.Millisecond
+	// lookEvery paces the looks at a screen that keeps changing.
+	lookEvery = 10 * time.Millisecond
+	// lastLookWait bounds the look that a timed-out wait still takes.
+	lastLookWait = time.Second
+)
+
+const codeExited wire.Code = "exited"
+
+// Acted is the screen after an action.
+type Acted struct {
+	View
+	Effect wire.Effect `json:"effect"`
+	// Busy is true if the program was still writing or working when the screen was taken.
+	Busy bool `json:"busy,omitempty"`
+}
+
+// watch follows what an action causes, from just before it.
+type watch struct {
+	*tap
+	pane     *Pane
+	call     *tool.Call
+	settle   time.Duration
+	until    until
+	starting bool
+}
+
+func (p *Pane) watch(c *tool.Call, s tool.Settling) (*watch, error) {
+	if p.tty == nil { // the open before it has failed, and the session is closing
+		return nil, wire.Errorf(wire.CodeNotFound, "the session did not open")
+	}
+	before, err := p.recent(c)
+	if err != nil {
+		return nil, err
+	}
+	return &watch{tap: p.output.tap(), pane: p, call: c, settle: time.Duration(s.Settle), until: until{text: s.Until, before: before.Screen}}, nil
+}
+
+// finish waits for the action's end, once all of its input has been delivered. What is then still
+// missing at the deadline is known to be missing, so it is a failure and not a doubt.
+func (w *watch) finish() (*Acted, error) {
+	var now *snapshot
+	var err error
+	busy := false
+	if w.until.text != "" {
+		now, err = w.pane.await(w.call, w.tap, w.until.wrote, w.until.onScreen)
+		err = missed(err, "the input was delivered, but the until text did not newly show")
+	} else if busy, err = w.quiet(); err == nil {
+		now, err = w.pane.lastLook(w.call)
+	}
+	if now == nil {
+		return nil, err
+	}
+	acted := &Acted{View: now.view(), Effect: wire.EffectChanged, Busy: busy}
+	// Text that was written again over itself is a change too.
+	if now.Same(w.until.before) && now.alive && (w.until.text == "" || err != nil) {
+		acted.Effect = wire.EffectNone
+	}
+	return acted, err
+}
+
+// missed words a wait's timeout, or the exit of its program, as a proven failure.
+func missed(err error, what string) error {
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		return tool.Proven(wire.Errorf(wire.CodeTimeout, "%s in time", what).WithHint("the screen is shown; wait longer, rather than send anything twice"))
+	case errors.Is(err, errExited):
+		return tool.Proven(wire.Errorf(codeExited, "%s before the program exited", what))
+	}
+	return err
+}
+
+// quiet waits until nothing has been written for the settling time and no process in the pane is at work.
+func (w *watch) quiet() (busy bool, err error) {
+	first := w.settle
+	if w.starting {
+		first = max(first, firstOutputWait)
+	}
+	quiet, enough := time.NewTimer(first), time.NewTimer(first+maxSettling)
+	defer quiet.Stop()
+	defer enough.Stop()
+	for {
+		select {
+		case <-w.more:
+			w.take()
+			quiet.Reset(w.settle)
+		case <-quiet.C:
+			if w.settle == 0 || !slices.ContainsFunc(proc.Descendants(w.pane.shimID), func(p proc.Info) bool { return p.Busy }) {
+				return false, nil
+			}
+			quiet.Reset(w.settle)
+		case <-w.pane.exited:
+			return false, nil
+		case <-enough.C:
+			return true, nil
+		case <-w.call.Done():
+			if errors.Is(w.call.Err(), context.DeadlineExceeded) {
+				return true, nil
+			}
+			return true, w.call.Err()
+		}
+	}
+}

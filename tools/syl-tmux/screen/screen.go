@@ -1,0 +1,105 @@
+// Package screen reads what a tmux pane shows, as text, styled cells or a picture.
+package screen
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/syl-tools/syl/tools/syl-tmux/tmux"
+)
+
+// Cursor is a cell's place, counted from 0 at the top left.
+type Cursor struct {
+	Row int `json:"row"`
+	Col int `json:"col"`
+}
+
+// Screen is a pane at one instant.
+type Screen struct {
+	Cols, Rows int
+	Cursor     Cursor
+	// History is how many lines have scrolled off, and Scrolled how many of those were captured.
+	History, Scrolled int
+	CursorShown       bool
+	// Alternate is true while a full-screen program has the pane.
+	Alternate bool
+	// Mouse, MouseDrag and MouseSGR say which mouse reports the program has asked for.
+	Mouse, MouseDrag, MouseSGR bool
+	// ANSI is the lines with their colour codes, and Runs the same, parsed.
+	ANSI string
+	Runs []Run
+	// Lines have no trailing blanks.
+	Lines []string
+}
+
+const facts = "#{pane_width} #{pane_height} #{cursor_y} #{cursor_x} #{history_size} #{cursor_flag} " +
+	"#{alternate_on} #{mouse_any_flag} #{||:#{mouse_button_flag},#{mouse_all_flag}} #{mouse_sgr_flag}"
+
+// Options choose more than the visible rows.
+type Options struct {
+	// Scrollback is how many lines above the screen to include.
+	Scrollback int
+	// Join puts wrapped lines together again.
+	Join bool
+	// Blanks keeps the blanks at the end of a line, which may have a colour.
+	Blanks bool
+}
+
+// Capture reads the pane.
+func Capture(ctx context.Context, server *tmux.Server, o Options) (*Screen, error) {
+	command := "capture-pane -pe -t " + server.Pane
+	if o.Scrollback > 0 {
+		command += fmt.Sprintf(" -S -%d", o.Scrollback)
+	}
+	if o.Join {
+		command += " -J"
+	} else if o.Blanks {
+		command += " -N"
+	}
+	lines, expanded, err := server.Query(ctx, command, facts)
+	if err != nil {
+		return nil, err
+	}
+	s := &Screen{ANSI: strings.Join(lines, "\n")}
+	if _, err := fmt.Sscan(expanded, &s.Cols, &s.Rows, &s.Cursor.Row, &s.Cursor.Col, &s.History, &s.CursorShown,
+		&s.Alternate, &s.Mouse, &s.MouseDrag, &s.MouseSGR); err != nil {
+		return nil, fmt.Errorf("tmux described its pane as %q: %w", expanded, err)
+	}
+	s.Scrolled = min(o.Scrollback, s.History)
+	s.Runs, s.Lines = parse(lines, -s.Scrolled)
+	return s, nil
+}
+
+// Text is the lines without the blank ones at the end.
+func (s *Screen) Text() string { return strings.TrimRight(strings.Join(s.Lines, "\n"), "\n") }
+
+// Searchable is the screen as text should be looked for in it. For text of one line the rows are padded
+// and run together, so that it is found across a wrap and may end in a blank.
+func (s *Screen) Searchable(text string) string {
+	if strings.Contains(text, "\n") {
+		return strings.Join(s.Lines, "\n")
+	}
+	var flat strings.Builder
+	flat.Grow(len(s.Lines) * s.Cols)
+	for _, line := range s.Lines {
+		flat.WriteString(line)
+		flat.WriteString(strings.Repeat(" ", max(0, s.Cols-Width(line))))
+	}
+	return flat.String()
+}
+
+// Same reports whether two screens look alike.
+func (s *Screen) Same(other *Screen) bool {
+	return s.ANSI == other.ANSI && s.Cursor == other.Cursor && s.History == other.History && s.Cols == other.Cols
+}
+
+// Prompted is the lines, with the blanks before the cursor kept: a prompt such as "$ " ends in one.
+func (s *Screen) Prompted() string {
+	lines := slices.Clone(s.Lines)
+	if row := s.Cursor.Row + s.Scrolled; row < len(lines) {
+		lines[row] += strings.Repeat(" ", max(0, s.Cursor.Col-Width(lines[row])))
+	}
+	return strings.Join(lines, "\n")
+}

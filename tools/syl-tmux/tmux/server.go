@@ -1,0 +1,147 @@
+// Package tmux runs a private tmux server with one pane, and talks to it in control mode.
+package tmux
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/syl-tools/syl/lib/proc"
+	"github.com/syl-tools/syl/lib/wire"
+)
+
+// HistoryLines is how much scrollback a pane keeps.
+const HistoryLines = 20000
+
+// tmux answers a program's query for the terminal's colours only when the window has some.
+var config = fmt.Sprintf(`set -g status off
+set -g history-limit %d
+set -g default-terminal tmux-256color
+set -g automatic-rename off
+set -g set-clipboard off
+set -g window-style 'fg=#d8d8d8,bg=#181818'
+`, HistoryLines)
+
+// Server is a tmux server of our own.
+type Server struct {
+	*connection
+	// Pane is the id of its pane, and TTY that pane's terminal.
+	Pane, TTY string
+	children  []*proc.Child
+}
+
+// Options say what a new pane is.
+type Options struct {
+	// Dir is a private folder for the server's socket and config.
+	Dir        string
+	Cols, Rows int
+	Argv       []string
+	// Output receives what the pane's program writes, in order. The bytes are reused after it returns.
+	Output func([]byte)
+}
+
+// Check says whether tmux is installed.
+func Check() error {
+	if _, err := exec.LookPath("tmux"); err != nil {
+		return wire.Errorf(wire.CodeUnavailable, "tmux is not installed").WithHint("install tmux 3.2 or later")
+	}
+	return nil
+}
+
+// Start starts a server and its pane, or leaves nothing.
+func Start(ctx context.Context, o Options) (*Server, error) {
+	s := &Server{}
+	if err := s.start(ctx, o); err != nil {
+		return nil, errors.Join(err, s.Stop())
+	}
+	return s, nil
+}
+
+func (s *Server) start(ctx context.Context, o Options) error {
+	socket, conf := filepath.Join(o.Dir, "tmux"), filepath.Join(o.Dir, "tmux.conf")
+	if err := errors.Join(Check(), os.WriteFile(conf, []byte(config), 0o600)); err != nil {
+		return err
+	}
+	server := command("-D", "-S", socket, "-f", conf)
+	if err := s.spawn(server); err != nil {
+		return err
+	}
+	if err := awaitSocket(ctx, socket, s.children[0]); err != nil {
+		return err
+	}
+	size := []string{"-x", strconv.Itoa(o.Cols), "-y", strconv.Itoa(o.Rows)}
+	client := command(append(append([]string{"-N", "-S", socket, "-C", "new-session"}, size...), o.Argv...)...)
+	theirIn, in, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer theirIn.Close()
+	out, theirOut, err := os.Pipe()
+	if err != nil {
+		return errors.Join(err, in.Close())
+	}
+	defer theirOut.Close()
+	client.Stdin, client.Stdout, s.connection = theirIn, theirOut, connect(in, out, o.Output)
+	if err := s.spawn(client); err != nil {
+		return err
+	}
+	// A command that tmux reads before it has run new-session would find no pane.
+	select {
+	case <-s.attached:
+	case <-s.Done():
+		return errGone
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	_, ids, err := s.Query(ctx, "resize-window "+strings.Join(size, " "), "#{pane_id} #{pane_tty}")
+	s.Pane, s.TTY, _ = strings.Cut(ids, " ")
+	return err
+}
+
+// command never finds the user's own server: it names its socket, and has no TMUX to nest in.
+func command(args ...string) *exec.Cmd {
+	cmd := exec.Command("tmux", append([]string{"-u"}, args...)...)
+	cmd.Dir, cmd.Env = "/", append(proc.Environ(), "TMUX=")
+	return cmd
+}
+
+func (s *Server) spawn(cmd *exec.Cmd) error {
+	child, err := proc.Start(cmd)
+	if err == nil {
+		s.children = append(s.children, child)
+	}
+	return err
+}
+
+func awaitSocket(ctx context.Context, socket string, server *proc.Child) error {
+	for {
+		if conn, err := net.Dial("unix", socket); err == nil {
+			return conn.Close()
+		}
+		select {
+		case <-server.Done():
+			return wire.Errorf(wire.CodeUnavailable, "tmux did not start").WithHint("it must be 3.2 or later, and have a UTF-8 locale such as C.UTF-8")
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(500 * time.Microsecond):
+		}
+	}
+}
+
+// Stop ends the server and everything in its pane.
+func (s *Server) Stop() (err error) {
+	for _, child := range s.children {
+		err = errors.Join(err, child.Stop(0))
+	}
+	if s.connection != nil {
+		s.close()
+	}
+	return err
+}
