@@ -9,6 +9,7 @@ require (
 	github.com/tidwall/gjson v1.21.3
 	golang.org/x/sys v0.51.0
 	golang.org/x/term v0.49.0
+	mvdan.cc/sh/v3 v3.14.1
 )
 
 require (
