@@ -50,8 +50,6 @@ type Info struct {
 	ID
 	Name                   string
 	Parent, Group, Session int
-	// Foreground is the process group that has its terminal.
-	Foreground int
 	// Busy is true while it runs or waits for a disk, rather than for input or a timer.
 	Busy bool
 }

@@ -45,7 +45,7 @@ func stat(pid int) (info Info, state string) {
 	}
 	return Info{
 		ID: ID{pid, start}, Name: line[opening+1 : closing],
-		Parent: number(1), Group: number(2), Session: number(3), Foreground: number(5),
+		Parent: number(1), Group: number(2), Session: number(3),
 		Busy: state == "R" || state == "D",
 	}, state
 }

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/syl-tools/syl/lib/internal/keeper"
+	"github.com/syl-tools/syl/lib/internal/taint"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
@@ -78,6 +79,7 @@ func (ls *links) attach(key keeper.Key, mode attachMode) (*link, error) {
 
 // closeAll ends the sessions that this process owns, and hangs up on the rest.
 func (ls *links) closeAll() error {
+	taint.DropSpares()
 	var ending sync.WaitGroup
 	errs := make([]error, len(ls.conns))
 	i := 0

@@ -7,8 +7,10 @@ import (
 	"io"
 	"os"
 	"reflect"
+	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/tidwall/gjson"
 
@@ -28,6 +30,9 @@ var errCancelled = &wire.Error{Code: wire.CodeCancelled, Message: "the request w
 type stream struct {
 	*front
 	ctx context.Context
+	// idle reaches the one worker, if spare, that waits for a queue.
+	idle  chan *job
+	spare atomic.Bool
 
 	mu        sync.Mutex
 	changed   sync.Cond
@@ -46,7 +51,7 @@ type job struct {
 }
 
 func (f *front) stream(ctx context.Context) {
-	s := &stream{front: f, ctx: ctx, queues: map[string][]*job{}, questions: map[string]chan error{}, ended: make(chan struct{})}
+	s := &stream{front: f, ctx: ctx, idle: make(chan *job), queues: map[string][]*job{}, questions: map[string]chan error{}, ended: make(chan struct{})}
 	s.changed.L = &s.mu
 	if f.caller != "" {
 		f.ask = s.askFrontEnd
@@ -87,6 +92,9 @@ func (s *stream) read() {
 		} else if object := gjson.ParseBytes(line); !s.control(object) {
 			s.add(s.parse(object), len(line))
 		}
+		if !lines.Buffered() {
+			runtime.Gosched() // start the request on this thread, rather than wake another for it
+		}
 		if unreadable {
 			return
 		}
@@ -115,12 +123,25 @@ func (s *stream) add(r *request, size int) {
 	j.ctx, j.cancel = context.WithCancelCause(s.ctx)
 	s.jobs, s.bytes = s.jobs+1, s.bytes+size
 	if s.queues[name] = append(s.queues[name], j); len(s.queues[name]) == 1 {
-		go s.work(name, j)
+		select {
+		case s.idle <- j:
+		default:
+			go s.work(j)
+		}
 	}
 }
 
-func (s *stream) work(name string, j *job) {
-	for j != nil {
+// work runs queue after queue. It stays for the next one, as a new goroutine would spend longer
+// growing its stack than the guards take.
+func (s *stream) work(j *job) {
+	for s.drain(j); s.spare.CompareAndSwap(false, true); s.drain(j) {
+		j = <-s.idle
+		s.spare.Store(false)
+	}
+}
+
+func (s *stream) drain(j *job) {
+	for name := s.queueOf(j.request); j != nil; {
 		s.out.result(s.run(j.ctx, j.request))
 		s.mu.Lock()
 		s.retire(j)

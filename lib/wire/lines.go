@@ -28,6 +28,9 @@ func NewLineReader(r io.Reader, limit int) *LineReader {
 // Line is the number of the line that Next last returned, counting from 1.
 func (r *LineReader) Line() int { return r.line }
 
+// Buffered reports whether more input has been read already, so that Next may not have to wait.
+func (r *LineReader) Buffered() bool { return r.in.Buffered() > 0 }
+
 // Next returns the next line that is not blank, or io.EOF. The caller owns the bytes.
 func (r *LineReader) Next() ([]byte, error) {
 	for {

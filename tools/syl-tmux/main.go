@@ -4,6 +4,7 @@ package main
 import (
 	"log"
 	"os"
+	"runtime"
 	"time"
 
 	"github.com/syl-tools/syl/lib/tool"
@@ -15,6 +16,9 @@ import (
 )
 
 func main() {
+	// The work is a chain of short steps between processes. A second thread would only spin, on a core
+	// that tmux and the program need.
+	runtime.GOMAXPROCS(1)
 	if len(os.Args) == 3 && os.Args[1] == shim.Flag {
 		if err := shim.Main(os.Args[2]); err != nil {
 			log.Fatal(err)

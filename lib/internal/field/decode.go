@@ -92,6 +92,10 @@ func (f Field) decode(path string, value gjson.Result, into reflect.Value) error
 		}
 		return nil
 	}
+	if value.Type == gjson.String && into.Type() == reflect.TypeFor[string]() {
+		into.SetString(value.Str)
+		return f.constrain(path, value, into)
+	}
 	err := json.Unmarshal([]byte(value.Raw), into.Addr().Interface())
 	if _, mistyped := errors.AsType[*json.UnmarshalTypeError](err); mistyped || value.Type == gjson.Null {
 		if into.Type() == reflect.TypeFor[wire.Duration]() {

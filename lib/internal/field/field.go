@@ -77,7 +77,7 @@ func Find(fields []Field, name string) *Field {
 
 // JSONType is the JSON Schema type of t, or "" for raw JSON.
 func JSONType(t reflect.Type) string {
-	if reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextUnmarshaler]()) {
+	if t.PkgPath() != "" && reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextUnmarshaler]()) {
 		return "string"
 	}
 	switch kind := t.Kind(); {

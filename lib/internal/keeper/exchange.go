@@ -20,6 +20,7 @@ type Exchange struct {
 	server *Server
 	conn   net.Conn
 	opener bool
+	done   context.CancelCauseFunc
 }
 
 // WithTimeout is context.WithTimeout with the cause that a result should give.
@@ -41,7 +42,7 @@ func (x *Exchange) Dispatch() error {
 // Emit passes an event on to the caller.
 func (x *Exchange) Emit(event json.RawMessage) { _ = writeLine(x.conn, Reply{Event: event}) }
 
-func (x *Exchange) answer(done context.CancelCauseFunc) {
+func (x *Exchange) answer() {
 	s := x.server
 	s.answering.RLock()
 	defer s.answering.RUnlock()
@@ -49,7 +50,7 @@ func (x *Exchange) answer(done context.CancelCauseFunc) {
 	if x.Op != opClose {
 		reply = x.handle()
 	}
-	done(nil)
+	x.done(nil)
 	if x.Opens && reply.Error == nil {
 		s.Establish()
 	}

@@ -138,6 +138,14 @@ func lockWithin(mu *sync.RWMutex, limit time.Duration) {
 func (s *Server) serve(conn net.Conn, opener bool) {
 	ctx, hangUp := context.WithCancelCause(s.ctx)
 	cancel := func(error) {}
+	// One goroutine answers them all: a new one would spend longer growing its stack than most requests take.
+	requests := make(chan *Exchange, 1)
+	defer close(requests)
+	go func() {
+		for x := range requests {
+			x.answer()
+		}
+	}()
 	for lines := wire.NewLineReader(conn, maxMessage); ; {
 		var req Request
 		line, err := lines.Next()
@@ -149,8 +157,9 @@ func (s *Server) serve(conn net.Conn, opener bool) {
 			continue
 		}
 		x := &Exchange{Request: req, server: s, conn: conn, opener: opener}
-		x.Context, cancel = context.WithCancelCause(ctx)
-		go x.answer(cancel)
+		x.Context, x.done = context.WithCancelCause(ctx)
+		cancel = x.done
+		requests <- x
 	}
 	hangUp(wire.Errorf(wire.CodeCancelled, "the caller went away"))
 	_ = conn.Close()

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"github.com/syl-tools/syl/lib/internal/config"
@@ -70,8 +71,16 @@ func EvidenceDir(run string) (string, error) {
 	return config.Private(config.StateDir(), filepath.Join("evidence", run))
 }
 
-// Append adds e to a run, and with sync waits until it is on disk.
-func Append(run string, e Entry, sync bool) (err error) {
+// current is the file that this process last appended to, and where that left its end.
+var current struct {
+	sync.Mutex
+	file *os.File
+	info os.FileInfo
+	end  int64
+}
+
+// Append adds e to a run, and with durable waits until it is on disk.
+func Append(run string, e Entry, durable bool) error {
 	folder, err := dir()
 	if err != nil {
 		return err
@@ -81,30 +90,54 @@ func Append(run string, e Entry, sync bool) (err error) {
 	if err != nil {
 		return err
 	}
-	f, err := lock.OpenFile(filepath.Join(folder, run+extension), os.O_RDWR|os.O_CREATE|os.O_APPEND)
+	current.Lock()
+	defer current.Unlock()
+	size, err := lockFile(filepath.Join(folder, run+extension))
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, f.Close()) }()
-	if err := lock.Take(f, 0); err != nil {
-		return err
-	}
-	if torn(f) {
+	f := current.file
+	if size != current.end && torn(f, size) {
 		line = append([]byte{'\n'}, line...)
 	}
-	if _, err := f.Write(append(line, '\n')); err != nil || !sync {
+	_, err = f.Write(append(line, '\n'))
+	current.end = size + int64(len(line)) + 1
+	if err = errors.Join(err, lock.Release(f, 0)); err != nil || !durable {
 		return err
 	}
 	return f.Sync()
 }
 
-// torn reports whether the file ends in the middle of a line, which would swallow the next entry.
-func torn(f *os.File) bool {
-	info, err := f.Stat()
-	if err != nil || info.Size() == 0 {
-		return err != nil
+// lockFile makes path the current file, locks it and returns its size. One that was pruned or moved
+// while it was open is started anew.
+func lockFile(path string) (size int64, err error) {
+	for {
+		if current.file == nil {
+			if current.file, err = lock.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_APPEND); err != nil {
+				return 0, err
+			}
+			current.end = 0
+			if current.info, err = current.file.Stat(); err != nil {
+				return 0, err
+			}
+		}
+		if err := lock.Take(current.file, 0); err != nil {
+			return 0, err
+		}
+		info, err := os.Stat(path)
+		if err == nil && os.SameFile(info, current.info) {
+			return info.Size(), nil
+		}
+		_ = current.file.Close()
+		if current.file = nil; err != nil && !errors.Is(err, os.ErrNotExist) {
+			return 0, err
+		}
 	}
+}
+
+// torn reports whether the file ends in the middle of a line, which would swallow the next entry.
+func torn(f *os.File, size int64) bool {
 	var last [1]byte
-	_, err = f.ReadAt(last[:], info.Size()-1)
-	return err != nil || last[0] != '\n'
+	_, err := f.ReadAt(last[:], size-1)
+	return size > 0 && (err != nil || last[0] != '\n')
 }

@@ -1,6 +1,6 @@
 // Package taint remembers the actions whose outcome is unknown.
 //
-// A taint is written ahead of its action and locked by its owner. A known outcome removes it. If the
+// A taint is written ahead of its action and locked by its owner. A known outcome blanks it. If the
 // outcome is unknown or the owner dies, the lock goes and the file stays: that is a taint.
 package taint
 
@@ -38,55 +38,9 @@ type Taint struct {
 	path string
 }
 
-// Pending is the taint of an action under way.
-type Pending struct{ file *os.File }
-
 func dir() (string, error) { return config.Private(config.StateDir(), "taints") }
 
 func prefix(resource string) string { return fmt.Sprintf("%016x.", lock.Named(resource)) }
-
-// Begin writes t ahead of its action. A taint that outlives its session is synced to disk.
-func Begin(t Taint) (Pending, error) {
-	folder, err := dir()
-	if err != nil {
-		return Pending{}, err
-	}
-	t.V, t.Time = wire.Version, time.Now().UTC()
-	data, _ := json.Marshal(t)
-	f, err := lock.OpenFile(filepath.Join(folder, prefix(t.Resource)+t.Intent), os.O_RDWR|os.O_CREATE|os.O_EXCL)
-	if err != nil {
-		return Pending{}, err
-	}
-	if err = lock.Take(f, 0); err == nil {
-		_, err = f.Write(data)
-	}
-	if err == nil && t.EndsWith == "" {
-		err = errors.Join(f.Sync(), syncDir(folder))
-	}
-	if err != nil {
-		return Pending{}, errors.Join(err, Pending{f}.End(false))
-	}
-	return Pending{f}, nil
-}
-
-func syncDir(folder string) error {
-	d, err := os.Open(folder)
-	if err != nil {
-		return err
-	}
-	return errors.Join(d.Sync(), d.Close())
-}
-
-// End leaves the taint in force if the action is in doubt, and removes it otherwise.
-func (p Pending) End(inDoubt bool) (err error) {
-	if p.file == nil {
-		return nil
-	}
-	if !inDoubt {
-		err = Clear([]Taint{{path: p.file.Name()}})
-	}
-	return errors.Join(err, p.file.Close())
-}
 
 // Of returns the taints in force on a resource.
 func Of(resource string) ([]Taint, error) { return list(prefix(resource)) }
@@ -105,7 +59,7 @@ func list(prefix string) ([]Taint, error) {
 	}
 	var taints []Taint
 	for _, entry := range entries {
-		if !strings.HasPrefix(entry.Name(), prefix) {
+		if !strings.HasPrefix(entry.Name(), prefix) || isSpare(entry.Name()) {
 			continue
 		}
 		t, inForce, err := load(filepath.Join(folder, entry.Name()))
@@ -125,16 +79,25 @@ func load(path string) (t Taint, inForce bool, err error) {
 		return t, false, err
 	}
 	defer f.Close()
-	// The order matters. Content proves that the owner had locked the file; a free lock then proves
-	// that the owner is done; and a file still there after that was left on purpose, or by a death.
-	data, err := io.ReadAll(f)
-	if err != nil || len(bytes.TrimSpace(data)) == 0 {
-		return t, false, err
-	}
 	if held, err := lock.Held(f, 0); held || err != nil {
 		return t, false, err
 	}
-	if _, err := os.Stat(path); err != nil {
+	data, err := io.ReadAll(f)
+	if err != nil {
+		return t, false, err
+	}
+	// An owner writes only under its lock, and blanks or removes the file before letting go of one whose
+	// outcome it knows. So the file counts if it is still unlocked, and still says the same.
+	if held, err := lock.Held(f, 0); held || err != nil {
+		return t, false, err
+	}
+	if again, err := os.ReadFile(path); err != nil || !bytes.Equal(data, again) {
+		return t, false, err
+	}
+	if len(bytes.TrimSpace(data)) == 0 {
+		if len(data) > 0 { // a dead owner's spare; an empty file may be one that is not locked yet
+			err = os.Remove(path)
+		}
 		return t, false, err
 	}
 	t.path = path

@@ -37,6 +37,7 @@ type Pane struct {
 	code   int
 	latest atomic.Pointer[snapshot]
 	typing typing
+	files  foregroundFiles
 }
 
 // New returns the driver of a session that is not open yet.

@@ -1,15 +1,7 @@
 package pane
 
 import (
-	"bytes"
-	"os"
-	"path/filepath"
-	"strconv"
-	"strings"
-
 	"golang.org/x/sys/unix"
-
-	"github.com/syl-tools/syl/lib/proc"
 )
 
 // terminal is the program's side of the pane's tty. It is only ever asked about, never read or written,
@@ -46,15 +38,4 @@ func (t *terminal) unread() bool {
 func (t *terminal) hasSize(cols, rows int) bool {
 	size, err := unix.IoctlGetWinsize(t.fd, unix.TIOCGWINSZ)
 	return err == nil && int(size.Col) == cols && int(size.Row) == rows
-}
-
-// foreground is the leader of the process group that has the terminal.
-func (p *Pane) foreground() program {
-	shim, _ := proc.Inspect(p.shimID.PID)
-	cmdline, _ := os.ReadFile("/proc/" + strconv.Itoa(shim.Foreground) + "/cmdline")
-	if len(cmdline) == 0 {
-		return program{}
-	}
-	argv := strings.Split(string(bytes.TrimSuffix(cmdline, []byte{0})), "\x00")
-	return program{shim.Foreground, strings.TrimPrefix(filepath.Base(argv[0]), "-"), argv[1:]}
 }

@@ -238,10 +238,15 @@ func pause(ctx context.Context, d time.Duration) error {
 	}
 }
 
-// command queues a tmux command behind the bytes so far, which go as hex so that none is syntax.
+// command queues a tmux command behind the bytes so far, of which none is left for tmux to
+// interpret: plain ASCII is quoted, and anything else goes as hex, which is exact but slower.
 func (t *typist) command(command string) {
 	for chunk := range slices.Chunk(t.bytes, bytesPerCommand) {
-		t.commands = append(t.commands, fmt.Sprintf("send-keys -t %s -H % x", t.server.Pane, chunk))
+		keys := "-l -- " + tmux.Quote(string(chunk))
+		if slices.ContainsFunc(chunk, func(b byte) bool { return (b < ' ' && b != '\r') || b > '~' }) {
+			keys = fmt.Sprintf("-H % x", chunk)
+		}
+		t.commands = append(t.commands, "send-keys -t "+t.server.Pane+" "+keys)
 	}
 	if t.bytes = nil; command != "" {
 		t.commands = append(t.commands, command)

@@ -18,6 +18,7 @@ const (
 	firstOutputWait = 250 * time.Millisecond
 	// lookEvery paces the looks at a screen that keeps changing.
 	lookEvery = 10 * time.Millisecond
+	lookAhead = time.Millisecond
 	// lastLookWait bounds the look that a timed-out wait still takes.
 	lastLookWait = time.Second
 )
@@ -51,6 +52,17 @@ func (p *Pane) watch(c *tool.Call, s tool.Settling) (*watch, error) {
 		return nil, err
 	}
 	return &watch{tap: p.output.tap(), pane: p, call: c, settle: time.Duration(s.Settle), until: until{text: s.Until, before: before.Screen}}, nil
+}
+
+// close also takes the next action's "before" ahead of time: after an early return on until, a little
+// more output usually follows, such as the prompt.
+func (w *watch) close() {
+	w.tap.close()
+	time.AfterFunc(lookAhead, func() {
+		ctx, cancel := context.WithTimeout(context.Background(), lastLookWait)
+		defer cancel()
+		_, _ = w.pane.recent(ctx)
+	})
 }
 
 // finish waits for the action's end, once all of its input has been delivered. What is then still

@@ -1,0 +1,122 @@
+package taint
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/syl-tools/syl/lib/internal/lock"
+	"github.com/syl-tools/syl/lib/wire"
+)
+
+// maxSpares bounds the open files of a process that acts on many sessions.
+const maxSpares = 16
+
+// Pending is the taint of an action under way.
+type Pending struct {
+	file    *os.File
+	size    int
+	durable bool
+}
+
+// spares are blank taint files that this process keeps locked for its next action on their resource.
+// Creating and removing a file each time would be a tenth of a terminal action.
+var spares struct {
+	sync.Mutex
+	files []Pending
+}
+
+func (p Pending) name() string { return filepath.Base(p.file.Name()) }
+
+func isSpare(name string) bool {
+	spares.Lock()
+	defer spares.Unlock()
+	return slices.ContainsFunc(spares.files, func(p Pending) bool { return p.name() == name })
+}
+
+func takeSpare(resource string) (p Pending) {
+	spares.Lock()
+	defer spares.Unlock()
+	if i := slices.IndexFunc(spares.files, func(p Pending) bool { return strings.HasPrefix(p.name(), prefix(resource)) }); i >= 0 {
+		p = spares.files[i]
+		spares.files = slices.Delete(spares.files, i, i+1)
+	}
+	return p
+}
+
+// DropSpares removes this process's blank files, before it exits.
+func DropSpares() {
+	spares.Lock()
+	defer spares.Unlock()
+	for _, p := range spares.files {
+		_ = p.remove() // a blank file taints nothing, and whoever next reads it removes it
+	}
+	spares.files = nil
+}
+
+// Begin writes t ahead of its action. A taint that outlives its session is synced to disk.
+func Begin(t Taint) (p Pending, err error) {
+	folder, err := dir()
+	if err != nil {
+		return p, err
+	}
+	if t.EndsWith != "" {
+		p = takeSpare(t.Resource)
+	}
+	if p.durable = t.EndsWith == ""; p.file == nil {
+		if p.file, err = lock.OpenFile(filepath.Join(folder, prefix(t.Resource)+t.Intent), os.O_RDWR|os.O_CREATE|os.O_EXCL); err != nil {
+			return Pending{}, err
+		}
+		err = lock.Take(p.file, 0)
+	}
+	t.V, t.Time = wire.Version, time.Now().UTC()
+	data, _ := json.Marshal(t)
+	if p.size = len(data); err == nil {
+		_, err = p.file.WriteAt(data, 0)
+	}
+	if err == nil && p.durable {
+		err = errors.Join(p.file.Sync(), syncDir(folder))
+	}
+	if err != nil {
+		return Pending{}, errors.Join(err, p.remove())
+	}
+	return p, nil
+}
+
+func syncDir(folder string) error {
+	d, err := os.Open(folder)
+	if err != nil {
+		return err
+	}
+	return errors.Join(d.Sync(), d.Close())
+}
+
+// End leaves the taint in force if the action is in doubt, and takes it back otherwise.
+func (p Pending) End(inDoubt bool) error {
+	if p.file == nil {
+		return nil
+	}
+	if inDoubt {
+		return p.file.Close()
+	}
+	spares.Lock()
+	defer spares.Unlock()
+	if p.durable || len(spares.files) == maxSpares {
+		return p.remove()
+	}
+	if _, err := p.file.WriteAt(bytes.Repeat([]byte{' '}, p.size), 0); err != nil {
+		return p.remove()
+	}
+	spares.files = append(spares.files, p)
+	return nil
+}
+
+func (p Pending) remove() error {
+	return errors.Join(Clear([]Taint{{path: p.file.Name()}}), p.file.Close())
+}
