@@ -53,6 +53,18 @@ func Taints() ([]Taint, error) {
 	return taint.All()
 }
 
+// Sessions lists the open sessions as SURFACE:NAME, oldest first.
+func Sessions() ([]string, error) {
+	records, err := keeper.List()
+	var names []string
+	for _, r := range records {
+		if r.Keeper.Alive() {
+			names = append(names, r.String())
+		}
+	}
+	return names, err
+}
+
 // Runs lists the runs, latest first.
 func Runs() ([]RunInfo, error) { return ledger.Runs() }
 

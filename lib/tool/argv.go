@@ -55,7 +55,7 @@ func (t *Tool) parseArgv(args []string) (cl commandLine, err error) {
 	}
 	var fields []field.Field
 	if cl.op != nil {
-		fields, cl.request = cl.op.fields(t, false), []byte(`{"op":"`+cl.op.spec.Name+`"}`)
+		fields, cl.request = cl.op.fields(t), []byte(`{"op":"`+cl.op.spec.Name+`"}`)
 	}
 	if i := slices.IndexFunc(fields, func(f field.Field) bool { return f.Name == "argv" }); i >= 0 {
 		if fields = slices.Delete(fields, i, i+1); len(literal) > 0 {

@@ -10,18 +10,18 @@ import (
 	"github.com/syl-tools/syl/lib/wire"
 )
 
-func (t *Tool) describe(model bool) wire.Description {
+func (t *Tool) describe() wire.Description {
 	d := wire.Description{
 		V: wire.Version, Tool: t.Name, Summary: t.Summary, Surface: t.Surface,
-		Prefix: t.Prefix, Profiles: t.Profiles, Advice: t.Advice, Ops: []wire.OpDescription{},
+		Prefix: t.Prefix, Profiles: t.Profiles, Advice: t.Advice, Validates: true, Ops: []wire.OpDescription{},
 	}
 	if t.Check != nil {
 		if err := t.Check(); err != nil {
 			d.Problem = wire.AsError(err)
 		}
 	}
-	for _, op := range t.offered(model) {
-		spec, fields := op.spec, op.fields(t, model)
+	for _, op := range t.offered(false) {
+		spec, fields := op.spec, op.fields(t)
 		described := wire.OpDescription{
 			Name: spec.Name, Summary: spec.Summary, Kind: spec.Kind, Core: spec.Core, Alias: spec.Alias,
 			Operator: spec.Operator, Click: spec.Click, Harmless: spec.Harmless, Example: spec.Example, Schema: field.Schema(fields),
@@ -29,6 +29,9 @@ func (t *Tool) describe(model bool) wire.Description {
 		for _, f := range fields {
 			if f.Rare {
 				described.Rare = append(described.Rare, f.Name)
+			}
+			if f.Operator {
+				described.OperatorFields = append(described.OperatorFields, f.Name)
 			}
 			if f.Arg {
 				described.Args = append(described.Args, f.Name)
@@ -64,7 +67,7 @@ func (t *Tool) help(op *Op) string {
 		}
 	} else {
 		say("Usage: %s\n\n%s\n\n", t.usage(op), op.spec.Summary)
-		for _, f := range op.fields(t, false) {
+		for _, f := range op.fields(t) {
 			say("  %s\t%s\n", spelling(f), explain(f))
 		}
 	}

@@ -95,7 +95,7 @@ func (t *Tool) answerItself(cl commandLine) (code int, answered bool) {
 	case cl.Version:
 		fmt.Printf("syl-%s %s\n", t.Name, Version)
 	case cl.Describe:
-		line, _ := wire.Marshal(t.describe(cl.Caller != ""))
+		line, _ := wire.Marshal(t.describe())
 		fmt.Printf("%s\n", line)
 	case cl.Help:
 		fmt.Print(t.help(cl.op))

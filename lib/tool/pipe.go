@@ -38,7 +38,7 @@ func (f *front) pipe(ctx context.Context, op *Op, given []byte) {
 		case upstream.State != wire.Confirmed:
 			f.out.passOn(upstream, line)
 		default:
-			f.out.result(f.run(ctx, f.parse(gjson.ParseBytes(withSubject(given, line, op.fields(f.tool, false))))))
+			f.out.result(f.run(ctx, f.parse(gjson.ParseBytes(withSubject(given, line, op.fields(f.tool))))))
 		}
 		results++
 	}

@@ -110,7 +110,7 @@ func (op *Op) commonFields(t *Tool) []field.Field {
 }
 
 // fields returns what a caller may set: the op's own fields, then the common ones.
-func (op *Op) fields(t *Tool, model bool) []field.Field {
+func (op *Op) fields(t *Tool) []field.Field {
 	all := slices.Concat(field.Of(op.request), op.commonFields(t)[framing:])
 	for i, f := range all {
 		switch {
@@ -120,7 +120,7 @@ func (op *Op) fields(t *Tool, model bool) []field.Field {
 			all[i].Help, all[i].Rare = "Requests of a stream with the same name run in order", true
 		}
 	}
-	return slices.DeleteFunc(all, func(f field.Field) bool { return model && f.Operator })
+	return all
 }
 
 func (op *Op) timeout() time.Duration {

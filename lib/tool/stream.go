@@ -2,6 +2,7 @@ package tool
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -165,16 +166,17 @@ func (s *stream) retire(j *job) {
 // control answers the lines that are about other requests, which never queue.
 func (s *stream) control(object gjson.Result) (handled bool) {
 	var line struct {
-		ID     wire.ID `json:"id"`
-		Op     string  `json:"op"`
-		V      int     `json:"v"`
-		Target wire.ID `json:"target"`
-		Nonce  string  `json:"nonce"`
+		ID      wire.ID         `json:"id"`
+		Op      string          `json:"op"`
+		V       int             `json:"v"`
+		Target  wire.ID         `json:"target"`
+		Nonce   string          `json:"nonce"`
+		Request json.RawMessage `json:"request"`
 		// Unanswered marks a deny that nobody gave, because nobody could be asked.
 		Unanswered bool `json:"unanswered"`
 	}
 	op := object.Get("op").Str
-	if op != "cancel" && op != "approve" && op != "deny" {
+	if op != "cancel" && op != "approve" && op != "deny" && op != "validate" {
 		return false
 	}
 	value := reflect.ValueOf(&line).Elem()
@@ -183,6 +185,8 @@ func (s *stream) control(object gjson.Result) (handled bool) {
 	case err != nil:
 	case op == "cancel":
 		err = s.cancel(line.Target)
+	case op == "validate":
+		err = s.parse(gjson.ParseBytes(line.Request)).err
 	case op == "approve":
 		err = s.answer(line.Nonce, nil)
 	case line.Unanswered:

@@ -19,6 +19,8 @@ type Description struct {
 	Profiles []string `json:"profiles,omitempty"`
 	// Advice tells a model when to prefer this tool.
 	Advice string `json:"advice,omitempty"`
+	// Validates says that a stream answers {"op":"validate","request":…} by validating that request, and no more.
+	Validates bool `json:"validates,omitempty"`
 	// Problem says why the tool cannot work on this machine, and the fix.
 	Problem *Error          `json:"problem,omitempty"`
 	Ops     []OpDescription `json:"ops"`
@@ -41,6 +43,8 @@ type OpDescription struct {
 	Schema   *Schema `json:"schema"`
 	// Rare names the properties that a front end short of room may leave out of its listing.
 	Rare []string `json:"rare,omitempty"`
+	// OperatorFields names the properties that are refused to models.
+	OperatorFields []string `json:"operator_fields,omitempty"`
 	// Args names the properties that are positional on the command line, in order.
 	Args    []string `json:"args,omitempty"`
 	Example string   `json:"example,omitempty"`

@@ -16,8 +16,11 @@ func (r Result) View() (status, body string) {
 	if r.State != Confirmed && r.Dispatched != nil {
 		head = append(head, "dispatched="+strconv.FormatBool(*r.Dispatched))
 	}
-	if r.Effect != "" && r.WasDispatched() {
+	if r.Effect != "" && r.Effect != EffectUnknown && r.WasDispatched() {
 		head = append(head, "effect="+string(r.Effect))
+	}
+	if r.Obs != "" {
+		head = append(head, "obs="+r.Obs)
 	}
 	var blocks []string
 	add := func(label, text string) {

@@ -19,7 +19,7 @@ const (
 type SendRequest struct {
 	Text  string         `json:"text,omitempty" syl:"arg" help:"Typed as it is; a newline is Enter"`
 	Keys  []string       `json:"keys,omitempty" syl:"commas" help:"Pressed after the text, such as Enter, Escape, C-c, M-x, Up, F5"`
-	Atoms []Atom         `json:"atoms,omitempty" help:"Instead of text and keys: input in order, one field each"`
+	Atoms []Atom         `json:"atoms,omitempty" syl:"rare" help:"Instead of text and keys: input in order, one field each"`
 	Gap   *wire.Duration `json:"gap,omitempty" syl:"rare" help:"Pause between text and Enter (150ms for a program that may need it)"`
 	tool.Settling
 }

@@ -1,0 +1,66 @@
+package client
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/syl-tools/syl/lib/wire"
+)
+
+// Listing is a tool as it is offered to a model.
+type Listing struct {
+	Name, Description string
+	Schema            json.RawMessage
+}
+
+// The names of the tools that every front end adds to the ops.
+const (
+	HelpName  = "help"
+	CallName  = "call"
+	StepsName = "do_steps"
+)
+
+const stepSchema = `{"type":"object","properties":{"tool":{"type":"string"},"args":{"type":"object"}},"required":["tool"]}`
+
+// Builtin returns the listing of help, call or do_steps.
+func Builtin(name string) Listing {
+	switch name {
+	case HelpName:
+		return Listing{name, "List every tool, listed or not; with tool, give all of its fields.",
+			json.RawMessage(`{"type":"object","properties":{"tool":{"type":"string"}}}`)}
+	case CallName:
+		return Listing{name, "Run a tool that help names but that is not listed.", json.RawMessage(stepSchema)}
+	}
+	return Listing{name, "Run several tools in order in one call. All are checked first; it stops at the first that is not " +
+		"confirmed, and returns the last view. A step after a find may leave out ref.",
+		json.RawMessage(`{"type":"object","properties":{"steps":{"type":"array","items":` + stepSchema + `}},"required":["steps"]}`)}
+}
+
+// Listing is the op as it is offered to a model.
+func (op *Op) Listing(brief bool) Listing {
+	const maxDescription = 2048
+	schema, _ := wire.Marshal(op.ModelSchema(brief))
+	return Listing{op.ModelName, strings.ToValidUTF8(op.Summary[:min(len(op.Summary), maxDescription)], ""), schema}
+}
+
+// Help answers the help tool. The topic is an op's name, the start of several, or empty for all.
+func Help(ops []*Op, topic string) (string, error) {
+	if op := Find(ops, topic); op != nil {
+		return fmt.Sprintf("%s (%s): %s\n%s", op.ModelName, op.Kind, op.Summary, op.Listing(false).Schema), nil
+	}
+	var lines []string
+	for _, op := range ops {
+		if strings.HasPrefix(op.ModelName, strings.TrimRight(topic, "*")) {
+			fields := slices.DeleteFunc(op.fieldNames(), func(name string) bool {
+				return name == "session" || name == "timeout" || slices.Contains(op.Rare, name)
+			})
+			lines = append(lines, fmt.Sprintf("%s(%s): %s", op.ModelName, strings.Join(fields, ", "), op.Summary))
+		}
+	}
+	if lines == nil {
+		return "", wire.Errorf(wire.CodeNotFound, "no tool's name starts with %.60q", topic).WithHint("leave tool out to list them all")
+	}
+	return strings.Join(lines, "\n"), nil
+}

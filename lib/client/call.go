@@ -1,0 +1,166 @@
+package client
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/syl-tools/syl/lib/internal/jsonobj"
+	"github.com/syl-tools/syl/lib/internal/keeper"
+	"github.com/syl-tools/syl/lib/internal/lease"
+	"github.com/syl-tools/syl/lib/wire"
+)
+
+// Request is a model's call of one op.
+type Request struct {
+	Op *Op
+	// Args is a JSON object, or empty.
+	Args json.RawMessage
+	// Indirect marks an op that an MCP client did not approve by its own name.
+	Indirect bool
+	// Unseen marks a look that the model will not be shown, whose obs must not pass for one that it saw.
+	Unseen  bool
+	Approve Approver
+}
+
+// Refusal is the result of a request that a front end turns down itself.
+func Refusal(err error) wire.Result { return refusal("", err) }
+
+func quoted(s string) []byte {
+	text, _ := wire.Marshal(s)
+	return text
+}
+
+// arguments returns a model's arguments on one line, and only if every one is a field that the op
+// offers. This is what keeps a model from naming an op or answering a question of its own.
+func (op *Op) arguments(args json.RawMessage) (line []byte, err error) {
+	if text := gjson.ParseBytes(args); text.Type == gjson.String { // some models encode them twice
+		args = json.RawMessage(text.Str)
+	}
+	if args = bytes.TrimSpace(args); len(args) == 0 || string(args) == "null" {
+		return []byte("{}"), nil
+	}
+	var compact bytes.Buffer
+	if err := json.Compact(&compact, args); err != nil || args[0] != '{' {
+		return nil, wire.Errorf(wire.CodeInvalid, "the arguments of %s are not one JSON object", op.ModelName)
+	}
+	line = jsonobj.Filter(compact.Bytes(), func(name string, value gjson.Result) bool {
+		if !op.Has(name) || name == "op" || name == "id" {
+			err = wire.Errorf(wire.CodeInvalid, "%s has no field %.80q", op.ModelName, name).
+				WithHint("its fields are %s", strings.Join(op.fieldNames(), ", "))
+		}
+		// Models that must fill in every field leave these empty, and mean them as left out.
+		blank := value.Raw == `""` && (name == "session" || name == "obs" || name == "timeout")
+		return value.Type != gjson.Null && !blank
+	})
+	return line, err
+}
+
+// Call runs a request, in the Client's own session unless it names one, and with the obs that the model
+// last saw there.
+func (c *Client) Call(ctx context.Context, r Request) wire.Result {
+	op := r.Op
+	line, err := op.arguments(r.Args)
+	if err != nil {
+		return refusal(op.Tool.Tool, err)
+	}
+	fill := func(name string, value []byte) {
+		if op.Has(name) && !gjson.GetBytes(line, name).Exists() {
+			line = jsonobj.Add(line, name, value)
+		}
+	}
+	fill("session", quoted(c.sessionFor(op)))
+	if c.Keep {
+		fill("keep", []byte("true"))
+	}
+	if op.Kind == wire.Action && op.Has("obs") && !op.Has("keep") {
+		s := c.session(keeper.Key{Surface: op.Tool.Surface, Name: gjson.GetBytes(line, "session").Str})
+		select {
+		case s.turn <- struct{}{}:
+			defer func() { <-s.turn }()
+		case <-ctx.Done():
+			return refusal(op.Tool.Tool, wire.Errorf(wire.CodeCancelled, "the request was cancelled"))
+		}
+		if obs := c.lastSeen(s); obs != "" {
+			fill("obs", quoted(obs))
+		}
+	}
+	if r.Indirect && op.Kind == wire.Action {
+		line = jsonobj.Add(line, "indirect", []byte("true"))
+	}
+	p, err := c.process(op.Tool)
+	if err != nil {
+		return refusal(op.Tool.Tool, err)
+	}
+	result := p.Do(ctx, op.Kind, json.RawMessage(jsonobj.Add(line, "op", quoted(op.Name))), r.Approve)
+	if result.Surface != "" && result.Session != "" {
+		c.note(ctx, r, result)
+	}
+	return result
+}
+
+// sessionFor gives each call of a tool without sessions a name of its own, so that a long one holds up no other.
+func (c *Client) sessionFor(op *Op) string {
+	if op.Has("surface") || (op.Tool.Surface != "" && !op.Tool.Validates) {
+		return c.Session
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.calls++
+	return fmt.Sprint("call-", c.calls)
+}
+
+func (c *Client) lastSeen(s *session) string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return s.obs
+}
+
+func (c *Client) note(ctx context.Context, r Request, result wire.Result) {
+	key := keeper.Key{Surface: result.Surface, Name: result.Session}
+	s := c.session(key)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch {
+	case gjson.GetBytes(result.Fields, "closed").Exists():
+		s.obs = ""
+	case !r.Unseen && ctx.Err() == nil:
+		s.obs = cmp.Or(result.Obs, s.obs)
+	}
+	if c.Hold && !c.closed && s.release == nil && r.Op.Kind == wire.Action && result.WasDispatched() {
+		// If another process got there first, the next action is refused as busy.
+		s.release, _ = lease.Hold(ctx, key.String(), filepath.Base(os.Args[0])+" "+c.Run, c.token, false)
+	}
+}
+
+// Validate says whether a request is well formed, without running it.
+func (c *Client) Validate(ctx context.Context, op *Op, args json.RawMessage) error {
+	line, err := op.arguments(args)
+	if err != nil {
+		return err
+	}
+	if !op.Tool.Validates {
+		for _, name := range op.Schema.Required {
+			if !gjson.GetBytes(line, name).Exists() {
+				return wire.Errorf(wire.CodeInvalid, "%s is required", name)
+			}
+		}
+		return nil
+	}
+	p, err := c.process(op.Tool)
+	if err != nil {
+		return err
+	}
+	request := jsonobj.Add([]byte(`{"op":"validate"}`), "request", jsonobj.Add(line, "op", quoted(op.Name)))
+	if result := p.Do(ctx, wire.Read, json.RawMessage(request), nil); result.Error != nil {
+		return result.Error
+	}
+	return nil
+}

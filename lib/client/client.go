@@ -1,0 +1,155 @@
+// Package client is how front ends call tools. It knows them only through --describe.
+package client
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/syl-tools/syl/lib/internal/config"
+	"github.com/syl-tools/syl/lib/internal/keeper"
+	"github.com/syl-tools/syl/lib/internal/lease"
+	"github.com/syl-tools/syl/lib/internal/prompt"
+	"github.com/syl-tools/syl/lib/proc"
+	"github.com/syl-tools/syl/lib/wire"
+)
+
+// Options are a front end's choices.
+type Options struct {
+	// Caller is "agent" or "mcp".
+	Caller string
+	// Run names the ledger's run, and Session the session of a request that names none. By default they
+	// are SYL_RUN and SYL_SESSION, or else a new unique name.
+	Run, Session string
+	// Yes is the operator's --yes.
+	Yes bool
+	// Env is added to the tools' environment, which otherwise has no credentials and no gates.
+	Env []string
+	// Hold keeps the lease of each session that is acted on, until Close.
+	Hold bool
+	// Keep lets the sessions that are opened outlive the Client.
+	Keep bool
+}
+
+// Client calls tools for a model. It is safe for concurrent use.
+type Client struct {
+	Options
+	Tools []*Tool
+	Ops   []*Op
+
+	token     string
+	mu        sync.Mutex
+	closed    bool
+	calls     int
+	processes map[*Tool]*Process
+	sessions  map[keeper.Key]*session
+}
+
+// session is what the Client knows of one.
+type session struct {
+	// turn orders its actions, so that each is given the obs of the one before.
+	turn    chan struct{}
+	obs     string
+	release func()
+}
+
+// NewName returns a name for a run or a session that no other has.
+func NewName(prefix string) string {
+	return prefix + "-" + time.Now().Format("0102-150405") + "-" + strings.ToLower(rand.Text()[:4])
+}
+
+// Open finds the tools. Each is started when it is first called.
+func Open(ctx context.Context, o Options) (*Client, error) {
+	unique := NewName(o.Caller)
+	o.Run, o.Session = cmp.Or(o.Run, os.Getenv("SYL_RUN"), unique), cmp.Or(o.Session, os.Getenv("SYL_SESSION"), unique)
+	_, err := config.EnvFile()
+	if err := cmp.Or(err, config.CheckName("run", o.Run), config.CheckName("session", o.Session)); err != nil {
+		return nil, err
+	}
+	c := &Client{Options: o, processes: map[*Tool]*Process{}, sessions: map[keeper.Key]*session{}}
+	var inherit string
+	c.token, inherit = lease.NewToken()
+	c.Env = slices.Concat(proc.Environ(), []string{"SYL_RUN=" + o.Run, lease.TokenVar + "=" + inherit}, o.Env)
+	if c.Tools, err = discover(ctx); err != nil {
+		return nil, err
+	}
+	if c.Ops, err = catalogue(c.Tools); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// Find returns the op that models call by a name, or nil.
+func Find(ops []*Op, name string) *Op {
+	if i := slices.IndexFunc(ops, func(op *Op) bool { return op.ModelName == name }); i >= 0 {
+		return ops[i]
+	}
+	return nil
+}
+
+// process starts a tool again if it has died. No request is ever sent to it again.
+func (c *Client) process(t *Tool) (*Process, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.closed {
+		return nil, wire.Errorf(wire.CodeCancelled, "the front end is closing")
+	}
+	if p := c.processes[t]; p != nil {
+		if p.Alive() {
+			return p, nil
+		}
+		_ = p.Close() // what it cannot end stays recorded for a sweep
+	}
+	flags := []string{"--caller", c.Caller}
+	if c.Yes {
+		flags = append(flags, "--yes")
+	}
+	p, err := Start(t.Path, flags, slices.Clone(c.Env))
+	if err == nil {
+		c.processes[t] = p
+	}
+	return p, err
+}
+
+func (c *Client) session(key keeper.Key) *session {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.sessions[key] == nil {
+		c.sessions[key] = &session{turn: make(chan struct{}, 1)}
+	}
+	return c.sessions[key]
+}
+
+// Close ends the tools and their sessions, and frees any leases.
+func (c *Client) Close() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.closed = true
+	failures := make(chan error)
+	for _, p := range c.processes {
+		go func() { failures <- p.Close() }()
+	}
+	var err error
+	for range c.processes {
+		err = errors.Join(err, <-failures)
+	}
+	for _, s := range c.sessions {
+		if s.release != nil {
+			s.release()
+		}
+	}
+	clear(c.processes)
+	clear(c.sessions)
+	return err
+}
+
+// AskTerminal is the Approver that asks on the controlling terminal.
+func AskTerminal(ctx context.Context, q wire.Approval) (bool, error) {
+	return prompt.Confirm(ctx, q.Text)
+}
