@@ -1,0 +1,156 @@
+package serve
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+
+	"github.com/syl-tools/syl/lib/client"
+	"github.com/syl-tools/syl/lib/wire"
+)
+
+const (
+	// parkWait is how long a call waits for the client to come back with an answer. Its session waits too.
+	parkWait = 2 * time.Minute
+	// progressEvery keeps clients that give up after a silent minute waiting.
+	progressEvery = 10 * time.Second
+	questionID    = "approval"
+)
+
+var errCannotAsk = errors.New("the client cannot ask its user")
+
+// job is a tool call. From revision 2026-07-28 on, a question ends the client's request, and its retry
+// brings the answer; so a job outlives requests, and a retry resumes it rather than running anything again.
+type job struct {
+	cancel    context.CancelFunc
+	questions chan wire.Approval
+	answers   chan bool
+	done      chan *mcp.CallToolResult
+}
+
+func (s *service) handle(ctx context.Context, request mcp.CallToolRequest, w work) *mcp.CallToolResult {
+	var j *job
+	if state := request.Params.RequestState; state == "" {
+		j = s.start(ctx, request.Params.RawArguments, w)
+	} else if j = s.unpark(state); j != nil {
+		j.answers <- accepted(server.ElicitationResponse(request.Params.InputResponses, questionID))
+	} else {
+		return toResult(refuse(wire.Errorf(wire.CodeNotFound, "that question has been answered, or has run out; nothing was run again").
+			WithHint("look before repeating the call: it may have run already")))
+	}
+	progress := time.NewTicker(progressEvery)
+	defer progress.Stop()
+	for ticks, cancelled := 1, ctx.Done(); ; {
+		select {
+		case result := <-j.done:
+			return result
+		case q := <-j.questions:
+			return server.NewInputRequestBuilder(s.park(j)).Elicit(questionID, question(q)).ToolResult()
+		case <-cancelled:
+			cancelled = nil
+			j.cancel()
+		case <-progress.C:
+			s.reportProgress(ctx, request.Params.Meta, ticks)
+			ticks++
+		}
+	}
+}
+
+func (s *service) start(request context.Context, args json.RawMessage, w work) *job {
+	ctx, cancel := context.WithCancel(s.life)
+	if request.Err() != nil {
+		cancel()
+	}
+	j := &job{cancel, make(chan wire.Approval), make(chan bool, 1), make(chan *mcp.CallToolResult, 1)}
+	var approve client.Approver
+	switch {
+	case !canElicit(request):
+	case server.IsModernRequest(request):
+		approve = j.ask
+	default:
+		approve = func(_ context.Context, q wire.Approval) (bool, error) {
+			answer, err := s.server.RequestElicitation(request, mcp.ElicitationRequest{Params: question(q)})
+			return accepted(answer), err
+		}
+	}
+	go func() {
+		defer cancel()
+		j.done <- toResult(w(ctx, args, approve))
+	}()
+	return j
+}
+
+func (j *job) ask(ctx context.Context, q wire.Approval) (bool, error) {
+	select {
+	case j.questions <- q:
+	case <-ctx.Done():
+		return false, errCannotAsk
+	}
+	select {
+	case yes := <-j.answers:
+		return yes, nil
+	case <-ctx.Done():
+		return false, errCannotAsk
+	}
+}
+
+func (s *service) park(j *job) (state string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	state = rand.Text()
+	s.parked[state] = j
+	time.AfterFunc(parkWait, func() {
+		if s.unpark(state) != nil {
+			j.cancel()
+		}
+	})
+	return state
+}
+
+func (s *service) unpark(state string) *job {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	j := s.parked[state]
+	delete(s.parked, state)
+	return j
+}
+
+func canElicit(ctx context.Context) bool {
+	var capabilities mcp.ClientCapabilities
+	if info := server.RequestProtocolInfoFromContext(ctx); info != nil && info.Modern && info.ClientCapabilities != nil {
+		capabilities = *info.ClientCapabilities
+	} else if session, ok := server.ClientSessionFromContext(ctx).(server.SessionWithClientInfo); ok {
+		capabilities = session.GetClientCapabilities()
+	}
+	return capabilities.Elicitation != nil
+}
+
+// question has no fields: accepting it is the approval.
+func question(q wire.Approval) mcp.ElicitationParams {
+	return mcp.ElicitationParams{Message: q.Text, RequestedSchema: &wire.Schema{Type: "object", Properties: map[string]*wire.Schema{}}}
+}
+
+func accepted(answer *mcp.ElicitationResult) bool {
+	return answer != nil && answer.Action == mcp.ElicitationResponseActionAccept
+}
+
+func (s *service) reportProgress(ctx context.Context, meta *mcp.Meta, ticks int) {
+	if meta != nil && meta.ProgressToken != nil {
+		_ = s.server.SendNotificationToClient(ctx, "notifications/progress", map[string]any{"progressToken": meta.ProgressToken, "progress": ticks})
+	}
+}
+
+// toResult gives no structuredContent: with it some clients drop the text and pictures.
+func toResult(view client.View, state wire.State) *mcp.CallToolResult {
+	result := &mcp.CallToolResult{Content: []mcp.Content{mcp.NewTextContent(view.Text)}, IsError: state != wire.Confirmed}
+	if view.Image != nil {
+		result.Content = append(result.Content, mcp.NewImageContent(base64.StdEncoding.EncodeToString(view.Image), view.MIME))
+	}
+	return result
+}

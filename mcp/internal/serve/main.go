@@ -1,0 +1,89 @@
+// Package serve is syl's MCP server. Its tools are built wholly from what syl's tools describe.
+package serve
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/mark3labs/mcp-go/server"
+
+	"github.com/syl-tools/syl/lib/client"
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+)
+
+// workers is the most that mcp-go allows. Its default of five would fill with long waits.
+const workers = 100
+
+var profiles = []string{"core", "full", "terminal", "browser", "visual", "ssh"}
+
+const usage = `Usage: %[1]s
+
+Offers syl's tools to an MCP client on stdin and stdout. Put it in the client's config:
+
+  {"mcpServers": {"syl": {"command": "%[1]s"}}}
+
+SYL_MCP_PROFILE chooses the tools: core (the default), full, terminal, browser, visual or ssh.
+`
+
+// Main serves until the client hangs up or a signal comes, and exits. A fixed profile overrides SYL_MCP_PROFILE.
+func Main(name, fixedProfile string) {
+	switch flags := strings.Join(os.Args[1:], " "); flags {
+	case "":
+	case "--version":
+		fmt.Println(name, tool.Version)
+		return
+	case "--describe":
+		fmt.Printf(`{"v":1,"tool":%q,"summary":"an MCP server","ops":[]}`+"\n", strings.TrimPrefix(name, "syl-"))
+		return
+	case "--help", "-h":
+		fmt.Printf(usage, name)
+		return
+	default:
+		fmt.Fprintf(os.Stderr, usage, name)
+		os.Exit(wire.ExitUsage)
+	}
+	profile := strings.ToLower(strings.TrimSpace(cmp.Or(fixedProfile, tool.Setting("SYL_MCP_PROFILE"), "core")))
+	if !slices.Contains(profiles, profile) {
+		fmt.Fprintf(os.Stderr, "%s: SYL_MCP_PROFILE is %q, not one of %s\n", name, profile, strings.Join(profiles, ", "))
+		os.Exit(wire.ExitUsage)
+	}
+	if err := run(name, profile); err != nil {
+		fmt.Fprintf(os.Stderr, "%s: %v\n", name, err)
+		os.Exit(wire.ExitFailed)
+	}
+}
+
+func run(name, profile string) error {
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	defer stop()
+	tools, err := client.Open(ctx, client.Options{Caller: "mcp", Env: gates()})
+	if err != nil {
+		return err
+	}
+	s := &service{life: ctx, client: tools, profile: profile, parked: map[string]*job{}}
+	stdio := server.NewStdioServer(s.build(name))
+	server.WithWorkerPoolSize(workers)(stdio)
+	if err = stdio.Listen(ctx, os.Stdin, os.Stdout); ctx.Err() != nil {
+		err = nil
+	}
+	return errors.Join(err, tools.Close())
+}
+
+// gates come from the SYL_MCP_ variables alone: a gate that is open in the shell which happened to start
+// the client was not opened for its model.
+func gates() (env []string) {
+	for _, gate := range []string{"REAL", "VM", "GUEST_EXEC"} {
+		if os.Getenv("SYL_MCP_ALLOW_"+gate) == "1" {
+			env = append(env, "SYL_ALLOW_"+gate+"=1")
+		}
+	}
+	return env
+}

@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# Lints JavaScript, and checks its JSDoc types: the named files, or all. A file beside a tsconfig.json
+# is checked as that project says; any other on its own, as a page's script (.js) or Node's (.mjs).
+set -euo pipefail
+cd "$(dirname "$0")/.."
+tools=scripts/js/node_modules
+files=("$@")
+(($#)) || mapfile -t files < <(find lib tools mcp bench -name node_modules -prune -o \( -name '*.js' -o -name '*.mjs' \) -print)
+
+"$tools/.bin/eslint" --config scripts/js/eslint.config.js --max-warnings 0 "${files[@]}"
+
+tsc=("$tools/.bin/tsc" --allowJs --checkJs --noEmit --strict --skipLibCheck)
+declare -A projects
+for file in "${files[@]}"; do
+	if [[ -f $(dirname "$file")/tsconfig.json ]]; then
+		projects[$(dirname "$file")]=1
+	elif [[ $file == *.mjs ]]; then
+		"${tsc[@]}" --target es2023 --module nodenext --typeRoots "$tools/@types" --types node "$file"
+	else
+		"${tsc[@]}" --target es2023 --lib esnext,dom,dom.iterable --typeRoots /dev/null "$file"
+	fi
+done
+for project in "${!projects[@]}"; do
+	"${tsc[@]}" --project "$project"
+done
