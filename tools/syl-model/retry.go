@@ -1,0 +1,154 @@
+package main
+
+import (
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/syl-tools/syl/lib/chat"
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+)
+
+const (
+	firstWait   = 500 * time.Millisecond
+	longestWait = 2 * time.Minute
+)
+
+// send returns a whole reply or an error. The SDKs' own retries are off, because they end where the stream begins.
+func (s *setup) send(c *tool.Call, request chat.Request) (chat.Reply, error) {
+	var billed chat.Tokens
+	for retries := 0; ; {
+		if s.cannotForce.Load() {
+			request = unforced(request)
+		}
+		reply, err := s.protocol(c, s, request)
+		billed = chat.Tokens{
+			Input: billed.Input + reply.Tokens.Input, Output: billed.Output + reply.Tokens.Output,
+			CacheRead: billed.CacheRead + reply.Tokens.CacheRead, CacheWrite: billed.CacheWrite + reply.Tokens.CacheWrite,
+		}
+		switch {
+		case err == nil:
+			reply.Tokens = billed
+			if s.price != nil {
+				reply.CostUSD = new(s.price.cost(billed))
+			}
+			return reply, nil
+		case c.Err() != nil:
+			return chat.Reply{}, c.Err()
+		case s.relax(&request, err):
+			continue
+		}
+		wait, again := backoff(err, retries)
+		if deadline, ok := c.Deadline(); !again || retries >= s.retries || wait > longestWait || ok && time.Until(deadline) < wait {
+			return chat.Reply{}, s.explain(err, retries+1)
+		}
+		retries++
+		c.Emit("retry", fmt.Sprintf("%s; retry %d of %d in %v", s.explain(err, 1).Message, retries, s.retries, wait.Round(time.Millisecond)), nil)
+		select {
+		case <-time.After(wait):
+		case <-c.Done():
+			return chat.Reply{}, c.Err()
+		}
+	}
+}
+
+// relax takes out of a request what the provider has just refused, if it can do without. Some
+// models cannot be forced to call a tool, and some bind their thoughts to a history that has since been trimmed.
+func (s *setup) relax(request *chat.Request, err error) bool {
+	r, ok := errors.AsType[*refusal](err)
+	if !ok || r.status != http.StatusBadRequest {
+		return false
+	}
+	if request.MustCall && strings.Contains(r.message, "tool_choice") {
+		s.cannotForce.Store(true)
+		return true
+	}
+	hasThoughts := slices.ContainsFunc(request.Messages, func(m chat.Message) bool { return m.Opaque != nil })
+	if hasThoughts && staleThoughts.MatchString(r.message) {
+		for i := range request.Messages {
+			request.Messages[i].Opaque = nil
+		}
+		return true
+	}
+	return false
+}
+
+func unforced(request chat.Request) chat.Request {
+	if request.MustCall {
+		request.MustCall, request.System = false, strings.TrimSpace(request.System+"\n\nReply with a tool call.")
+	}
+	return request
+}
+
+var (
+	staleThoughts = regexp.MustCompile("(?i)thinking`? block|encrypted.content")
+	overContext   = regexp.MustCompile(`(?i)context.(length|size|window)|prompt is too long|maximum prompt length|input token count`)
+)
+
+// backoff says whether trying again could help, and after how long.
+func backoff(err error, retries int) (wait time.Duration, again bool) {
+	wait = min(firstWait<<min(retries, 6), 30*time.Second)
+	wait -= rand.N(wait / 4)
+	if r, ok := errors.AsType[*refusal](err); ok {
+		if r.wait >= 0 {
+			wait = r.wait
+		}
+		passing := r.status == http.StatusRequestTimeout || r.status == http.StatusTooManyRequests || r.status >= 500
+		return wait, passing && r.kind != "insufficient_quota" && !overContext.MatchString(r.message)
+	}
+	_, badCertificate := errors.AsType[*tls.CertificateVerificationError](err)
+	dns, ok := errors.AsType[*net.DNSError](err)
+	noSuchHost := ok && dns.IsNotFound
+	return wait, !badCertificate && !noSuchHost && !errors.Is(err, errTooLarge) && !errors.Is(err, syscall.ECONNREFUSED) && !errors.Is(err, http.ErrSchemeMismatch)
+}
+
+// explain words a failure for the user. Providers quote the key that they refuse, so it is masked.
+func (s *setup) explain(err error, attempts int) *wire.Error {
+	e := &wire.Error{Code: wire.CodeUnavailable, Hint: "check that " + s.BaseURL + " is the right address, and is up"}
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		err = errCut
+	}
+	if r, ok := errors.AsType[*refusal](err); ok {
+		err = r
+		switch {
+		case r.status == http.StatusUnauthorized || r.status == http.StatusForbidden:
+			e.Code, e.Hint = wire.CodeDenied, "set SYL_API_KEY: no key was sent"
+			if s.Key != "" {
+				e.Hint = "check the key in " + s.Key
+			}
+		case r.status == http.StatusPaymentRequired || r.kind == "insufficient_quota":
+			e.Code, e.Hint = wire.CodeDenied, "check the account's credit"
+		case r.status == http.StatusNotFound:
+			e.Code, e.Hint = wire.CodeNotFound, fmt.Sprintf("check SYL_MODEL (%s) and the address (%s)", s.Model, s.BaseURL)
+		case r.status == http.StatusTooManyRequests:
+			e.Code, e.Hint = wire.CodeBusy, "try again later"
+			if r.wait > 0 {
+				e.Hint = fmt.Sprintf("try again in %v", r.wait.Round(time.Second))
+			}
+		case r.status == http.StatusRequestEntityTooLarge || overContext.MatchString(r.message):
+			e.Code, e.Hint = wire.CodeTooLarge, fmt.Sprintf("send less, or set SYL_CONTEXT (now %d) to the model's real window", s.Context)
+		case r.status >= 400 && r.status < 500:
+			e.Code, e.Hint = wire.CodeInvalid, "for a model without tool calls set SYL_BRAIN_MODE=json, and without vision SYL_VISION=0"
+		}
+	}
+	text := err.Error()
+	// A short key is a placeholder, such as "x", and masking it would garble the message.
+	if len(s.key) >= 6 {
+		text = strings.ReplaceAll(text, s.key, "[key]")
+	}
+	e.Message = fmt.Sprintf("%s: %.500s", s.Provider, wire.Printable(tool.Redact(text)))
+	if attempts > 1 {
+		e.Message += fmt.Sprintf(" (after %d attempts)", attempts)
+	}
+	return e
+}
