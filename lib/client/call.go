@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -99,9 +100,13 @@ func (c *Client) Call(ctx context.Context, r Request) wire.Result {
 	if err != nil {
 		return refusal(op.Tool.Tool, err)
 	}
+	began := time.Now()
 	result := p.Do(ctx, op.Kind, json.RawMessage(jsonobj.Add(line, "op", quoted(op.Name))), r.Approve)
 	if result.Surface != "" && result.Session != "" {
 		c.note(ctx, r, result)
+		if c.Keep && op.Has("keep") {
+			c.noteOpened(keeper.Key{Surface: result.Surface, Name: result.Session}, began)
+		}
 	}
 	return result
 }

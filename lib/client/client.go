@@ -33,7 +33,7 @@ type Options struct {
 	Env []string
 	// Hold keeps the lease of each session that is acted on, until Close.
 	Hold bool
-	// Keep lets the sessions that are opened outlive the Client.
+	// Keep lets the sessions that are opened outlive the Client, until they are ended by [End].
 	Keep bool
 }
 
@@ -49,6 +49,7 @@ type Client struct {
 	calls     int
 	processes map[*Tool]*Process
 	sessions  map[keeper.Key]*session
+	opened    []Kept
 }
 
 // session is what the Client knows of one.

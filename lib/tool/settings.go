@@ -11,3 +11,6 @@ func ConfigDir() string { return config.Dir() }
 // ReadText reads a file of up to 1 MiB that a user wrote, without its BOM and with LF line ends. A
 // missing file reads as empty.
 func ReadText(path string) (string, error) { return config.ReadText(path) }
+
+// StateDir returns a private folder for records that must outlive a reboot.
+func StateDir(name string) (string, error) { return config.Private(config.StateDir(), name) }

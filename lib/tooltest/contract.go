@@ -39,14 +39,17 @@ type Subject struct {
 }
 
 // Contract holds a tool to the guarantees that all tools share. For each case, start prepares whatever
-// the tool will drive.
-func Contract(t *testing.T, start func(*testing.T, *Box) Subject) {
+// the tool will drive. A tool none of whose actions can hang names the cases that apply to it.
+func Contract(t *testing.T, start func(*testing.T, *Box) Subject, only ...string) {
 	for name, check := range map[string]func(*contract){
 		"describe": (*contract).describe, "bad lines": (*contract).badLines, "cancel": (*contract).cancel,
 		"signal": (*contract).signal, "spent obs": (*contract).spentObs, "halt": (*contract).halt,
 		"closed stdout": (*contract).closedStdout, "killed mid-action": (*contract).killedMidAction,
 		"killed caller": (*contract).killedCaller, "killed keeper": (*contract).killedKeeper,
 	} {
+		if len(only) > 0 && !slices.Contains(only, name) {
+			continue
+		}
 		t.Run(name, func(t *testing.T) {
 			c := &contract{Box: New(t), t: t}
 			c.Subject = start(t, c.Box)

@@ -38,6 +38,10 @@ type OpDescription struct {
 	Operator bool `json:"operator,omitempty"`
 	// Click ops expect a change by default in a sequence of steps.
 	Click bool `json:"click,omitempty"`
+	// Look marks the read that shows a session as it is now, with no field required.
+	Look bool `json:"look,omitempty"`
+	// OneShot marks an action, such as a payment, that a task may take only once.
+	OneShot bool `json:"one_shot,omitempty"`
 	// Harmless marks an op that is not a read, yet destroys nothing.
 	Harmless bool    `json:"harmless,omitempty"`
 	Schema   *Schema `json:"schema"`

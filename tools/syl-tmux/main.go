@@ -42,7 +42,7 @@ func main() {
 					`syl-tmux send --atoms '[{"text":"ihello"},{"key":"Escape"},{"text":":wq\n"}]'`,
 			}, (*pane.Pane).Send),
 			tool.Kept(tool.Spec{
-				Name: "capture", Kind: wire.Read, Core: true, Image: true,
+				Name: "capture", Kind: wire.Read, Core: true, Image: true, Look: true,
 				Summary: "Return the terminal's screen.", Example: "syl-tmux capture --format png --out screen.png",
 			}, (*pane.Pane).Capture),
 			tool.Kept(tool.Spec{
@@ -55,6 +55,7 @@ func main() {
 				Name: "wait_exit", Kind: wire.Read,
 				Summary: "Wait for the program to exit, and return its last screen. An exit code other than 0 fails.",
 			}, (*pane.Pane).WaitExit),
+			tool.Kept(pane.ListenerSpec, (*pane.Pane).Listener),
 			tool.Kept(pane.StatusSpec, (*pane.Pane).Status),
 			tool.Kept(tool.Spec{Name: "resize", Kind: wire.Action, Harmless: true, Summary: "Change the terminal's size, and return the screen."}, (*pane.Pane).Resize),
 			tool.Kept(tool.Spec{Name: "save", Kind: wire.Action, Harmless: true, Summary: "Write the screen to a file, as text, ANSI or PNG."}, (*pane.Pane).Save),

@@ -2,7 +2,6 @@ package pane
 
 import (
 	"fmt"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
@@ -53,9 +52,5 @@ func (p *Pane) foreground() program {
 		return program{}
 	}
 	pid, _ := strconv.Atoi(fields[tpgid+1])
-	argv := strings.Split(strings.TrimSuffix(p.files.cmdline.read(pid, "cmdline"), "\x00"), "\x00")
-	if argv[0] == "" {
-		return program{}
-	}
-	return program{pid, strings.TrimPrefix(filepath.Base(argv[0]), "-"), argv[1:]}
+	return programOf(pid, p.files.cmdline.read(pid, "cmdline"))
 }

@@ -17,8 +17,9 @@ type key struct {
 }
 
 const (
-	enter  = "\r"
-	escape = "\x1b"
+	enter     = "\r"
+	escape    = "\x1b"
+	interrupt = "\x03"
 )
 
 // The modifiers, as xterm adds them up.

@@ -36,6 +36,8 @@ type typing struct {
 	previous inputKind
 	line     strings.Builder
 	held     int
+	// unfinished is true if anything at all was sent since the last Enter or Ctrl-C.
+	unfinished atomic.Bool
 }
 
 type inputKind int
@@ -73,6 +75,7 @@ func (t *typist) put(atom Atom) error {
 			return err
 		}
 	}
+	t.typing.unfinished.Store(!atom.endsLine())
 	switch {
 	case atom.Key != "":
 		k, _ := parseKey(atom.Key) // validated
@@ -162,7 +165,7 @@ func (t *typist) press(k key) error {
 		t.noteText(k.bytes)
 	default:
 		t.typing.previous = otherInput
-		if k.bytes == "\x03" || k.bytes == "\x15" { // Ctrl-C and Ctrl-U drop the line
+		if k.bytes == interrupt || k.bytes == "\x15" { // Ctrl-C and Ctrl-U drop the line
 			t.typing.line.Reset()
 		}
 	}

@@ -1,0 +1,52 @@
+package config
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestEnvFileAsPeopleSaveIt(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "env")
+	read := func(text string) (map[string]string, error) {
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		return readEnv(path)
+	}
+	for _, text := range []string{
+		"SYL_MODEL=m\nKEY=a b\n", "\ufeffSYL_MODEL=m\r\n\r\n# note\r\nKEY=\"a b\"", "export SYL_MODEL='m'\r  key = a b # why\r",
+	} {
+		if got, err := read(text); err != nil || !maps.Equal(got, map[string]string{"SYL_MODEL": "m", "KEY": "a b"}) {
+			t.Errorf("%q: %v %v", text, got, err)
+		}
+	}
+	for _, line := range []string{"KEY=\"canary", "canary", "A-B=canary"} {
+		if _, err := read("A=1\n" + line + "\n"); err == nil || !strings.Contains(err.Error(), "env:2") || strings.Contains(err.Error(), "canary") {
+			t.Errorf("%q: the error must name the line and not quote it: %v", line, err)
+		}
+	}
+}
+
+func TestRuntimeDirIgnoresXDG(t *testing.T) {
+	t.Setenv("SYL_RUNTIME_DIR", "")
+	t.Setenv("XDG_RUNTIME_DIR", "/elsewhere")
+	if dir := RuntimeDir(); !strings.HasPrefix(dir, "/run/user/") && !strings.HasPrefix(dir, "/tmp/syl-") {
+		t.Error(dir)
+	}
+}
+
+func TestAnotherUsersFolderIsRefused(t *testing.T) {
+	dir := "/usr"
+	if os.Getuid() == 0 {
+		dir = t.TempDir()
+		if err := os.Chown(dir, 65534, 65534); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if _, err := Private(dir, "s"); err == nil || !strings.Contains(err.Error(), "another user") {
+		t.Error(err)
+	}
+}

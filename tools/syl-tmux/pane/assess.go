@@ -1,0 +1,86 @@
+package pane
+
+import (
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/syl-tools/syl/lib/proc"
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/hostcmd"
+)
+
+// ListenerSpec is how a send's assessment asks the keeper who would read it.
+var ListenerSpec = tool.Spec{Name: "listener", Kind: wire.Read, Internal: true}
+
+// Listener is who would read what is typed.
+type Listener struct {
+	// Shell is true if any program in the pane takes commands: what another leaves unread goes to it.
+	Shell bool `json:"shell"`
+	// AtPrompt is true if a POSIX shell has the keyboard, with nothing typed on its line.
+	AtPrompt bool `json:"at_prompt"`
+}
+
+// Listener looks at every process in the pane.
+func (p *Pane) Listener(c *tool.Call, _ *tool.None) (*Listener, error) {
+	if err := p.ready(c); err != nil {
+		return nil, err
+	}
+	now, err := p.recent(c)
+	if err != nil {
+		return nil, err
+	}
+	front := p.foreground()
+	l := &Listener{AtPrompt: front.takesCommands() && slices.Contains([]string{"sh", "bash", "dash"}, front.family()) &&
+		!p.typing.unfinished.Load() && !continues(now.Lines[now.Cursor.Row])}
+	for _, process := range proc.Descendants(p.shimID) {
+		cmdline, _ := os.ReadFile("/proc/" + strconv.Itoa(process.PID) + "/cmdline")
+		l.Shell = l.Shell || programOf(process.PID, string(cmdline)).takesCommands()
+	}
+	return l, nil
+}
+
+// continues reports whether a prompt is the one that shells show inside an unfinished command.
+func continues(prompt string) bool { return prompt == ">" || prompt == "" }
+
+func (a Atom) endsLine() bool {
+	k, _ := parseKey(a.Key)
+	return k.bytes == enter || k.bytes == interrupt || strings.HasSuffix(a.Text, "\n")
+}
+
+// Assess treats what the agent types into a shell as a command. It leaves the text out of the risk,
+// which the ledger would keep; whoever is asked sees the whole request.
+func (r *SendRequest) Assess(c *tool.Call) (tool.Risk, error) {
+	atoms := r.atoms()
+	if k, _ := parseKey(atoms[0].Key); !c.FromAgent() || (len(atoms) == 1 && k.bytes == interrupt) {
+		return tool.Risk{}, nil
+	}
+	var listener Listener
+	if err := c.Ask(ListenerSpec, tool.None{}, &listener); err != nil || !listener.Shell {
+		return tool.Risk{}, err
+	}
+	risk := tool.Risk{OnHost: true, Class: "unknown", Reasons: []string{"it is typed into a shell, and is not one whole command at an empty prompt"}}
+	if line, whole := oneLine(atoms); whole && listener.AtPrompt {
+		risk = hostcmd.Risk(line)
+	}
+	risk.Command = ""
+	return risk, nil
+}
+
+// oneLine returns the input if it is plain text and then Enter. Tab would complete it, and "!" or "^"
+// bring back an earlier command.
+func oneLine(atoms []Atom) (line string, whole bool) {
+	for _, atom := range atoms {
+		if k, _ := parseKey(atom.Key); k.bytes == enter {
+			atom.Text = "\n"
+		} else if atom.Text == "" {
+			return "", false
+		}
+		line += atom.Text
+	}
+	line, whole = strings.CutSuffix(line, "\n")
+	return line, whole && !strings.ContainsFunc(line, unicode.IsControl) && !strings.Contains(line, "!") && !strings.HasPrefix(line, "^")
+}

@@ -1,0 +1,105 @@
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/syl-tools/syl/lib/tooltest"
+	"github.com/syl-tools/syl/lib/wire"
+)
+
+func shell(t *testing.T) (*tooltest.Box, *tooltest.Stream) {
+	t.Helper()
+	b := tooltest.New(t)
+	s := b.Stream("syl-tmux")
+	s.Must(`{"op":"open","argv":["bash","--norc"],"env":["PS1=ready> "],"until":"ready> "}`)
+	return b, s
+}
+
+// Each command makes its file only after a pause, so a result that came early finds none.
+func TestUntilWaitsForNewText(t *testing.T) {
+	t.Parallel()
+	b, s := shell(t)
+	for i, c := range []struct{ before, after, until string }{
+		{"", "; echo done", "done"},        // the echo of the command has it
+		{"", "; echo done", "done"},        // and now the screen has it too
+		{"", "", "ready> "},                // so has the old prompt
+		{"clear; ", "; echo done", "done"}, // it shows in the same place as before
+		{"clear; ", "; echo done", "done"}, //
+		{": " + strings.Repeat("x", 35) + "; ", "; echo finished", "finished"}, // the echo wraps
+		{"echo first\n", "; echo done", "done"},                                // it is in the second of two lines
+		{"", "; echo needle; seq 5000", "needle"},                              // it scrolls by
+	} {
+		file := string(rune('a' + i))
+		s.Must(`{"op":"send","text":` + quote(c.before+"sleep 0.2; echo . >"+file+c.after+"\n") + `,"until":` + quote(c.until) + `}`)
+		if b.Read(file) == "" {
+			t.Errorf("case %d returned before its command had finished", i)
+		}
+		s.Must(`{"op":"wait_for","regex":"^ready> \\z|^ready>\\z"}`)
+	}
+}
+
+func TestUntilSeesARedrawnCharacter(t *testing.T) {
+	t.Parallel()
+	s := tooltest.New(t).Stream("syl-tmux")
+	s.Must(`{"op":"open","argv":["sh","-c","stty raw -echo; printf 'count 1'; head -c1 >/dev/null; printf '\\b2'; sleep 600"],"until":"count 1"}`)
+	s.Must(`{"op":"send","text":"+","until":"count 2"}`)
+}
+
+func TestAMissedWaitShowsTheScreen(t *testing.T) {
+	t.Parallel()
+	_, s := shell(t)
+	r := s.Want("failed/timeout", `{"op":"send","text":"true # done\n","until":"done","timeout":"1s"}`)
+	if !r.WasDispatched() || !strings.Contains(r.Text, "ready> true") || r.Obs == "" {
+		t.Errorf("%s", r.Line)
+	}
+	s.Must(`{"op":"send","text":"while :; do echo tick; sleep 0.05; done\n","until":"tick"}`)
+	for _, wait := range []string{`"wait_for","text":"never"`, `"wait_for","text":"tick","gone":true`, `"wait_idle","idle":"1m"`, `"wait_exit"`} {
+		if r := s.Want("failed/timeout", `{"timeout":"50ms","op":`+wait+`}`); !strings.Contains(r.Text, "tick") {
+			t.Errorf("%s", r.Line)
+		}
+	}
+	if r := s.Must(`{"op":"send","text":"x","settle":"1m","timeout":"1s"}`); !r.Get("busy").Bool() {
+		t.Errorf("a screen that never settled must say so: %s", r.Line)
+	}
+	s.Must(`{"op":"send","keys":["C-c"],"until":"ready> "}`)
+	s.Must(`{"op":"wait_idle","idle":"100ms"}`)
+	s.Want("failed/exited", `{"op":"send","text":"exit\n","until":"never"}`)
+	s.Want("failed/exited", `{"op":"wait_for","text":"never"}`)
+}
+
+func TestWaitsFollowAnotherProcess(t *testing.T) {
+	t.Parallel()
+	b, s := shell(t)
+	s.Must(`{"op":"send","text":"echo load$((0))ing\n","until":"load0ing"}`)
+	regex, gone := b.Stream("syl-tmux"), b.Stream("syl-tmux")
+	regex.Send(`{"op":"wait_for","regex":"^port \\d+$"}`)
+	gone.Send(`{"op":"wait_for","text":"load0ing","gone":true}`)
+	s.Must(`{"op":"send","text":"clear; echo port $((8000+80))\n"}`)
+	if r := regex.Result(); r.Get("match").Str != "port 8080" {
+		t.Errorf("%s", r.Line)
+	}
+	if r := gone.Result(); r.State != wire.Confirmed || strings.Contains(r.Text, "load0ing") {
+		t.Errorf("%s", r.Line)
+	}
+}
+
+func TestSettlingWaitsForAProgramAtWork(t *testing.T) {
+	t.Parallel()
+	_, s := shell(t)
+	r := s.Must(`{"op":"send","text":"for ((i=0; i<100000; i++)); do :; done; echo $i\n"}`)
+	if !strings.Contains(r.Text, "\n100000\n") && !r.Get("busy").Bool() {
+		t.Errorf("%s", r.Line)
+	}
+}
+
+func TestEffect(t *testing.T) {
+	t.Parallel()
+	_, s := witness(t, "")
+	if r := s.Must(`{"op":"send","text":"x"}`); r.Effect != wire.EffectNone {
+		t.Errorf("%s", r.Line)
+	}
+	if r := s.Want("failed/no_effect", `{"op":"send","text":"x","expect_change":true}`); !r.WasDispatched() {
+		t.Errorf("%s", r.Line)
+	}
+}
