@@ -1,0 +1,101 @@
+package agent
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+
+	"github.com/syl-tools/syl/lib/client"
+	"github.com/syl-tools/syl/lib/wire"
+)
+
+// The agent's own tools.
+const (
+	doneName    = "done"
+	blockedName = "blocked"
+	askName     = "ask_user"
+	skillName   = "skill"
+)
+
+// impossible is the one reason to give up that no person is asked to mend.
+const impossible = "impossible"
+
+var modelReasons = []string{"password", "two_factor", "captcha", "payment", "presence", guardrail, impossible}
+
+// ownArguments are those of all the agent's own tools.
+type ownArguments struct {
+	client.Step
+	Steps    []client.Step   `json:"steps"`
+	Summary  string          `json:"summary"`
+	Evidence json.RawMessage `json:"evidence"`
+	Reason   string          `json:"reason"`
+	Message  string          `json:"message"`
+	Question string          `json:"question"`
+	Name     string          `json:"name"`
+}
+
+// dispatch answers one call of the model. A failure is text for the model, unless it ends the run.
+func (r *run) dispatch(ctx context.Context, name string, args json.RawMessage) (view client.View, ok bool, end *ending) {
+	show := func(result wire.Result, end *ending) (client.View, bool, *ending) {
+		return client.Show(result), result.State == wire.Confirmed, end
+	}
+	plain := func(text string, err error) (client.View, bool, *ending) {
+		if err != nil {
+			return show(client.Refusal(err), nil)
+		}
+		return client.View{Text: text}, true, nil
+	}
+	if op := client.Find(r.tools.reachable, name); op != nil {
+		return show(r.act(ctx, client.Request{Op: op, Args: args}, nil))
+	}
+	var own ownArguments
+	if err := json.Unmarshal(args, &own); err != nil && len(args) > 0 {
+		return show(refusal(wire.CodeInvalid, "the arguments of %.60s are not the JSON object that it takes: %v", name, err), nil)
+	}
+	switch {
+	case name == doneName && own.Summary != "":
+		return r.claimDone(ctx, own.Summary, string(own.Evidence))
+	case name == blockedName && own.Reason == impossible:
+		return client.View{Text: "Noted."}, true, fail(impossible, errors.New("the model gave up: "+own.Message))
+	case name == blockedName && slices.Contains(modelReasons, own.Reason):
+		return client.View{Text: "The user has been told."}, true, block(own.Reason, own.Message)
+	case name == askName && own.Question != "":
+		return client.View{Text: "The user has been asked."}, true, block(question, own.Question)
+	case name == doneName || name == blockedName || name == askName:
+		return show(refusal(wire.CodeInvalid, "%s needs its required fields, as its schema gives them", name), nil)
+	case name == skillName:
+		return plain(findSkill(r.skills, own.Name))
+	case name == client.HelpName:
+		return plain(client.Help(r.tools.reachable, own.Tool))
+	case name == client.StepsName:
+		return r.steps(ctx, own.Steps)
+	case name != client.CallName:
+		own.Step = client.Step{Tool: name}
+	}
+	op, err := own.Resolve(r.tools.reachable)
+	if err != nil {
+		return plain("", err)
+	}
+	return show(r.act(ctx, client.Request{Op: op, Args: own.Args}, nil))
+}
+
+func (r *run) steps(ctx context.Context, steps []client.Step) (view client.View, ok bool, end *ending) {
+	labels := make([][]string, len(steps))
+	for i := range steps {
+		steps[i].Args, labels[i] = takeLabel(steps[i].Args)
+	}
+	plan, err := r.tools.Plan(ctx, r.tools.reachable, steps)
+	if err != nil {
+		return client.Show(client.Refusal(err)), false, nil
+	}
+	results := client.Follow(plan, func(request client.Request) (result wire.Result) {
+		if end != nil {
+			return refusal(wire.CodeCancelled, "the task has ended")
+		}
+		result, end = r.act(ctx, request, labels[0])
+		labels = labels[1:]
+		return result
+	})
+	return client.ShowSteps(plan, results), results[len(results)-1].State == wire.Confirmed, end
+}

@@ -1,0 +1,92 @@
+package agent
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/syl-tools/syl/lib/control"
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+)
+
+// limits are a run's ceilings. A zero time or number of tasks is no ceiling.
+type limits struct {
+	steps, turns, failures, verifications, tasks int
+	cost                                         float64
+	time                                         time.Duration
+}
+
+func readLimits() (l limits, err error) {
+	read := func(name, fallback, want string, parse func(string) bool) {
+		value := strings.TrimSpace(tool.Setting(name))
+		if value == "" {
+			value = fallback
+		}
+		if !parse(value) && err == nil {
+			err = usage("%s is %q, not %s", name, value, want)
+		}
+	}
+	count := func(into *int, least int) func(string) bool {
+		return func(value string) bool {
+			n, err := strconv.Atoi(value)
+			*into = n
+			return err == nil && n >= least
+		}
+	}
+	read("SYL_MAX_STEPS", "60", "a whole number from 1", count(&l.steps, 1))
+	read("SYL_MAX_TURNS", "180", "a whole number from 1", count(&l.turns, 1))
+	read("SYL_MAX_TOOL_FAILURES", "3", "a whole number from 1", count(&l.failures, 1))
+	read("SYL_MAX_VERIFY_ATTEMPTS", "2", "a whole number", count(&l.verifications, 0))
+	read("SYL_MAX_CONCURRENT_TASKS", "0", "a whole number", count(&l.tasks, 0))
+	read("SYL_MAX_COST_USD", "3", "an amount such as 2.50", func(value string) bool {
+		cost, err := strconv.ParseFloat(value, 64)
+		l.cost = cost
+		return err == nil && cost > 0
+	})
+	read("SYL_MAX_TIME", "0s", "a duration such as 10m", func(value string) bool {
+		return (*wire.Duration)(&l.time).UnmarshalText([]byte(value)) == nil
+	})
+	return l, err
+}
+
+// claim takes the task, and a place among the machine's running tasks. Both are kernel locks, so a
+// crash frees them. Counting under a lock of its own includes tasks that were started with no ceiling.
+func (l limits) claim(ctx context.Context, id string) (release func(), err error) {
+	if l.tasks > 0 {
+		_, done, err := control.Hold(ctx, "agent:admission", "syl-agent", true)
+		if err != nil {
+			return nil, err
+		}
+		defer done()
+		running, err := runningTasks()
+		if err != nil {
+			return nil, err
+		}
+		if len(running) >= l.tasks && !running[id] {
+			return nil, wire.Errorf(wire.CodeBusy, "%d tasks are running already", len(running)).WithHint("wait for one, or raise SYL_MAX_CONCURRENT_TASKS")
+		}
+	}
+	_, release, err = control.Hold(ctx, "task:"+id, "syl-agent", false)
+	return release, err
+}
+
+func runningTasks() (map[string]bool, error) {
+	holders, err := control.Holders()
+	running := map[string]bool{}
+	for _, holder := range holders {
+		if id, isTask := strings.CutPrefix(holder.Name, "task:"); isTask {
+			running[id] = true
+		}
+	}
+	return running, err
+}
+
+func ceiling(variable string, format string, args ...any) *ending {
+	return &ending{
+		Outcome: stopped, Reason: strings.ToLower(strings.TrimPrefix(variable, "SYL_")),
+		Message: fmt.Sprintf(format, args...), hint: "raise " + variable + " if need be",
+	}
+}

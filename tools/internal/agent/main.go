@@ -1,0 +1,160 @@
+// Package agent is the loop of syl-agent. It knows tools only through --describe, and providers only
+// through syl-model.
+package agent
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/alecthomas/kong"
+	"golang.org/x/term"
+
+	"github.com/syl-tools/syl/lib/chat"
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+)
+
+// Companion is the name under which the first argument is the host.
+const Companion = "syl-companion"
+
+const examples = `Has a model do a task with syl's tools. Progress goes to stderr, and one result to stdout.
+
+  syl-agent "rename every .jpeg here to .jpg" --check '! ls *.jpeg'
+  syl-agent --host web01 "why is the service unhealthy?"
+  syl-companion web01 "why is the service unhealthy?"
+  syl-agent --resume ID "the code is 123456"
+
+Exit: 0 done, 1 stopped or failed, 2 needs a person, 64 bad usage, 125 an action is in doubt, 130 interrupted.`
+
+type flags struct {
+	Words      []string `arg:"" optional:"" name:"task" help:"The task; with --resume, your answer"`
+	Target     string   `placeholder:"SURFACE" help:"Where to work: nested (the default), real, browser, terminal, android or vm"`
+	Host       string   `help:"Work on this SSH host, read-only"`
+	Write      bool     `help:"With --host, let the model ask for changes"`
+	Check      string   `placeholder:"CMD" help:"A shell command that must succeed for the task to be done"`
+	Yes        bool     `help:"Approve whatever would be asked: for trusted automation"`
+	Resume     string   `placeholder:"ID" help:"Go on with a task"`
+	Tasks      bool     `help:"List the tasks"`
+	Providers  bool     `help:"Show which model would be used, and drive nothing"`
+	SaveScript string   `placeholder:"FILE" help:"Write the finished task as a script"`
+	Replay     string   `placeholder:"FILE" help:"Run a script with no model, and stop at the first difference"`
+	Text       bool     `help:"Print the result as text"`
+	JSON       bool     `name:"json" help:"Print the result as JSON, even on a terminal"`
+	Describe   bool     `hidden:""`
+	Version    bool     `help:"Print the version"`
+}
+
+// Main runs a command line, and returns the exit code.
+func Main(name string, args []string) int {
+	var f flags
+	began := time.Now()
+	_, err := kong.Must(&f, kong.Name(name), kong.Description(examples), kong.WithHyphenPrefixedParameters(true)).Parse(args)
+	if name == Companion && len(f.Words) > 0 && f.Resume == "" && f.Host == "" {
+		f.Host, f.Words = f.Words[0], f.Words[1:]
+	}
+	var result wire.Result
+	switch {
+	case f.Version:
+		fmt.Println(name, tool.Version)
+		return wire.ExitConfirmed
+	case f.Describe:
+		fmt.Printf(`{"v":1,"tool":%q,"summary":"an agent","ops":[]}`+"\n", strings.TrimPrefix(name, "syl-"))
+		return wire.ExitConfirmed
+	case err != nil:
+		result = failure(usage("%v", err))
+	default:
+		ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+		defer stop()
+		result = f.run(ctx)
+	}
+	result.V, result.Tool, result.MS = wire.Version, "agent", float64(time.Since(began).Milliseconds())
+	report(result, !f.JSON && (f.Text || term.IsTerminal(int(os.Stdout.Fd()))))
+	return result.ExitCode()
+}
+
+func (f *flags) run(ctx context.Context) wire.Result {
+	words := strings.TrimSpace(strings.Join(f.Words, " "))
+	modes := []bool{f.Tasks, f.Providers, f.Replay != "", f.Resume != "" || words != ""}
+	switch {
+	case len(slices.DeleteFunc(modes, func(chosen bool) bool { return !chosen })) != 1:
+		return failure(usage("give one of a task, --resume, --replay, --tasks and --providers"))
+	case f.Write && f.Host == "" && f.Resume == "":
+		return failure(usage("--write goes with --host"))
+	case f.Yes && os.Getenv("SYL_ALLOW_REAL") == "1":
+		return failure(wire.Errorf(wire.CodeDenied, "--yes is refused while the real desktop is within reach").WithHint("unset SYL_ALLOW_REAL, or approve each action"))
+	case f.Tasks:
+		return listTasks()
+	case f.Providers:
+		return showProviders(ctx)
+	case f.Replay != "":
+		return replay(ctx, f)
+	}
+	return runTask(ctx, f, words)
+}
+
+func (f *flags) scope() scope {
+	return scope{Target: strings.ToLower(cmp.Or(f.Target, tool.Setting("SYL_TARGET"), "nested")), Host: f.Host, Write: f.Write}
+}
+
+func showProviders(ctx context.Context) wire.Result {
+	var model chat.Model
+	defer model.Close()
+	setup, err := model.Setup(ctx)
+	if err != nil {
+		return failure(err)
+	}
+	fields, _ := wire.Marshal(setup)
+	return wire.Result{Op: "providers", State: wire.Confirmed, Fields: fields}
+}
+
+func usage(format string, args ...any) error {
+	return &wire.Error{Code: wire.CodeInvalid, Message: fmt.Sprintf(format, args...), Hint: "see --help", Usage: true}
+}
+
+// failure is the result of a run that never began.
+func failure(err error) wire.Result {
+	result := wire.Result{State: wire.Failed, Error: wire.AsError(err), Fields: []byte(`{"outcome":"failed"}`)}
+	if result.Error.Code == wire.CodeCancelled {
+		result.State, result.Fields = wire.Cancelled, []byte(`{"outcome":"stopped"}`)
+	}
+	return result
+}
+
+func report(result wire.Result, asText bool) {
+	if asText {
+		status, body := result.View()
+		for line := range strings.Lines(body) {
+			fmt.Println(wire.Printable(strings.TrimSuffix(line, "\n")))
+		}
+		fmt.Println(status)
+		return
+	}
+	line, _ := result.MarshalJSON()
+	if fmt.Printf("%s\n", line); result.Error != nil {
+		progress("%s", strings.TrimSuffix(result.Error.Message+": "+result.Error.Hint, ": "))
+	}
+}
+
+// progress prints one line of what is happening. Much of it comes from a model or a screen.
+func progress(format string, args ...any) {
+	fmt.Fprintln(os.Stderr, wire.Printable(tool.Redact(fmt.Sprintf(format, args...))))
+}
+
+// brief shortens text to the start of its first line.
+func brief(text string, limit int) string {
+	line, _, more := strings.Cut(strings.TrimSpace(text), "\n")
+	if len(line) > limit {
+		line, more = strings.ToValidUTF8(line[:limit], ""), true
+	}
+	if more {
+		return line + "…"
+	}
+	return line
+}

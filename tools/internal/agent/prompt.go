@@ -1,0 +1,66 @@
+package agent
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/syl-tools/syl/lib/chat"
+	"github.com/syl-tools/syl/lib/client"
+)
+
+const rules = `You do a task on a Linux machine, with tools, for a user who is not watching. Do what was asked and no more.
+Finish by calling done, once a tool's result shows that the task is complete: a second model checks it against the results.
+If it needs a password, a second factor, a CAPTCHA, a payment, a person on the spot, or something that was denied, call blocked: never guess or work around these. If only the user can decide, call ask_user.
+On an action that must not happen twice, such as sending or paying, add "one_shot":"a short label" to its arguments.`
+
+func (r *run) systemPrompt() string {
+	place := targets[r.Target].note + " The workspace is " + r.Dir + "."
+	if r.Host != "" {
+		place = "Work on the SSH host " + r.Host + ". Only commands that are proven read-only will run: diagnose, and say what you would change."
+	}
+	if r.Host != "" && r.Write {
+		place = "Work on the SSH host " + r.Host + ". Read first; the user is asked about each change."
+	}
+	lines := []string{rules, place, client.Guide(r.tools.reachable)}
+	switch {
+	case !r.setup.Vision:
+		lines = append(lines, "You are shown no pictures. Work from text: snapshots, accessibility trees and OCR, and act by ref.")
+	case r.setup.Coordinates == chat.Thousandths:
+		lines = append(lines, "Act by ref where there is one. Any x and y that you give are thousandths of the last picture's width and height.")
+	}
+	if len(r.skills) > 0 {
+		lines = append(lines, "The user's skills; load one with the skill tool when it fits the task:")
+	}
+	for _, s := range r.skills {
+		lines = append(lines, "- "+s.Name+": "+s.Description)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// listing offers the same names as syl-mcp, and then the tools that end a task.
+func (r *run) listing() []chat.Tool {
+	var tools []chat.Tool
+	add := func(l client.Listing) { tools = append(tools, chat.Tool(l)) }
+	own := func(name, description, properties string, required ...string) {
+		schema := `{"type":"object","properties":{` + properties + `},"required":` + string(encode(required)) + `}`
+		add(client.Listing{Name: name, Description: description, Schema: json.RawMessage(schema)})
+	}
+	for _, op := range r.tools.listed {
+		add(op.Listing(true))
+	}
+	add(client.Builtin(client.StepsName))
+	add(client.Builtin(client.HelpName))
+	if !slices.Equal(r.tools.listed, r.tools.reachable) {
+		add(client.Builtin(client.CallName))
+	}
+	if len(r.skills) > 0 {
+		own(skillName, "Load one of the user's skills.", `"name":{"type":"string"}`, "name")
+	}
+	own(askName, "Stop, and ask the user a question.", `"question":{"type":"string"}`, "question")
+	own(blockedName, "Stop, because a person is needed or the task is impossible. Say what the user should do.",
+		`"reason":{"type":"string","enum":`+string(encode(modelReasons))+`},"message":{"type":"string"}`, "reason", "message")
+	own(doneName, "Finish the task.", `"summary":{"type":"string","description":"What was done, or the answer, for the user"},`+
+		`"evidence":{"type":"string","description":"The words of a tool's result that prove it"}`, "summary", "evidence")
+	return tools
+}

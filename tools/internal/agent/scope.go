@@ -1,0 +1,115 @@
+package agent
+
+import (
+	"context"
+	"os"
+	"slices"
+
+	"github.com/syl-tools/syl/lib/client"
+	"github.com/syl-tools/syl/lib/wire"
+)
+
+// scope is where a task works.
+type scope struct {
+	Target string `json:"target,omitempty"`
+	Host   string `json:"host,omitempty"`
+	Write  bool   `json:"write,omitempty"`
+}
+
+// targets gives each target's surface, and what the model is told of it.
+var targets = map[string]struct{ surface, note string }{
+	"nested":   {"", "Desktop tools work on a private desktop, which you start; it is not the user's screen."},
+	"real":     {"desktop", "Desktop tools work on the user's own screen, which is running already. Take care."},
+	"browser":  {"browser", "Work in the browser."},
+	"terminal": {"terminal", "Work with commands and terminal programs."},
+	"android":  {"android", "Work on the Android device."},
+	"vm":       {"vm", "Work in the virtual machine."},
+}
+
+// toolbox is the tools as one task has them.
+type toolbox struct {
+	*client.Client
+	scope
+	// reachable ops can be called, and listed ones are offered without help.
+	reachable, listed []*client.Op
+}
+
+func (s scope) open(ctx context.Context, o client.Options) (*toolbox, error) {
+	target, known := targets[s.Target]
+	switch {
+	case !known:
+		return nil, usage("the target is %q, not nested, real, browser, terminal, android or vm", s.Target)
+	case s.Target == "real" && (o.Yes || os.Getenv("SYL_ALLOW_REAL") != "1"):
+		return nil, wire.Errorf(wire.CodeDenied, "the real desktop needs SYL_ALLOW_REAL=1, and refuses --yes")
+	}
+	for _, gate := range []string{"SYL_ALLOW_REAL", "SYL_ALLOW_VM", "SYL_ALLOW_GUEST_EXEC"} {
+		o.Env = append(o.Env, gate+"="+os.Getenv(gate))
+	}
+	if s.Host != "" {
+		if target.surface, o.Env = "ssh", append(o.Env, "SYL_SSH_ONLY_HOST="+s.Host); !s.Write {
+			o.Env = append(o.Env, "SYL_SSH_READ_ONLY=1")
+		}
+	}
+	o.Caller, o.Hold = "agent", true
+	tools, err := client.Open(ctx, o)
+	if err != nil {
+		return nil, err
+	}
+	box := &toolbox{Client: tools, scope: s}
+	for _, op := range tools.Ops {
+		box.offer(op, target.surface)
+	}
+	if target.surface != "" && !slices.ContainsFunc(box.listed, func(op *client.Op) bool { return op.Tool.Surface == target.surface }) {
+		return nil, box.missing(target.surface)
+	}
+	return box, nil
+}
+
+func (b *toolbox) offer(op *client.Op, surface string) {
+	remote := op.Tool.Surface == "ssh"
+	// A task on a host reaches nothing of this machine, and any other task reaches no host.
+	if op.Tool.Problem != nil || remote != (b.Host != "") {
+		return
+	}
+	b.reachable = append(b.reachable, op)
+	everyday := op.Core || op.Tool.Tool == "file"
+	if (surface != "" && op.Tool.Surface == surface) || (everyday && (surface == "" || op.Tool.Surface == "")) {
+		b.listed = append(b.listed, op)
+	}
+}
+
+func (b *toolbox) missing(surface string) error {
+	for _, t := range b.Tools {
+		if t.Surface == surface && t.Problem != nil {
+			return t.Problem
+		}
+	}
+	return wire.Errorf(wire.CodeUnavailable, "no tool for the %s surface is installed", surface)
+}
+
+// on returns the first reachable op of a surface that passes a test, or nil.
+func (b *toolbox) on(surface string, test func(*client.Op) bool) *client.Op {
+	for _, op := range b.reachable {
+		if op.Tool.Surface == surface && test(op) {
+			return op
+		}
+	}
+	return nil
+}
+
+// call is Client.Call on the task's own desktop, asking on the terminal.
+func (b *toolbox) call(ctx context.Context, r client.Request) wire.Result {
+	if r.Approve = client.AskTerminal; b.Target == "real" && r.Op.Tool.Surface == "desktop" && r.Op.Has("session") {
+		r.Args = withDefault(r.Args, "session", "real")
+	}
+	return b.Call(ctx, r)
+}
+
+// look observes a session, or reports that its surface has no way to.
+func (b *toolbox) look(ctx context.Context, surface, session string, unseen bool) (*client.Op, wire.Result) {
+	op := b.on(surface, func(op *client.Op) bool { return op.Look })
+	if op == nil {
+		return nil, wire.Result{}
+	}
+	return op, b.call(ctx, client.Request{Op: op, Args: withDefault(nil, "session", session), Unseen: unseen})
+}

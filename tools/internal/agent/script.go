@@ -1,0 +1,144 @@
+package agent
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/syl-tools/syl/lib/client"
+	"github.com/syl-tools/syl/lib/wire"
+)
+
+const maxScriptSteps = 10000
+
+// scriptHead is a script's first line.
+type scriptHead struct {
+	V    int    `json:"v"`
+	Task string `json:"task"`
+	scope
+	Check string `json:"check,omitempty"`
+}
+
+// step is each later line: a call, and what must come of it.
+type step struct {
+	client.Step
+	// Error is the code with which it failed, though its input arrived. Without one it must be confirmed.
+	Error wire.Code `json:"error,omitempty"`
+	// Changes says that it must have an effect, and Shows is text that its result must hold.
+	Changes bool     `json:"changes,omitempty"`
+	Shows   []string `json:"shows,omitempty"`
+
+	line int
+}
+
+const parameterOpen, parameterClose = "{{param:", "}}"
+
+// stepFor is a call as another run could make it: with elements by role and name, and without secrets.
+func (r *run) stepFor(op *client.Op, args json.RawMessage, result wire.Result) step {
+	if args = without(args, "obs"); gjson.GetBytes(args, "session").Str == r.Session {
+		args = without(args, "session")
+	}
+	if _, isObject := members(args); !isObject {
+		args = nil
+	}
+	s := step{Step: client.Step{Tool: op.ModelName}, Changes: result.Effect == wire.EffectChanged && op.Click}
+	s.Args = rewriteStrings(r.elements.byName(args), r.parameterise)
+	if result.Error != nil {
+		s.Error = result.Error.Code
+	}
+	return s
+}
+
+// parameterise names each secret in a text, the same one the same throughout the task.
+func (r *run) parameterise(text string) string {
+	const mask = "[redacted]"
+	masked := r.redact(text)
+	if masked == text {
+		return text
+	}
+	var out strings.Builder
+	kept := strings.Split(masked, mask)
+	for i, part := range kept[:len(kept)-1] {
+		text = strings.TrimPrefix(text, part)
+		end := len(text)
+		if next := strings.Index(text, kept[i+1]); kept[i+1] != "" && next >= 0 {
+			end = next
+		}
+		if !slices.Contains(r.parameters, text[:end]) {
+			r.parameters = append(r.parameters, text[:end])
+		}
+		fmt.Fprintf(&out, "%s%ssecret_%d%s", part, parameterOpen, slices.Index(r.parameters, text[:end])+1, parameterClose)
+		text = text[end:]
+	}
+	return out.String() + kept[len(kept)-1]
+}
+
+// saveScript keeps the actions that reached their target, the waits, and the looks that proved the task done.
+func (r *run) saveScript(path string) error {
+	lines := [][]byte{encode(scriptHead{wire.Version, r.redact(r.Task), r.scope, r.parameterise(r.Check)})}
+	for i, s := range r.expected {
+		if i < len(r.results) && len(s.Shows) == 0 {
+			result := r.results[i]
+			waits := strings.Contains(s.Tool, "wait") || strings.Contains(s.Tool, "assert")
+			if !result.Dispatched && (result.State != wire.Confirmed || (result.Look && !waits)) {
+				continue
+			}
+		} else if len(s.Shows) == 0 {
+			continue
+		}
+		unnamed := false
+		rewrite(s.Args, func(key string, value, _ gjson.Result) json.RawMessage {
+			unnamed = unnamed || (isRefKey(key) && refMark.MatchString("["+value.Str+"]"))
+			return nil
+		})
+		if unnamed {
+			return fmt.Errorf("no script was saved: %s used an element that has no name to find it by", s.Tool)
+		}
+		lines = append(lines, encode(s))
+	}
+	return os.WriteFile(path, append(bytes.Join(lines, []byte("\n")), '\n'), 0o600)
+}
+
+func loadScript(path string) (head scriptHead, steps []step, err error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return head, nil, wire.Errorf(wire.CodeNotFound, "%v", err)
+	}
+	defer file.Close()
+	for lines := wire.NewLineReader(file, wire.MaxLine); ; {
+		line, err := lines.Next()
+		if errors.Is(err, io.EOF) && len(steps) > 0 {
+			return head, steps, nil
+		}
+		var into any = &head
+		if head.V != 0 || len(steps) > 0 || gjson.GetBytes(line, "tool").Exists() {
+			steps = append(steps, step{line: lines.Line()})
+			into = &steps[len(steps)-1]
+		}
+		decoder := json.NewDecoder(bytes.NewReader(line))
+		decoder.DisallowUnknownFields()
+		switch {
+		case errors.Is(err, io.EOF):
+			err = errors.New("the script has no steps")
+		case err != nil:
+		case len(steps) > maxScriptSteps:
+			err = fmt.Errorf("a script has at most %d steps", maxScriptSteps)
+		case !json.Valid(line):
+			err = errors.New("the line is not one JSON object in UTF-8")
+		default:
+			if err = decoder.Decode(into); err == nil && head.V > wire.Version {
+				err = fmt.Errorf("format %d is newer than this syl", head.V)
+			}
+		}
+		if err != nil {
+			return head, nil, wire.Errorf(wire.CodeInvalid, "%s:%d: %v", path, lines.Line(), err)
+		}
+	}
+}

@@ -1,0 +1,79 @@
+package agent
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+)
+
+const (
+	maxSkill       = 48 << 10
+	maxDescription = 1024
+)
+
+// skill is a skills/NAME/SKILL.md of the config folder. The model sees its body only on asking.
+type skill struct {
+	Name        string `yaml:"name"`
+	Description string `yaml:"description"`
+	body        string
+}
+
+// loadSkills passes over a skill that cannot be read, and says why: the task may not need it.
+func loadSkills() (skills []skill) {
+	root := filepath.Join(tool.ConfigDir(), "skills")
+	folders, _ := os.ReadDir(root)
+	for _, folder := range folders {
+		files, _ := os.ReadDir(filepath.Join(root, folder.Name()))
+		for _, file := range files {
+			if !strings.EqualFold(file.Name(), "SKILL.md") {
+				continue
+			}
+			path := filepath.Join(root, folder.Name(), file.Name())
+			if s, err := readSkill(path); err != nil {
+				progress("%s is left out: %v", path, err)
+			} else {
+				skills = append(skills, s)
+			}
+		}
+	}
+	return skills
+}
+
+func readSkill(path string) (s skill, err error) {
+	text, err := tool.ReadText(path)
+	if err != nil {
+		return s, err
+	}
+	if len(text) > maxSkill {
+		return s, errors.New("it is over 48 KiB")
+	}
+	if s.body = strings.TrimSpace(text); strings.HasPrefix(s.body, "---") {
+		head, body, closed := strings.Cut(s.body[len("---"):], "\n---")
+		if !closed {
+			return s, errors.New(`its front matter has no closing "---"`)
+		}
+		if err := yaml.Unmarshal([]byte(head), &s); err != nil {
+			return s, err
+		}
+		s.body = strings.TrimSpace(body)
+	}
+	s.Name = cmp.Or(s.Name, filepath.Base(filepath.Dir(path)))
+	s.Description = brief(strings.Join(strings.Fields(cmp.Or(s.Description, brief(s.body, 200))), " "), maxDescription)
+	return s, nil
+}
+
+func findSkill(skills []skill, name string) (string, error) {
+	for _, s := range skills {
+		if strings.EqualFold(s.Name, name) {
+			return tool.Redact(s.body), nil
+		}
+	}
+	return "", wire.Errorf(wire.CodeNotFound, "there is no skill %.60q", name)
+}

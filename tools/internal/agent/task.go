@@ -1,0 +1,212 @@
+package agent
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/syl-tools/syl/lib/chat"
+	"github.com/syl-tools/syl/lib/client"
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+)
+
+const taskExtension = ".ndjson"
+
+// record is one line of a task's file. Each sets some of the fields after Time.
+type record struct {
+	V    int       `json:"v"`
+	Time time.Time `json:"time"`
+
+	Start   *start        `json:"start,omitempty"`
+	Message *chat.Message `json:"message,omitempty"`
+	Spent   *spent        `json:"spent,omitempty"`
+	// Acting is written, and synced, before an action is sent; Acted once its result is known.
+	Acting *action       `json:"acting,omitempty"`
+	Acted  *acted        `json:"acted,omitempty"`
+	Opened []client.Kept `json:"opened,omitempty"`
+	End    *ending       `json:"end,omitempty"`
+	// Resumed marks a new invocation. Answered says that the person had seen the ending and replied.
+	Resumed  bool `json:"resumed,omitempty"`
+	Answered bool `json:"answered,omitempty"`
+}
+
+type start struct {
+	Task string `json:"task"`
+	scope
+	Check   string `json:"check,omitempty"`
+	Dir     string `json:"dir"`
+	Session string `json:"session"`
+}
+
+type action struct {
+	Tool string `json:"tool"`
+	// Print is a hash of the call, and OneShot the keys under which it may not run again.
+	Print   string   `json:"print"`
+	OneShot []string `json:"one_shot,omitempty"`
+}
+
+// acted is the result of an action or a look.
+type acted struct {
+	State      wire.State `json:"state"`
+	Dispatched bool       `json:"dispatched,omitempty"`
+	Surface    string     `json:"surface,omitempty"`
+	Session    string     `json:"session,omitempty"`
+	// Step repeats it in a script, and Text is what the model was shown.
+	Step step   `json:"step"`
+	Text string `json:"text"`
+	Look bool   `json:"look,omitempty"`
+}
+
+// task is everything that outlives an invocation: the sum of its records.
+type task struct {
+	id string
+	start
+	history []chat.Message
+	spent   spent
+	results []acted
+	opened  []client.Kept
+	// acting is the action under way; after a crash, the one in doubt.
+	acting   *action
+	inDoubt  map[string]bool
+	oneShots map[string]bool
+	end      *ending
+	updated  time.Time
+
+	file *os.File
+	// secrets are the values that were typed into password fields.
+	secrets []string
+}
+
+func (t *task) apply(r record) {
+	t.updated = r.Time
+	switch {
+	case r.Start != nil:
+		t.start = *r.Start
+	case r.Message != nil:
+		t.history = append(t.history, *r.Message)
+	case r.Acting != nil:
+		t.acting = r.Acting
+	case r.Acted != nil:
+		t.results = append(t.results, *r.Acted)
+		t.settle(r.Acted.Dispatched, r.Acted.State == wire.Indeterminate)
+	case r.End != nil:
+		t.end = r.End
+	case r.Resumed:
+		if r.Answered && t.end != nil && t.end.Outcome == indeterminate {
+			clear(t.inDoubt)
+		}
+		t.settle(true, true)
+		t.end = nil
+	}
+	if t.opened = append(t.opened, r.Opened...); r.Spent != nil {
+		t.spent = *r.Spent
+	}
+}
+
+func (t *task) settle(dispatched, inDoubt bool) {
+	if t.acting != nil && dispatched {
+		for _, key := range t.acting.OneShot {
+			t.oneShots[key] = true
+		}
+		t.inDoubt[t.acting.Print] = inDoubt
+	}
+	t.acting = nil
+}
+
+// add applies a record, and appends it to the file without secrets or pictures.
+func (t *task) add(r record) error {
+	r.V, r.Time = wire.Version, time.Now().UTC()
+	t.apply(r)
+	if r.Message != nil {
+		stored := *r.Message
+		stored.Text, stored.Images, stored.Calls = t.redact(stored.Text), nil, slices.Clone(stored.Calls)
+		for i, call := range stored.Calls {
+			if stored.Calls[i].Arguments = t.redact(call.Arguments); json.Valid([]byte(call.Arguments)) {
+				stored.Calls[i].Arguments = string(rewriteStrings(json.RawMessage(call.Arguments), t.redact))
+			}
+		}
+		r.Message = &stored
+	}
+	if r.Acted != nil {
+		stored := *r.Acted
+		stored.Text, r.Acted = t.redact(stored.Text), &stored
+	}
+	// The line end goes first too, so that a line torn by a crash swallows no other.
+	line := append(encode(r), '\n')
+	if r.Resumed {
+		line = append([]byte{'\n'}, line...)
+	}
+	_, err := t.file.Write(line)
+	if err == nil && r.Acting != nil {
+		err = t.file.Sync()
+	}
+	if err != nil {
+		return fmt.Errorf("the task cannot be recorded: %w", err)
+	}
+	return nil
+}
+
+func (t *task) redact(text string) string {
+	for _, secret := range t.secrets {
+		text = strings.ReplaceAll(text, secret, "[redacted]")
+	}
+	return tool.Redact(text)
+}
+
+func newTask(id string) *task {
+	return &task{id: id, inDoubt: map[string]bool{}, oneShots: map[string]bool{}}
+}
+
+func taskPath(id string) (string, error) {
+	dir, err := tool.StateDir("tasks")
+	return filepath.Join(dir, filepath.Base(id)+taskExtension), err
+}
+
+func (t *task) openFile() error {
+	path, err := taskPath(t.id)
+	if err == nil {
+		t.file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	}
+	return err
+}
+
+func loadTask(id string) (*task, error) {
+	path, err := taskPath(id)
+	if err != nil {
+		return nil, err
+	}
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, wire.Errorf(wire.CodeNotFound, "there is no task %q", id).WithHint("syl-agent --tasks lists them")
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	t := newTask(id)
+	for lines := wire.NewLineReader(file, 4*wire.MaxLine); ; {
+		var r record
+		line, err := lines.Next()
+		switch {
+		case errors.Is(err, io.EOF) && t.Task == "":
+			return nil, wire.Errorf(wire.CodeInvalid, "%s has no task in it", path)
+		case errors.Is(err, io.EOF):
+			return t, nil
+		case err != nil:
+			return nil, err
+		case json.Unmarshal(line, &r) != nil: // torn by a crash
+		case r.V > wire.Version:
+			return nil, wire.Errorf(wire.CodeInvalid, "%s is of format %d, which is newer than this syl", path, r.V)
+		default:
+			t.apply(r)
+		}
+	}
+}

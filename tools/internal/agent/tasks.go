@@ -1,0 +1,70 @@
+package agent
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+)
+
+type listedTask struct {
+	ID string `json:"id"`
+	// Status is an outcome, or running, crashed or unreadable.
+	Status  string    `json:"status"`
+	Reason  string    `json:"reason,omitempty"`
+	Task    string    `json:"task"`
+	Updated time.Time `json:"updated"`
+	spent
+}
+
+func listTasks() wire.Result {
+	dir, err := tool.StateDir("tasks")
+	if err != nil {
+		return failure(err)
+	}
+	running, err := runningTasks()
+	if err != nil {
+		return failure(err)
+	}
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return failure(err)
+	}
+	var list struct {
+		Tasks []listedTask `json:"tasks"`
+	}
+	list.Tasks = []listedTask{}
+	for _, entry := range entries {
+		if id, isTask := strings.CutSuffix(entry.Name(), taskExtension); isTask {
+			list.Tasks = append(list.Tasks, describeTask(id, running[id]))
+		}
+	}
+	slices.SortFunc(list.Tasks, func(a, b listedTask) int { return b.Updated.Compare(a.Updated) })
+	const shown = 50
+	var lines []string
+	for _, t := range list.Tasks[:min(shown, len(list.Tasks))] {
+		lines = append(lines, fmt.Sprintf("%s  %-24s %3d turns  %s", t.ID, t.Status+" "+t.Reason, t.Turns, brief(t.Task, 60)))
+	}
+	if left := len(list.Tasks) - shown; left > 0 {
+		lines = append(lines, fmt.Sprintf("[%d older tasks: use --json]", left))
+	}
+	return wire.Result{Op: "tasks", State: wire.Confirmed, Text: strings.Join(lines, "\n"), Fields: encode(list)}
+}
+
+func describeTask(id string, running bool) listedTask {
+	t, err := loadTask(id)
+	if err != nil {
+		return listedTask{ID: id, Status: "unreadable", Task: err.Error()}
+	}
+	listed := listedTask{ID: id, Status: "crashed", Task: t.Task, Updated: t.updated, spent: t.spent}
+	if t.end != nil {
+		listed.Status, listed.Reason = t.end.Outcome, t.end.Reason
+	} else if running {
+		listed.Status = "running"
+	}
+	return listed
+}

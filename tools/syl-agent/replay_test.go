@@ -1,0 +1,68 @@
+package main
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/syl-tools/syl/tools/internal/chattest"
+)
+
+func TestAReplayNeedsNoModelAndStopsAtADifference(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, chattest.OpenAI, append([]move{call("no_such_tool", "{}"), call("tui_send", `{"text":"too early"}`)}, editInVim...)...)
+	s.judge(agree("1L, 14B written"))
+	s.ends("done/verified", 0, "--yes", "--save-script", "script", "--check", "test -s notes.txt", "write a note")
+	requests := len(s.server.Bodies())
+	s.Shell("rm -f notes.txt .notes.txt.sw?")
+
+	s.ends("failed/difference", 1, "--replay", "script")
+	s.file("notes.txt", "")
+	s.Write("script", "\ufeff"+strings.ReplaceAll(s.Read("script"), "\n", "\r\n\r\n"))
+	s.ends("done/replayed", 0, "--yes", "--replay", "script")
+	s.file("notes.txt", "héllo 日本\n")
+
+	s.Shell("rm -f .notes.txt.sw?")
+	r := s.ends("failed/difference", 1, "--yes", "--replay", "script") // the file is now longer than it was
+	if !strings.Contains(r.Error.Message, `does not show "1L, 14B written"`) || len(s.server.Bodies()) != requests || len(s.Processes()) > 0 {
+		t.Errorf("%s", r.Line)
+	}
+}
+
+func TestAScriptIsCheckedWholeBeforeItRuns(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, chattest.OpenAI, finish())
+	const first = `{"tool":"cli_run","args":{"shell":"printf %s '{{param:word}}' >>count"}}` + "\n"
+	s.Env = append(s.Env, `SYL_PARAM_WORD=a"b`)
+	for second, want := range map[string]string{
+		`{"tool":"cli_run","args":{"shell":"{{param:secret_1}}"}}`: "script:2: it needs SYL_PARAM_SECRET_1",
+		`{"tool":"tui_send","args":{"keys":["Entre"]}}`:            "script:2: keys[0]",
+		`{"tool":"cli_run","expect":"x"}`:                          `script:2: json: unknown field "expect"`,
+		`{"tool":"cli_run"`:                                        "script:2: the line is not",
+	} {
+		s.Write("script", first+second)
+		if r := s.Run("syl-agent", "--yes", "--replay", "script"); r.Exit != 1 || !strings.Contains(r.Error.Message, want) {
+			t.Errorf("%s", r.Line)
+		}
+	}
+	s.Write("script", first)
+	s.ends("done/replayed", 0, "--yes", "--replay", "script")
+	s.file("count", `a"b`)
+}
+
+// The files in testdata/v1 are of format 1, which every later version must open.
+func TestFormatOneOpens(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, chattest.OpenAI, call("cli_run", `{"shell":"echo paid >>count","one_shot":"pay"}`), finish())
+	if err := os.CopyFS(s.StateDir, os.DirFS("testdata/v1")); err != nil {
+		t.Fatal(err)
+	}
+	file := s.StateDir + "/tasks/old.ndjson"
+	s.Write(file, strings.ReplaceAll(s.Read(file), "/WORKSPACE", s.Dir))
+	if r := s.ends("done/verified", 0, "--yes", "--resume", "old", "yes"); r.Get("turns").Int() != 4 || r.Get("tokens.input").Int() < 900 {
+		t.Errorf("%s", r.Line)
+	}
+	s.told("pay the bill", "one-shot action has been taken")
+	s.ends("done/replayed", 0, "--yes", "--replay", s.StateDir+"/script.ndjson")
+	s.file("count", "paid\n")
+}

@@ -1,0 +1,63 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/syl-tools/syl/lib/tooltest"
+)
+
+func TestMain(m *testing.M) { tooltest.Main(m, "syl-file", "syl-lease", "syl-ledger") }
+
+func TestContract(t *testing.T) {
+	tooltest.Contract(t, func(_ *testing.T, b *tooltest.Box) tooltest.Subject {
+		b.Write("record", "end")
+		return tooltest.Subject{
+			Binary: "syl-file",
+			Act:    func(n int) string { return fmt.Sprintf(`{"op":"patch","path":"record","old":"end","new":"%d end"}`, n) },
+			Recorded: func() (numbers []int) {
+				for word := range strings.FieldsSeq(strings.TrimSuffix(b.Read("record"), "end")) {
+					n, _ := strconv.Atoi(word)
+					numbers = append(numbers, n)
+				}
+				return numbers
+			},
+		}
+	}, "describe", "bad lines", "spent obs", "killed caller")
+}
+
+func TestPatchKeepsTheRestOfAFile(t *testing.T) {
+	b := tooltest.New(t)
+	b.Write("real.sh", "\ufeffa\r\nb\r\nb\r\nPASSWORD=hunter22\r\n")
+	if err := os.Symlink("real.sh", b.Dir+"/link"); err != nil {
+		t.Fatal(err)
+	}
+	b.Want("failed/ambiguous", "syl-file", "patch", "link", "--old", "b", "--new", "c")
+	b.Want("failed/not_found", "syl-file", "patch", "link", "--old", "z", "--new", "c")
+	b.Must("syl-file", "patch", "link", "--old", "a\nb", "--new", "x\ny")
+	shown := b.Must("syl-file", "read", "link").Text
+	b.Want("failed/invalid", "syl-file", "write", "link", "--content", shown)
+	info, _ := os.Stat(b.Dir + "/real.sh")
+	if got := b.Read("real.sh"); got != "\ufeffx\r\ny\r\nb\r\nPASSWORD=hunter22\r\n" || info.Mode().Perm() != 0o700 || strings.Contains(shown, "hunter") {
+		t.Errorf("%q, %v, shown as %q", got, info.Mode(), shown)
+	}
+}
+
+func TestReadPages(t *testing.T) {
+	b := tooltest.New(t)
+	b.Must("syl-file", "write", "new/lines", "--content", b.Run("seq", "9000").Stdout)
+	if text := b.Must("syl-file", "read", "new/lines").Text; len(text) > 12<<10 || !strings.HasSuffix(text, "2663\n[6337 more lines: read on with from 2664]") {
+		t.Errorf("… %q", text[len(text)-80:])
+	}
+	if text := b.Must("syl-file", "read", "new/lines", "--from", "8998", "--lines", "2").Text; text != "8998\n8999\n" {
+		t.Errorf("%q", text)
+	}
+	if text := b.Must("syl-file", "read", ".").Text; text != "new/" {
+		t.Errorf("%q", text)
+	}
+	b.Want("failed/invalid", "syl-file", "read", b.Write("binary", "\x00\xff"))
+	b.Want("failed/invalid", "syl-file", "read", "/dev/zero")
+}

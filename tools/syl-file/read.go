@@ -1,0 +1,88 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/hostcmd"
+)
+
+const maxFile = 8 << 20
+
+type readRequest struct {
+	Path  string `json:"path" syl:"arg,required,path" help:"The file or folder"`
+	From  int    `json:"from" default:"1" min:"1" help:"The first line"`
+	Lines int    `json:"lines" min:"0" help:"How many lines"`
+}
+
+type readResult struct {
+	Text  string `json:"text"`
+	Lines int    `json:"lines"`
+}
+
+// Assess asks about a file of credentials just as about the command that would print it.
+func (r *readRequest) Assess(*tool.Call) (tool.Risk, error) {
+	if risk := hostcmd.Risk(hostcmd.Line(nil, []string{"cat", r.Path})); risk.Sensitive {
+		return risk, nil
+	}
+	return tool.Risk{}, nil
+}
+
+func read(c *tool.Call, r *readRequest) (*readResult, error) {
+	text, err := list(r.Path)
+	if err != nil {
+		if text, err = load(r.Path); err != nil {
+			return nil, err
+		}
+	}
+	// Redacted whole, since a page of it could begin inside a key.
+	lines := strings.SplitAfter(strings.TrimSuffix(tool.Redact(strings.TrimPrefix(text, "\ufeff")), "\n"), "\n")
+	const noteRoom = 80
+	var page strings.Builder
+	for i := r.From - 1; i < len(lines) && (r.Lines == 0 || i < r.From-1+r.Lines); i++ {
+		if page.Len() > 0 && page.Len()+len(lines[i]) > c.MaxText()-noteRoom {
+			fmt.Fprintf(&page, "[%d more lines: read on with from %d]", len(lines)-i, i+1)
+			break
+		}
+		page.WriteString(lines[i])
+	}
+	return &readResult{page.String(), len(lines)}, nil
+}
+
+func list(path string) (string, error) {
+	entries, err := os.ReadDir(path)
+	var names strings.Builder
+	for _, entry := range entries {
+		if names.WriteString(wire.Printable(entry.Name())); entry.IsDir() {
+			names.WriteByte('/')
+		}
+		names.WriteByte('\n')
+	}
+	return names.String(), err
+}
+
+// load returns a file's exact text.
+func load(path string) (string, error) {
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return "", wire.Errorf(wire.CodeNotFound, "there is no file %s", path)
+	case err != nil:
+		return "", err
+	case !info.Mode().IsRegular():
+		return "", wire.Errorf(wire.CodeInvalid, "%s is not a regular file", path)
+	case info.Size() > maxFile:
+		return "", wire.Errorf(wire.CodeTooLarge, "%s is over 8 MiB", path).WithHint("use a command such as head or grep")
+	}
+	data, err := os.ReadFile(path)
+	if err == nil && (!utf8.Valid(data) || strings.ContainsRune(string(data), 0)) {
+		return "", wire.Errorf(wire.CodeInvalid, "%s is not UTF-8 text", path)
+	}
+	return string(data), err
+}
