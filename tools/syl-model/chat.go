@@ -175,5 +175,6 @@ func (s *setup) seal(data any) json.RawMessage {
 
 func (s *setup) unseal(opaque json.RawMessage, into any) bool {
 	var box sealed
-	return json.Unmarshal(opaque, &box) == nil && box.From == s.Provider+"/"+s.Model && json.Unmarshal(box.Data, into) == nil
+	_, stale := s.stale.Load(string(opaque))
+	return !stale && json.Unmarshal(opaque, &box) == nil && box.From == s.Provider+"/"+s.Model && json.Unmarshal(box.Data, into) == nil
 }

@@ -30,6 +30,9 @@ var families = []struct {
 	{`vl\b|vision|llava|pixtral`, traits{true, chat.Pixels, 32_768}},
 }
 
+// withoutReasoning are the models of OpenAI that refuse to be asked for their reasoning.
+var withoutReasoning = regexp.MustCompile(`gpt-[34]|chat`)
+
 func traitsOf(model string) traits {
 	name := strings.ToLower(model[strings.LastIndex(model, "/")+1:])
 	for _, family := range families {
@@ -55,6 +58,11 @@ var prices = map[string]price{
 	"anthropic/claude-sonnet-5":   {2, 10, 0.2, 2.5},
 	"anthropic/claude-sonnet-4-6": {3, 15, 0.3, 3.75},
 	"anthropic/claude-haiku-4-5":  {1, 5, 0.1, 1.25},
+	"openai/gpt-6-sol":            {2, 10, 0.2, 2.5},
+	"openai/gpt-6-luna":           {0.1, 0.5, 0.01, 0.125},
+	"openai/gpt-6.1-terra":        {1, 5, 0.05, 1.25},
+	"xai/grok-4.5":                {2, 6, 0.5, 2},
+	"xai/grok-4.3":                {1.25, 2.5, 0.2, 1.25},
 }
 
 func priceOf(provider, model string) *price {

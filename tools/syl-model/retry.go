@@ -9,7 +9,6 @@ import (
 	"net"
 	"net/http"
 	"regexp"
-	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -39,13 +38,14 @@ func (s *setup) send(c *tool.Call, request chat.Request) (chat.Reply, error) {
 		switch {
 		case err == nil:
 			reply.Tokens = billed
-			if s.price != nil {
+			// A server that counts no tokens has not shown that the reply was free.
+			if s.price != nil && (billed != chat.Tokens{} || *s.price == price{}) {
 				reply.CostUSD = new(s.price.cost(billed))
 			}
 			return reply, nil
 		case c.Err() != nil:
 			return chat.Reply{}, c.Err()
-		case s.relax(&request, err):
+		case s.relax(request, err):
 			continue
 		}
 		wait, again := backoff(err, retries)
@@ -64,7 +64,7 @@ func (s *setup) send(c *tool.Call, request chat.Request) (chat.Reply, error) {
 
 // relax takes out of a request what the provider has just refused, if it can do without. Some
 // models cannot be forced to call a tool, and some bind their thoughts to a history that has since been trimmed.
-func (s *setup) relax(request *chat.Request, err error) bool {
+func (s *setup) relax(request chat.Request, err error) bool {
 	r, ok := errors.AsType[*refusal](err)
 	if !ok || r.status != http.StatusBadRequest {
 		return false
@@ -73,14 +73,14 @@ func (s *setup) relax(request *chat.Request, err error) bool {
 		s.cannotForce.Store(true)
 		return true
 	}
-	hasThoughts := slices.ContainsFunc(request.Messages, func(m chat.Message) bool { return m.Opaque != nil })
-	if hasThoughts && staleThoughts.MatchString(r.message) {
-		for i := range request.Messages {
-			request.Messages[i].Opaque = nil
+	dropped := false
+	for _, m := range request.Messages {
+		if m.Opaque != nil && staleThoughts.MatchString(r.message) {
+			_, already := s.stale.LoadOrStore(string(m.Opaque), true)
+			dropped = dropped || !already
 		}
-		return true
 	}
-	return false
+	return dropped
 }
 
 func unforced(request chat.Request) chat.Request {

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/syl-tools/syl/lib/chat"
@@ -35,9 +36,9 @@ type provider struct {
 // known is in the order in which keys are looked for.
 var known = []provider{
 	{"anthropic", "https://api.anthropic.com", "claude-sonnet-5-5", []string{"ANTHROPIC_API_KEY"}, messages, false},
-	{"openai", "https://api.openai.com/v1", "gpt-5.4", []string{"OPENAI_API_KEY"}, completions, false},
+	{"openai", "https://api.openai.com/v1", "gpt-6-sol", []string{"OPENAI_API_KEY"}, respond, false},
 	{"gemini", "https://generativelanguage.googleapis.com/v1beta/openai", "gemini-3.5-flash", []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"}, completions, false},
-	{"xai", "https://api.x.ai/v1", "", []string{"XAI_API_KEY"}, completions, false},
+	{"xai", "https://api.x.ai/v1", "grok-4.5", []string{"XAI_API_KEY"}, completions, false},
 	{"openrouter", "https://openrouter.ai/api/v1", "", []string{"OPENROUTER_API_KEY"}, completions, true},
 	{name: "ollama", protocol: completions},
 	{name: "custom", protocol: completions},
@@ -52,6 +53,8 @@ type setup struct {
 	retries int
 	// cannotForce is learnt from the provider's first refusal of a forced tool call.
 	cannotForce atomic.Bool
+	// stale holds each Opaque that the provider has refused.
+	stale sync.Map
 }
 
 func providers(c *tool.Call, _ *tool.None) (*chat.Setup, error) {

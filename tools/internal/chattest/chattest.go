@@ -78,7 +78,7 @@ type format struct {
 
 var formats = map[string]format{
 	OpenAI:    {"custom", "/v1", "/v1/chat/completions", "Authorization", "Bearer " + Key, decodeOpenAI, openAIEvents, openAIWhole},
-	Anthropic: {"anthropic", "", "/v1/messages", "X-Api-Key", Key, decodeAnthropic, anthropicEvents, anthropicWhole},
+	Anthropic: {"anthropic", "", "/v1/messages", "Authorization", "Bearer " + Key, decodeAnthropic, anthropicEvents, anthropicWhole},
 }
 
 // forbid fails the test with a message if its condition holds.
