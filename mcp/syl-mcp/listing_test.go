@@ -1,6 +1,7 @@
 package main
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -97,4 +98,13 @@ func TestOperatorsToolGetsOnlyTheGatesMeantForIt(t *testing.T) {
 	if s.call("probe_env", "{}", "confirmed"); b.Read("died") != "once\n" {
 		t.Errorf("the action was sent %q", b.Read("died"))
 	}
+}
+
+func TestTheManualsExampleToolShowsUp(t *testing.T) {
+	b := tooltest.New(t)
+	page, _ := filepath.Abs("../../docs/writing-a-tool.md")
+	_, example, _ := strings.Cut(b.Read(page), "```python\n")
+	example, _, _ = strings.Cut(example, "```")
+	b.Env = append(b.Env, "SYL_TOOLS="+b.Write("words.py", example))
+	connect(t, b, "syl-mcp").call("words_count", `{"text":"one two three"}`, "confirmed words=3")
 }

@@ -80,7 +80,7 @@ func TestBlockedTasksKeepTheirSessions(t *testing.T) {
 		s.Must("syl-tmux", "send", "--session", strings.TrimPrefix(r.Get("sessions.0").Str, "terminal:"), "person\n")
 		s.ends("failed/", 64, "--resume", id)
 		s.script(call("tui_send", `{"text":"blue\n"}`), finish())
-		s.Dir = s.Dir + "/.."
+		s.Dir += "/.."
 		if r := s.ends("done/verified", 0, "--resume", id, "blue"); r.Get("turns").Int() != 4 || len(s.Processes()) > 0 {
 			t.Errorf("%s", r.Line)
 		}
@@ -205,7 +205,7 @@ func TestAfterACrashNothingIsRepeated(t *testing.T) {
 
 func TestCtrlCLeavesNoActionAfterIt(t *testing.T) {
 	t.Parallel()
-	wait := append(call("tui_wait_for", `{"text":"never","timeout":"10m"}`)("").Calls, count("").Calls...)
+	wait := []chat.Call{{Name: "tui_wait_for", Arguments: `{"text":"never","timeout":"10m"}`}, count("").Calls[0]}
 	for _, busy := range []chattest.Turn{{Hang: true}, {Calls: wait}} {
 		s := newScene(t, chattest.OpenAI, call("tui_open", `{"argv":["cat"]}`), turn(busy), count)
 		agent := s.Stream("syl-agent", "--yes", "wait")

@@ -94,7 +94,7 @@ func (r *run) begin(ctx context.Context, f *flags, words string) (err error) {
 		return err
 	}
 	options := client.Options{Run: cmp.Or(os.Getenv("SYL_RUN"), r.id), Session: r.Session, Yes: f.Yes, Keep: true}
-	if r.tools, err = r.scope.open(ctx, options); err != nil {
+	if r.tools, err = r.open(ctx, options); err != nil {
 		return err
 	}
 	r.skills = loadSkills()
