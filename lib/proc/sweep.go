@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"time"
 
@@ -15,23 +16,31 @@ import (
 // killWait is how long killed processes get to go; only one stuck in the kernel needs more.
 const killWait = 5 * time.Second
 
-// Sweep ends the children of owners that have died. What it cannot end stays recorded for another try.
+// Sweep ends the children, and removes the folders, of owners that have died. What it cannot end stays recorded for another try.
 func Sweep() error {
 	dir, err := config.Private(config.RuntimeDir(), "procs")
 	if err != nil {
 		return err
 	}
 	entries, err := os.ReadDir(dir)
+	var folders []string
 	for _, entry := range entries {
 		var owner ID
 		c := Child{record: filepath.Join(dir, entry.Name())}
 		if _, bad := fmt.Sscanf(entry.Name(), "%d %d %s", &owner.PID, &owner.Start, &c.mark); bad != nil || owner.Alive() {
 			continue
 		}
+		if strings.HasSuffix(c.mark, folderMark) {
+			folders = append(folders, c.record)
+			continue
+		}
 		if data, err := os.ReadFile(c.record); err == nil {
 			_ = json.Unmarshal(data, &c.ID) // empty if the owner died while starting it
 		}
 		err = errors.Join(err, c.forget(end(0, func() []Info { return family(c.ID, c.mark, owner.Start) })))
+	}
+	for _, record := range folders { // last, when nothing writes to them any more
+		err = errors.Join(err, removeFolder(record))
 	}
 	return err
 }

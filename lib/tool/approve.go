@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"slices"
 	"strings"
 	"time"
 
@@ -143,7 +144,12 @@ func (c *Call) OriginRules() (func(origin string) error, error) {
 	if err != nil || !rules.HasOriginRules() {
 		return nil, err
 	}
-	ops, caller := opNames(c.tool, c.spec), cmp.Or(c.caller.Kind, "cli")
+	// Reaching an origin is opening it, whatever led there; a rule about clicks alone stops no loading.
+	opening := c.spec
+	if i := slices.IndexFunc(c.tool.Ops, func(op Op) bool { return op.spec.Opens }); i >= 0 {
+		opening = c.tool.Ops[i].spec
+	}
+	ops, caller := opNames(c.tool, opening), cmp.Or(c.caller.Kind, "cli")
 	return func(origin string) error {
 		if verdict := rules.Decide(policy.Query{Ops: ops, Caller: caller, Origins: []string{origin}}); verdict.Decision == policy.Deny {
 			return wire.Errorf(wire.CodeDenied, "%s is denied by %s", origin, verdict.Reason)

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"sync"
 	"time"
 
 	"github.com/syl-tools/syl/lib/internal/keeper"
+	"github.com/syl-tools/syl/lib/internal/lock"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
@@ -28,8 +30,15 @@ func (c *Call) attach(key keeper.Key, op Spec) (*link, error) {
 	} else if c.spec.Kind == wire.Read {
 		mode = orSuccessor
 	}
+	turn := &attaching[uint64(lock.Named(key.String()))%uint64(len(attaching))]
+	turn.Lock()
+	defer turn.Unlock()
 	return c.front.links.attach(key, mode)
 }
+
+// attaching keeps a child request and a stream's own from opening one session at once, where the second
+// link would replace the first, which owns the session.
+var attaching [64]sync.Mutex
 
 // sessionDir is the folder of the session that an action is about to reach, opened if need be.
 func (c *Call) sessionDir() (string, error) {

@@ -7,12 +7,14 @@ import (
 	"io"
 	"os"
 	"runtime/debug"
+	"slices"
 	"sync/atomic"
 	"time"
 
 	"github.com/syl-tools/syl/lib/internal/jsonobj"
 	"github.com/syl-tools/syl/lib/internal/keeper"
 	"github.com/syl-tools/syl/lib/internal/lease"
+	"github.com/syl-tools/syl/lib/internal/prompt"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
@@ -30,8 +32,10 @@ type Call struct {
 	// In the caller's process.
 	front   *front
 	request *request
-	guarded bool // it has passed the guards of an action or a control op
-	acts    bool // it may change the world
+	guard   *guard
+	settled wire.State // the state of its worst child, if it had children
+	guarded bool       // it has passed the guards of an action or a control op
+	acts    bool       // it may change the world
 	tainted bool
 	spent   bool
 
@@ -99,6 +103,40 @@ func (c *Call) Dir() string { return c.caller.Dir }
 
 // Run is the name of the caller's run.
 func (c *Call) Run() string { return c.caller.Run }
+
+// Intent names a Local action in the ledger and in any taint. It is empty if the request changes nothing.
+func (c *Call) Intent() string { return c.guard.intent }
+
+// Doubt is an action whose outcome is unknown.
+type Doubt struct {
+	Time    time.Time `json:"time"`
+	Op      string    `json:"op"`
+	Command string    `json:"command,omitempty"`
+	Run     string    `json:"run"`
+	Intent  string    `json:"intent"`
+}
+
+// Doubts gives a Local op the taints that its resource had when the request began, oldest first. They
+// are exactly those that an op which Reconciles will clear.
+func (c *Call) Doubts() []Doubt {
+	doubts := make([]Doubt, len(c.guard.taints))
+	for i, t := range c.guard.taints {
+		doubts[i] = Doubt{t.Time, t.Op, t.Command, t.Run, t.Intent}
+	}
+	slices.SortFunc(doubts, func(a, b Doubt) int { return a.Time.Compare(b.Time) })
+	return doubts
+}
+
+// Reapprove asks again for a Local action whose approval ran out before dispatch, as in a slow login.
+func (c *Call) Reapprove() error {
+	c.caller.GrantEnds = time.Time{}
+	return c.guard.checkPolicy()
+}
+
+// Prompt asks the person at the caller's terminal for a line, such as a passphrase. It fails without one.
+func (c *Call) Prompt(question string, echo bool) (string, error) {
+	return prompt.Line(c, wire.Printable(question), echo)
+}
 
 // MaxText is how many bytes of text the caller wants at most. The skeleton cuts what is longer.
 func (c *Call) MaxText() int { return c.caller.MaxText }

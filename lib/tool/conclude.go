@@ -41,7 +41,7 @@ func (g *guard) conclude(fields []byte, err error) wire.Result {
 	}
 	if result.State = wire.Confirmed; err != nil {
 		result.Error = redactError(err)
-		result.State = stateOf(result.Error.Code, dispatched, isProven(err) || g.risk.ReadOnly)
+		result.State = cmp.Or(g.settled, stateOf(result.Error.Code, dispatched, isProven(err) || g.risk.ReadOnly))
 	}
 	if g.spec.Kind == wire.Action || dispatched || r.op == nil {
 		result.Dispatched = &dispatched
@@ -49,6 +49,9 @@ func (g *guard) conclude(fields []byte, err error) wire.Result {
 	switch {
 	case result.State == wire.Indeterminate:
 		result.Effect = wire.EffectUnknown
+		if g.intent != "" && g.risk.Resource != "" {
+			result.Error.Hint = cmp.Or(result.Error.Hint, "it may have happened, so do not send it again: "+g.newTaint().Remedy())
+		}
 		result.Error.Hint = cmp.Or(result.Error.Hint, "it may have happened: look before doing anything again")
 	case g.spec.Kind != wire.Action || result.Effect != "":
 	case dispatched:

@@ -12,6 +12,7 @@ import (
 	"github.com/syl-tools/syl/lib/internal/keeper"
 	"github.com/syl-tools/syl/lib/internal/lease"
 	"github.com/syl-tools/syl/lib/internal/ledger"
+	"github.com/syl-tools/syl/lib/internal/policy"
 	"github.com/syl-tools/syl/lib/internal/taint"
 	"github.com/syl-tools/syl/lib/wire"
 )
@@ -32,6 +33,7 @@ type guard struct {
 func (f *front) run(ctx context.Context, r *request) wire.Result {
 	began := time.Now()
 	g := &guard{Call: &Call{Context: ctx, tool: f.tool, front: f, request: r, caller: f.identity}}
+	g.guard = g
 	defer g.release()
 	var fields []byte
 	err := r.err
@@ -61,7 +63,7 @@ func (g *guard) release() {
 func (g *guard) pass() ([]byte, error) {
 	r := g.request
 	g.caller.MaxText = cmp.Or(r.MaxText, defaultMaxText)
-	steps := []func() error{g.prepare, g.assess, g.checkGates, g.checkHalt, g.checkPolicy, g.limit, g.takeLease, g.checkTaints, g.recordIntent}
+	steps := []func() error{g.prepare, g.assess, g.checkGates, g.checkHalt, g.checkConfinement, g.checkPolicy, g.limit, g.takeLease, g.checkTaints, g.recordIntent}
 	if g.tool.Unguarded {
 		steps = []func() error{g.resolvePaths, g.limit}
 	}
@@ -144,6 +146,32 @@ func (g *guard) checkHalt() error {
 	return lease.CheckHalt(g.caller.StateDir)
 }
 
+// Confined is a request that may come from a caller who is to get no approval, even by --yes or by a
+// rule that allows. Confinement returns the refusal for whatever would need one, or nil for other callers.
+type Confined interface{ Confinement(*Call) error }
+
+func (g *guard) checkConfinement() error {
+	confined, ok := g.request.value.Interface().(Confined)
+	if !ok || (g.spec.Kind == wire.Control && len(g.risk.Hosts) == 0) {
+		return nil
+	}
+	refusal := confined.Confinement(g.Call)
+	if refusal == nil || g.asksByDefault() {
+		return refusal
+	}
+	rules, err := policy.Load(g.caller.ConfigDir)
+	if err != nil {
+		return err
+	}
+	query := policy.Query{
+		Ops: opNames(g.tool, g.spec), Caller: cmp.Or(g.caller.Kind, "cli"), Hosts: g.risk.Hosts, Origins: []string{g.risk.Origin}, Class: g.risk.Class,
+	}
+	if rules.Decide(query).Decision == policy.Ask {
+		return refusal
+	}
+	return nil
+}
+
 // limit starts the timeout, after any approval: a person's time is not the action's.
 func (g *guard) limit() error {
 	if timeout := cmp.Or(time.Duration(g.request.Timeout), g.request.op.timeout()); timeout != NoTimeout {
@@ -201,13 +229,21 @@ func (g *guard) recordIntent() error {
 	return unrecorded(ledger.Append(g.caller.Run, g.entry(ledger.Intent), g.risk.Resource != ""))
 }
 
+func (g *guard) newTaint() taint.Taint {
+	t := taint.Taint{
+		Resource: g.resource(), Run: g.caller.Run, Intent: g.intent, Tool: g.tool.Name, Op: g.spec.Name, Command: g.loggedCommand(),
+	}
+	if len(g.risk.Hosts) > 0 {
+		t.Host = g.risk.Hosts[0]
+	}
+	return t
+}
+
 func (g *guard) writeTaint() (err error) {
 	if g.pending = (taint.Pending{}); !g.acts || g.resource() == "" {
 		return nil
 	}
-	t := taint.Taint{
-		Resource: g.resource(), Run: g.caller.Run, Intent: g.intent, Tool: g.tool.Name, Op: g.spec.Name, Command: g.loggedCommand(),
-	}
+	t := g.newTaint()
 	if g.risk.Resource == "" {
 		if t.EndsWith, err = g.sessionDir(); err != nil {
 			return err

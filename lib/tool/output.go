@@ -1,6 +1,10 @@
 package tool
 
-import "github.com/syl-tools/syl/lib/internal/redact"
+import (
+	"encoding/json"
+
+	"github.com/syl-tools/syl/lib/internal/redact"
+)
 
 // Redact masks the secrets in derived text. Errors are redacted for every tool.
 func Redact(text string) string { return redact.String(text) }
@@ -35,3 +39,19 @@ func Bound(stdout, stderr Output, limit int) Streams {
 	}
 	return s
 }
+
+// Text returns the redacted output, or its two ends if it is longer than limit.
+func (o Output) Text(limit int) (text string, cut bool) { return o.collected.Text(limit) }
+
+// MarshalJSON gives what was collected, unredacted. It is for the reply of an Internal op, so that the
+// caller, who knows credentials that the keeper does not, redacts before anything is cut.
+func (o Output) MarshalJSON() ([]byte, error) { return json.Marshal(o.collected) }
+
+// UnmarshalJSON undoes MarshalJSON.
+func (o *Output) UnmarshalJSON(data []byte) error { return json.Unmarshal(data, &o.collected) }
+
+// RedactMargin is how much of the text on each side of a part RedactPart needs.
+const RedactMargin = redact.Margin
+
+// RedactPart returns text[from:to] with its secrets masked, even those that lie partly outside it.
+func RedactPart(text string, from, to int) string { return redact.Part(text, from, to) }

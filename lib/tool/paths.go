@@ -6,10 +6,12 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/syl-tools/syl/lib/internal/config"
 	"github.com/syl-tools/syl/lib/internal/field"
+	"github.com/syl-tools/syl/lib/internal/keeper"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
@@ -87,15 +89,43 @@ func (c *Call) resolve(given string, frame bool) (string, error) {
 	if frame && inside(path, config.RuntimeDir()) && filepath.Base(filepath.Dir(path)) == framesDir {
 		return path, nil
 	}
-	for _, own := range []string{c.caller.ConfigDir, c.caller.StateDir, config.RuntimeDir()} {
-		if inside(path, own) {
-			return "", wire.Errorf(wire.CodeDenied, "%s is in one of syl's own folders", given)
-		}
+	if err := refuseOwn(c.caller, path, given); err != nil {
+		return "", err
 	}
 	if !inside(path, c.caller.Workspace) {
 		return "", wire.Errorf(wire.CodeDenied, "%s is outside the workspace", given).WithHint("use a path under %s", c.caller.Workspace)
 	}
 	return path, nil
+}
+
+func refuseOwn(caller keeper.Caller, path, given string) error {
+	for _, own := range []string{caller.ConfigDir, caller.StateDir, config.RuntimeDir()} {
+		if inside(path, own) {
+			return wire.Errorf(wire.CodeDenied, "%s is in one of syl's own folders", given)
+		}
+	}
+	return nil
+}
+
+// Confine returns a function that gives the real path of a file that a page may be shown, whoever the
+// caller is: one under a model's workspace or else the working folder, or under one of more, and never
+// in syl's own folders. The function may outlive the call.
+func (c *Call) Confine(more []string) func(path string) (string, error) {
+	caller, folders := c.caller, append([]string{c.caller.Dir}, more...)
+	if c.FromModel() {
+		folders[0] = caller.Workspace
+	}
+	return func(given string) (string, error) {
+		path := given
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(caller.Dir, path)
+		}
+		path, err := realPath(filepath.Clean(path))
+		if err != nil || !slices.ContainsFunc(folders, func(dir string) bool { return inside(path, dir) }) {
+			return "", wire.Errorf(wire.CodeDenied, "%s is outside the allowed folders", given).WithHint("use a path under %s", strings.Join(folders, " or "))
+		}
+		return path, refuseOwn(caller, path, given)
+	}
 }
 
 // realPath follows every link in a path whose end need not exist yet. A dangling link is an error:

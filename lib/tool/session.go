@@ -56,6 +56,11 @@ func (c *Call) Remember(data any) { c.session.server.Tokens.Remember(c.obs, data
 // returns what was remembered with it. The data is nil if many newer observations have pushed it out.
 func (c *Call) Seen() (data any, given bool) { return c.exchange.Seen, c.exchange.Obs != "" }
 
+// Subject returns what the request of a Local op or an Assess method is about, as far as it says.
+func (c *Call) Subject() (surface, session, obs string) {
+	return c.request.Surface, c.request.Session, c.request.Obs
+}
+
 // keep is the life of a keeper.
 func (t *Tool) keep(record string) error {
 	server, err := keeper.NewServer(record)

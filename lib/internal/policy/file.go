@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -121,9 +122,33 @@ func (w fileRule) compile(where string) (r rule, err error) {
 		r.ops[i] = strings.ReplaceAll(op, "-", "_")
 	}
 	for i, origin := range r.origins {
-		r.origins[i] = strings.TrimSuffix(origin, "/")
+		var bad error
+		if r.origins[i], bad = originPattern(origin); bad != nil {
+			return r, bad
+		}
 	}
 	return r, err
+}
+
+// originPattern writes a pattern as browsers write origins, and refuses one that no origin could match.
+func originPattern(written string) (string, error) {
+	pattern := strings.TrimPrefix(written, "!")
+	scheme, host, hasScheme := strings.Cut(pattern, "://")
+	if !hasScheme {
+		scheme, host = "", pattern
+	}
+	host = strings.TrimSuffix(host, "/")
+	foreign := strings.ContainsFunc(host, func(r rune) bool { return r > unicode.MaxASCII })
+	if foreign || strings.ContainsAny(host, "/?#@") || (!hasScheme && !strings.HasPrefix(pattern, "*")) {
+		return "", fmt.Errorf(`origin is %q, not a scheme and an ASCII host such as "https://example.com" or "*://*.example.com"`, written)
+	}
+	if port := map[string]string{"http": ":80", "https": ":443"}[scheme]; port != "" {
+		host = strings.TrimSuffix(host, port)
+	}
+	if hasScheme {
+		host = scheme + "://" + host
+	}
+	return strings.TrimSuffix(written, pattern) + host, nil
 }
 
 // toPatterns refuses a value that could never match: a misspelt deny rule must not pass silently.

@@ -25,3 +25,20 @@ func claim(tty *os.File) error {
 	})
 	return errors.Join(closed, err)
 }
+
+// hide turns off the echo of everything but the end of the line.
+func hide(tty *os.File) (restore func(), err error) {
+	raw, err := tty.SyscallConn()
+	if err != nil {
+		return nil, err
+	}
+	var was *unix.Termios
+	closed := raw.Control(func(fd uintptr) {
+		if was, err = unix.IoctlGetTermios(int(fd), unix.TCGETS); err == nil {
+			quiet := *was
+			quiet.Lflag = quiet.Lflag&^unix.ECHO | unix.ECHONL
+			err = unix.IoctlSetTermios(int(fd), unix.TCSETS, &quiet)
+		}
+	})
+	return func() { _ = raw.Control(func(fd uintptr) { _ = unix.IoctlSetTermios(int(fd), unix.TCSETS, was) }) }, errors.Join(closed, err)
+}

@@ -2,6 +2,11 @@
 
 package prompt
 
-import "os"
+import (
+	"errors"
+	"os"
+)
 
 func claim(*os.File) error { return nil }
+
+func hide(*os.File) (restore func(), err error) { return nil, errors.ErrUnsupported }

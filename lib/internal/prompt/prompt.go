@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"time"
 )
 
 // turn keeps two questions from sharing the terminal.
@@ -15,25 +16,49 @@ var turn = make(chan struct{}, 1)
 // Confirm shows a question and reports whether the answer was yes. It returns an error if there is
 // no terminal to ask on.
 func Confirm(ctx context.Context, question string) (bool, error) {
+	line, _, err := read(ctx, question+"\nAllow? [y/N] ", true)
+	answer := strings.ToLower(strings.TrimSpace(line))
+	return answer == "y" || answer == "yes", err
+}
+
+// Line shows a question and returns the line that is typed, which stays off the screen without echo.
+func Line(ctx context.Context, question string, echo bool) (string, error) {
+	line, answered, err := read(ctx, question, echo)
+	if err == nil && !answered {
+		err = fmt.Errorf("no answer was given to %q", question)
+	}
+	return line, err
+}
+
+func read(ctx context.Context, question string, echo bool) (line string, answered bool, err error) {
 	select {
 	case turn <- struct{}{}:
 		defer func() { <-turn }()
 	case <-ctx.Done():
-		return false, context.Cause(ctx)
+		return "", false, context.Cause(ctx)
 	}
 	tty, err := os.OpenFile("/dev/tty", os.O_RDWR, 0)
 	if err != nil {
-		return false, err
+		return "", false, err
 	}
 	defer tty.Close()
-	defer context.AfterFunc(ctx, func() { _ = tty.Close() })()
+	defer context.AfterFunc(ctx, func() { _ = tty.SetReadDeadline(time.Unix(1, 0)) })()
 	if err := claim(tty); err != nil {
-		return false, err
+		return "", false, err
 	}
-	if _, err := fmt.Fprintf(tty, "%s\nAllow? [y/N] ", question); err != nil {
-		return false, err
+	if !echo {
+		restore, err := hide(tty)
+		if err != nil {
+			return "", false, err
+		}
+		defer restore()
 	}
-	line, err := bufio.NewReader(tty).ReadString('\n')
-	answer := strings.ToLower(strings.TrimSpace(line))
-	return err == nil && (answer == "y" || answer == "yes"), nil
+	if _, err := fmt.Fprint(tty, question); err != nil {
+		return "", false, err
+	}
+	line, unfinished := bufio.NewReader(tty).ReadString('\n')
+	if answered = unfinished == nil; !answered {
+		line = ""
+	}
+	return strings.TrimRight(line, "\r\n"), answered, nil
 }

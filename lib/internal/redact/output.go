@@ -1,15 +1,16 @@
 package redact
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 	"sync"
 	"unicode/utf8"
 )
 
-// margin is how much is kept beyond each cut, so that a secret across the cut is still recognised. It
+// Margin is how much is kept beyond each cut, so that a secret across the cut is still recognised. It
 // is several times the size of the largest private keys.
-const margin = 32 << 10
+const Margin = 32 << 10
 
 // Output collects a stream of any length in constant memory, to give its redacted head and tail.
 type Output struct {
@@ -25,7 +26,7 @@ func NewOutput(limit int) *Output { return &Output{limit: limit} }
 func (o *Output) Write(p []byte) (int, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	window := o.limit + margin
+	window := o.limit + Margin
 	o.total += int64(len(p))
 	first := min(len(p), window-len(o.head))
 	o.head = append(o.head, p[:first]...)
@@ -58,7 +59,7 @@ func (o *Output) Text(limit int) (text string, cut bool) {
 	}
 	const noteRoom = 80
 	half := max(limit-noteRoom, 0) / 2
-	head, tail = head[:min(len(head), half+margin)], tail[max(0, len(tail)-half-margin):]
+	head, tail = head[:min(len(head), half+Margin)], tail[max(0, len(tail)-half-Margin):]
 	end, start := half, len(tail)-half
 	for end > 0 && half-end < utf8.UTFMax && !utf8.RuneStart(head[end]) {
 		end--
@@ -67,6 +68,27 @@ func (o *Output) Text(limit int) (text string, cut bool) {
 		start++
 	}
 	return fmt.Sprintf("%s\n[%d bytes left out: narrow the command, or raise max_text]\n%s",
-		strings.TrimSuffix(apply(head, find(head), 0, end), "\n"), o.total-int64(end+len(tail)-start),
-		apply(tail, find(tail), start, len(tail))), true
+		strings.TrimSuffix(Part(head, 0, end), "\n"), o.total-int64(end+len(tail)-start),
+		Part(tail, start, len(tail))), true
+}
+
+type stored struct {
+	Head, Tail []byte
+	Limit      int
+	Total      int64
+}
+
+// MarshalJSON gives the unredacted ends, for another process to redact.
+func (o *Output) MarshalJSON() ([]byte, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return json.Marshal(stored{o.head, o.tail[max(0, len(o.tail)-o.limit-Margin):], o.limit, o.total})
+}
+
+// UnmarshalJSON undoes MarshalJSON.
+func (o *Output) UnmarshalJSON(data []byte) error {
+	var s stored
+	err := json.Unmarshal(data, &s)
+	o.head, o.tail, o.limit, o.total = s.Head, s.Tail, s.Limit, s.Total
+	return err
 }

@@ -65,7 +65,10 @@ var blockHeader = newRule(nameCues, `(?i)`+secretName+`:[ \t]*[|>][+-]?\d?[ \t]*
 func hasURLPassword(value string) bool { return urlPassword.pattern().MatchString(value) }
 
 // String masks the secrets in s.
-func String(s string) string { return apply(s, find(s), 0, len(s)) }
+func String(s string) string { return Part(s, 0, len(s)) }
+
+// Part masks the secrets in s[from:to], even those that lie partly outside it.
+func Part(s string, from, to int) string { return apply(s, find(s), from, to) }
 
 // Known masks only the credentials of this process's environment and env file. It is for text, such
 // as a screen, that must otherwise stay exact.

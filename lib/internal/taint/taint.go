@@ -31,6 +31,8 @@ type Taint struct {
 	Tool     string    `json:"tool"`
 	Op       string    `json:"op"`
 	Command  string    `json:"command,omitempty"`
+	// Host is the name by which the action reached a remote resource.
+	Host string `json:"host,omitempty"`
 	// EndsWith is the folder of the session that the taint ends with. Without one, it lasts until
 	// it is reconciled.
 	EndsWith string `json:"ends_with,omitempty"`
@@ -127,7 +129,7 @@ func (t Taint) Remedy() string {
 	if t.EndsWith != "" {
 		return "look at the session to see what happened; a fresh observation clears this"
 	}
-	return "check what happened, then run: syl-" + t.Tool + " reconcile"
+	return strings.TrimSpace("check what happened, then run: syl-" + t.Tool + " reconcile " + t.Host)
 }
 
 // Refusal is the error for an action on t's resource.
