@@ -1,0 +1,159 @@
+// Package keys names the keys of a keyboard, and reads chords such as ctrl+shift+t.
+package keys
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Key is one key.
+type Key struct {
+	// Code is its evdev code on a US keyboard, or 0 for a character that is not there.
+	Code int
+	// Char and Shifted are what a character key gives. Any other key has the XKB name Symbol.
+	Char, Shifted rune
+	Symbol        string
+	// Mask is a modifier's bit in the X11 and XKB state.
+	Mask uint32
+}
+
+// Chord is keys that are down together, in the order of pressing.
+type Chord []Key
+
+// The modifiers.
+var (
+	Shift = Key{Code: 42, Symbol: "Shift_L", Mask: 1}
+	Ctrl  = Key{Code: 29, Symbol: "Control_L", Mask: 4}
+	Alt   = Key{Code: 56, Symbol: "Alt_L", Mask: 8}
+	Super = Key{Code: 125, Symbol: "Super_L", Mask: 64}
+)
+
+// Characters is the character keys of a US keyboard.
+var Characters = slices.Concat(
+	characterRow(16, "qwertyuiop[]", "QWERTYUIOP{}"), characterRow(30, "asdfghjkl;'`", `ASDFGHJKL:"~`),
+	characterRow(43, `\zxcvbnm,./`, "|ZXCVBNM<>?"), characterRow(2, "1234567890-=", "!@#$%^&*()_+"),
+)
+
+// Named is the other keys.
+var Named = slices.Concat(
+	[]Key{Shift, Ctrl, Alt, Super},
+	namedRow(1, "Escape"), namedRow(14, "BackSpace Tab"), namedRow(28, "Return"), namedRow(57, "space"),
+	namedRow(59, "F1 F2 F3 F4 F5 F6 F7 F8 F9 F10"), namedRow(87, "F11 F12"), namedRow(96, "KP_Enter"), namedRow(99, "Print"),
+	namedRow(102, "Home Up Prior Left Right End Down Next Insert Delete"), namedRow(119, "Pause"), namedRow(127, "Menu"),
+)
+
+var aliases = map[string]string{
+	"shift": "shiftl", "ctrl": "controll", "control": "controll", "alt": "altl", "option": "altl",
+	"super": "superl", "meta": "superl", "win": "superl", "cmd": "superl",
+	"enter": "return", "esc": "escape", "del": "delete", "ins": "insert", "printscreen": "print", "contextmenu": "menu",
+	"pageup": "prior", "pgup": "prior", "pagedown": "next", "pgdn": "next",
+	"arrowup": "up", "arrowdown": "down", "arrowleft": "left", "arrowright": "right",
+	"plus": "+", "minus": "-", "equal": "=", "comma": ",", "period": ".", "slash": "/", "backslash": `\`,
+	"semicolon": ";", "apostrophe": "'", "grave": "`", "bracketleft": "[", "bracketright": "]",
+}
+
+func characterRow(first int, plain, shifted string) (row []Key) {
+	for i := range plain {
+		row = append(row, Key{Code: first + i, Char: rune(plain[i]), Shifted: rune(shifted[i])})
+	}
+	return row
+}
+
+func namedRow(first int, symbols string) (row []Key) {
+	for i, symbol := range strings.Fields(symbols) {
+		row = append(row, Key{Code: first + i, Symbol: symbol})
+	}
+	return row
+}
+
+var plainName = strings.NewReplacer("_", "", "-", "", " ", "")
+
+func named(name string) (Key, bool) {
+	for _, key := range Named {
+		if strings.EqualFold(plainName.Replace(key.Symbol), name) {
+			return key, true
+		}
+	}
+	return Key{}, false
+}
+
+// ForChar returns the key that gives a character on a US keyboard.
+func ForChar(r rune) (key Key, shift, ok bool) {
+	if i := strings.IndexRune(" \t\n", r); i >= 0 {
+		key, ok = named([]string{"space", "tab", "return"}[i])
+		return key, false, ok
+	}
+	for _, key := range Characters {
+		if key.Char == r || key.Shifted == r {
+			return key, key.Shifted == r, true
+		}
+	}
+	return Key{Char: r}, false, false
+}
+
+// Parse reads a chord. Letter case means nothing beside a modifier: ctrl+S is ctrl+s.
+func Parse(text string) (Chord, error) {
+	names := strings.Split(text, "+")
+	if n := len(names); n >= 2 && names[n-1] == "" && names[n-2] == "" {
+		names = append(names[:n-2], "+")
+	}
+	var chord Chord
+	for i, name := range names {
+		if name = strings.TrimSpace(name); len(names) > 1 {
+			name = strings.ToLower(name)
+		}
+		more, ok := lookup(name)
+		if !ok {
+			return nil, fmt.Errorf("%.40q is not a key: write a character, or a name such as Enter, Escape, Tab, PageDown or F5, after any of ctrl+ alt+ shift+ super+", name)
+		}
+		if i < len(names)-1 && more[len(more)-1].Mask == 0 {
+			return nil, fmt.Errorf("%.40q is not a modifier: those are ctrl, alt, shift and super", name)
+		}
+		for _, key := range more {
+			if !slices.Contains(chord, key) {
+				chord = append(chord, key)
+			}
+		}
+	}
+	return chord, nil
+}
+
+func lookup(name string) (Chord, bool) {
+	if utf8.RuneCountInString(name) > 1 {
+		if name = strings.ToLower(plainName.Replace(name)); aliases[name] != "" {
+			name = aliases[name]
+		} else if len(name) == 1 {
+			return nil, false
+		}
+	}
+	r, size := utf8.DecodeRuneInString(name)
+	if name == "" || size < len(name) {
+		key, ok := named(name)
+		return Chord{key}, ok
+	}
+	key, shift, _ := ForChar(r)
+	if shift {
+		return Chord{Shift, key}, true
+	}
+	return Chord{key}, unicode.IsGraphic(r)
+}
+
+// SwitchesConsole reports whether the chord is Ctrl+Alt with a function key, which leaves the desktop.
+func (c Chord) SwitchesConsole() bool {
+	return slices.Contains(c, Ctrl) && slices.Contains(c, Alt) &&
+		slices.ContainsFunc(c, func(key Key) bool { return strings.HasPrefix(key.Symbol, "F") })
+}
+
+// Typable returns text with its line ends as "\n", or an error for a character that no key gives.
+func Typable(text string) ([]rune, error) {
+	runes := []rune(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text))
+	for i, r := range runes {
+		if (unicode.IsControl(r) && r != '\n' && r != '\t') || unicode.Is(unicode.Noncharacter_Code_Point, r) {
+			return nil, fmt.Errorf("character %d of the text is %U, which cannot be typed: press keys with the key op", i+1, r)
+		}
+	}
+	return runes, nil
+}
