@@ -1,0 +1,130 @@
+package browser
+
+import (
+	"crypto/rand"
+	"errors"
+	"time"
+
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/syl-browse/devtools"
+)
+
+// patient is embedded in the request of an action that waits for its element.
+type patient struct {
+	Patience wire.Duration `json:"patience" default:"2s" syl:"rare" help:"How long to wait for the element to be visible, enabled, still and uncovered"`
+	afterwards
+}
+
+// Target is embedded in the request of an action on one element.
+type Target struct {
+	Ref string `json:"ref" syl:"arg,required,log" help:"Such as e12"`
+}
+
+// Assess gives the origin of the element's own frame.
+func (t *Target) Assess(c *tool.Call) (tool.Risk, error) { return assess(c, t.Ref) }
+
+// point is a place in the viewport, in CSS pixels.
+type point struct{ X, Y float64 }
+
+// aimed is the result of aim in aim.js.
+type aimed struct {
+	X       float64  `json:"x"`
+	Y       float64  `json:"y"`
+	Problem *problem `json:"problem"`
+}
+
+// aim waits until an element can take input, and returns where. Its last check comes after the
+// baseline, which may be slow on a large page, so that nothing but the guard is left before the input.
+func (a *action) aim(e element, patience wire.Duration, needsEnabled bool) (point, error) {
+	deadline := time.Now().Add(time.Duration(patience))
+	for {
+		began := time.Now()
+		at, passing, err := a.locate(e, needsEnabled)
+		if err == nil && e.doc.parent != nil {
+			// Input is routed to a frame by what was last drawn, not by the layout.
+			err = errors.Join(e.doc.send("painted").into(a.ctx, nil), e.doc.top().send("painted").into(a.ctx, nil))
+		}
+		if err == nil {
+			err = a.baseline()
+		}
+		if err == nil && (e.doc.parent != nil || time.Since(began) > recheckAfter) {
+			at, passing, err = a.locate(e, needsEnabled)
+		}
+		if err == nil || !passing || time.Now().After(deadline) {
+			return at, err
+		}
+		if err := a.awaitChange(a.ctx, began); err != nil {
+			return at, err
+		}
+	}
+}
+
+// recheckAfter is about one frame: a check that is younger is not worth a round trip to repeat.
+const recheckAfter = 16 * time.Millisecond
+
+func (d *document) top() *document {
+	for d.parent != nil {
+		d = d.parent
+	}
+	return d
+}
+
+func (a *action) locate(e element, needsEnabled bool) (at point, passing bool, err error) {
+	var found aimed
+	d := e.doc
+	err = d.send("aim", e.id, needsEnabled).into(a.ctx, &found)
+	for err == nil && found.Problem == nil && d.parent != nil {
+		var owner int
+		a.locked(func() { owner = d.owner })
+		d = d.parent
+		err = d.send("aimThrough", owner, found.X, found.Y).into(a.ctx, &found)
+	}
+	if err != nil || found.Problem == nil {
+		return point{found.X, found.Y}, false, err
+	}
+	return at, found.Problem.Passing, a.refusal(e, d, found.Problem)
+}
+
+var errAstray = &wire.Error{Code: "unconfirmed", Message: "the input was sent, but the element did not report it"}
+
+// guarded dispatches a gesture whose first event, of the type first, must reach e. Inside the page that
+// event is checked once more, and the whole gesture is swallowed if it would reach anything else.
+func (a *action) guarded(e element, first string, gesture func() []devtools.Ack) error {
+	token := rand.Text()
+	var seen struct {
+		Landed  bool     `json:"landed"`
+		Problem *problem `json:"problem"`
+	}
+	var stale *problem
+	err := e.doc.send("setGuard", e.id, first, token).into(a.ctx, &stale)
+	if err == nil {
+		err = a.refusal(e, e.doc, stale)
+	}
+	if err == nil {
+		err = a.dispatch()
+	}
+	if err != nil {
+		e.doc.send("dropGuard")
+		return err
+	}
+	err = devtools.All(a.ctx, gesture()...)
+	verdict := e.doc.send("dropGuard")
+	if err := delivered(err); err != nil {
+		return err
+	}
+	a.locked(func() { seen.Landed = a.landed == token })
+	if !seen.Landed {
+		if err := delivered(verdict.into(a.ctx, &seen)); err != nil {
+			return err
+		}
+		a.locked(func() { seen.Landed = seen.Landed || a.landed == token })
+	}
+	switch {
+	case seen.Problem != nil:
+		return proven(a.refusal(e, e.doc, seen.Problem))
+	case !seen.Landed:
+		return errAstray
+	}
+	return nil
+}

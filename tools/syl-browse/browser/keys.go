@@ -1,0 +1,119 @@
+package browser
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/syl-browse/devtools"
+)
+
+var modifierBits = map[string]int64{"Alt": 1, "Control": 2, "Meta": 4, "Shift": 8}
+
+var keyAliases = map[string]string{
+	"ctrl": "control", "cmd": "meta", "super": "meta", "option": "alt", "esc": "escape", "return": "enter", "del": "delete",
+	"up": "arrowup", "down": "arrowdown", "left": "arrowleft", "right": "arrowright", "pgup": "pageup", "pgdn": "pagedown",
+}
+
+// namedKeys are those whose name is a word, in lower case.
+var namedKeys = sync.OnceValue(func() map[string]kb.Key {
+	named := map[string]kb.Key{"space": *kb.Keys[' '], "plus": *kb.Keys['+']}
+	for _, key := range kb.Keys {
+		if utf8.RuneCountInString(key.Key) > 1 {
+			named[strings.ToLower(key.Key)] = *key
+		}
+	}
+	return named
+})
+
+// chord is a key, with the modifiers that are held around it.
+type chord struct {
+	held []kb.Key
+	key  kb.Key
+}
+
+func keyOf(r rune) kb.Key {
+	if r == '\n' {
+		r = '\r'
+	}
+	// Above ASCII the table uses letters to stand for named keys.
+	if key, ok := kb.Keys[r]; ok && r <= unicode.MaxASCII {
+		return *key
+	}
+	return kb.Key{Key: string(r), Text: string(r), Unmodified: string(r), Print: true}
+}
+
+// parseChord reads "Enter", "a" or "Control+Shift+K". Its errors never quote the key, which may be part of a secret.
+func parseChord(text string) (c chord, err error) {
+	names := strings.Split(text, "+")
+	if text == "+" || strings.HasSuffix(text, "++") {
+		names = append(names[:len(names)-2], "+")
+	}
+	for i, name := range names {
+		lower := strings.ToLower(strings.TrimSpace(name))
+		if alias, ok := keyAliases[lower]; ok {
+			lower = alias
+		}
+		key, known := namedKeys()[lower]
+		if r, size := utf8.DecodeRuneInString(name); size > 0 && size == len(name) {
+			if c.modifiers()&modifierBits["Shift"] != 0 {
+				r = unicode.ToUpper(r)
+			} else if len(c.held) > 0 {
+				r = unicode.ToLower(r)
+			}
+			key, known = keyOf(r), true
+		}
+		switch {
+		case !known || (i < len(names)-1 && modifierBits[key.Key] == 0):
+			return c, wire.Errorf(wire.CodeInvalid, "that is not a key").WithHint("give one such as Enter, ArrowDown, F5, a or Control+a; type is for text")
+		case i < len(names)-1:
+			c.held = append(c.held, key)
+		default:
+			c.key = key
+		}
+	}
+	return c, nil
+}
+
+func (c chord) modifiers() (bits int64) {
+	for _, key := range c.held {
+		bits |= modifierBits[key.Key]
+	}
+	return bits
+}
+
+func (c chord) send(s devtools.Session) (acks []devtools.Ack) {
+	var bits int64
+	event := func(kind input.DispatchKeyEventType, key kb.Key) {
+		params := input.DispatchKeyEventParams{Type: kind, Modifiers: bits, Key: key.Key, Code: key.Code, WindowsVirtualKeyCode: key.Windows}
+		if key.Shift {
+			params.Modifiers |= modifierBits["Shift"]
+		}
+		if kind == input.DispatchKeyEventTypeRawKeyDown && key.Print && bits&^modifierBits["Shift"] == 0 {
+			params.Type, params.Text, params.UnmodifiedText = input.DispatchKeyEventTypeKeyDown, key.Text, key.Unmodified
+		}
+		acks = append(acks, devtools.Send(s, input.DispatchKeyEvent, params))
+	}
+	for _, key := range c.held {
+		bits |= modifierBits[key.Key]
+		event(input.DispatchKeyEventTypeRawKeyDown, key)
+	}
+	event(input.DispatchKeyEventTypeRawKeyDown, c.key)
+	event(input.DispatchKeyEventTypeKeyUp, c.key)
+	for i := len(c.held) - 1; i >= 0; i-- {
+		bits &^= modifierBits[c.held[i].Key]
+		event(input.DispatchKeyEventTypeKeyUp, c.held[i])
+	}
+	return acks
+}
+
+// maxTyped bounds type, where every character is two events.
+const maxTyped = 4096
+
+var errTooLong = fmt.Errorf("type takes up to %d characters; fill takes any number", maxTyped)

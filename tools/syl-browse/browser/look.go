@@ -1,0 +1,255 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/dom"
+	"github.com/chromedp/cdproto/runtime"
+
+	"github.com/syl-tools/syl/tools/syl-browse/devtools"
+	"github.com/syl-tools/syl/tools/syl-browse/outline"
+)
+
+const (
+	maxFrames = 100
+	// frameWait is how long a frame in another process may keep the rest of the page from being shown.
+	frameWait = 5 * time.Second
+	// maxShadowRounds is how deep closed roots may nest in one another, at the first look.
+	maxShadowRounds = 8
+)
+
+// rect is a box in CSS pixels.
+type rect struct {
+	X      float64 `json:"x"`
+	Y      float64 `json:"y"`
+	Width  float64 `json:"width"`
+	Height float64 `json:"height"`
+}
+
+// view is a tab at one moment.
+type view struct {
+	doc        *document
+	url, title string
+	// viewport is the part of the main document that is on the screen.
+	viewport   rect
+	pixelRatio float64
+	lines      []outline.Line
+	frames     int
+}
+
+func (v *view) focused() (outline.Line, bool) {
+	// A frame has the focus along with the element inside it, which comes later.
+	for _, l := range slices.Backward(v.lines) {
+		if l.Is(outline.Focused) {
+			return l, true
+		}
+	}
+	return outline.Line{}, false
+}
+
+// walked is the result of outline in walk.js.
+type walked struct {
+	Lines      string   `json:"lines"`
+	Passwords  []string `json:"passwords"`
+	Cut        bool     `json:"cut"`
+	Suspects   int      `json:"suspects"`
+	Title      string   `json:"title"`
+	URL        string   `json:"url"`
+	Origin     string   `json:"origin"`
+	View       rect     `json:"view"`
+	PixelRatio float64  `json:"pixelRatio"`
+}
+
+// inMain runs work on the current tab's main document, and again if a navigation overtakes it.
+func (b *Browser) inMain(ctx context.Context, work func(*document) error) error {
+	for {
+		began := time.Now()
+		t, err := b.front(ctx)
+		if err != nil {
+			return err
+		}
+		select {
+		case t.looking <- struct{}{}:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+		d, err := b.enter(ctx, t, t.mainFrame(), nil)
+		if err == nil {
+			err = work(d)
+		}
+		if d != nil && errors.Is(err, errGone) {
+			b.locked(func() { b.forget(t, d.frame) })
+		}
+		if <-t.looking; !errors.Is(err, errGone) {
+			return err
+		}
+		if _, err := b.await(ctx, pollEvery/5, func() bool { return b.active.After(began) }); err != nil {
+			return err
+		}
+	}
+}
+
+// look outlines the current tab, with all its frames. Text that holds wanted can be given a ref.
+func (b *Browser) look(ctx context.Context, wanted string) (v *view, err error) {
+	err = b.inMain(ctx, func(d *document) (err error) {
+		v = &view{doc: d}
+		v.lines, err = b.walk(ctx, v, d, wanted)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return v, nil
+}
+
+func (b *Browser) walk(ctx context.Context, v *view, d *document, wanted string) ([]outline.Line, error) {
+	var w walked
+	for round, found := 0, true; found; round++ {
+		err := d.send("outline", wanted).into(ctx, &w)
+		if found = false; err == nil && w.Suspects > 0 && round < maxShadowRounds {
+			found, err = d.adoptClosedRoots(ctx)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	for _, password := range w.Passwords {
+		b.secrets.passwords.add(password)
+	}
+	mask := b.secrets.passwords.masker()
+	b.locked(func() {
+		if d.origin = originOf(w.URL); d.parent == nil && w.URL == errorPage {
+			w.URL = d.tab.url
+		} else if d.origin == "" {
+			d.origin = originOf(w.Origin)
+		}
+	})
+	if d.parent == nil {
+		v.url, v.title, v.viewport, v.pixelRatio = mask(w.URL), mask(w.Title), w.View, w.PixelRatio
+	}
+	lines := outline.Parse(w.Lines, d.id, mask)
+	if w.Cut {
+		lines = append(lines, note("the rest is too long or too deeply nested to show"))
+	}
+	for i := 0; i < len(lines); i++ {
+		if lines[i].Role != "iframe" {
+			continue
+		}
+		inner, err := b.walkFrame(ctx, v, d, lines[i], wanted)
+		if err != nil {
+			return nil, err
+		}
+		lines = slices.Insert(lines, i+1, inner...)
+		i += len(inner)
+	}
+	return lines, nil
+}
+
+const errorPage = "chrome-error://chromewebdata/"
+
+func note(text string) outline.Line { return outline.Line{Role: "unread", Name: text} }
+
+func (b *Browser) walkFrame(ctx context.Context, v *view, d *document, frame outline.Line, wanted string) ([]outline.Line, error) {
+	lines := []outline.Line{note("too many frames")}
+	if v.frames++; v.frames <= maxFrames {
+		err := b.inFrame(ctx, d, frame.Node.ID, func(ctx context.Context, child *document) (err error) {
+			lines, err = b.walk(ctx, v, child, wanted)
+			return err
+		})
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		if err != nil {
+			lines = []outline.Line{note("the frame is loading or does not answer")}
+		}
+	}
+	// A document remembers its focused element even while the focus is elsewhere.
+	lacking := ^frame.Flags & (outline.InView | outline.Focused)
+	for i := range lines {
+		lines[i].Depth += frame.Depth + 1
+		lines[i].Flags &^= lacking
+	}
+	return lines, nil
+}
+
+// inFrame runs work on the document inside a frame element of d.
+func (b *Browser) inFrame(ctx context.Context, d *document, id int, work func(context.Context, *document) error) error {
+	ctx, cancel := context.WithTimeout(ctx, frameWait)
+	defer cancel()
+	var frame cdp.FrameID
+	b.locked(func() {
+		for _, known := range d.tab.documents {
+			if known.parent == d && known.owner == id {
+				frame = known.frame
+			}
+		}
+	})
+	if frame == "" {
+		object, release, err := d.handle(ctx, id)
+		if err != nil {
+			return err
+		}
+		defer release()
+		described, err := devtools.Call(ctx, d.session, dom.DescribeNode, dom.DescribeNodeParams{ObjectID: object})
+		if err != nil {
+			return err
+		}
+		frame = described.Node.FrameID
+	}
+	child, err := b.enter(ctx, d.tab, frame, d)
+	if err != nil {
+		return err
+	}
+	b.locked(func() { child.owner = id })
+	if err = work(ctx, child); errors.Is(err, errGone) {
+		b.locked(func() { b.forget(d.tab, frame) })
+	}
+	return err
+}
+
+// adoptClosedRoots hands the script the closed shadow roots of the elements that it suspects, and
+// reports whether there were any. Deep serialization shows them for a whole list in one round trip.
+func (d *document) adoptClosedRoots(ctx context.Context) (bool, error) {
+	const group = "roots"
+	defer devtools.Send(d.session, runtime.ReleaseObjectGroup, runtime.ReleaseObjectGroupParams{ObjectGroup: group})
+	params := d.invocation("suspects")
+	params.ObjectGroup, params.SerializationOptions = group, &runtime.SerializationOptions{
+		Serialization: runtime.SerializationOptionsSerializationDeep, AdditionalParameters: []byte(`{"maxNodeDepth":0,"includeShadowTree":"all"}`),
+	}
+	list, err := reply{devtools.Send(d.session, runtime.CallFunctionOn, params)}.object(ctx)
+	if err != nil || list.DeepSerializedValue == nil {
+		return false, err
+	}
+	var hosts []struct {
+		Value struct {
+			Root struct {
+				Value struct {
+					Node cdp.BackendNodeID `json:"backendNodeId"`
+				} `json:"value"`
+			} `json:"shadowRoot"`
+		} `json:"value"`
+	}
+	if err := devtools.Decode(list.DeepSerializedValue.Value, &hosts); err != nil {
+		return false, err
+	}
+	var resolving []devtools.Pending[dom.ResolveNodeResult]
+	for _, host := range hosts {
+		if root := host.Value.Root.Value.Node; root != 0 {
+			resolving = append(resolving, devtools.Send(d.session, dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: root, ExecutionContextID: d.context, ObjectGroup: group}))
+		}
+	}
+	var roots []any
+	for _, pending := range resolving {
+		if resolved, err := pending.Wait(ctx); err == nil {
+			roots = append(roots, resolved.Object.ObjectID)
+		}
+	}
+	if len(roots) == 0 {
+		return false, nil
+	}
+	return true, d.send("adopt", roots...).into(ctx, nil)
+}

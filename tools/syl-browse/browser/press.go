@@ -1,0 +1,144 @@
+package browser
+
+import (
+	"errors"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/syl-browse/devtools"
+)
+
+// PressRequest presses one key.
+type PressRequest struct {
+	Key      string        `json:"key" syl:"arg,required" help:"Such as Enter, Tab or Control+a"`
+	Ref      string        `json:"ref" syl:"log" help:"Focus this first"`
+	Patience wire.Duration `json:"patience" default:"2s" syl:"rare" help:"How long to wait for the element to be visible, enabled, still and uncovered"`
+	tool.Settling
+}
+
+// Validate refuses what is no key.
+func (r *PressRequest) Validate() error {
+	_, err := parseChord(r.Key)
+	return err
+}
+
+// Assess gives the origin of the element's own frame.
+func (r *PressRequest) Assess(c *tool.Call) (tool.Risk, error) { return assess(c, r.Ref) }
+
+// Press presses a key where the focus is.
+func (b *Browser) Press(c *tool.Call, r *PressRequest) (*Shown, error) {
+	keys, err := parseChord(r.Key)
+	if err != nil {
+		return nil, err
+	}
+	return b.act(c, afterwards(r.Settling), func(a *action) error {
+		a.focusMatters = true
+		gesture := func() []devtools.Ack { return keys.send(a.tab.session) }
+		if r.Ref == "" {
+			if err := a.baseline(); err != nil {
+				return err
+			}
+			return a.press(element{}, gesture)
+		}
+		e, err := a.resolve(r.Ref)
+		if err != nil {
+			return err
+		}
+		if err := a.focus(e, r.Patience, ""); err != nil {
+			return err
+		}
+		// Our own move of the focus is no effect of the key.
+		if a.before, err = a.look(a.ctx, ""); err != nil {
+			return err
+		}
+		return a.guarded(e, "keydown", gesture)
+	})
+}
+
+// focus dispatches, as a page can act on a change of focus. The selection is that of focusField in fields.js.
+func (a *action) focus(e element, patience wire.Duration, selection string) error {
+	if _, err := a.aim(e, patience, true); err != nil {
+		return err
+	}
+	if err := a.dispatch(); err != nil {
+		return err
+	}
+	err := a.ask(a.ctx, e, "focusField", selection)
+	if a.call.Err() != nil || errors.Is(err, devtools.ErrLost) || errors.Is(err, devtools.ErrCrashed) {
+		return err
+	}
+	return proven(err)
+}
+
+// TypeRequest types text key by key.
+type TypeRequest struct {
+	Text string `json:"text" syl:"arg,required"`
+	Ref  string `json:"ref" syl:"log" help:"Focus this first"`
+	patient
+}
+
+// Validate bounds the text.
+func (r *TypeRequest) Validate() error {
+	if r.Text == "" {
+		return errors.New("text is empty")
+	}
+	if utf8.RuneCountInString(r.Text) > maxTyped {
+		return errTooLong
+	}
+	return nil
+}
+
+// Assess gives the origin of the element's own frame.
+func (r *TypeRequest) Assess(c *tool.Call) (tool.Risk, error) { return assess(c, r.Ref) }
+
+// Type adds text where the focus is. In a field it is read back, unless it has Enter or Tab in it.
+func (b *Browser) Type(c *tool.Call, r *TypeRequest) (*Shown, error) {
+	text := strings.ReplaceAll(r.Text, "\r\n", "\n")
+	b.secrets.filled.add(text)
+	return b.act(c, r.afterwards, func(a *action) error {
+		gesture := func() (acks []devtools.Ack) {
+			for _, char := range text {
+				acks = append(acks, chord{key: keyOf(char)}.send(a.tab.session)...)
+			}
+			return acks
+		}
+		e, err := a.typingTarget(r.Ref)
+		if err != nil {
+			return err
+		}
+		if e.doc == nil {
+			return a.press(e, gesture)
+		}
+		firstLine, _, moves := strings.Cut(strings.ReplaceAll(text, "\t", "\n"), "\n")
+		f, err := a.field(e)
+		if err == nil {
+			err = a.admit(f, firstLine, true)
+		}
+		if err == nil {
+			err = a.focus(e, r.Patience, "end")
+		}
+		if err == nil {
+			err = a.guarded(e, "keydown", gesture)
+		}
+		if err != nil || moves || f.Kind != "text" {
+			return err
+		}
+		return a.readBack(e, "holds", text, true)
+	})
+}
+
+// typingTarget is the element of a ref, or else the one with the focus, if there is one.
+func (a *action) typingTarget(ref string) (e element, err error) {
+	if ref != "" {
+		return a.resolve(ref)
+	}
+	if err := a.baseline(); err != nil {
+		return e, err
+	}
+	if l, ok := a.before.focused(); ok && l.Role != "iframe" && l.Node.ID != 0 {
+		return a.resolve(a.ref(l.Node))
+	}
+	return e, nil
+}

@@ -1,0 +1,159 @@
+package browser
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/syl-browse/outline"
+)
+
+const (
+	// restless is how long a page that never stops changing is waited for.
+	restless = time.Second
+	// slowest is how long a request or a page that does not finish is waited for.
+	slowest = 10 * time.Second
+	// doubt is how long an action that seems to have done nothing is given to prove otherwise.
+	doubt = 600 * time.Millisecond
+	// bodyWait is how long a response's body counts as coming. Some are streams that never end.
+	bodyWait = 500 * time.Millisecond
+)
+
+// settle waits for what the action caused, and returns the last view, if there was one, even with an error.
+func (a *action) settle() (*view, error) {
+	if a.settling.Until != "" {
+		return a.settleOnText()
+	}
+	sent := time.Now()
+	for quietSince := sent; ; {
+		if err := a.awaitQuiet(sent, quietSince); err != nil {
+			return nil, err
+		}
+		looked := time.Now()
+		v, err := a.observe(a.ctx, a.call, "")
+		if err != nil {
+			return nil, err
+		}
+		var loading bool
+		a.locked(func() { loading = a.busyUntil(sent).After(time.Now()) })
+		if loading {
+			continue
+		}
+		left := doubt - time.Since(sent)
+		if left <= 0 || a.verify != nil || a.certain != "" || a.changed(v) || a.failedNavigation() != nil || a.pixelsChanged() {
+			return v, nil
+		}
+		if _, err := a.await(a.ctx, left, func() bool { return a.active.After(looked) }); err != nil {
+			return v, err
+		}
+		quietSince = time.Time{}
+	}
+}
+
+func (a *action) settleOnText() (last *view, err error) {
+	for {
+		began := time.Now()
+		a.locked(a.followPopup)
+		v, err := a.observe(a.ctx, a.call, "")
+		if err == nil {
+			var before []outline.Line
+			if last = v; a.before != nil && a.before.doc == v.doc {
+				before = a.before.lines
+			}
+			if outline.NewlyShows(before, v.lines, a.settling.Until) {
+				a.untilShowed = true
+				return v, nil
+			}
+			if err = a.failedNavigation(); err == nil {
+				err = a.awaitChange(a.ctx, began)
+			}
+		}
+		if e, ok := errors.AsType[*wire.Error](err); ok && e.Code == wire.CodeTimeout {
+			err = fmt.Errorf("the input was sent, but the until text did not newly show: %w", err)
+		}
+		if err != nil {
+			return last, err
+		}
+	}
+}
+
+// followPopup makes a tab that the action opened the current one.
+func (a *action) followPopup() {
+	for _, t := range a.tabs {
+		if t.own && t.opened.After(a.began) {
+			a.current = t
+		}
+	}
+}
+
+// busyUntil is when the loading that the action started stops being waited for, unless it ends sooner.
+func (a *action) busyUntil(sent time.Time) (until time.Time) {
+	extend := func(t time.Time) {
+		if t.After(until) {
+			until = t
+		}
+	}
+	a.followPopup()
+	t := a.current
+	if t == nil {
+		return until
+	}
+	if t.loading.After(a.began) {
+		extend(t.loading.Add(slowest))
+	}
+	if t.opened.After(a.began) && t.moves == 0 {
+		extend(t.opened.Add(restless)) // a new tab is blank for a moment before it starts to load
+	}
+	// A request that comes long after the last one that counted is the page's own, such as a poll.
+	horizon := sent.Add(restless)
+	for _, r := range a.traffic.since(a.began) {
+		if r.tab != t || r.started.After(horizon) {
+			continue
+		}
+		if r.Type == "document" && r.answered.Add(restless).After(horizon) {
+			horizon = r.answered.Add(restless)
+		}
+		extend(r.awaitedUntil())
+	}
+	if limit := sent.Add(slowest); until.After(limit) {
+		return limit
+	}
+	return until
+}
+
+// awaitQuiet returns once nothing that the action started is loading, and nothing has changed for the
+// settle time, counted from since at the earliest.
+func (a *action) awaitQuiet(sent, since time.Time) error {
+	quiet, calmFrom := time.Duration(a.settling.Settle), sent
+	for {
+		var wake chan struct{}
+		var busy, active time.Time
+		var watched bool
+		a.locked(func() {
+			wake, busy, active = a.wake, a.busyUntil(sent), a.active
+			watched = a.current == nil || a.current.documents[a.current.mainFrame()] != nil
+			watched = watched || (a.current.loading.After(a.began) && busy.After(time.Now()))
+		})
+		if !watched {
+			// A new document says nothing of its changes until the script is in it.
+			if err := a.inMain(a.ctx, func(*document) error { return nil }); err != nil {
+				return err
+			}
+			continue
+		}
+		left, loading := time.Until(busy), true
+		if left <= 0 {
+			left = min(max(time.Until(active.Add(quiet)), time.Until(since.Add(quiet))), time.Until(calmFrom.Add(max(restless, 4*quiet))))
+			if loading = false; left <= 0 {
+				return nil
+			}
+		}
+		if _, err := a.await(a.ctx, left, func() bool { return a.wake != wake }); err != nil {
+			return err
+		}
+		if loading {
+			calmFrom = time.Now()
+		}
+	}
+}

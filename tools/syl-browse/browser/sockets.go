@@ -1,0 +1,84 @@
+package browser
+
+import (
+	"bufio"
+	"io"
+	"net"
+	"net/http"
+	"time"
+)
+
+const socketWait = 30 * time.Second
+
+// socketGate holds WebSockets to the origin policy. The debugger cannot stop one, so the browser is
+// given this proxy for them, and for nothing else.
+type socketGate struct {
+	listener net.Listener
+	admit    func(origin string) error
+}
+
+func newSocketGate(admit func(origin string) error) (*socketGate, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, err
+	}
+	g := &socketGate{listener, admit}
+	go func() {
+		for {
+			conn, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			go g.serve(conn)
+		}
+	}()
+	return g, nil
+}
+
+// flags name the gate as the proxy for "everything else", which is the first that WebSockets try.
+func (g *socketGate) flags() []string {
+	return []string{
+		"--proxy-server=http=direct://;https=direct://;socks=http://" + g.listener.Addr().String(), "--proxy-bypass-list=<-loopback>",
+		"--webrtc-ip-handling-policy=disable_non_proxied_udp",
+	}
+}
+
+func (g *socketGate) close() { _ = g.listener.Close() }
+
+func (g *socketGate) serve(client net.Conn) {
+	defer client.Close()
+	_ = client.SetDeadline(time.Now().Add(socketWait))
+	from := bufio.NewReader(client)
+	request, err := http.ReadRequest(from)
+	if err != nil || request.Method != http.MethodConnect {
+		return
+	}
+	// CONNECT does not say whether TLS will follow, so the tunnel is granted and its first byte read
+	// before anything is dialled.
+	if _, err := io.WriteString(client, "HTTP/1.1 200 OK\r\n\r\n"); err != nil {
+		return
+	}
+	const tlsHandshake = 0x16
+	first, err := from.Peek(1)
+	if err != nil {
+		return
+	}
+	scheme := "http://"
+	if first[0] == tlsHandshake {
+		scheme = "https://"
+	}
+	if origin := originOf(scheme + request.Host); origin == "" || g.admit(origin) != nil {
+		return
+	}
+	server, err := net.DialTimeout("tcp", request.Host, socketWait)
+	if err != nil {
+		return
+	}
+	defer server.Close()
+	_ = client.SetDeadline(time.Time{})
+	go func() {
+		_, _ = io.Copy(server, from)
+		_ = server.Close()
+	}()
+	_, _ = io.Copy(client, server)
+}

@@ -1,0 +1,163 @@
+// What a field can take, and what it holds. No message here may quote a value that was given.
+import { hasFocus } from "./aim.js";
+import { attr, isPassword, squeeze } from "./dom.js";
+import { valueOf } from "./names.js";
+import { elementOf, staleness } from "./refs.js";
+import { checkedOf, isDisabled, isReadOnly, roleOf } from "./roles.js";
+
+/** @typedef {import("./refs.js").Problem} Problem */
+
+/** Inputs that have a picker, where text cannot be inserted, with the form that each takes. */
+const pickers = new Map(Object.entries({
+  date: "YYYY-MM-DD", time: "HH:MM", "datetime-local": "YYYY-MM-DDTHH:MM", month: "YYYY-MM", week: "YYYY-Www", color: "#rrggbb",
+  range: "a number on one of its steps",
+}));
+const maxListed = 40;
+
+/** @type {(el: Element) => string} */
+function kindOf(el) {
+  if (el instanceof HTMLSelectElement) return "select";
+  if (checkedOf(el) !== null) return roleOf(el).endsWith("radio") ? "radio" : "toggle";
+  if (el instanceof HTMLInputElement && el.type === "file") return "file";
+  if (el instanceof HTMLInputElement && pickers.has(el.type)) return "picker";
+  if (el instanceof HTMLInputElement) return valueOf(el) === null ? "" : "text";
+  if (el instanceof HTMLTextAreaElement || (el instanceof HTMLElement && el.isContentEditable)) return "text";
+  return el instanceof HTMLCanvasElement ? "canvas" : "";
+}
+
+/** The element that takes input for an id: a label stands for its control. @type {(id: number) => Element | null} */
+export function fieldOf(id) {
+  const el = elementOf(id);
+  return el instanceof HTMLLabelElement ? (el.control ?? el) : el;
+}
+
+/** @param {number} id */
+export function describeField(id) {
+  const el = fieldOf(id), problem = staleness(id);
+  if (problem || !el) return { problem };
+  return {
+    kind: kindOf(el), secret: isPassword(el), checked: checkedOf(el) === "true", disabled: isDisabled(el), readOnly: isReadOnly(el),
+    multiple: attr(el, "multiple") !== null,
+  };
+}
+
+/** Why a field would not hold a value as given, or null. @type {(id: number, value: string, append: boolean) => Problem | null} */
+export function refusalOf(id, value, append) {
+  const el = fieldOf(id);
+  if (!(el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement)) return null;
+  if (el.maxLength >= 0 && el.type !== "number" && value.length + (append ? el.value.length : 0) > el.maxLength) {
+    return { code: "too_large", message: `takes at most ${el.maxLength} characters` };
+  }
+  if (append || el instanceof HTMLTextAreaElement) return null;
+  if (/[\r\n]/.test(value)) return { code: "invalid", message: "takes a single line" };
+  if (!pickers.has(el.type) && el.type !== "number") return null;
+  const trial = document.createElement("input");
+  for (const name of ["type", "min", "max", "step"]) trial.setAttribute(name, attr(el, name) ?? "");
+  trial.value = value;
+  return trial.value.toLowerCase() === value.toLowerCase() ? null : { code: "invalid", message: `takes ${pickers.get(el.type) ?? "a number"}` };
+}
+
+/** What the field held when it was last focused, unless typing may replace it with the same. @type {string | null} */
+let heldAtFocus = null;
+
+/** @type {(el: Element) => string} */
+const textOf = (el) => (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement ? el.value : el instanceof HTMLElement ? el.innerText : "");
+
+/** Focuses an element, and selects "all" that it holds or its "end". @type {(id: number, selection: string) => Problem | null} */
+export function focusField(id, selection) {
+  const el = fieldOf(id);
+  if (!(el instanceof HTMLElement || el instanceof SVGElement)) return { code: "stale", message: "was removed or replaced" };
+  const had = hasFocus(el);
+  heldAtFocus = had && getSelection()?.type === "Range" ? null : textOf(el);
+  el.focus({ preventScroll: true });
+  if (!hasFocus(el)) return { code: "focus_lost", message: "does not take the focus" };
+  if (!selection || (had && selection === "end")) return null;
+  if (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) el.select();
+  else if (el instanceof HTMLElement && el.isContentEditable) getSelection()?.selectAllChildren(el);
+  else return null;
+  if (selection === "end") getSelection()?.modify("move", "forward", "documentboundary");
+  return null;
+}
+
+/** @param {Element} el */
+function announce(el) {
+  el.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+  el.dispatchEvent(new Event("change", { bubbles: true }));
+}
+
+/** Sets a picker. From this world the setter goes round React's tracker, so React sees a change. @type {(id: number, value: string) => Problem | null} */
+export function setPicker(id, value) {
+  const el = fieldOf(id), problem = staleness(id);
+  if (problem || !(el instanceof HTMLInputElement)) return problem;
+  el.value = value;
+  announce(el);
+  return null;
+}
+
+/** Whether a field holds a value, or null if it is gone. @type {(id: number, value: string, partly: boolean) => boolean | null} */
+export function holds(id, value, partly) {
+  const el = fieldOf(id);
+  if (!el) return null;
+  const native = el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement;
+  // An editor makes paragraphs and hard spaces of its own, and pads empty lines.
+  /** @type {(text: string) => string} */
+  const plain = (text) => (native ? text.replace(/\r\n?/g, "\n") : squeeze(text.replace(/[\u200b\ufeff]/g, "")));
+  const held = plain(textOf(el));
+  if (el instanceof HTMLInputElement && el.type === "color") return held === value.toLowerCase();
+  return partly ? held.includes(plain(value)) && textOf(el) !== heldAtFocus : held === plain(value);
+}
+
+/** Finds options by label, else by value, else by label in any letter case. @type {(id: number, wanted: string[]) => {indexes?: number[], problem?: Problem}} */
+export function matchOptions(id, wanted) {
+  const el = fieldOf(id);
+  if (!(el instanceof HTMLSelectElement)) return { problem: { code: "stale", message: "was removed or replaced" } };
+  const options = [...el.options], indexes = [];
+  for (const text of wanted) {
+    const found = [
+      options.filter((option) => squeeze(option.label) === squeeze(text)),
+      options.filter((option) => option.value === text),
+      options.filter((option) => squeeze(option.label).toLowerCase() === squeeze(text).toLowerCase()),
+    ].find((some) => some.length);
+    if (!found) {
+      const more = options.length > maxListed ? ` and ${options.length - maxListed} more` : "";
+      return { problem: { code: "not_found", message: `has no such option; it has ${options.slice(0, maxListed).map((option) => JSON.stringify(option.label)).join(", ")}${more}` } };
+    }
+    if (found.some((option) => option.value !== found[0].value)) {
+      return { problem: { code: "ambiguous", message: `has several such options; give one of the values ${found.map((option) => JSON.stringify(option.value)).join(", ")}` } };
+    }
+    if (isDisabled(found[0])) return { problem: { code: "disabled", message: "has that option disabled" } };
+    indexes.push(found[0].index);
+  }
+  return { indexes };
+}
+
+/** @type {(id: number, wanted: string[]) => Problem | null} */
+export function chooseOptions(id, wanted) {
+  const el = fieldOf(id), { indexes, problem } = matchOptions(id, wanted), stale = staleness(id);
+  if (stale || !indexes || !(el instanceof HTMLSelectElement)) return stale ?? problem ?? null;
+  el.focus({ preventScroll: true });
+  if (el.multiple) for (const option of el.options) option.selected = indexes.includes(option.index);
+  else el.selectedIndex = indexes[0];
+  announce(el);
+  return null;
+}
+
+/** @type {(id: number, wanted: string[]) => boolean | null} */
+export function hasChosen(id, wanted) {
+  const el = fieldOf(id), { indexes } = matchOptions(id, wanted);
+  if (!(el instanceof HTMLSelectElement)) return null;
+  return indexes !== undefined && [...el.options].every((option) => option.selected === indexes.includes(option.index));
+}
+
+/** @type {(id: number, wanted: boolean) => boolean | null} */
+export function isChecked(id, wanted) {
+  const el = fieldOf(id);
+  return el && checkedOf(el) === String(wanted);
+}
+
+/** Pages often take the files and empty the input, so an empty one proves nothing. @type {(id: number, names: string[]) => boolean | null} */
+export function hasFiles(id, names) {
+  const el = fieldOf(id);
+  if (!(el instanceof HTMLInputElement) || !el.files?.length) return null;
+  return el.files.length === names.length && [...el.files].every((file, i) => file.name === names[i]);
+}

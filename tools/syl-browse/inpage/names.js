@@ -1,0 +1,135 @@
+// Accessible names, after accname 1.2 and as Chromium applies it, and the values of fields.
+import { attr, childrenOf, isPassword, opaque, squeeze, tagOf } from "./dom.js";
+import { isEditor, namedByContent, roleOf } from "./roles.js";
+
+/** @typedef {{seen: Set<Element>, referenced: boolean, hidden: boolean}} Traversal */
+
+const buttonTypes = new Map(Object.entries({ submit: "Submit", reset: "Reset", button: "", image: "Submit", file: "Choose File" }));
+const captions = new Map(Object.entries({ fieldset: "legend", table: "caption", figure: "figcaption", svg: "title" }));
+
+/** What a field holds, or null for what is no field. @type {(el: Element) => string | null} */
+export function valueOf(el) {
+  if (el instanceof HTMLInputElement) {
+    if (el.type === "file") return [...(el.files ?? [])].map((file) => file.name).join(", ");
+    return buttonTypes.has(el.type) || el.type === "checkbox" || el.type === "radio" ? null : el.value;
+  }
+  if (el instanceof HTMLTextAreaElement) return el.value;
+  if (el instanceof HTMLSelectElement) return [...el.selectedOptions].map((option) => option.label).join(", ");
+  if (el instanceof HTMLProgressElement || el instanceof HTMLMeterElement) return String(el.value);
+  if (el instanceof HTMLElement && isEditor(el)) return el.innerText.replace(/\n$/, "");
+  return attr(el, "aria-valuetext") ?? attr(el, "aria-valuenow");
+}
+
+/** @type {(el: Element, pseudo: string) => string} */
+function generated(el, pseudo) {
+  const style = getComputedStyle(el, pseudo);
+  const content = style.content;
+  if (content === "none" || content === "normal" || style.display === "none" || style.visibility !== "visible") return "";
+  let text = "";
+  for (const [token, quoted] of content.matchAll(/url\("(?:[^"\\]|\\.)*"\)|"((?:[^"\\]|\\.)*)"|\//g)) {
+    // What follows a slash is the alternative text.
+    text = token === "/" ? "" : text + (quoted ?? "");
+  }
+  text = text.replace(/\\([0-9a-f]{1,6}) ?|\\(.)/g, (_, hex, char) => char ?? String.fromCodePoint(parseInt(hex, 16)));
+  return style.display === "inline" ? text : ` ${text} `;
+}
+
+/** @type {(el: Element, traversal: Traversal) => string} */
+function contentOf(el, traversal) {
+  if (opaque.has(tagOf(el))) return "";
+  let text = generated(el, "::before");
+  for (const child of childrenOf(el)) {
+    if (child instanceof Text) text += child.data;
+    if (!(child instanceof Element) || traversal.seen.has(child)) continue;
+    const style = getComputedStyle(child);
+    if (!traversal.hidden && (style.display === "none" || style.visibility !== "visible" || attr(child, "aria-hidden") === "true")) continue;
+    const part = partOf(child, traversal);
+    const inline = (style.display === "inline" || style.display === "contents") && !part.apart && tagOf(child) !== "br";
+    text += inline ? part.text : ` ${part.text} `;
+  }
+  return text + generated(el, "::after");
+}
+
+/** What an element adds to the name of another. @type {(el: Element, traversal: Traversal) => {text: string, apart: boolean}} */
+function partOf(el, traversal) {
+  traversal.seen.add(el);
+  const value = isPassword(el) ? "" : valueOf(el);
+  const given = value || givenName(el, traversal);
+  if (given) return { text: given, apart: true };
+  const text = contentOf(el, traversal);
+  const title = text.trim() || !roleOf(el) ? null : attr(el, "title");
+  return { text: title ?? text, apart: title !== null };
+}
+
+/** @type {(el: Element, traversal: Traversal) => string} */
+function referencedName(el, traversal) {
+  if (traversal.referenced || attr(el, "aria-labelledby") === null) return "";
+  const root = /** @type {Document | ShadowRoot} */ (Node.prototype.getRootNode.call(el));
+  const parts = (attr(el, "aria-labelledby") ?? "").split(/\s+/).map((id) => {
+    const label = root.getElementById(id);
+    if (!label) return "";
+    const hidden = !Element.prototype.checkVisibility.call(label, { visibilityProperty: true });
+    return partOf(label, { seen: new Set(), referenced: true, hidden }).text;
+  });
+  return parts.join(" ").trim();
+}
+
+/** The name that markup gives an element, apart from its content. @type {(el: Element, traversal: Traversal) => string} */
+function givenName(el, traversal) {
+  const aria = referencedName(el, traversal) || attr(el, "aria-label")?.trim();
+  if (aria) return aria;
+  const tag = tagOf(el);
+  const labelled = [...labelsOf(el)]
+    .filter((label) => !traversal.seen.has(label) && label.checkVisibility())
+    .map((label) => partOf(label, traversal).text).join(" ").trim();
+  if (labelled) return labelled;
+  if (el instanceof HTMLInputElement && buttonTypes.has(el.type)) {
+    if (el.type === "file") return el.multiple ? "Choose Files" : "Choose File";
+    return (el.type === "image" ? el.alt || el.value || el.title : attr(el, "value")) || (buttonTypes.get(el.type) ?? "");
+  }
+  if (el instanceof HTMLOptionElement || el instanceof HTMLOptGroupElement) return el.label;
+  if (tag === "img") return attr(el, "alt") ?? "";
+  const caption = captions.has(tag) ? el.querySelector(`:scope > ${captions.get(tag)}`) : null;
+  if (!caption) return "";
+  return tag === "svg" ? (caption.textContent ?? "") : contentOf(caption, traversal);
+}
+
+/** @type {Map<Element, HTMLLabelElement[]> | null} */
+let labelIndex = null;
+
+/**
+ * Runs work, during which the page cannot change, with the document's labels indexed: each read of
+ * an element's own list would search the whole document.
+ * @template T
+ * @param {() => T} work
+ * @returns {T}
+ */
+export function withLabels(work) {
+  const index = new Map();
+  for (const label of document.querySelectorAll("label")) {
+    if (label.control) index.set(label.control, [...(index.get(label.control) ?? []), label]);
+  }
+  labelIndex = index;
+  try {
+    return work();
+  } finally {
+    labelIndex = null;
+  }
+}
+
+/** @type {(el: Element) => Iterable<HTMLLabelElement>} */
+export function labelsOf(el) {
+  if (!("labels" in el) || el instanceof HTMLFormElement) return [];
+  if (labelIndex && el.getRootNode() === document) return labelIndex.get(el) ?? [];
+  return /** @type {HTMLInputElement} */ (el).labels ?? [];
+}
+
+/** @type {(el: Element, role: string) => string} */
+export function nameOf(el, role) {
+  const traversal = { seen: new Set([el]), referenced: false, hidden: false };
+  return (
+    squeeze(givenName(el, traversal)) ||
+    (namedByContent.has(role) || role === "generic" ? squeeze(contentOf(el, traversal)) : "") ||
+    squeeze(attr(el, "title") || attr(el, "placeholder") || attr(el, "aria-placeholder") || "")
+  );
+}

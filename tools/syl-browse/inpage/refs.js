@@ -1,0 +1,134 @@
+// Ids: each names one node as it was when it was shown. A node that comes to mean something else gets
+// a new id, and the old one is stale.
+import { attr, childrenOf, is, isPassword, nearest, opaque, parentOf, squeeze, tagOf, within } from "./dom.js";
+import { nameOf } from "./names.js";
+import { roleOf } from "./roles.js";
+
+/** @typedef {{id: number, node: Element | Text, role: string, name: string, row: Element | null, rowText: string}} Identity */
+/** @typedef {{code: string, message: string, other?: number, passing?: boolean}} Problem */
+
+const maxRowText = 400;
+const maxItemDepth = 6;
+
+/** @type {Map<number, Identity>} */
+const byId = new Map();
+/** @type {WeakMap<Node, Identity>} */
+const byNode = new WeakMap();
+/** What fields held before real input changed them: typing in a row does not make it another row. @type {WeakMap<Element, {before: string, now: string}>} */
+const typed = new WeakMap();
+let lastId = 0;
+let pruneAt = 1000;
+
+/** @type {(field: HTMLInputElement) => string} */
+function untyped(field) {
+  const record = typed.get(field);
+  return record?.now === field.value ? record.before : field.value;
+}
+
+/** Lets the next change of a field's value pass as typing. @type {(field: EventTarget | null) => void} */
+export function expectTyping(field) {
+  if (field instanceof HTMLInputElement) typed.set(field, { before: untyped(field), now: field.value });
+}
+
+/** @type {(field: EventTarget | null) => void} */
+export function noteTyping(field) {
+  const record = field instanceof HTMLInputElement && typed.get(field);
+  if (record) record.now = field.value;
+}
+
+/** What tells a row from its neighbours: its text and fields, without the captions of its buttons. @type {(row: Element) => string} */
+function textOfRow(row) {
+  let text = "";
+  /** @type {(el: Element) => void} */
+  const add = (el) => {
+    for (const child of childrenOf(el)) {
+      if (text.length > maxRowText) return;
+      if (child instanceof Text) {
+        if (child.data.trim()) text += child.data.trim() + " ";
+      } else if (child instanceof HTMLInputElement) {
+        if (/^(text|email|hidden|tel|url)$/.test(child.type) && !isPassword(child) && untyped(child)) text += untyped(child) + " ";
+      } else if (child instanceof Element && !opaque.has(tagOf(child)) && !is(child, "button,[role=button],[contenteditable]")) {
+        add(child);
+      }
+    }
+  };
+  add(row);
+  return text;
+}
+
+/** Reads each row once, for as long as the page cannot change. */
+export class Rows {
+  /** @type {Map<Element, string>} */
+  #texts = new Map();
+
+  /** @param {Element} row */
+  text(row) {
+    let text = this.#texts.get(row);
+    if (text === undefined) this.#texts.set(row, (text = textOfRow(row)));
+    return text;
+  }
+
+  /**
+   * The row or item that a node belongs to. Where markup names none, a control that has a twin belongs
+   * to the nearest element that says more than the control does.
+   * @param {Element | Text} node
+   * @param {boolean} twinned
+   */
+  of(node, twinned) {
+    const row = nearest(node, (el) => is(el, "tr,li,[role=row],[role=listitem],[role=treeitem]") && this.text(el) !== "");
+    const own = node instanceof Element && !is(node, "button,[role=button]") ? this.text(node) : "";
+    if (row && (!twinned || this.text(row) !== own)) return row;
+    let el = parentOf(node);
+    for (let depth = 0; el && el !== document.body && depth < maxItemDepth; depth++, el = parentOf(el)) {
+      if (this.text(el) === own || this.text(el) === "") continue;
+      return twinned || /(item|card)(\s|$)/i.test(attr(el, "class") ?? "") || attr(el, "data-id") !== null ? el : row;
+    }
+    return row;
+  }
+}
+
+/** @type {(identity: Identity, rows: Rows) => boolean} */
+const inSameRow = ({ node, row, rowText }, rows) => !row || (rows.text(row) === rowText && within(node, row));
+
+/** @type {(node: Element | Text, role: string, name: string, rows: Rows, inRow: boolean, twinned: boolean) => number} */
+export function idOf(node, role, name, rows, inRow, twinned) {
+  const known = byNode.get(node);
+  if (known && known.role === role && known.name === name && byId.has(known.id) && inSameRow(known, rows)) return known.id;
+  const row = inRow ? rows.of(node, twinned) : null;
+  const identity = { id: ++lastId, node, role, name, row, rowText: row ? rows.text(row) : "" };
+  byId.set(identity.id, identity);
+  byNode.set(node, identity);
+  return identity.id;
+}
+
+/** Lets go of what has left the page, once there may be much of it. */
+export function prune() {
+  if (byId.size < pruneAt) return;
+  for (const [id, identity] of byId) {
+    if (!identity.node.isConnected || byNode.get(identity.node) !== identity) byId.delete(id);
+  }
+  pruneAt = 1000 + 2 * byId.size;
+}
+
+/** @type {(role: string, name: string) => string} */
+export const caption = (role, name) => (name ? `${role} ${JSON.stringify(name)}` : role);
+
+/** The element of an id, whatever has become of it. @type {(id: number) => Element | null} */
+export function elementOf(id) {
+  const node = byId.get(id)?.node;
+  if (!node?.isConnected) return null;
+  return node instanceof Text ? parentOf(node) : node;
+}
+
+/** Why an id no longer means what it did, or null if it does. @type {(id: number) => Problem | null} */
+export function staleness(id) {
+  const identity = byId.get(id);
+  if (!identity?.node.isConnected) return { code: "stale", message: "was removed or replaced" };
+  const { node } = identity;
+  const role = node instanceof Text ? "text" : roleOf(node) || "generic";
+  const name = node instanceof Text ? squeeze(node.data) : nameOf(node, identity.role === "region" ? "region" : role);
+  if (name !== identity.name || (role !== identity.role && identity.role !== "region")) {
+    return { code: "stale", message: `was ${caption(identity.role, identity.name)} and is now ${caption(role, name)}` };
+  }
+  return inSameRow(identity, new Rows()) ? null : { code: "stale", message: "is in a row or item that has changed" };
+}

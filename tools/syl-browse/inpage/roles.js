@@ -1,0 +1,123 @@
+// Roles and states, after HTML-AAM and as Chromium applies it.
+import { attr, is, isBare, nearest, parentOf, tagOf } from "./dom.js";
+
+/** @type {(list: string) => Set<string>} */
+const words = (list) => new Set(list.split(" "));
+
+export const controlRoles = words(
+  "button link textbox searchbox checkbox radio switch combobox listbox option slider spinbutton tab " +
+    "menuitem menuitemcheckbox menuitemradio treeitem",
+);
+export const namedByContent = words("button link checkbox radio switch option tab menuitem menuitemcheckbox menuitemradio treeitem heading tooltip");
+export const cellRoles = words("cell gridcell columnheader rowheader");
+/** Roles that get a line of their own, though they are not controls. */
+export const structureRoles = words(
+  "heading image canvas iframe video audio dialog alertdialog alert status log tooltip progressbar meter banner navigation main " +
+    "complementary contentinfo search form region article group radiogroup toolbar menu menubar tablist tabpanel tree treegrid grid " +
+    "table row list listitem application",
+);
+const otherRoles = words("none generic paragraph separator rowgroup figure note document code term definition blockquote caption");
+
+const rolesOfTags = new Map(Object.entries({
+  button: "button", textarea: "textbox", option: "option", h1: "heading", h2: "heading", h3: "heading", h4: "heading", h5: "heading",
+  h6: "heading", nav: "navigation", main: "main", aside: "complementary", search: "search", form: "form", article: "article",
+  dialog: "dialog", fieldset: "group", details: "group", optgroup: "group", table: "table", tr: "row", td: "cell", th: "columnheader",
+  ul: "list", ol: "list", menu: "list", li: "listitem", output: "status", progress: "progressbar", meter: "meter", canvas: "canvas",
+  iframe: "iframe", frame: "iframe", video: "video", audio: "audio",
+}));
+const rolesOfInputs = new Map(Object.entries({
+  button: "button", submit: "button", reset: "button", image: "button", file: "button", checkbox: "checkbox", radio: "radio",
+  range: "slider", number: "spinbutton", search: "searchbox",
+}));
+
+/** Whether el is the root of an editor. @type {(el: Element) => boolean} */
+export function isEditor(el) {
+  if (!(el instanceof HTMLElement) || (attr(el, "contenteditable") === null && el !== document.body) || el.isContentEditable !== true) return false;
+  return !el.parentElement?.isContentEditable;
+}
+
+/** @type {(el: Element, tag: string) => string} */
+function nativeRole(el, tag) {
+  if (isEditor(el)) return "textbox";
+  if (el instanceof HTMLInputElement) return el.list && el.type !== "range" ? "combobox" : (rolesOfInputs.get(el.type) ?? "textbox");
+  if (el instanceof HTMLSelectElement) return el.multiple || el.size > 1 ? "listbox" : "combobox";
+  switch (tag) {
+    case "a":
+      return attr(el, "href") !== null || attr(el, "xlink:href") !== null || attr(el, "onclick") !== null ? "link" : "";
+    case "summary":
+      return el.parentElement instanceof HTMLDetailsElement ? "button" : "";
+    case "img":
+      return attr(el, "alt") === "" ? "" : "image";
+    case "svg":
+      return attr(el, "aria-label") || el.querySelector(":scope > title") ? "image" : "";
+    case "section":
+      return attr(el, "aria-label") || attr(el, "aria-labelledby") ? "region" : "";
+    case "header":
+    case "footer":
+      if (nearest(parentOf(el), (up) => is(up, "article,aside,main,nav,section"))) return "";
+      return tag === "header" ? "banner" : "contentinfo";
+  }
+  return rolesOfTags.get(tag) ?? "";
+}
+
+/** The role, or "" for an element that has none worth saying. @type {(el: Element) => string} */
+export function roleOf(el) {
+  const tag = tagOf(el);
+  if (tag === "iframe" || tag === "frame") return "iframe";
+  for (const token of attr(el, "role")?.toLowerCase().split(/\s+/) ?? []) {
+    if (token === "img") return "image";
+    if (token === "none" || token === "presentation") {
+      const native = nativeRole(el, tag);
+      return controlRoles.has(native) ? native : "";
+    }
+    if (/^doc-(backlink|biblioref|glossref|noteref)$/.test(token)) return "link";
+    if (controlRoles.has(token) || cellRoles.has(token) || (structureRoles.has(token) && token !== "iframe")) return token;
+    if (otherRoles.has(token)) return "";
+  }
+  return nativeRole(el, tag);
+}
+
+/** @type {(el: Element) => boolean} */
+export const isDisabled = (el) => is(el, ":disabled,[aria-disabled=true],[aria-disabled=true] *");
+
+/** @type {(el: Element) => boolean} */
+export const isReadOnly = (el) => is(el, "input[readonly],textarea[readonly],[aria-readonly=true]");
+
+/** "true", "false", "mixed", or null for what cannot be checked. @type {(el: Element) => string | null} */
+export function checkedOf(el) {
+  if (el instanceof HTMLInputElement && (el.type === "checkbox" || el.type === "radio")) return el.indeterminate ? "mixed" : String(el.checked);
+  return attr(el, "aria-checked") ?? attr(el, "aria-pressed");
+}
+
+const plainTypes = words("text search number range checkbox radio button submit reset image");
+
+/** The words that follow an element's ref. @type {(el: Element, role: string) => string} */
+export function statesOf(el, role) {
+  if (role === "heading") return `level=${Number(attr(el, "aria-level")) || Number(tagOf(el)[1]) || 2}`;
+  if (isBare(el) && !controlRoles.has(role)) return "";
+  const states = [];
+  if (el instanceof HTMLInputElement && !plainTypes.has(el.type)) states.push(`type=${el.type}`);
+  const checked = checkedOf(el);
+  if (checked === "true") states.push(attr(el, "aria-pressed") ? "pressed" : "checked");
+  if (checked === "mixed") states.push("mixed");
+  const parent = tagOf(el) === "summary" ? el.parentElement : null;
+  const expanded = parent instanceof HTMLDetailsElement ? String(parent.open) : attr(el, "aria-expanded");
+  if (expanded === "true" || expanded === "false") states.push(expanded === "true" ? "expanded" : "collapsed");
+  if (isDisabled(el)) states.push("disabled");
+  if (!is(el, anyFlag)) return states.join(" ");
+  for (const [state, selector] of flags) {
+    if (is(el, selector)) states.push(state);
+  }
+  return states.join(" ");
+}
+
+const flags = Object.entries({
+  selected: "option:checked,[aria-selected=true]",
+  current: "[aria-current]:not([aria-current=false])",
+  readonly: "input[readonly],textarea[readonly],[aria-readonly=true]",
+  required: ":required,[aria-required=true]",
+  invalid: ":user-invalid,[aria-invalid=true]",
+  modal: ":modal,[aria-modal=true]",
+  busy: "[aria-busy=true]",
+});
+const anyFlag = flags.map(([, selector]) => selector).join(",");

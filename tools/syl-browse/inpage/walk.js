@@ -1,0 +1,208 @@
+// The walk that turns a document into an outline. Its lines are read by package outline.
+import { arm, watch } from "./changes.js";
+import { attr, boxOf, childrenOf, focusedElement, isBare, isPassword, onScreen, opaque, shadowOf, squeeze, tagOf } from "./dom.js";
+import { nameOf, valueOf, withLabels } from "./names.js";
+import { idOf, prune, Rows } from "./refs.js";
+import { cellRoles, controlRoles, isEditor, namedByContent, roleOf, statesOf, structureRoles } from "./roles.js";
+
+/**
+ * @typedef {object} Line
+ * @property {Element | Text} node
+ * @property {number} depth
+ * @property {number} flags
+ * @property {string} role
+ * @property {string} name  what identifies the node
+ * @property {string} shown  the name, or else the text that is all the node holds
+ * @property {string} states
+ * @property {string} value
+ */
+/** What an element passes down. @typedef {{depth: number, seen: boolean, visible: boolean, pointer: boolean, mute: boolean}} Context */
+
+const IN_VIEW = 1, CONTROL = 2, FOCUSED = 4, HAS_REF = 8, SECRET = 16;
+const maxLines = 200000, maxDepth = 400, maxOptions = 25, maxProbes = 1000, maxClickableName = 100;
+const withoutRef = new Set(["text", "status", "alert", "log", "tooltip", "progressbar", "meter"]);
+const leafRoles = new Set(["image", "canvas", "iframe", "video", "audio", "progressbar", "meter"]);
+const hostTags = new Set("div span p section article aside blockquote body footer header main nav h1 h2 h3 h4 h5 h6".split(" "));
+
+/** The height of each element when the debugger last looked in it for a closed root. @type {WeakMap<Element, number>} */
+const probed = new WeakMap();
+/** Elements that may hide a closed root. @type {Element[]} */
+export const suspects = [];
+
+class Walk {
+  /** @type {Line[]} */
+  lines = [];
+  /** @type {string[]} */
+  passwords = [];
+  cut = false;
+  #nesting = 0;
+  #focused = focusedElement();
+  #text = "";
+  /** @type {Text | null} */
+  #textNode = null;
+  /** @type {Context | null} */
+  #textContext = null;
+
+  /** Ends a run of text. */
+  flush() {
+    const node = this.#textNode, context = this.#textContext;
+    if (node && context) {
+      const shown = squeeze(this.#text).replace(/( \|)+$/, "");
+      this.lines.push({ node, depth: context.depth, flags: context.seen ? IN_VIEW : 0, role: "text", name: "", shown, states: "", value: "" });
+    }
+    this.#text = "";
+    this.#textNode = null;
+  }
+
+  /** @type {(el: Element, children: Node[], context: Context) => void} */
+  #descend(el, children, context) {
+    let measured = false;
+    for (const child of children) {
+      if (child instanceof Element) {
+        this.visit(child, context);
+      } else if (child instanceof Text && context.visible && !context.mute) {
+        const data = child.data;
+        if (!this.#textNode) {
+          if (!data.trim()) continue;
+          if (!measured) context.seen = onScreen(boxOf(el instanceof HTMLSlotElement ? (child.parentElement ?? el) : el));
+          [measured, this.#textNode, this.#textContext] = [true, child, context];
+        }
+        this.#text += data;
+      }
+    }
+  }
+
+  /** @type {(el: Element, tag: string, childless: boolean) => void} */
+  #suspect(el, tag, childless) {
+    const likely = childless || tag.includes("-");
+    if (!likely && (probed.has(el) || (suspects.length >= maxProbes && !onScreen(boxOf(el))))) return;
+    const height = likely ? boxOf(el).height : 0;
+    if (probed.get(el) !== height) suspects.push(el);
+    probed.set(el, height);
+  }
+
+  /** @type {(el: Element, outer: Context) => void} */
+  visit(el, outer) {
+    const tag = tagOf(el), bare = isBare(el);
+    if (!bare && (attr(el, "aria-hidden") === "true" || attr(el, "inert") !== null)) return;
+    const style = getComputedStyle(el), display = style.display;
+    if (display === "none") return;
+    if (this.lines.length >= maxLines || this.#nesting >= maxDepth) {
+      this.cut = true;
+      return;
+    }
+    const shadow = shadowOf(el);
+    const children = opaque.has(tag) || (!bare && style.contentVisibility === "hidden") ? [] : childrenOf(el);
+    if (shadow) watch(shadow);
+    else if (hostTags.has(tag) || tag.includes("-")) this.#suspect(el, tag, children.length === 0);
+
+    const context = { ...outer, visible: style.visibility === "visible" };
+    let role = context.visible ? roleOf(el) : "";
+    let clickable = false;
+    if (controlRoles.has(role)) {
+      context.pointer = true;
+    } else if (context.visible && !outer.pointer) {
+      clickable = context.pointer = isClickable(el, tag, bare, style);
+    }
+    const scrolls = !bare && display !== "inline" && isScrollable(el, style);
+    const cell = cellRoles.has(role) && !clickable;
+    if (!role && (clickable || scrolls)) role = clickable ? "generic" : "region";
+    const block = !cell && !display.startsWith("inline") && display !== "contents";
+
+    this.#nesting++;
+    if (role && !cell && (clickable || controlRoles.has(role) || (structureRoles.has(role) && !(outer.mute && role !== "iframe")))) {
+      this.#emit(el, role, children, context, clickable, scrolls);
+    } else {
+      if (block) this.flush();
+      if (tag === "br") this.#text += " ";
+      this.#descend(el, children, context);
+      if (block) this.flush();
+      else if (cell && this.#textNode) this.#text += " | ";
+      else if (display !== "inline" && display !== "contents") this.#text += " ";
+    }
+    this.#nesting--;
+  }
+
+  /** @type {(el: Element, role: string, children: Node[], context: Context, clickable: boolean, scrolls: boolean) => void} */
+  #emit(el, role, children, context, clickable, scrolls) {
+    this.flush();
+    const control = clickable || controlRoles.has(role);
+    const name = nameOf(el, role);
+    const summed = namedByContent.has(role) || (role === "generic" && name.length <= maxClickableName);
+    /** @type {Line} */
+    const line = {
+      node: el, depth: context.depth, role, name, shown: role === "generic" && !summed ? "" : name, states: statesOf(el, role), value: valueOf(el) ?? "",
+      flags: (onScreen(boxOf(el)) ? IN_VIEW : 0) | (control ? CONTROL : 0) | (el === this.#focused ? FOCUSED : 0) | (control || !withoutRef.has(role) ? HAS_REF : 0),
+    };
+    if (clickable) line.states += attr(el, "draggable") === "true" ? " draggable" : " clickable";
+    if (scrolls) line.states += ` scroll=${Math.round((100 * el.scrollTop) / Math.max(1, el.scrollHeight - el.clientHeight))}%`;
+    if (isPassword(el) && line.value) {
+      this.passwords.push(line.value);
+      [line.value, line.flags] = ["", line.flags | SECRET];
+    }
+    const at = this.lines.push(line);
+    if (el instanceof HTMLSelectElement) line.states += optionsOf(el);
+    if (leafRoles.has(role) || isEditor(el)) return;
+    // Text that a label has replaced, as in <button aria-label="Cart">3</button>, is still news.
+    const mute = summed && (attr(el, "aria-label") === null || name.includes(squeeze(el.textContent ?? "")));
+    this.#descend(el, children, { ...context, depth: context.depth + 1, mute });
+    this.flush();
+    if (control || name || scrolls) return;
+    if (this.lines.length === at && !role.endsWith("dialog")) this.lines.pop();
+    else if (this.lines.length === at + 1 && this.lines[at].role === "text") line.shown = this.lines.pop()?.shown ?? "";
+  }
+}
+
+/** Whether an element without a control's role is made to be clicked. @type {(el: Element, tag: string, bare: boolean, style: CSSStyleDeclaration) => boolean} */
+function isClickable(el, tag, bare, style) {
+  if (tag === "body" || tag === "html") return false;
+  if (el instanceof HTMLLabelElement && el.control) return !el.control.checkVisibility({ visibilityProperty: true });
+  return style.cursor === "pointer" || (!bare && (attr(el, "onclick") !== null || attr(el, "draggable") === "true"));
+}
+
+/** @type {(el: Element, style: CSSStyleDeclaration) => boolean} */
+export function isScrollable(el, style) {
+  const overflow = style.overflowY;
+  return (overflow === "auto" || overflow === "scroll") && el !== document.scrollingElement && el.scrollHeight > el.clientHeight + 1;
+}
+
+/** @type {(select: HTMLSelectElement) => string} */
+function optionsOf(select) {
+  const labels = [...select.options].slice(0, maxOptions).map((option) => squeeze(option.label).slice(0, 60));
+  const more = select.options.length - labels.length;
+  return ` options=${JSON.stringify(labels)}${more ? `+${more}` : ""}`;
+}
+
+/**
+ * Outlines the document. Text that holds `wanted`, in lower case, is given an id too.
+ * @param {string} wanted
+ */
+export function outline(wanted) {
+  arm();
+  prune();
+  suspects.length = 0;
+  const walk = new Walk();
+  if (document.documentElement) {
+    withLabels(() => walk.visit(document.documentElement, { depth: 0, seen: false, visible: true, pointer: false, mute: false }));
+  }
+  walk.flush();
+  /** @type {Map<string, number>} */
+  const twins = new Map();
+  for (const line of walk.lines) {
+    if (line.flags & CONTROL) twins.set(line.role + line.name, (twins.get(line.role + line.name) ?? 0) + 1);
+  }
+  const rows = new Rows();
+  let text = "";
+  for (const { node, depth, flags, role, name, shown, states, value } of walk.lines) {
+    let id = 0;
+    if (flags & HAS_REF || (wanted && shown.toLowerCase().includes(wanted))) {
+      const inRow = (flags & CONTROL) !== 0 || role === "row" || role === "listitem" || role === "text";
+      id = idOf(node, role, node instanceof Text ? squeeze(node.data) : name, rows, inRow, (twins.get(role + name) ?? 0) > 1);
+    }
+    text += `${depth}\t${flags}\t${id}\t${role}\t${shown}\t${states.trim()}\t${value.replaceAll("\n", "\r")}\n`;
+  }
+  return {
+    lines: text, passwords: walk.passwords, cut: walk.cut, suspects: suspects.length, title: document.title, url: location.href, origin: self.origin,
+    view: { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight }, pixelRatio: devicePixelRatio,
+  };
+}
