@@ -11,13 +11,20 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/syl-tools/syl/lib/shell"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
-// Risk assesses a shell command line that is about to start on this machine.
-func Risk(line string) tool.Risk {
-	return tool.Risk{Command: line, OnHost: true, Class: "unknown", Reasons: []string{"it is not proven read-only"}}
+// Risk assesses a shell command line that is about to start on this machine, perhaps on a terminal.
+func Risk(line string) tool.Risk { return assess(line, shell.Options{Terminal: true}) }
+
+// CapturedRisk is Risk for a command whose output goes to no terminal, so that it starts no pager.
+func CapturedRisk(line string) tool.Risk { return assess(line, shell.Options{}) }
+
+func assess(line string, options shell.Options) tool.Risk {
+	v := shell.Classify(line, options)
+	return tool.Risk{Command: line, OnHost: true, Class: string(v.Class), Reasons: v.Reasons(), Sensitive: v.Sensitive, Rollback: v.Rollback}
 }
 
 // Line returns the shell command line that does what running argv with the added variables does.

@@ -1,0 +1,63 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+)
+
+// find reads find's paths and expression. The grammar lists its tests as options.
+func (c *call) find() {
+	c.proven = true
+	args := c.args[1:]
+	for len(args) > 0 && listed("-H -L -P", args[0].text) {
+		args = args[1:]
+	}
+	var roots []word
+	for ; len(args) > 0 && !strings.HasPrefix(args[0].text, "-") && !listed("( ! ) ,", args[0].text); args = args[1:] {
+		if roots = append(roots, args[0]); args[0].mayBeOption() {
+			c.couldBeOption(args[0])
+		}
+	}
+	for len(args) > 0 {
+		w := args[0]
+		switch args = args[1:]; {
+		case listed("( ! ) ,", w.text):
+		case listed("-exec -execdir -ok -okdir", w.text):
+			args = c.findExec(args, roots)
+		case strings.HasPrefix(w.text, "-"):
+			args = c.take(option{name: w.text}, false, args)
+		default:
+			c.misfit(c.show(w) + " is not in the grammar of its expression")
+		}
+	}
+	for _, rule := range c.form().Rules {
+		if c.holds(rule.If) {
+			c.follow(rule)
+		}
+	}
+}
+
+// findExec takes a command up to its terminator, and returns what follows.
+func (c *call) findExec(args, roots []word) []word {
+	end := 0
+	for end < len(args) && args[end].text != ";" && (args[end].text != "+" || end == 0 || args[end-1].text != "{}") {
+		if w := args[end]; !w.exact() && (w.splits || len(w.prefix()) == 0 || strings.ContainsAny(w.text[:1], ";+{")) {
+			c.misfit(c.show(w) + " could expand to the end of the command")
+		}
+		end++
+	}
+	if end == 0 || end == len(args) {
+		c.misfit("a command or its terminator is missing")
+	}
+	if end == 0 {
+		return args
+	}
+	c.runs(substitute(args[:end], "{}", something, end < len(args) && args[end].text == "+"))
+	if listed("rm unlink shred", args[0].text[strings.LastIndexByte(args[0].text, '/')+1:]) {
+		c.raise(Destructive, "deletes every file that it finds")
+	}
+	if slices.ContainsFunc(roots, func(root word) bool { return holdsCredentials(root.shape()) }) && !c.has("-name") && !c.has("-iname") {
+		c.trail.named = append(c.trail.named, "~/.ssh")
+	}
+	return args[min(end+1, len(args)):]
+}

@@ -1,0 +1,209 @@
+package shell
+
+import (
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// Marks stand in a word's text for what only running it would tell.
+const (
+	anything  = "\x00" // any text, or none
+	something = "\x01" // text that is not empty and does not start with a dash
+	marks     = anything + something
+)
+
+// word is what is known of an argument.
+type word struct {
+	text string
+	// pattern is the text with its globs and braces as written, if it has any.
+	pattern string
+	// many says that it can become several words that each fit text, and splits that they need not fit.
+	many, splits bool
+	// expands says that a variable or a command supplies some of it.
+	expands bool
+	node    *syntax.Word
+}
+
+var unknownWord = word{text: anything, expands: true}
+
+func (w word) exact() bool { return !strings.ContainsAny(w.text, marks) }
+
+// prefix is the text that it is sure to start with.
+func (w word) prefix() string {
+	if at := strings.IndexAny(w.text, marks); at >= 0 {
+		return w.text[:at]
+	}
+	return w.text
+}
+
+// mayBeOption reports whether it can start with a dash.
+func (w word) mayBeOption() bool {
+	return w.splits || strings.HasPrefix(w.text, anything) || (strings.HasPrefix(w.text, "-") && w.text != "-")
+}
+
+// shape is its text with a star for what is not known.
+func (w word) shape() string {
+	if w.pattern != "" {
+		return fill(w.pattern, "*")
+	}
+	return fill(w.text, "*")
+}
+
+func fill(text, with string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, anything, with), something, with)
+}
+
+// show gives a word as the user wrote it, for a reason.
+func (j *judge) show(w word) string {
+	if w.node != nil && !w.exact() {
+		return clip(j.sourceOf(w.node), 60)
+	}
+	return clip(w.shape(), 60)
+}
+
+func (j *judge) words(nodes []*syntax.Word) []word {
+	words := make([]word, len(nodes))
+	for i, node := range nodes {
+		words[i] = j.word(node)
+	}
+	return words
+}
+
+// word judges the expansions of a word, and returns what is known of its value.
+func (j *judge) word(node *syntax.Word) word {
+	if node == nil {
+		return word{}
+	}
+	if len(node.Parts) == 1 {
+		if lit, ok := node.Parts[0].(*syntax.Lit); ok && !strings.ContainsAny(lit.Value, `\*?[{`) {
+			return j.note(word{text: lit.Value, node: node})
+		}
+	}
+	b := builder{word: word{node: node}}
+	j.pieces(&b, node.Parts, false)
+	return j.note(b.finish())
+}
+
+// builder is a word being put together.
+type builder struct {
+	word
+	bytes []byte
+	// active are the offsets of the unquoted characters that can make a glob or a brace expansion.
+	active []int
+}
+
+func (b *builder) write(text string) { b.bytes = append(b.bytes, text...) }
+
+func (b *builder) literal(text string, quoted bool) {
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == '\\' && i+1 < len(text) && (!quoted || strings.IndexByte("$`\"\\", text[i+1]) >= 0):
+			i++
+		case !quoted && strings.IndexByte("*?[{", c) >= 0:
+			b.active = append(b.active, len(b.bytes))
+		}
+		b.bytes = append(b.bytes, text[i])
+	}
+}
+
+// hole adds an expansion whose value is not known.
+func (b *builder) hole(mark string, splits bool) {
+	b.write(mark)
+	b.expands, b.splits = true, b.splits || splits
+}
+
+// finish hides everything from the first glob or brace on.
+func (b *builder) finish() word {
+	text := string(b.bytes)
+	b.text = text
+	lastBracket, lastBrace := strings.LastIndexByte(text, ']'), strings.LastIndexByte(text, '}')
+	lastSeparator := max(strings.LastIndexByte(text[:lastBrace+1], ','), strings.LastIndex(text[:lastBrace+1], ".."))
+	for _, at := range b.active {
+		if (text[at] == '[' && lastBracket < at) || (text[at] == '{' && lastSeparator < at) {
+			continue
+		}
+		mark := anything
+		if at == 0 && text[0] == '{' && !strings.ContainsAny(text, "-*?["+anything) {
+			mark = something
+		}
+		b.text, b.pattern, b.many = text[:at]+mark, text, true
+		break
+	}
+	return b.word
+}
+
+func (j *judge) pieces(b *builder, parts []syntax.WordPart, quoted bool) {
+	for i, part := range parts {
+		switch p := part.(type) {
+		case *syntax.Lit:
+			if before, ok := parts[max(0, i-1)].(*syntax.ParamExp); ok && before.Short && strings.HasPrefix(p.Value, "[") {
+				j.doubt(before, "zsh evaluates what follows in brackets as code")
+			}
+			b.literal(p.Value, quoted)
+		case *syntax.SglQuoted:
+			j.singleQuoted(b, p)
+		case *syntax.DblQuoted:
+			if p.Dollar {
+				b.hole(anything, false)
+			}
+			j.pieces(b, p.Parts, true)
+		case *syntax.ParamExp:
+			j.parameter(b, p, quoted)
+		case *syntax.CmdSubst:
+			j.substitution(b, p, quoted)
+		case *syntax.ProcSubst:
+			j.captured(p.Stmts, p.Op == syntax.CmdIn)
+			b.write("/dev/fd/63")
+		case *syntax.ArithmExp:
+			if p.Bracket {
+				j.doubt(p, "$[ ] is arithmetic only to bash")
+			}
+			j.arithmetic(p.X)
+			b.hole(anything, false)
+		default:
+			j.doubt(p, "this expansion is not in the grammar")
+			b.hole(anything, true)
+		}
+	}
+}
+
+// singleQuoted leaves the value of $'…' open: to a shell that lacks it, it is a dollar and a plain string.
+func (j *judge) singleQuoted(b *builder, p *syntax.SglQuoted) {
+	if !p.Dollar {
+		b.write(p.Value)
+		return
+	}
+	if strings.Contains(p.Value, "'") {
+		j.doubt(p, `shells disagree on where a $'…' with \' in it ends`)
+	}
+	mark := anything
+	if value := p.Value; value != "" && value[0] != '-' && (value[0] != '\\' || strings.ContainsAny(value[1:min(2, len(value))], "tnre")) {
+		mark = something
+	}
+	j.note(word{text: p.Value})
+	b.hole(mark, false)
+}
+
+func (j *judge) substitution(b *builder, p *syntax.CmdSubst, quoted bool) {
+	source := j.sourceOf(p)
+	switch {
+	case p.TempFile || p.ReplyVar:
+		j.doubt(p, "this substitution is not in the grammar")
+	case p.Backquotes && (strings.ContainsAny(source, "\\#\n") || strings.Count(source, "`") != 2):
+		j.doubt(p, "shells disagree on escapes and comments in backquotes: use $( )")
+	}
+	j.captured(p.Stmts, true)
+	if source == "$(pwd)" {
+		b.hole(something, !quoted)
+	} else {
+		b.hole(anything, !quoted)
+	}
+}
+
+func (j *judge) captured(stmts []*syntax.Stmt, piped bool) {
+	outer := j.scope
+	j.piped, j.input = piped, ""
+	j.stmts(stmts)
+	j.scope = outer
+}
