@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"image"
 	"os/exec"
+	"regexp"
 	"runtime"
 	"slices"
 	"strconv"
@@ -32,6 +33,8 @@ const (
 	// Below minConfidence is what tesseract makes of icons.
 	minConfidence = 25
 )
+
+var languageName = regexp.MustCompile(`^(\w+(\+\w+)*)?$`)
 
 // Word is a word and its place in the picture. Confidence is from 0 to 100.
 type Word struct {
@@ -85,6 +88,9 @@ func Check() error {
 func (r *Reader) Read(ctx context.Context, picture *image.RGBA, within image.Rectangle, scale float64, language string) ([]Line, int, error) {
 	if within = within.Intersect(picture.Rect); within.Empty() {
 		return nil, 0, nil
+	}
+	if !languageName.MatchString(language) {
+		return nil, 0, wire.Errorf(wire.CodeInvalid, "%.40q does not name a language as tesseract does, such as eng or deu+eng", language)
 	}
 	g := gray(picture, within)
 	boxes := segment(g, max(1, scale))

@@ -1,0 +1,190 @@
+package atspi
+
+import (
+	"cmp"
+	"context"
+	"image"
+	"slices"
+	"strings"
+)
+
+const (
+	maxNodes    = 10000
+	maxDepth    = 100
+	maxChildren = 2000
+	// previewLength is how many characters of an editable widget a walk brings along.
+	previewLength = 200
+)
+
+// Node is a widget at the time of a walk.
+type Node struct {
+	ID
+	Role, Name, Description string
+	States                  States
+	// Shown says that the toolkit draws it and all its ancestors. Only then has it a Box, which is
+	// relative to its window's surface, and a Value, which is the start of its editable text.
+	Shown    bool
+	Box      image.Rectangle
+	Value    string
+	Children []*Node
+	// LabelledBy is the widget that names it, if it has no name of its own.
+	LabelledBy ID
+	// Cut says that some of its descendants were left out, for their number.
+	Cut bool
+
+	childCount, index int
+}
+
+type walk struct {
+	*batch
+	hidden bool
+	// gtk4 marks only windows as showing, and knows no coordinates but the window's.
+	gtk4   bool
+	cached map[ID]*Node
+	below  map[ID][]*Node
+	seen   map[ID]bool
+}
+
+// Walk returns an app's tree, with the widgets that are not shown only if hidden is set. It takes what
+// it can from the app's cache in one call, and asks for the rest without waiting for each answer.
+func (b *Bus) Walk(ctx context.Context, app App, hidden bool) (*Node, error) {
+	w := &walk{batch: b.batch(ctx), hidden: hidden, cached: map[ID]*Node{}, below: map[ID][]*Node{}, seen: map[ID]bool{}}
+	w.ask(app.Root, properties+"Get", func(body []any) { w.gtk4 = as[string](body[0]) == "GTK" }, prefix+"Application", "ToolkitName")
+	w.ask(ID{app.Root.App, "/org/a11y/atspi/cache"}, prefix+"Cache.GetItems", w.takeItems)
+	if err := w.wait(); err != nil {
+		return nil, err
+	}
+	// An app's cache can be late to list a new window.
+	root := &Node{ID: app.Root, Role: "application", Shown: true}
+	w.list(root, 0)
+	err := w.wait()
+	w.prune(root)
+	return root, err
+}
+
+func (w *walk) takeItems(body []any) {
+	for _, item := range as[[][]any](body[0]) {
+		if len(item) != 10 { // old Qt has another layout
+			return
+		}
+		n := &Node{
+			ID: asID(item[0]), index: int(as[int32](item[3])), childCount: int(as[int32](item[4])),
+			Name: as[string](item[6]), Role: roleName(as[uint32](item[7])), Description: as[string](item[8]), States: asStates(item[9]),
+		}
+		parent := asID(item[2])
+		w.cached[n.ID], w.below[parent] = n, append(w.below[parent], n)
+	}
+}
+
+func (w *walk) list(parent *Node, depth int) {
+	w.ask(parent.ID, prefix+"Accessible.GetChildren", func(body []any) {
+		for _, id := range asIDs(body[0]) {
+			w.add(parent, id, depth+1)
+		}
+	})
+}
+
+func (w *walk) add(parent *Node, id ID, depth int) {
+	if w.seen[id] {
+		return
+	}
+	if len(w.seen) >= maxNodes || depth > maxDepth {
+		parent.Cut = true
+		return
+	}
+	w.seen[id] = true
+	if n := w.cached[id]; n != nil {
+		parent.Children = append(parent.Children, n)
+		w.visit(parent, n, depth)
+		return
+	}
+	n := &Node{ID: id}
+	parent.Children = append(parent.Children, n)
+	w.ask(id, prefix+"Accessible.GetState", func(body []any) {
+		if n.States = asStates(body[0]); !w.hidden && !w.shows(n) {
+			return
+		}
+		// GetAll would also have the toolkit work out the parent, the locale and more.
+		w.ask(id, properties+"Get", func(body []any) { n.Name = as[string](body[0]) }, prefix+"Accessible", "Name")
+		w.ask(id, prefix+"Accessible.GetRole", func(body []any) {
+			n.Role, n.childCount = roleName(as[uint32](body[0])), -1
+			if n.Name == "" && n.interactive() {
+				w.ask(id, properties+"Get", func(body []any) { n.Description = as[string](body[0]) }, prefix+"Accessible", "Description")
+			}
+			w.visit(parent, n, depth)
+		})
+	})
+}
+
+func (w *walk) shows(n *Node) bool { return n.States.Has(Showing) || (w.gtk4 && n.States.Has(Visible)) }
+
+func (n *Node) interactive() bool {
+	return n.States.Has(Focusable|Editable) || strings.Contains(n.Role, "button")
+}
+
+func (w *walk) visit(parent, n *Node, depth int) {
+	if n.Shown = parent.Shown && w.shows(n); n.Shown {
+		w.detail(n)
+	} else if !w.hidden {
+		return
+	}
+	known := w.below[n.ID]
+	switch {
+	case n.States.Has(unlistable):
+		w.ask(n.ID, properties+"Get", func(body []any) {
+			if n.Cut = as[int32](body[0]) > maxChildren; !n.Cut {
+				w.list(n, depth)
+			}
+		}, prefix+"Accessible", "ChildCount")
+	case len(known) != n.childCount: // GTK 4 caches only what has been asked for
+		w.list(n, depth)
+	default:
+		slices.SortStableFunc(known, func(a, b *Node) int { return cmp.Compare(a.index, b.index) })
+		for _, child := range known {
+			w.add(n, child.ID, depth+1)
+		}
+	}
+}
+
+func (w *walk) detail(n *Node) {
+	// On Wayland "screen" means the toplevel's surface, which also places the widgets of its popups.
+	const screen, window, labelledBy = uint32(0), uint32(1), 2
+	origin := screen
+	if w.gtk4 {
+		origin = window
+	}
+	w.ask(n.ID, prefix+"Component.GetExtents", func(body []any) {
+		if box := as[[]any](body[0]); len(box) == 4 {
+			at := func(i int) int { return int(as[int32](box[i])) }
+			n.Box = image.Rect(at(0), at(1), at(0)+max(0, at(2)), at(1)+max(0, at(3)))
+		}
+	}, origin)
+	if n.States.Has(Editable) && !n.Secret() {
+		w.ask(n.ID, properties+"Get", func(body []any) {
+			// Chromium answers a range that passes the end with nothing.
+			if count := as[int32](body[0]); count > 0 {
+				w.ask(n.ID, prefix+"Text.GetText", func(body []any) { n.Value = as[string](body[0]) }, int32(0), min(count, previewLength))
+			}
+		}, prefix+"Text", "CharacterCount")
+	}
+	if n.Name == "" && n.interactive() {
+		w.ask(n.ID, prefix+"Accessible.GetRelationSet", func(body []any) {
+			for _, relation := range as[[][]any](body[0]) {
+				if len(relation) == 2 && as[uint32](relation[0]) == labelledBy && len(asIDs(relation[1])) > 0 {
+					n.LabelledBy = asIDs(relation[1])[0]
+				}
+			}
+		})
+	}
+}
+
+// prune drops what vanished during the walk, and what was not asked for.
+func (w *walk) prune(n *Node) {
+	n.Children = slices.DeleteFunc(n.Children, func(child *Node) bool { return child.Role == "" || (!child.Shown && !w.hidden) })
+	for _, child := range n.Children {
+		w.prune(child)
+	}
+}
+
+// Secret reports whether the widget is a password field.
+func (n *Node) Secret() bool { return n.Role == "password text" }

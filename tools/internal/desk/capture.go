@@ -1,0 +1,129 @@
+package desk
+
+import (
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/syl-tools/syl/lib/frame"
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+)
+
+// The ops of syl-capture. Those with a region take an obs, since a region is in that picture's pixels.
+var (
+	Shot = Op[ShotRequest, Picture]{tool.Spec{
+		Name: "shot", Kind: wire.Read, Image: true, AnySurface: true,
+		Summary: "Take a picture of an output, a window or a region.", Example: "syl-capture shot --window Calculator --out calc.png",
+	}}
+	Zoom = Op[ZoomRequest, Picture]{tool.Spec{
+		Name: "zoom", Kind: wire.Read, Image: true, AnySurface: true,
+		Summary: "Take a picture of a region, pixel for pixel, to read small text.", Example: "syl-capture zoom 800,450,320,180",
+	}}
+	WaitChange = Op[Part, Waited]{tool.Spec{
+		Name: "wait_change", Kind: wire.Read, Image: true, AnySurface: true,
+		Summary: "Wait until a part of the screen differs from the obs, or from now.", Example: "syl-capture shot --window Build | syl-capture wait-change -",
+	}}
+	WaitSettle = Op[SettleRequest, Waited]{tool.Spec{
+		Name: "wait_settle", Kind: wire.Read, Image: true, AnySurface: true, Summary: "Wait until a part of the screen has stopped changing.",
+	}}
+	RecordStart = Op[RecordRequest, Recording]{tool.Spec{
+		Name: "record_start", Kind: wire.Action, Harmless: true,
+		Summary: "Start recording a video of a part of the screen.", Example: "syl-capture record-start demo.mp4",
+	}}
+	RecordStop = Op[OnDesktop, Video]{tool.Spec{
+		Name: "record_stop", Kind: wire.Control, Harmless: true, Timeout: 5 * time.Minute,
+		Summary: "Write the video, and report each frame's change and jerk.",
+	}}
+)
+
+// Part is a part of the screen. Without one it is what the obs showed, or else the focused output.
+type Part struct {
+	OnDesktop
+	Output string `json:"output,omitempty" syl:"rare,log" help:"An output's name or number, or all"`
+	Window string `json:"window,omitempty" help:"A window's id, title or app"`
+	Region Box    `json:"region,omitempty" syl:"commas" help:"x,y,width,height"`
+}
+
+// Validate allows one way to name the part.
+func (p *Part) Validate() error {
+	if (p.Output != "" && p.Window != "") || (p.Region != nil && p.Output+p.Window != "") {
+		return errors.New("give only one of output, window and region")
+	}
+	return p.Region.Check()
+}
+
+// ShotRequest takes a picture.
+type ShotRequest struct {
+	Part
+	Fit bool `json:"fit,omitempty" syl:"operator" help:"Shrink it to what models see, as is done for front ends"`
+}
+
+// ZoomRequest takes a picture that is never scaled.
+type ZoomRequest struct {
+	OnDesktop
+	Region Box `json:"region" syl:"arg,commas,required" help:"x,y,width,height"`
+}
+
+// Validate checks the region.
+func (r *ZoomRequest) Validate() error { return r.Region.Check() }
+
+// Picture is a frame, and the window that had the focus.
+type Picture struct {
+	frame.Frame
+	App   string `json:"app,omitempty"`
+	Title string `json:"title,omitempty"`
+}
+
+// SettleRequest waits for stillness.
+type SettleRequest struct {
+	Part
+	Quiet wire.Duration `json:"quiet" default:"300ms" help:"How long nothing must change"`
+}
+
+// Waited is the picture at the end of a wait, and the bounds of what changed in it.
+type Waited struct {
+	Picture
+	Changed Box `json:"changed,omitempty"`
+}
+
+// RecordRequest starts a recording.
+type RecordRequest struct {
+	Part
+	Path  string        `json:"path" syl:"arg,required,path" help:"The video to write at record_stop: .mp4, .webm or .mkv"`
+	FPS   int           `json:"fps" default:"15" min:"1" max:"60" help:"Frames a second"`
+	Limit wire.Duration `json:"limit" default:"10m" syl:"rare" help:"Record no longer than this, at most 1h"`
+}
+
+// Validate checks the video's kind and length.
+func (r *RecordRequest) Validate() error {
+	if !slices.Contains([]string{".mp4", ".webm", ".mkv"}, strings.ToLower(filepath.Ext(r.Path))) {
+		return errors.New("path must end in .mp4, .webm or .mkv")
+	}
+	if r.Limit == 0 || time.Duration(r.Limit) > time.Hour {
+		return errors.New("limit must be more than zero and at most 1h")
+	}
+	return r.Part.Validate()
+}
+
+// Recording is a recording that has begun.
+type Recording struct {
+	Width  int         `json:"width"`
+	Height int         `json:"height"`
+	Effect wire.Effect `json:"effect"`
+}
+
+// Video is a recording that was written.
+type Video struct {
+	Text   string `json:"text"`
+	Path   string `json:"path"`
+	Frames int    `json:"frames"`
+	// Late is how many frames repeat the one before because the machine fell behind.
+	Late int `json:"late"`
+	// Change is the share of its pixels in which each frame differs from the one before, and Jerk how far
+	// that share differs from the one before. Smooth motion has little jerk; a stall or a jump has much.
+	Change []float64 `json:"change"`
+	Jerk   []float64 `json:"jerk"`
+}

@@ -1,0 +1,92 @@
+// Package backend is what the desktop ops need of a compositor. Each ability is an interface of its own,
+// since a desktop may take its pixels from one source, its input from another, and lack a third.
+//
+// Places are in screen units: the compositor's logical coordinates, across all outputs.
+package backend
+
+import (
+	"context"
+	"image"
+
+	"github.com/syl-tools/syl/tools/internal/keys"
+)
+
+// Backend is one desktop's abilities.
+type Backend struct {
+	Name      string
+	Screen    Screen
+	Windows   Windows
+	Pointer   Pointer
+	Keyboard  Keyboard
+	Clipboard Clipboard
+	// Close drops the connections, and leaves the desktop running.
+	Close func() error
+}
+
+// Output is one monitor at one moment.
+type Output struct {
+	Name string
+	Area image.Rectangle
+	// Pixels is never written to. A Screen that knows it unchanged should return the same one again.
+	Pixels *image.RGBA
+}
+
+// Screen gives pixels.
+type Screen interface {
+	// Grab returns the outputs as of a moment after the call, and a channel that is closed when they may
+	// have changed. A screen that reports no damage closes it after a short while.
+	Grab(context.Context) ([]Output, <-chan struct{}, error)
+}
+
+// Window is a toplevel window. Area is its content, without a shadow, and Frame adds what the
+// compositor draws around it.
+type Window struct {
+	ID, PID               int
+	App, Title, Workspace string
+	Area, Frame           image.Rectangle
+	Focused, Visible      bool
+}
+
+// Windows lists and arranges windows. A change may return before the app has followed it.
+type Windows interface {
+	// List returns the windows, the topmost first.
+	List(context.Context) ([]Window, error)
+	Activate(ctx context.Context, id int) error
+	// Move and Resize speak of the window's Area. Resize leaves its corner where w has it.
+	Move(ctx context.Context, w Window, to image.Point) error
+	Resize(ctx context.Context, w Window, size image.Point) error
+	Close(ctx context.Context, id int) error
+}
+
+// Workspaces is a further ability of Windows.
+type Workspaces interface {
+	// Workspace returns the name of the workspace that has the focus.
+	Workspace(context.Context) (string, error)
+	Switch(ctx context.Context, name string) error
+	Send(ctx context.Context, id int, name string) error
+}
+
+// Pointer is a mouse. Each method returns once the compositor has the event. A release must be sent even
+// if its context has ended.
+type Pointer interface {
+	// Move is also given the bounds of all outputs.
+	Move(ctx context.Context, x, y float64, layout image.Rectangle) error
+	// Button takes an evdev code.
+	Button(ctx context.Context, code int, down bool) error
+	Scroll(ctx context.Context, dx, dy int) error
+}
+
+// Keyboard is a keyboard, on the same terms as a Pointer.
+type Keyboard interface {
+	Type(ctx context.Context, text []rune) error
+	Tap(ctx context.Context, chord keys.Chord) error
+	Keys(ctx context.Context, chord keys.Chord, down bool) error
+}
+
+// Clipboard is the selection, by media type.
+type Clipboard interface {
+	Types(context.Context) ([]string, error)
+	Read(ctx context.Context, mediaType string) ([]byte, error)
+	// Write returns a channel that is closed once an app has been given the content.
+	Write(ctx context.Context, content map[string][]byte) (<-chan struct{}, error)
+}

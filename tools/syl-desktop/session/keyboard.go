@@ -1,0 +1,229 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/atspi"
+	"github.com/syl-tools/syl/tools/internal/desk"
+	"github.com/syl-tools/syl/tools/internal/keys"
+)
+
+const (
+	// burst is how many characters go out between two checks of the focus. A compositor drops an app
+	// that falls some thousands of keys behind, so the app also gets to catch up, for at most catchUp.
+	burst   = 32
+	catchUp = 500 * time.Millisecond
+	// pasteLimit is how long an app gets to ask for the clipboard.
+	pasteLimit = 5 * time.Second
+)
+
+// terminals paste with Ctrl+Shift+V, and pass Ctrl+V on to their program.
+var terminals = []string{"foot", "terminal", "konsole", "kitty", "alacritty", "wezterm", "ghostty", "console", "ptyxis", "tilix"}
+
+// keepsFocus lets the app catch up with the keys so far, and returns an error if no more may follow.
+func (a *action) keepsFocus(sent, all int, what string) error {
+	for began := time.Now(); process(a.window.PID).reading() && time.Since(began) < catchUp && a.c.Err() == nil; {
+		time.Sleep(time.Millisecond)
+	}
+	now, err := a.seat.Windows.List(a.c)
+	if err != nil {
+		return err
+	}
+	if focused := windows(now).focused(); focused.ID != a.window.ID {
+		return tool.Proven(wire.Errorf(desk.CodeUnfocused, "after %d of %d %s the focus went to %s, and the rest was not sent", sent, all, what, title(focused)))
+	}
+	return a.c.Dispatch()
+}
+
+// pace is keepsFocus after a key that may open or close a window, which takes the app a moment.
+func (a *action) pace(sent, all int, what string) error {
+	if _, _, err := a.rest(0, 0); err != nil {
+		return err
+	}
+	return a.keepsFocus(sent, all, what)
+}
+
+func (a *action) typeText(text []rune) (err error) {
+	for sent := 0; sent < len(text) && err == nil; {
+		part := text[sent:min(len(text), sent+burst)]
+		check := a.keepsFocus
+		if i := slices.Index(part, '\n'); i >= 0 {
+			if part = part[:i+1]; !a.multiline {
+				check = a.pace
+			}
+		}
+		if err, sent = a.seat.Keyboard.Type(a.c, part), sent+len(part); err == nil && sent < len(text) {
+			err = check(sent, len(text), "characters")
+		}
+	}
+	return err
+}
+
+func (a *action) paste(text string) (err error) {
+	board := a.seat.Clipboard
+	taken, err := board.Write(a.c, asText(text))
+	if err != nil {
+		return err
+	}
+	chord := "ctrl+v"
+	if slices.ContainsFunc(terminals, func(name string) bool { return strings.Contains(strings.ToLower(a.window.App), name) }) {
+		chord = "ctrl+shift+v"
+	}
+	if err := a.tap(chord); err != nil {
+		return err
+	}
+	select {
+	case <-taken:
+		_, _, err = a.rest(time.Duration(a.guards.Settle), reactionTime) // it may ask again, in another type
+		return err
+	case <-time.After(pasteLimit):
+		return fmt.Errorf("%s was pressed, and the app did not ask for the clipboard", chord)
+	case <-a.c.Done():
+		return context.Cause(a.c)
+	}
+}
+
+func (a *action) tap(name string) error {
+	chord, err := keys.Parse(name)
+	if err != nil {
+		return err
+	}
+	return a.seat.Keyboard.Tap(a.c, chord)
+}
+
+// enter dispatches, and gives the focus to a target by a click unless it has it. It returns the widget
+// that keys now go to, if the app says.
+func (a *action) enter(t desk.Target) (*widget, error) {
+	if !t.Given() {
+		if err := a.aimKeys(); err != nil {
+			return nil, err
+		}
+		s, err := a.survey(a.c, a.start.windows, windows{a.window}, false)
+		if err != nil {
+			return nil, err
+		}
+		return s.focus(), a.dispatch()
+	}
+	target, err := a.aim(t)
+	if err != nil {
+		return nil, err
+	}
+	if target != nil && target.States.Has(atspi.Focused) && a.window.Focused {
+		return target, a.dispatch()
+	}
+	// A click on anything else would press it.
+	if target != nil && !target.States.Has(atspi.Editable) && !slices.Contains([]string{"text", "entry", "terminal", "spin button", "combo box"}, target.Role) {
+		return nil, wire.Errorf(wire.CodeInvalid, "%s (%s) takes no text", t.Ref, target).WithHint("find the field with role text")
+	}
+	if err := a.approach(0); err != nil {
+		return nil, err
+	}
+	if err := a.click("left"); err != nil {
+		return nil, err
+	}
+	return a.awaitFocus(target)
+}
+
+func (a *action) awaitFocus(target *widget) (*widget, error) {
+	for began := time.Now(); ; {
+		now, _, err := a.rest(0, 0)
+		if err != nil {
+			return nil, err
+		}
+		s, err := a.survey(a.c, now.windows, windows{now.windows.focused()}, false)
+		if err != nil {
+			return nil, err
+		}
+		focus := s.focus()
+		inside := target == nil
+		for w := focus; w != nil && !inside; w = w.parent {
+			inside = w.ID == target.ID
+		}
+		if a.before = now; inside && a.window.ID != 0 && now.windows.focused().ID == a.window.ID {
+			return focus, nil
+		}
+		if time.Since(began) > workLimit {
+			return nil, tool.Proven(wire.Errorf(desk.CodeUnfocused, "the click did not give the target the focus, so nothing was typed"))
+		}
+	}
+}
+
+// content returns the text of a widget that can be read back.
+func (a *action) content(w *widget) (string, bool) {
+	if w == nil || w.Secret() || !w.States.Has(atspi.Editable) {
+		return "", false
+	}
+	text, ok, err := a.bus.Text(a.c, w.ID)
+	return text, ok && err == nil
+}
+
+// Type types, and reads the text back where the app allows.
+func (d *Desktop) Type(c *tool.Call, r *desk.TypeRequest) (*desk.Outcome, error) {
+	text, err := keys.Typable(r.Text)
+	if err != nil {
+		return nil, err
+	}
+	var saved map[string][]byte
+	if r.Paste {
+		if saved, err = d.saveClipboard(c); err != nil {
+			return nil, err
+		}
+	}
+	a, err := d.begin(c, r.Guarded)
+	if err != nil {
+		return nil, err
+	}
+	focus, err := a.enter(r.Target())
+	if err != nil {
+		return nil, err
+	}
+	had, readable := a.content(focus)
+	if a.multiline = focus != nil && focus.States.Has(atspi.MultiLine); r.Paste {
+		err = a.paste(string(text))
+		c.Cleanup(d.restoreClipboard(c, saved))
+	} else {
+		err = a.typeText(text)
+	}
+	if err != nil {
+		return nil, err
+	}
+	out, err := a.finish()
+	if err != nil || !readable {
+		return out, err
+	}
+	if has, ok := a.content(focus); ok && has != had && strings.Count(has, string(text)) > 0 &&
+		(has == string(text) || strings.Count(has, string(text)) > strings.Count(had, string(text))) {
+		out.Effect = wire.EffectVerified
+	}
+	return out, nil
+}
+
+// Key presses keys.
+func (d *Desktop) Key(c *tool.Call, r *desk.KeyRequest) (*desk.Outcome, error) {
+	chords, err := desk.Chords(r.Keys...)
+	if err != nil {
+		return nil, err
+	}
+	a, err := d.begin(c, r.Guarded)
+	if err == nil {
+		err = a.aimKeys()
+	}
+	if err == nil {
+		err = a.dispatch()
+	}
+	for i := 0; i < len(chords) && err == nil; i++ {
+		if err = d.seat.Keyboard.Tap(c, chords[i]); err == nil && i+1 < len(chords) {
+			err = a.pace(i+1, len(chords), "keys")
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return a.finish()
+}

@@ -1,0 +1,219 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/tools/internal/desk"
+	"github.com/syl-tools/syl/tools/internal/keys"
+)
+
+// buttons is the evdev codes.
+var buttons = map[string]int{"left": 0x110, "right": 0x111, "middle": 0x112, "back": 0x113, "forward": 0x114}
+
+func (d *Desktop) moveTo(ctx context.Context, l *look, p point) error {
+	d.mu.Lock()
+	d.pointer = p
+	d.mu.Unlock()
+	return d.seat.Pointer.Move(ctx, p.x, p.y, l.layout())
+}
+
+// approach dispatches, and brings the pointer to the target. The effect is measured from after that, or
+// every highlight under the pointer would pass for a hit.
+func (a *action) approach(hover time.Duration) error {
+	if err := a.dispatch(); err != nil {
+		return err
+	}
+	from := a.pointer
+	if err := a.moveTo(a.c, a.start, *a.at); err != nil {
+		return err
+	}
+	if from != *a.at || hover > 0 {
+		if err := pause(a.c, hover); err != nil {
+			return err
+		}
+		now, _, err := a.rest(0, 0)
+		if err != nil {
+			return err
+		}
+		if err := a.undisturbed(now); err != nil {
+			return tool.Proven(fmt.Errorf("only the pointer was moved: %w", err))
+		}
+		a.before = now
+	}
+	// Only small things: a page that was still being drawn is no clock.
+	for _, c := range a.before.changesSince(cmp.Or(a.seen, a.start), a.field()) {
+		if !c.caret && c.area.Dy() <= 2*targetRadius && !c.area.Overlaps(from.around(targetRadius)) {
+			a.restless = append(a.restless, c.area)
+		}
+	}
+	return nil
+}
+
+// holding runs during with keys down. They are released whatever happens.
+func (a *action) holding(chord keys.Chord, during func() error) (err error) {
+	if len(chord) == 0 {
+		return during()
+	}
+	defer func() { err = cmp.Or(err, a.seat.Keyboard.Keys(a.c, chord, false)) }()
+	if err := a.seat.Keyboard.Keys(a.c, chord, true); err != nil {
+		return err
+	}
+	return during()
+}
+
+// pressing is holding for a button.
+func (a *action) pressing(button string, during func() error) (err error) {
+	if err := a.c.Dispatch(); err != nil {
+		return err
+	}
+	defer func() { err = cmp.Or(err, a.seat.Pointer.Button(a.c, buttons[button], false)) }()
+	if err := a.seat.Pointer.Button(a.c, buttons[button], true); err != nil {
+		return err
+	}
+	return during()
+}
+
+func (a *action) click(button string) error { return a.pressing(button, func() error { return nil }) }
+
+// withPointer checks a target, brings the pointer there, and does something with modifiers held.
+func (a *action) withPointer(t desk.Target, hover time.Duration, modifiers []string, do func() error) (*desk.Outcome, error) {
+	chord, err := desk.Held(modifiers...)
+	if err == nil && t.Given() {
+		_, err = a.aim(t)
+	}
+	if err == nil {
+		err = a.approach(hover)
+	}
+	if err == nil {
+		err = a.holding(chord, do)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return a.finish()
+}
+
+// Click clicks.
+func (d *Desktop) Click(c *tool.Call, r *desk.ClickRequest) (*desk.Outcome, error) {
+	a, err := d.begin(c, r.Guarded)
+	if err != nil {
+		return nil, err
+	}
+	return a.withPointer(r.Target, time.Duration(r.Hover), r.Modifiers, func() (err error) {
+		for i := 0; i < r.Count && err == nil; i++ {
+			err = a.click(r.Button)
+		}
+		return err
+	})
+}
+
+// Drag moves with a button down, in steps, since toolkits begin a drag only after some motion.
+func (d *Desktop) Drag(c *tool.Call, r *desk.DragRequest) (*desk.Outcome, error) {
+	a, err := d.begin(c, r.Guarded)
+	if err != nil {
+		return nil, err
+	}
+	to, _, _, err := a.locate(r.To())
+	if err != nil {
+		return nil, err
+	}
+	steps := max(4, int(time.Duration(r.Duration)/frameTime))
+	return a.withPointer(r.Target, 0, r.Modifiers, func() error {
+		return a.pressing(r.Button, func() error {
+			for i, from := 1, *a.at; i <= steps; i++ {
+				share := float64(i) / float64(steps)
+				next := point{from.x + (to.x-from.x)*share, from.y + (to.y-from.y)*share}
+				if err := cmp.Or(pause(c, time.Duration(r.Duration)/time.Duration(steps)), a.moveTo(c, a.start, next)); err != nil {
+					return err
+				}
+			}
+			// The drop counts only once the app under it has accepted the drag.
+			_, _, err := a.rest(0, 0)
+			return err
+		})
+	})
+}
+
+// Scroll turns the wheel. Without a target it does so over the focused window.
+func (d *Desktop) Scroll(c *tool.Call, r *desk.ScrollRequest) (*desk.Outcome, error) {
+	a, err := d.begin(c, r.Guarded)
+	if err != nil {
+		return nil, err
+	}
+	if !r.Given() {
+		if err := a.aimKeys(); err != nil {
+			return nil, err
+		}
+		at := a.pointer
+		if a.start.windows.at(at.unit()).ID != a.window.ID {
+			at = middle(a.window.Area.Intersect(a.start.layout()))
+		}
+		a.at = &at
+	}
+	return a.withPointer(r.Target, 0, r.Modifiers, func() error { return d.seat.Pointer.Scroll(c, r.DX, r.DY) })
+}
+
+// Move moves the pointer.
+func (d *Desktop) Move(c *tool.Call, r *desk.MoveRequest) (*desk.Outcome, error) {
+	a, err := d.begin(c, r.Guarded)
+	if err == nil {
+		_, err = a.aim(r.Target)
+	}
+	if err == nil {
+		err = a.dispatch()
+	}
+	if err == nil {
+		err = a.moveTo(c, a.start, *a.at)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return a.finishWithin(time.Duration(r.Settle))
+}
+
+// Hold keeps keys, a button or both down for a while.
+func (d *Desktop) Hold(c *tool.Call, r *desk.HoldRequest) (*desk.Outcome, error) {
+	a, err := d.begin(c, r.Guarded)
+	if err != nil {
+		return nil, err
+	}
+	wait := func() error { return pause(c, time.Duration(r.Duration)) }
+	if r.Target().Given() {
+		if r.Keys != "" { // they go by the focus, wherever the pointer is
+			if err := a.aimKeys(); err != nil {
+				return nil, err
+			}
+		}
+		return a.withPointer(r.Target(), 0, []string{r.Keys}, func() error { return a.pressing(r.Button, wait) })
+	}
+	chord, err := desk.Held(r.Keys)
+	if err == nil {
+		err = a.aimKeys()
+	}
+	if err == nil {
+		err = a.dispatch()
+	}
+	if err == nil {
+		err = a.holding(chord, wait)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return a.finish()
+}
+
+// Position says where the pointer is. On a private desktop nothing else moves it.
+func (d *Desktop) Position(c *tool.Call, _ *desk.OnDesktop) (*desk.Pointer, error) {
+	g, err := d.ground(c, desk.Scope{})
+	if err != nil {
+		return nil, err
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	pixel := g.view.ToPixel(d.pointer.x, d.pointer.y)
+	return &desk.Pointer{X: pixel.X, Y: pixel.Y, Window: g.windows.at(d.pointer.unit()).ID}, nil
+}

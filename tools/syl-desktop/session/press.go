@@ -1,0 +1,126 @@
+package session
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/atspi"
+	"github.com/syl-tools/syl/tools/internal/desk"
+)
+
+// byTree checks the target of an action that goes to the widget itself, and so needs no clear way to it.
+func (a *action) byTree(ref string) (*widget, error) {
+	_, w, err := a.widget(ref)
+	if err != nil {
+		return nil, err
+	}
+	a.window = w.window
+	return w, a.fresh()
+}
+
+func refusal(err error) error {
+	if errors.Is(err, atspi.ErrRefused) {
+		return tool.Proven(err)
+	}
+	return err
+}
+
+// Press performs a widget's own action.
+func (d *Desktop) Press(c *tool.Call, r *desk.PressRequest) (*desk.Outcome, error) {
+	a, err := d.begin(c, r.Guarded)
+	if err != nil {
+		return nil, err
+	}
+	w, err := a.byTree(r.Ref)
+	if err != nil {
+		return nil, err
+	}
+	names, err := d.bus.Actions(c, w.ID)
+	if err != nil {
+		return nil, err
+	}
+	// GTK 4 lists the commands of a widget and its ancestors too, as group.name. None of those is a default.
+	i := slices.IndexFunc(names, func(name string) bool {
+		return strings.EqualFold(name, r.Action) || (r.Action == "" && !strings.Contains(name, "."))
+	})
+	if i < 0 {
+		return nil, wire.Errorf(wire.CodeNotFound, "%s (%s) has no action %s", r.Ref, w, cmp.Or(r.Action, "of its own")).
+			WithHint("click it; its actions are: %s", cmp.Or(strings.Join(names, ", "), "none"))
+	}
+	if err := a.dispatch(); err != nil {
+		return nil, err
+	}
+	if err := d.bus.Do(c, w.ID, i); err != nil {
+		return nil, refusal(err)
+	}
+	// GTK shows the button down for a quarter of a second, and only then acts.
+	a.guards.Settle = max(a.guards.Settle, wire.Duration(2*reactionTime))
+	return a.finish()
+}
+
+// SetText replaces a widget's text. Where the toolkit has no way to, it selects all and pastes.
+func (d *Desktop) SetText(c *tool.Call, r *desk.SetTextRequest) (*desk.Outcome, error) {
+	a, err := d.begin(c, r.Guarded)
+	if err != nil {
+		return nil, err
+	}
+	w, err := a.byTree(r.Ref)
+	if err != nil {
+		return nil, err
+	}
+	if !w.States.Has(atspi.Editable) {
+		return nil, wire.Errorf(wire.CodeInvalid, "%s (%s) is not editable", r.Ref, w)
+	}
+	direct, err := d.bus.Can(c, w.ID, "EditableText")
+	if err == nil && !direct {
+		err = a.overwrite(r.Ref, r.Text)
+	} else if err == nil {
+		if err = a.dispatch(); err == nil {
+			err = refusal(d.bus.SetText(c, w.ID, r.Text))
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	out, err := a.finish()
+	if err != nil || w.Secret() {
+		return out, err
+	}
+	// Chromium's tree lags its page.
+	for began := time.Now(); ; {
+		has, _, err := d.bus.Text(c, w.ID)
+		if err == nil && has == r.Text {
+			out.Effect = wire.EffectVerified
+			return out, nil
+		}
+		if err == nil && time.Since(began) > restLimit && (!process(w.window.PID).busy() || time.Since(began) > workLimit) {
+			return out, tool.Proven(wire.Errorf(desk.CodeMismatch, "%s now holds %.200q, not the text that was given", r.Ref, has))
+		}
+		if err = cmp.Or(err, pause(c, frameTime)); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (a *action) overwrite(ref, text string) error {
+	saved, err := a.saveClipboard(a.c)
+	if err != nil {
+		return err
+	}
+	if _, err := a.enter(desk.Target{Ref: ref}); err != nil {
+		return err
+	}
+	if err := a.tap("ctrl+a"); err != nil {
+		return err
+	}
+	if text == "" {
+		return a.tap("Delete")
+	}
+	defer func() { a.c.Cleanup(a.restoreClipboard(a.c, saved)) }()
+	return a.paste(text)
+}

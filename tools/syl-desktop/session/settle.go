@@ -1,0 +1,203 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"image"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/desk"
+	"github.com/syl-tools/syl/tools/internal/ocr"
+)
+
+const (
+	// reactionTime is how long an idle app gets to show anything before an action counts as a miss.
+	reactionTime = 150 * time.Millisecond
+	// frameTime is a little over the longest that an app sleeps between taking input and drawing.
+	frameTime = 20 * time.Millisecond
+	// An action waits no longer than restLimit for what it changed to come to rest, and no longer than
+	// workLimit for a busy app to change anything.
+	restLimit, workLimit = 1500 * time.Millisecond, 5 * time.Second
+	// ocrDelay gives the text of until a chance to show in a widget, which is far cheaper to read.
+	ocrDelay = 200 * time.Millisecond
+)
+
+var defaultSettling = tool.Settling{Settle: wire.Duration(50 * time.Millisecond)}
+
+func pause(ctx context.Context, length time.Duration) error {
+	select {
+	case <-time.After(length):
+	case <-ctx.Done():
+	}
+	return context.Cause(ctx)
+}
+
+// field is where the action's effect is looked for. What other windows do is their own affair.
+func (a *action) field() image.Rectangle {
+	if a.at != nil {
+		return a.window.Frame.Union(a.at.around(targetRadius))
+	}
+	return a.window.Frame
+}
+
+// effect returns the bounds of what the action changed between two looks.
+func (a *action) effect(before, now *look) image.Rectangle {
+	changes := slices.DeleteFunc(now.changesSince(before, a.field()), func(c change) bool {
+		if a.at != nil && c.area.Overlaps(a.at.around(targetRadius)) {
+			return false
+		}
+		top := now.windows.at(desk.Middle(c.area))
+		return (top.ID != a.window.ID && top.Frame.Intersect(c.area) == c.area) ||
+			slices.ContainsFunc(a.restless, func(r image.Rectangle) bool { return c.area.In(r.Inset(-targetRadius)) })
+	})
+	// A caret that comes where the click went is no blink.
+	if len(changes) == 1 && a.at != nil && changes[0].area.Overlaps(a.at.around(targetRadius/3)) {
+		return changes[0].area
+	}
+	return bounds(changes)
+}
+
+// news tells what happened to the windows between two looks.
+func (a *action) news(before, now *look) (lines []string) {
+	for _, w := range before.windows {
+		if now.windows.byID(w.ID).ID == 0 {
+			lines = append(lines, "- "+title(w))
+		}
+	}
+	for _, w := range now.windows {
+		was := before.windows.byID(w.ID)
+		switch {
+		case was.ID == 0:
+			lines = append(lines, "+ "+describe(w, a.view.Transform).String())
+		case was.Area != w.Area || was.Visible != w.Visible || (w.Focused && !was.Focused) || (w.ID == a.window.ID && was.Title != w.Title):
+			lines = append(lines, "~ "+describe(w, a.view.Transform).String())
+		}
+	}
+	return lines
+}
+
+func (a *action) differs(before, now *look) bool {
+	return len(a.news(before, now)) > 0 || !a.effect(before, now).Empty()
+}
+
+// rest waits until nothing has changed for quiet, or for patience if nothing has changed at all. An app
+// that is still working extends the wait, so that a slow machine does not turn a hit into a miss; if it
+// works on past the limit, rest reports that it gave up.
+func (a *action) rest(quiet, patience time.Duration) (now *look, gaveUp bool, err error) {
+	app := process(a.window.PID)
+	began, still := time.Now(), a.before
+	due, limit := began.Add(patience), max(workLimit, patience)
+	for now = still; ; {
+		next, err := a.next(a.c, now, time.After(time.Until(due)-frameTime))
+		idle := false
+		if err == nil && (next == nil || time.Until(due) < frameTime) {
+			// Twice, a frame apart: an app that has its input but waits for its turn to draw is asleep too.
+			idle = !app.busy()
+			if err = pause(a.c, frameTime); err == nil {
+				idle = idle && !app.busy()
+				next, err = a.look(a.c)
+			}
+		}
+		if err != nil {
+			return nil, false, err
+		}
+		if now = next; a.differs(still, now) {
+			still, due, limit, idle = now, time.Now().Add(quiet), max(restLimit, 2*quiet), false
+		}
+		if idle || time.Since(began) > limit {
+			return now, !idle, nil
+		}
+	}
+}
+
+// countSaid is how often the text of until is in titles and widgets.
+func (a *action) countSaid() (int, error) {
+	all, err := a.seat.Windows.List(a.c)
+	if err != nil {
+		return 0, err
+	}
+	s, err := a.survey(a.c, all, windows(all).within(everywhere), false)
+	n, folded := 0, desk.Fold(a.guards.Until)
+	for _, w := range all {
+		n += strings.Count(desk.Fold(w.Title), folded)
+	}
+	for _, w := range s.widgets {
+		if w.parent != nil {
+			n += w.count(folded)
+		}
+	}
+	return n, err
+}
+
+func (a *action) countDrawn(l *look) (int, error) {
+	lines, _, err := a.read(a.c, ground{look: l, view: a.view, area: l.layout()}, "")
+	return desk.Count(lines, a.guards.Until), err
+}
+
+// until returns once the text shows more often than it did.
+func (a *action) until() (*look, error) {
+	began, read := time.Now(), a.start
+	for {
+		now, err := a.look(a.c)
+		if err != nil {
+			return nil, err
+		}
+		if said, err := a.countSaid(); err != nil {
+			return nil, err
+		} else if said > a.said {
+			return a.look(a.c)
+		}
+		if time.Since(began) > ocrDelay && ocr.Check() == nil && len(now.changesSince(read, now.layout())) > 0 {
+			drawn, err := a.countDrawn(now)
+			before := 0
+			if err == nil && drawn > 0 {
+				before, err = a.countDrawn(a.start)
+			}
+			if read = now; err != nil || drawn > before {
+				return now, err
+			}
+		}
+		select {
+		case <-now.damaged:
+		case <-time.After(recheck):
+		case <-a.c.Done():
+		}
+	}
+}
+
+// finish waits for what the action caused, and reports it under a new obs.
+func (a *action) finish() (*desk.Outcome, error) {
+	return a.finishWithin(max(reactionTime, time.Duration(a.guards.Settle)))
+}
+
+func (a *action) finishWithin(patience time.Duration) (out *desk.Outcome, err error) {
+	a.c.Observe()
+	var now *look
+	var gaveUp bool
+	if a.guards.Until == "" {
+		now, gaveUp, err = a.rest(time.Duration(a.guards.Settle), patience)
+	} else if now, err = a.until(); err != nil {
+		err = fmt.Errorf("the text of until did not show: %w", cmp.Or(context.Cause(a.c), err))
+	}
+	if err != nil {
+		return nil, err
+	}
+	a.remember(a.c, now, a.view)
+	news, changed := a.news(a.before, now), a.effect(a.before, now)
+	out = &desk.Outcome{Effect: wire.EffectNone, Text: strings.Join(news, "\n"), Changed: a.view.box(changed)}
+	if len(news) > 0 || !changed.Empty() || a.guards.Until != "" {
+		out.Effect = wire.EffectChanged
+	} else if gaveUp {
+		out.Effect = wire.EffectUnknown
+	}
+	// The caller is told of a window that its action gave the focus, so keys may go there next.
+	if focused := now.windows.focused(); focused.ID == a.window.ID || focused.ID != a.before.windows.focused().ID {
+		a.claim(focused)
+	}
+	return out, nil
+}
