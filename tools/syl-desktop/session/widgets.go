@@ -110,7 +110,8 @@ func pair(own windows, tops []*atspi.Node) map[int]*atspi.Node {
 		for _, w := range slices.Backward(own) {
 			i := slices.IndexFunc(left, func(top *atspi.Node) bool { return top.Shown && top.Role != "window" && likeness(w, top) == want })
 			if pairs[w.ID] == nil && i >= 0 {
-				pairs[w.ID], left = left[i], slices.Delete(left, i, i+1)
+				pairs[w.ID] = left[i]
+				left = slices.Delete(left, i, i+1)
 			}
 		}
 	}
