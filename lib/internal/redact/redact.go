@@ -2,7 +2,9 @@
 package redact
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/base64"
 	"regexp"
 	"slices"
 	"strings"
@@ -31,9 +33,13 @@ const (
 	secretName = `(?:passw(?:or)?d|passphrase|secret|token|api[_-]?key|(?:access|private|secret)[_-]?key|key-data|_pwd|dockerconfigjson)`
 	// gap is blank space in a shell command, line continuations included, raw or JSON-escaped.
 	gap = `(?:[ \t]|\\\r?\n|\\\\(?:\\r)?\\n)`
+	// newline is raw, or JSON-escaped any number of times.
+	newline = `(?:\r?\n|(?:\\+r)?\\+n)`
 	// word is a shell value: quoted, or bare and perhaps continued on the next line.
-	word   = `(?:"((?:[^"\\]|\\[\s\S])+)"|'([^']+)'|\\"((?:[^"\\]|\\[^"])+)\\"|((?:\\\r?\n|\\[^\sn"]|[^\s"'\\&;|$])(?:\\\r?\n|\\[^\sn"]|[^\s"'\\&;|])*))`
-	keyTag = `[A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----`
+	word = `(?:"((?:[^"\\]|\\[\s\S])+)"|'([^']+)'|\\"((?:[^"\\]|\\[^"])+)\\"|((?:\\\r?\n|\\[^\sn"]|[^\s"'\\&;|$])(?:\\\r?\n|\\[^\sn"]|[^\s"'\\&;|])*))`
+	// options is what may lie between a program and one of its options.
+	options = `(?:` + gap + `+[^\s;&|\\]+)*?` + gap + `+`
+	keyTag  = `[A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----`
 )
 
 var urlPassword = newRule("://", `[a-zA-Z][a-zA-Z0-9+.-]*://[^\s/:@"']*:([^\s/"']+)@`)
@@ -51,16 +57,26 @@ var rules = []rule{
 	newRule("authorization", `(?i)authorization\\*["']?[ \t]*[:=][ \t]*\\*["']?(?:(?:bearer|basic|token|digest)[ \t]+([^\s"'\\$][^\s"'\\]*)|([\w.~+/=-]{16,}))`),
 	newRule("bearer", `(?i)\bbearer[ \t]+([\w.~+/=-]{16,})`),
 	newRule(nameCues, `(?i)--[\w-]*`+secretName+`(?:=|`+gap+`+)`+word),
+	newRule("mysql mariadb", `\b(?:mysql|mariadb)[\w-]*`+options+`-p`+word),
+	newRule("sshpass", `\bsshpass`+gap+`+-p`+gap+`*`+word),
+	newRule("curl", `\bcurl`+options+`(?:-u|--user)`+gap+`+["']?[^\s:"']*:([^\s"'$\\][^\s"'\\]*)`),
+	// The hashes of /etc/shadow and htpasswd.
+	newRule(":$", `:(\$(?:1|2[aby]|5|6|7|y|gy|apr1)\$[\w./=$]{20,})`),
 	newRule(nameCues, `(?i)`+secretName+`=(?:=[^\s]*|`+word+`)`),
 	// JSON, plain or escaped, and quoted values in YAML, TOML and source code.
 	newRule(nameCues, `(?i)(?:`+secretName+`["']?|"auth")[ \t]*[:=][ \t]*(?:"((?:[^"\\\n]|\\.)+)"|'([^'\n]+)')`),
-	newRule(nameCues, `(?i)(?:`+secretName+`|"auth)\\+"[ \t]*:[ \t]*\\+"((?:[^"\\\n]|\\+[^"\\])+)\\+"`),
+	newRule(nameCues, `(?i)(?:`+secretName+`(?:\\+")?|"auth\\+")[ \t]*:[ \t]*\\+"((?:[^"\\\n]|\\+[^"\\])+)\\+"`),
 	// YAML, INI and headers: a bare value that runs to the end of the line, or of a quoted string.
-	newRule(nameCues, `(?im)`+secretName+`(?::|[ \t]+=)[ \t]+([^\s"'|>{\[$\\][^\s"'\\(),;]{3,})[ \t]*(?:\r?$|\\[rn]|["'#])`),
+	newRule(nameCues, `(?im)`+secretName+`(?::|[ \t]+=)[ \t]+([^\s"'|>{\[$\\][^\s"'\\(),;]{3,})[ \t]*(?:\r?$|\\+[rn]|["'#])`),
+	// YAML folds a long value onto the next line.
+	newRule(nameCues, `(?im)`+secretName+`:[ \t]*`+newline+` +([\w.+/=-]{16,})[ \t]*(?:\r?$|\\+[rn"]|")`),
 }
 
 // blockHeader starts a YAML block scalar, in plain text or inside a JSON string.
-var blockHeader = newRule(nameCues, `(?i)`+secretName+`:[ \t]*[|>][+-]?\d?[ \t]*(\r?\n|(?:\\r)?\\n)( +)`)
+var blockHeader = newRule(nameCues, `(?i)`+secretName+`:[ \t]*(?:[|>]|\\+u003e)[+\d-]{0,2}[ \t]*(?:#[^\r\n\\]*)?(`+newline+`)( +)`)
+
+// encodedPEM is a PEM file in base64, as in a Kubernetes secret, where only its content says what it is.
+var encodedPEM = newRule("ls0tls1crudjti", `LS0tLS1CRUdJTi[A-Za-z0-9+/]{34,}=*`)
 
 func hasURLPassword(value string) bool { return urlPassword.pattern().MatchString(value) }
 
@@ -117,24 +133,41 @@ func find(s string) []span {
 			}
 		}
 	}
+	end := 0
 	for _, m := range matches(blockHeader) {
-		spans = append(spans, span{m[1], blockEnd(s, m[1], s[m[2]:m[3]], s[m[4]:m[5]])})
+		if m[0] >= end { // a header inside a block is masked with it
+			end = blockEnd(s, m[1], s[m[2]:m[3]], s[m[4]:m[5]])
+			spans = append(spans, span{m[1], end})
+		}
+	}
+	for _, m := range matches(encodedPEM) {
+		if label, _ := base64.StdEncoding.DecodeString(s[m[0]:][:48]); bytes.Contains(label, []byte("PRIVATE")) {
+			spans = append(spans, span{m[0], m[1]})
+		}
 	}
 	return spans
 }
 
-// blockEnd returns where the lines that start at the given indent end.
+// blockEnd returns where the lines that start at the given indent end, or the JSON string that holds them.
 func blockEnd(s string, at int, newline, indent string) int {
-	for {
-		i := strings.Index(s[at:], newline)
-		if i < 0 {
-			return len(s)
+	escaped := newline[0] == '\\'
+	for ; at < len(s); at++ {
+		switch rest := s[at:]; {
+		case strings.HasPrefix(rest, newline):
+			for strings.HasPrefix(rest, newline) {
+				rest = rest[len(newline):]
+			}
+			if !strings.HasPrefix(rest, indent) {
+				return at
+			}
+			at = len(s) - len(rest)
+		case escaped && rest[0] == '\\':
+			at++
+		case escaped && (rest[0] == '"' || rest[0] == '\n'):
+			return at
 		}
-		if !strings.HasPrefix(s[at+i+len(newline):], indent) {
-			return at + i
-		}
-		at += i + len(newline)
 	}
+	return len(s)
 }
 
 // apply returns s[from:to] with every span masked, even one that lies partly outside.
