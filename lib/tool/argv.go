@@ -147,6 +147,7 @@ func flagFor(i int, f field.Field) reflect.StructField {
 	switch {
 	case field.JSONType(f.Type) == "boolean":
 		member.Type = reflect.TypeFor[bool]()
+	case isWordList(f) && f.Arg && f.Commas: // one word, so that other arguments can follow it
 	case isWordList(f):
 		if member.Type = reflect.TypeFor[[]string](); !f.Commas {
 			tag += ` sep:"none"`
@@ -164,6 +165,9 @@ func flagJSON(f field.Field, value any) ([]byte, error) {
 	text, isText := value.(string)
 	if !isText || field.JSONType(f.Type) == "string" {
 		return wire.Marshal(value)
+	}
+	if isWordList(f) {
+		return wire.Marshal(strings.Split(text, ","))
 	}
 	if text = strings.TrimSpace(text); f.Commas && !strings.HasPrefix(text, "[") {
 		text = "[" + text + "]"
