@@ -1,0 +1,304 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/syl-tools/syl/lib/tooltest"
+	"github.com/syl-tools/syl/lib/wire"
+)
+
+// proxy passes bytes between syl-ssh and a server until it is made to strike.
+type proxy struct {
+	mu sync.Mutex
+	// left counts down the bytes, of both directions, before the strike. It is negative when none is due.
+	left, passed int
+	struck       chan struct{}
+	// healed is closed when what a strike held back may go on. For a cut it is nil.
+	healed chan struct{}
+	links  sync.WaitGroup
+}
+
+func (l *lab) proxy(name string, to *server) *proxy {
+	p := &proxy{left: -1}
+	l.know(name, l.listen(func(near *net.TCPConn) {
+		far, err := net.DialTCP("tcp", nil, &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: to.port})
+		if err != nil {
+			l.t.Error(err)
+			return
+		}
+		var held sync.RWMutex
+		p.links.Go(func() {
+			var both sync.WaitGroup
+			both.Go(func() { p.pass(near, far, &held) })
+			p.pass(far, near, &held)
+			both.Wait()
+			_, _ = near.Close(), far.Close()
+		})
+	}, func() {}))
+	return p
+}
+
+// pass delivers late what it held back, even after the sender has gone, as a network can.
+func (p *proxy) pass(to, from *net.TCPConn, held *sync.RWMutex) {
+	defer func() { _ = to.CloseWrite() }()
+	for buffer := make([]byte, 64<<10); ; {
+		n, err := from.Read(buffer)
+		held.RLock()
+		p.mu.Lock()
+		before, strikes, struck, healed := n, p.left >= 0 && p.left < n, p.struck, p.healed
+		if strikes {
+			before = p.left
+		}
+		p.left, p.passed = max(p.left-n, -1), p.passed+n
+		p.mu.Unlock()
+		_, _ = to.Write(buffer[:before])
+		held.RUnlock()
+		if strikes {
+			held.Lock()
+			if close(struck); healed == nil {
+				_, _ = from.Close(), to.CloseRead()
+				held.Unlock()
+				return
+			}
+			<-healed
+			held.Unlock()
+			_, _ = to.Write(buffer[before:n])
+		}
+		if err != nil {
+			return
+		}
+	}
+}
+
+func (p *proxy) arm(after int, stall bool) (struck <-chan struct{}, heal func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	healed := make(chan struct{})
+	if p.left, p.passed, p.struck, p.healed = after, 0, make(chan struct{}), nil; stall {
+		p.healed = healed
+	}
+	return p.struck, func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.left = -1
+		close(healed)
+	}
+}
+
+func (p *proxy) count() int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.passed
+}
+
+// trial is one write, and what was said of it.
+type trial struct {
+	n              int
+	upload         bool
+	fault, outcome string
+	dispatched     bool
+}
+
+const uploadSize = 600
+
+func (tr trial) request(timeout string) string {
+	if tr.upload {
+		return fmt.Sprintf(`{"op":"put","host":"flaky","local":"source","remote":"file%d","keep":true,"timeout":%q}`, tr.n, timeout)
+	}
+	return fmt.Sprintf(`{"op":"run","host":"flaky","command":"echo %d >>~/record; echo done","keep":true,"timeout":%q}`, tr.n, timeout)
+}
+
+// faultBench is one endpoint behind a proxy, whose trials run one after another.
+type faultBench struct {
+	*lab
+	server *server
+	proxy  *proxy
+	random *rand.Rand
+	span   map[bool]int
+	trials []trial
+}
+
+func newFaultBench(t *testing.T, seed int) *faultBench {
+	l := labIn(t, tooltest.New(t))
+	b := &faultBench{lab: l, random: rand.New(rand.NewPCG(6, uint64(seed))), span: map[bool]int{}}
+	b.server = l.serve("web")
+	b.proxy = l.proxy("flaky", b.server)
+	l.Write("source", noise(2, uploadSize))
+	return b
+}
+
+// warm leaves a connection on which such a write has just succeeded, and learns how many bytes one takes.
+func (b *faultBench) warm(s *tooltest.Stream, upload bool) {
+	for {
+		known := b.span[upload] != 0
+		_, heal := b.proxy.arm(-1, false)
+		tr := trial{n: len(b.trials), upload: upload, fault: "none", outcome: "confirmed", dispatched: true}
+		s.Must(tr.request("1m"))
+		heal()
+		b.trials = append(b.trials, tr)
+		if passed := b.proxy.count(); !known || passed < b.span[upload] {
+			b.span[upload] = passed
+		}
+		if known {
+			return
+		}
+	}
+}
+
+// strike runs one write with a fault at a seeded byte of its traffic, and reports whether that byte came.
+func (b *faultBench) strike(upload bool, fault string) bool {
+	tr := trial{n: len(b.trials), upload: upload, fault: fault}
+	run := fmt.Sprint("trial", len(b.trials))
+	b.Env = append(b.Env, "SYL_RUN="+run)
+	s := b.Stream("syl-ssh", "--yes")
+	b.Env = b.Env[:len(b.Env)-1]
+	b.warm(s, upload)
+	earlier := int64(len(b.trials) - tr.n)
+	tr.n = len(b.trials)
+	timeout, keepers := "1m", b.Keepers()
+	if fault == "stall" {
+		timeout = "400ms"
+	}
+	// Half of the points are in the last third, where the write takes effect and is acknowledged.
+	span := b.span[upload]
+	struck, heal := b.proxy.arm(span-1-b.random.IntN(span/(1+2*b.random.IntN(2))), fault != "cut")
+	s.Send(tr.request(timeout))
+	results := make(chan tooltest.Reply, 1)
+	go func() { results <- s.Result() }()
+	var r tooltest.Reply
+	select {
+	case r = <-results:
+	case <-struck:
+		if strings.HasPrefix(fault, "kill") {
+			s.Kill()
+		}
+		for _, keeper := range keepers {
+			if fault == "kill both" {
+				_ = keeper.Kill()
+			}
+		}
+		r = <-results
+	}
+	heal()
+	tr.outcome, tr.dispatched = string(r.State), r.WasDispatched()
+	if s.Close(); r.State == "" { // the ledger is all that is left of a killed client
+		entry := b.Must("syl-ledger", "show", run).Get(fmt.Sprint("entries.", earlier))
+		tr.outcome, tr.dispatched = cmp.Or(entry.Get("state").Str, "no intent"), entry.Exists() && entry.Get("dispatched").Raw != "false"
+	}
+	if tr.outcome == string(wire.Indeterminate) {
+		again := b.Stream("syl-ssh", "--yes")
+		again.Want("failed/tainted", tr.request("1m"))
+		b.is(again.Must(`{"op":"reconcile","host":"flaky","keep":true}`), "cleared.#", "1")
+		again.Close()
+	} else {
+		b.ssh("confirmed", "reconcile", "flaky") // a fresh link, as the fault may have come after the result
+	}
+	b.trials = append(b.trials, tr)
+	select {
+	case <-struck:
+		return true
+	default:
+		b.trials[tr.n].fault = "none"
+		return false
+	}
+}
+
+// judge compares every claim with the host's own files, once all that was held back has arrived.
+func (b *faultBench) judge(tally map[string]int) {
+	b.ssh("confirmed", "close", "flaky")
+	b.proxy.links.Wait()
+	b.server.running.Wait()
+	recorded, content := numbers(b.Read("home/record")), b.Read("source")
+	for _, tr := range b.trials {
+		times, kind := len(slices.DeleteFunc(slices.Clone(recorded), func(n int) bool { return n != tr.n })), "append"
+		if tr.upload {
+			if got := b.Read(fmt.Sprint("home/file", tr.n)); got == content {
+				times = 1
+			} else if b.Run("test", "-e", fmt.Sprint("home/file", tr.n)).Exit == 0 {
+				b.t.Errorf("%+v left a part of the file", tr)
+			}
+			kind = "upload"
+		}
+		proven := tr.outcome == "failed" && tr.upload // an append that timed out and was ended may have run
+		if times > 1 || (tr.outcome == "confirmed" && times != 1) || ((!tr.dispatched || proven) && times != 0) {
+			b.t.Errorf("%+v happened %d times", tr, times)
+		}
+		if tr.fault != "none" {
+			tally[fmt.Sprintf("%s, %s: %s, dispatched %t, happened %d", kind, tr.fault, tr.outcome, tr.dispatched, times)]++
+		}
+	}
+}
+
+func underFaults(t *testing.T, benches, each int, faults ...string) {
+	t.Parallel()
+	var mu sync.Mutex
+	var all sync.WaitGroup
+	tally := map[string]int{}
+	for seed := range benches {
+		all.Go(func() {
+			t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+				b := newFaultBench(t, seed)
+				for done := 0; done < each; {
+					if b.strike((seed+done/len(faults))%2 == 0, faults[done%len(faults)]) {
+						done++
+					}
+				}
+				mu.Lock()
+				defer mu.Unlock()
+				b.judge(tally)
+			})
+		})
+	}
+	all.Wait()
+	var lines []string
+	for what, count := range tally {
+		lines = append(lines, fmt.Sprintf("%s: %d", what, count))
+	}
+	slices.Sort(lines)
+	t.Log("\n" + strings.Join(lines, "\n"))
+	for _, kind := range []string{"append", "upload"} {
+		if !slices.ContainsFunc(lines, func(line string) bool {
+			return strings.HasPrefix(line, kind) && strings.Contains(line, "indeterminate")
+		}) {
+			t.Errorf("no fault put an %s in doubt, so the points miss what matters", kind)
+		}
+	}
+}
+
+func TestLinkCutOrStalledAt200Points(t *testing.T) { underFaults(t, 10, 20, "cut", "stall") }
+
+func TestClientKilledAt200Points(t *testing.T) { underFaults(t, 10, 20, "kill", "kill both") }
+
+func TestSlowTransferReportsProgress(t *testing.T) {
+	l := newLab(t)
+	p := l.proxy("flaky", l.serve("web"))
+	l.Write("source", noise(3, 4<<20))
+	l.Write("home/target", "old")
+	s := l.Stream("syl-ssh", "--yes")
+	struck, heal := p.arm(1<<20, true)
+	s.Send(`{"op":"put","host":"flaky","local":"source","remote":"target"}`)
+	<-struck
+	l.wantFile("home/target", "old")
+	time.Sleep(600 * time.Millisecond) // longer than the pause between two reports
+	heal()
+	l.is(s.Next(), "event", "progress", "total", fmt.Sprint(4<<20))
+	l.is(s.Result(), "state", "confirmed")
+	l.wantFile("home/target", l.Read("source"))
+
+	_, heal = p.arm(1<<20, false)
+	r := s.Want("failed/connection_lost", `{"op":"put","host":"flaky","local":"source","remote":"second"}`)
+	heal()
+	l.has(r.Cleanup.Message, ".part")
+	s.Must(`{"op":"reconcile","host":"flaky"}`)
+	if files := l.do("ls", "-A", "home"); files != ".keep\ntarget\n" {
+		t.Errorf("the host has %q", files)
+	}
+}

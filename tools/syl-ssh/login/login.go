@@ -1,0 +1,142 @@
+// Package login makes an authenticated connection along a route, as OpenSSH's client would.
+package login
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/crypto/ssh"
+
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/syl-ssh/route"
+)
+
+// The codes of a refused login.
+const (
+	CodeHostKey wire.Code = "host_key"
+	CodeAuth    wire.Code = "auth_failed"
+)
+
+// Ask puts a question to the person. An error means that there was no answer.
+type Ask func(question string, echo bool) (string, error)
+
+// Client is a connection, with the jump hosts and the proxy under it.
+type Client struct {
+	*ssh.Client
+	heard  atomic.Int64
+	broken atomic.Bool
+
+	mu     sync.Mutex
+	layers []io.Closer
+	closed bool
+}
+
+// Dial logs in. The client outlives ctx.
+func Dial(ctx context.Context, r *route.Route, ask Ask) (*Client, error) {
+	c := &Client{}
+	stop := context.AfterFunc(ctx, func() { _ = c.Close() })
+	var err error
+	c.Client, err = c.reach(ctx, r, ask)
+	if !stop() {
+		err = context.Cause(ctx)
+	}
+	if err != nil {
+		_ = c.Close()
+		return nil, err
+	}
+	return c, nil
+}
+
+// Heard is how many bytes have arrived, which tells a slow link from a dead one.
+func (c *Client) Heard() int64 { return c.heard.Load() }
+
+// Broken is true from before any channel has learned that the link is down.
+func (c *Client) Broken() bool { return c.broken.Load() }
+
+// Close starts with the lowest layer: only that is sure to wake whatever waits on a stalled link.
+func (c *Client) Close() (err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, layer := range c.layers {
+		if failed := layer.Close(); !errors.Is(failed, net.ErrClosed) && !errors.Is(failed, io.EOF) && layer == c.layers[0] {
+			err = failed
+		}
+	}
+	c.layers, c.closed = nil, true
+	return err
+}
+
+func (c *Client) own(layer io.Closer) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.layers = append(c.layers, layer); c.closed {
+		_ = layer.Close()
+	}
+}
+
+func (c *Client) reach(ctx context.Context, r *route.Route, ask Ask) (*ssh.Client, error) {
+	trust, err := loadTrust(r)
+	if err != nil {
+		return nil, err
+	}
+	link, err := c.connect(ctx, r, ask)
+	if err != nil {
+		return nil, err
+	}
+	c.own(link)
+	auth := &authenticator{route: r, ask: ask}
+	defer auth.close()
+	defer context.AfterFunc(ctx, auth.close)()
+	var late atomic.Bool
+	greeting := time.AfterFunc(r.Timeout, func() {
+		late.Store(true)
+		_ = c.Close()
+	})
+	defer greeting.Stop()
+	conn, channels, requests, err := ssh.NewClientConn(metered{link, c}, r.Address(), &ssh.ClientConfig{
+		Config: ssh.Config{Ciphers: fastestFirst(r.Ciphers), MACs: r.MACs, KeyExchanges: r.Exchanges},
+		User:   r.User, AuthCallback: auth.next, HostKeyAlgorithms: trust.algorithms(),
+		HostKeyCallback: func(_ string, _ net.Addr, key ssh.PublicKey) error {
+			greeting.Stop()
+			return trust.check(key)
+		},
+	})
+	if refusal, ok := errors.AsType[*wire.Error](err); ok {
+		return nil, refusal
+	}
+	if late.Load() {
+		return nil, wire.Errorf(wire.CodeTimeout, "%s did not answer in %s", r.Alias, r.Timeout)
+	}
+	if err != nil {
+		said := ""
+		if proxy, ok := link.(*proxied); ok {
+			said = proxy.complaint()
+		}
+		return nil, wire.Errorf(wire.CodeUnavailable, "logging in to %s failed: %v%s", r.Alias, err, said)
+	}
+	return ssh.NewClient(conn, channels, requests), nil
+}
+
+// fastestFirst prefers AES-GCM among the ciphers that the config allows, as both ends have it in hardware.
+func fastestFirst(ciphers []string) []string {
+	return prefer(ciphers, func(name string) bool { return strings.Contains(name, "-gcm@") })
+}
+
+func prefer(names []string, first func(string) bool) []string {
+	var front, back []string
+	for _, name := range names {
+		if first(name) {
+			front = append(front, name)
+		} else {
+			back = append(back, name)
+		}
+	}
+	return slices.Concat(front, back)
+}

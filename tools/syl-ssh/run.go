@@ -1,0 +1,195 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/syl-tools/syl/lib/shell"
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/hostcmd"
+	"github.com/syl-tools/syl/tools/syl-ssh/held"
+	"github.com/syl-tools/syl/tools/syl-ssh/remote"
+	"github.com/syl-tools/syl/tools/syl-ssh/route"
+)
+
+const (
+	maxCommand = 64 << 10
+	maxHosts   = 256
+)
+
+type commandRequest struct {
+	onHost
+	Command string `json:"command" syl:"arg,required" help:"A shell command line"`
+
+	verdict shell.Verdict
+}
+
+func (r *commandRequest) Validate() error {
+	return cmp.Or(r.onHost.Validate(), checkCommand(r.Command))
+}
+
+func checkCommand(command string) error {
+	switch {
+	case strings.TrimSpace(command) == "":
+		return wire.Errorf(wire.CodeInvalid, "command is empty")
+	case len(command) > maxCommand:
+		return wire.Errorf(wire.CodeTooLarge, "a command has at most 64 KiB").WithHint("put a script, and run that")
+	}
+	return hostcmd.Validate(nil, []string{command})
+}
+
+func (r *commandRequest) Assess(c *tool.Call) (tool.Risk, error) {
+	risk, err := r.onHost.Assess(c)
+	r.verdict = shell.Classify(r.Command, shell.Options{})
+	risk.Command, risk.Class, risk.Reasons = r.Command, string(r.verdict.Class), r.verdict.Reasons()
+	risk.Sensitive, risk.Rollback = r.verdict.Sensitive, r.verdict.Rollback
+	if risk.ReadOnly = r.verdict.Class == shell.ReadOnly; !risk.ReadOnly {
+		risk.Ask, risk.Rollback = true, cmp.Or(risk.Rollback, "none is known")
+	}
+	return risk, err
+}
+
+type runRequest struct {
+	commandRequest
+	Raw bool `json:"raw" syl:"rare" help:"Send it as ssh would, for a host without sh; always needs approval"`
+}
+
+func (r *runRequest) Assess(c *tool.Call) (tool.Risk, error) {
+	risk, err := r.commandRequest.Assess(c)
+	if r.Raw && risk.ReadOnly {
+		r.verdict.Class = shell.Unknown
+		return r.assessChange(c, shell.Unknown, r.Command, "a raw command is read by whatever the account runs", "none is known")
+	}
+	return risk, err
+}
+
+type runResult struct {
+	ExitCode *int        `json:"exit_code,omitempty"`
+	Class    shell.Class `json:"class,omitempty"`
+	Effect   wire.Effect `json:"effect,omitempty"`
+	tool.Streams
+	// Unfinished says that the command has exited, but that more output may have followed.
+	Unfinished bool `json:"output_unfinished,omitempty"`
+}
+
+func (r *commandRequest) result() *runResult {
+	if r.verdict.Class == shell.ReadOnly {
+		return &runResult{Class: shell.ReadOnly, Effect: wire.EffectNone}
+	}
+	return &runResult{Class: r.verdict.Class}
+}
+
+// conclude fills in a command's end, and judges it by its exit status alone.
+func (r *runResult) conclude(c *tool.Call, out *held.Output, err error) (*runResult, error) {
+	if out != nil {
+		r.ExitCode, r.Unfinished, r.Streams = out.Code, out.Unfinished, tool.Bound(out.Stdout, out.Stderr, c.MaxText())
+	}
+	if err == nil && r.ExitCode != nil {
+		err = hostcmd.Exited(*r.ExitCode)
+	}
+	return r, err
+}
+
+func run(c *tool.Call, r *runRequest) (*runResult, error) {
+	out, err := held.Run.Do(c, r.route, remote.Command{Line: r.Command, Raw: r.Raw, Intent: c.Intent()})
+	return r.result().conclude(c, out, err)
+}
+
+type manyRequest struct {
+	Hosts    []string      `json:"hosts" syl:"arg,commas,required,log" help:"The hosts"`
+	Command  string        `json:"command" syl:"arg,required" help:"A shell command line"`
+	Parallel int           `json:"parallel" default:"8" min:"1" max:"64" help:"How many hosts at a time"`
+	Timeout  wire.Duration `json:"timeout" default:"30s" help:"For each host"`
+	inSession
+}
+
+func (r *manyRequest) Validate() error {
+	if len(r.Hosts) > maxHosts {
+		return wire.Errorf(wire.CodeTooLarge, "at most %d hosts at once", maxHosts)
+	}
+	for i, host := range r.Hosts {
+		if r.Hosts[i] = strings.TrimSpace(host); slices.Contains(r.Hosts[:i], r.Hosts[i]) {
+			return wire.Errorf(wire.CodeInvalid, "%.80s is named twice", host)
+		}
+		if err := route.Check(r.Hosts[i]); err != nil {
+			return err
+		}
+	}
+	return checkCommand(r.Command)
+}
+
+func (r *manyRequest) SessionName() string { return r.Session }
+
+func (r *manyRequest) Assess(*tool.Call) (tool.Risk, error) {
+	return tool.Risk{Command: r.Command, ReadOnly: true}, nil
+}
+
+type manyResult struct {
+	Results []wire.Result `json:"results"`
+	Text    string        `json:"text"`
+}
+
+func runMany(c *tool.Call, r *manyRequest) (*manyResult, error) {
+	children := make([]tool.Child, len(r.Hosts))
+	for i, host := range r.Hosts {
+		child := &runRequest{commandRequest: commandRequest{onHost: onHost{Host: host, inSession: r.inSession}, Command: r.Command}}
+		children[i] = tool.Child{Op: "run", Request: child, Timeout: r.Timeout}
+	}
+	results, err := c.Children(children, r.Parallel)
+	var heads, bodies []string
+	for i := range results {
+		status, body := results[i].View()
+		heads = append(heads, r.Hosts[i]+": "+status)
+		if body != "" {
+			bodies = append(bodies, "== "+r.Hosts[i]+"\n"+body)
+		}
+		host := fmt.Appendf(nil, `{"host":%q`, r.Hosts[i])
+		if fields := results[i].Fields; len(fields) > len("{}") {
+			results[i].Fields = slices.Concat(host, []byte(","), fields[1:])
+		} else {
+			results[i].Fields = append(host, '}')
+		}
+	}
+	// Every host's state comes first, so that a cut can only lose output.
+	return &manyResult{results, strings.Join(append(heads, bodies...), "\n")}, err
+}
+
+type tailRequest struct {
+	onHost
+	remotePath
+	Lines  int           `json:"lines" default:"50" min:"0" max:"100000" help:"Start this many lines from the end"`
+	Follow wire.Duration `json:"follow" help:"Also collect what is added for this long"`
+	Until  string        `json:"until" help:"Stop following when this text shows, and fail if it does not"`
+}
+
+func (r *tailRequest) Validate() error { return cmp.Or(r.onHost.Validate(), r.remotePath.check()) }
+
+func tail(c *tool.Call, r *tailRequest) (*runResult, error) {
+	follow, flags := time.Duration(r.Follow), fmt.Sprint("-n ", r.Lines)
+	if r.Until != "" {
+		follow = cmp.Or(follow, 30*time.Second)
+	}
+	name := r.name()
+	if !strings.HasPrefix(name, "/") {
+		name = "./" + name
+	}
+	if follow == 0 {
+		out, err := held.Query.Do(c, r.route, "tail "+flags+" "+remote.Quote(name))
+		return new(runResult).conclude(c, out, err)
+	}
+	if deadline, _ := c.Deadline(); follow > time.Until(deadline) {
+		return nil, wire.Errorf(wire.CodeInvalid, "follow must be shorter than timeout")
+	}
+	// tail -F would wait in silence for a file that is not there.
+	line := fmt.Sprintf("tail -c 1 %[1]s >/dev/null && exec tail %[2]s -F %[1]s", remote.Quote(name), flags)
+	out, err := held.Tail.Do(c, r.route, held.Following{Line: line, Until: r.Until, For: follow})
+	result, err := new(runResult).conclude(c, out, err)
+	if err == nil && r.Until != "" && !out.Seen {
+		err = wire.Errorf(wire.CodeTimeout, "%q did not show in %s", r.Until, follow)
+	}
+	return result, err
+}
