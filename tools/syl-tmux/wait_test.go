@@ -39,6 +39,38 @@ func TestUntilWaitsForNewText(t *testing.T) {
 	}
 }
 
+func TestUntilPassesOverAnEchoThatWasNotTyped(t *testing.T) {
+	t.Parallel()
+	b, s := shell(t)
+	const slow = "sleep 0.2; echo >>ran; echo "
+	for i, sends := range [][]string{
+		{`"text":"` + slow + `done","keys":["C-j"]`},
+		{`"keys":["Up","Enter"]`},
+		{`"text":"` + slow + `donx","keys":["Backspace","e","Enter"]`},
+		{`"text":"slee\t0.2; echo >>ran; echo done\n"`},
+		{`"atoms":[{"paste":"sleep 0.2\necho >>ran; echo done\n"},{"key":"Enter"}]`},
+		{`"text":": ` + strings.Repeat("x", 3000) + "; " + slow + `done\n"`},
+		{`"text":"seq 99 | less\n","until":"23"`, `"text":"q","until":"ready> "`, `"text":"` + slow + `done\n"`},
+	} {
+		sends[len(sends)-1] += `,"until":"done"`
+		for _, fields := range sends {
+			s.Must(`{"op":"send",` + fields + `}`)
+		}
+		if len(b.Read("ran")) != i+1 {
+			t.Fatalf("case %d returned before its command had finished", i)
+		}
+		s.Must(`{"op":"wait_for","regex":"^ready> ?\\z"}`)
+	}
+}
+
+func TestResizeUndoesStty(t *testing.T) {
+	t.Parallel()
+	_, s := shell(t)
+	s.Must(`{"op":"send","text":"stty cols 50\n","until":"ready> "}`)
+	s.Must(`{"op":"resize","cols":80,"rows":24}`)
+	s.Must(`{"op":"send","text":"stty size\n","until":"24 80"}`)
+}
+
 func TestUntilSeesARedrawnCharacter(t *testing.T) {
 	t.Parallel()
 	s := tooltest.New(t).Stream("syl-tmux")

@@ -18,6 +18,7 @@ type key struct {
 
 const (
 	enter     = "\r"
+	lineFeed  = "\n"
 	escape    = "\x1b"
 	interrupt = "\x03"
 )

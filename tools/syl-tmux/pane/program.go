@@ -48,9 +48,24 @@ func (p program) patient() bool {
 	case "vi", "vim", "nvim", "nano", "less", "more", "cat", "gdb", "psql", "sqlite":
 		return true
 	case "sh", "bash", "dash", "zsh", "ksh", "python":
-		return !slices.ContainsFunc(p.args, func(arg string) bool { return !strings.HasPrefix(arg, "-") })
+		return p.scriptless()
 	}
 	return false
+}
+
+// editsLines reports whether the program is known to show the line that is typed, and to end it at Enter.
+func (p program) editsLines() bool {
+	switch p.family() {
+	case "gdb", "psql", "sqlite", "mysql", "redis-cli":
+		return true
+	case "python", "node", "lua":
+		return p.scriptless()
+	}
+	return p.takesCommands()
+}
+
+func (p program) scriptless() bool {
+	return !slices.ContainsFunc(p.args, func(arg string) bool { return !strings.HasPrefix(arg, "-") })
 }
 
 // answers reports whether the program says anything of its own. For one that does not, the echo of

@@ -4,7 +4,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// terminal is the program's side of the pane's tty. It is only ever asked about, never read or written,
+// terminal is the program's side of the pane's tty. It is never read or written,
 // and stays open for the keeper's life.
 type terminal struct{ fd int }
 
@@ -38,4 +38,8 @@ func (t *terminal) unread() bool {
 func (t *terminal) hasSize(cols, rows int) bool {
 	size, err := unix.IoctlGetWinsize(t.fd, unix.TIOCGWINSZ)
 	return err == nil && int(size.Col) == cols && int(size.Row) == rows
+}
+
+func (t *terminal) setSize(cols, rows int) error {
+	return unix.IoctlSetWinsize(t.fd, unix.TIOCSWINSZ, &unix.Winsize{Col: uint16(cols), Row: uint16(rows)})
 }

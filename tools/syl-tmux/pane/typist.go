@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/syl-tools/syl/lib/tool"
@@ -36,6 +37,8 @@ type typing struct {
 	previous inputKind
 	line     strings.Builder
 	held     int
+	// edited is true if the program's line may differ from line.
+	edited bool
 	// unfinished is true if anything at all was sent since the last Enter or Ctrl-C.
 	unfinished atomic.Bool
 }
@@ -101,7 +104,7 @@ func (t *typist) write(text string) error {
 		case i == len(lines)-2 && lines[i+1] == "":
 			err = t.press(key{bytes: enter})
 		default:
-			t.submit()
+			t.submit(enter)
 		}
 		if err != nil {
 			return err
@@ -115,6 +118,7 @@ func (t *typist) writeLine(line string) error {
 		return nil
 	}
 	defer t.noteText(line)
+	t.typing.edited = t.typing.edited || strings.ContainsFunc(line, unicode.IsControl)
 	var mode lineMode
 	if t.typing.held+len(line) > lineRoom {
 		// The lines before may change who is reading, and how.
@@ -145,13 +149,13 @@ func (t *typist) noteText(text string) {
 }
 
 func (t *typist) press(k key) error {
-	if k.bytes == enter {
+	if k.bytes == enter || k.bytes == lineFeed {
 		if t.typing.previous == textInput && (t.gap != nil || (!t.tty.mode().canonical && !t.foreground().patient())) {
 			if err := t.separate(); err != nil {
 				return err
 			}
 		}
-		t.submit()
+		t.submit(k.bytes)
 		return nil
 	}
 	if t.bytes = append(t.bytes, k.bytes...); k.arrow != "" {
@@ -160,11 +164,11 @@ func (t *typist) press(k key) error {
 	t.typing.held += len(k.bytes)
 	switch r, size := utf8.DecodeRuneInString(k.bytes); {
 	case k.bytes == escape:
-		t.typing.previous = escapeInput
+		t.typing.previous, t.typing.edited = escapeInput, true
 	case size == len(k.bytes) && r >= ' ' && r != '\x7f' && size > 0:
 		t.noteText(k.bytes)
 	default:
-		t.typing.previous = otherInput
+		t.typing.previous, t.typing.edited = otherInput, k.bytes != interrupt
 		if k.bytes == interrupt || k.bytes == "\x15" { // Ctrl-C and Ctrl-U drop the line
 			t.typing.line.Reset()
 		}
@@ -172,17 +176,21 @@ func (t *typist) press(k key) error {
 	return nil
 }
 
-// submit presses Enter.
-func (t *typist) submit() {
-	if t.until.text != "" && !t.until.before.Alternate {
+// submit ends the line with a key.
+func (t *typist) submit(key string) {
+	if before := t.until.before; t.until.text != "" && !before.Alternate {
 		line := t.typing.line.String()
 		if mode := t.tty.mode(); (mode.echo || !mode.canonical) && (!strings.Contains(line, t.until.text) || t.foreground().answers()) {
 			t.until.expectEcho(line)
+			scrolls := before.Cursor.Col+len(line) >= (before.Rows-1)*before.Cols
+			if t.until.echoing && (t.typing.edited || scrolls) && (mode.canonical || t.foreground().editsLines()) {
+				t.until.unknown = true
+			}
 		}
 	}
-	t.bytes = append(t.bytes, enter...)
+	t.bytes = append(t.bytes, key...)
 	t.typing.line.Reset()
-	t.typing.previous, t.typing.held = otherInput, 0
+	t.typing.previous, t.typing.held, t.typing.edited = otherInput, 0, false
 }
 
 // point looks first, since the input before it may be what turns the mouse on.

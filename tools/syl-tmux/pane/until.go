@@ -2,7 +2,9 @@ package pane
 
 import (
 	"bytes"
+	"cmp"
 	"strings"
+	"unicode"
 
 	"github.com/syl-tools/syl/tools/syl-tmux/screen"
 )
@@ -15,6 +17,10 @@ type until struct {
 	// echoes are the submitted lines that the terminal will show, and echoing is true until the first has ended.
 	echoes  []string
 	echoing bool
+	// unknown is true if the echo is not known beforehand, as when a line is recalled, completed or
+	// edited. The screen then counts only from echoed, the first look after that line.
+	unknown bool
+	echoed  *screen.Screen
 	written transcript
 }
 
@@ -23,8 +29,12 @@ func (u *until) expectEcho(line string) {
 	if strings.TrimSpace(line) == strings.TrimSpace(u.text) {
 		return
 	}
-	if u.echoing = true; strings.Contains(line, u.text) {
-		u.echoes = append(u.echoes, line)
+	u.echoing = true
+	// A paste may hold several lines, and a tab is never drawn as itself.
+	for part := range strings.FieldsFuncSeq(line, unicode.IsControl) {
+		if strings.Contains(part, u.text) {
+			u.echoes = append(u.echoes, part)
+		}
 	}
 }
 
@@ -47,7 +57,15 @@ func (u *until) wrote(data []byte) (shown, maybe bool) {
 // onScreen reports whether the screen has the text more often than before. That catches a program which
 // redraws only the characters that changed.
 func (u *until) onScreen(now *screen.Screen) bool {
-	return u.count(now.Searchable(u.text)) > u.count(u.before.Searchable(u.text))
+	before := u.before
+	if u.unknown && !now.Alternate {
+		if u.echoing {
+			return false
+		}
+		u.echoed = cmp.Or(u.echoed, now)
+		before = u.echoed
+	}
+	return u.count(now.Searchable(u.text)) > u.count(before.Searchable(u.text))
 }
 
 // count leaves out the echoes, the last of which may be only partly drawn.
