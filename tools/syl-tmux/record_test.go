@@ -19,6 +19,10 @@ func TestARecordingPlaysAndBecomesAVideo(t *testing.T) {
 	b.Must("syl-tmux", "send", "hunter2\n", "--until", "after")
 	b.Must("syl-tmux", "wait-exit")
 	b.Want("failed/not_found", "syl-tmux", "record-stop", "missing/demo.cast")
+	b.Run("mkfifo", "pipe")
+	for _, path := range []string{"/dev/stdout", "/dev/stderr", "pipe", "."} {
+		b.Want("failed/invalid", "syl-tmux", "record-stop", path)
+	}
 	if r := b.Must("syl-tmux", "record-stop", "demo.cast"); r.Get("marks").Int() != 1 || r.Get("truncated").Bool() {
 		t.Errorf("%s", r.Line)
 	}
