@@ -46,6 +46,17 @@ func TestADeadHolderFreesTheLease(t *testing.T) {
 	}
 }
 
+func TestAWaiterNeverOverlapsWithADeadHoldersChildren(t *testing.T) {
+	b := tooltest.New(t)
+	holder := b.Stream("syl-lease", "run", "x", "--", "sh", "-c", "sleep 600 & echo $! >orphan; echo held; wait")
+	holder.Next()
+	waiter := b.Stream("syl-lease", "run", "--wait", "x", "--", "sh", "-c", `! grep -qs sleep "/proc/$(cat orphan)/cmdline"`)
+	b.Eventually("the waiter queues", func() bool { return strings.Count(b.Ledger(), `"kind":"intent"`) == 2 })
+	if holder.Kill(); waiter.Wait() != 0 {
+		t.Errorf("the dead holder's child still ran: %s", waiter.Result().Line)
+	}
+}
+
 func TestAParentIsNoMilderThanItsChild(t *testing.T) {
 	b := tooltest.New(t)
 	if r := b.Want("failed/exit_status", "syl-lease", "run", "x", "--", "sh", "-c", "exit 3"); r.Get("exit_code").Int() != 3 {

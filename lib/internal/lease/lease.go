@@ -17,6 +17,7 @@ import (
 
 	"github.com/syl-tools/syl/lib/internal/config"
 	"github.com/syl-tools/syl/lib/internal/lock"
+	"github.com/syl-tools/syl/lib/proc"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
@@ -38,6 +39,7 @@ type record struct {
 	V int `json:"v"`
 	Holder
 	Token string `json:"token"`
+	Start uint64 `json:"start"`
 }
 
 func slots(name string) (hold, act lock.Slot) {
@@ -55,6 +57,18 @@ func read(name string) (rec record) {
 
 func (r record) inherited() bool {
 	return r.Token != "" && slices.Contains(strings.Split(os.Getenv(TokenVar), ","), r.Token)
+}
+
+// endOrphans ends what a holder that was killed left running, which would overlap with the next one. The
+// kernel frees a dying process's locks a moment before it counts as dead.
+func (r record) endOrphans() error {
+	if r.PID == 0 {
+		return nil
+	}
+	for began := time.Now(); (proc.ID{PID: r.PID, Start: r.Start}).Alive() && time.Since(began) < actionWait; {
+		time.Sleep(time.Millisecond)
+	}
+	return proc.Sweep()
 }
 
 func busy(name string) error {
@@ -131,7 +145,10 @@ func Hold(ctx context.Context, name, what, token string, wait bool) (release fun
 	}
 	path := filepath.Join(recordDir(), name)
 	if err == nil {
-		data, _ := json.Marshal(record{wire.Version, Holder{name, os.Getpid(), what, time.Now().UTC()}, token})
+		err = read(name).endOrphans()
+	}
+	if err == nil {
+		data, _ := json.Marshal(record{wire.Version, Holder{name, os.Getpid(), what, time.Now().UTC()}, token, proc.Self().Start})
 		err = errors.Join(config.WriteFile(path, data), lock.Release(f, act))
 	}
 	if err != nil {
