@@ -5,6 +5,13 @@ import "github.com/syl-tools/syl/lib/internal/config"
 // Setting returns a variable from the process environment, else from the env file.
 func Setting(name string) string { return config.Get(name) }
 
+// CheckSettings says what is wrong with the env file, which then sets nothing. The guards ask this for
+// every tool but an Unguarded one.
+func CheckSettings() error {
+	_, err := config.EnvFile()
+	return err
+}
+
 // ConfigDir is the folder of the files that users write.
 func ConfigDir() string { return config.Dir() }
 

@@ -178,3 +178,12 @@ func TestCacheBreakpoints(t *testing.T) {
 	s.Must("syl-model", "Go.")
 	equal(t, "OpenRouter's", gjson.Get(s.Bodies()[0], "cache_control.type").Str, "ephemeral")
 }
+
+func TestABrokenEnvFileSendsNothing(t *testing.T) {
+	t.Parallel()
+	s := script(t, chattest.OpenAI, chattest.Turn{Text: "hello"})
+	s.Write(s.ConfigDir+"/env", "SYL_PROVIDER=ollama\nSYL_MODEL=\"open\n")
+	if r := s.Want("failed/invalid", "syl-model", "private words"); !strings.Contains(r.Error.Message, "env:2") || len(s.Bodies()) > 0 {
+		t.Errorf("%s, after %d requests", r.Line, len(s.Bodies()))
+	}
+}

@@ -72,6 +72,10 @@ func currentSetup(ctx context.Context) (*setup, error) {
 	if s := resolved.Load(); s != nil {
 		return s, nil
 	}
+	// Without the file's choice, the prompt could go to whichever provider has a key in the environment.
+	if err := tool.CheckSettings(); err != nil {
+		return nil, err
+	}
 	s, err := resolve(ctx, func(name string) string { return strings.TrimSpace(tool.Setting(name)) })
 	if err == nil {
 		resolved.Store(s)

@@ -23,7 +23,11 @@ func TestEnvFileAsPeopleSaveIt(t *testing.T) {
 			t.Errorf("%q: %v %v", text, got, err)
 		}
 	}
-	for _, line := range []string{"KEY=\"canary", "canary", "A-B=canary"} {
+	want := map[string]string{"A": "", "B": "x$Y", "C": home() + "/work", "D": "#1"}
+	if got, err := read("A=  # to come\nB='x$Y'\nC=~/work # not $HOME\nD=#1\n"); err != nil || !maps.Equal(got, want) {
+		t.Errorf("%v %v", got, err)
+	}
+	for _, line := range []string{`KEY="canary`, "canary", "A-B=canary", "set KEY=canary", "KEY=“canary”", "KEY=$HOME/canary", `KEY="canary$1"`} {
 		if _, err := read("A=1\n" + line + "\n"); err == nil || !strings.Contains(err.Error(), "env:2") || strings.Contains(err.Error(), "canary") {
 			t.Errorf("%q: the error must name the line and not quote it: %v", line, err)
 		}

@@ -22,6 +22,9 @@ const maxFile = 1 << 20
 func ReadText(path string) (string, error) {
 	info, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) {
+		if _, notLink := os.Readlink(path); notLink == nil {
+			return "", wire.Errorf(wire.CodeInvalid, "%s is a link to a file that is not there", path)
+		}
 		return "", nil
 	}
 	if err == nil && info.Size() > maxFile {
@@ -52,16 +55,37 @@ func readEnv(path string) (map[string]string, error) {
 	}
 	vars := map[string]string{}
 	for i, line := range strings.Split(text, "\n") {
-		parsed, err := godotenv.Unmarshal(line)
-		_, nameless := parsed[""]
-		if err != nil || nameless {
-			return nil, wire.Errorf(wire.CodeInvalid, "%s:%d: not NAME=VALUE on one line, with any quotes closed", path, i+1)
-		}
-		for name, value := range parsed {
-			vars[strings.ToUpper(name)] = value
+		if err := readEnvLine(line, vars); err != nil {
+			return nil, wire.Errorf(wire.CodeInvalid, "%s:%d: %v", path, i+1, err)
 		}
 	}
 	return vars, nil
+}
+
+var errEnvLine = errors.New("not NAME=VALUE on one line, with any quotes straight and closed")
+
+func readEnvLine(line string, vars map[string]string) error {
+	parsed, err := godotenv.Unmarshal(line)
+	if err != nil {
+		return errEnvLine
+	}
+	// The parser puts nothing in place of a $NAME, which would silently cut a key or a path short.
+	literal, _ := godotenv.Unmarshal(strings.ReplaceAll(line, "$", "\x00"))
+	_, written, _ := strings.Cut(line, "=")
+	for name, value := range parsed {
+		switch bare := strings.TrimSpace(written); {
+		case name == "" || strings.ContainsAny(name, " \t") || strings.IndexAny(bare, "“”‘’„") == 0:
+			return errEnvLine
+		case strings.HasPrefix(bare, "#") && written[0] != '#':
+			value = ""
+		case strings.Count(value, "$") < strings.Count(literal[name], "\x00"):
+			return errors.New("a $NAME is not filled in here: write the value out, in single quotes if it holds a $")
+		case strings.HasPrefix(bare, "~/"):
+			value = home() + strings.TrimPrefix(value, "~")
+		}
+		vars[strings.ToUpper(name)] = value
+	}
+	return nil
 }
 
 // Get returns a setting from the process environment, else from the env file. A broken env file
