@@ -33,6 +33,13 @@ func TestStepsAreCheckedBeforeAnyRuns(t *testing.T) {
 	}
 }
 
+func TestArgumentsAsClientsSendThem(t *testing.T) {
+	s := connect(t, tooltest.New(t), "syl-mcp")
+	s.call("tui_open", `{"argv":["cat"],"cols":40.5}`, "cols must be of type integer")
+	s.call("tui_open", `{"argv":["cat"],"cols":40.0}`, "confirmed")
+	s.call("do_steps", fmt.Sprintf(`{"steps":%q}`, `[{"tool":"tui_status"}]`), "confirmed", "cols=40 ")
+}
+
 func TestIndirectHostCommandNeedsAPerson(t *testing.T) {
 	b := tooltest.New(t)
 	s := connect(t, b, "syl-mcp")

@@ -96,6 +96,10 @@ func (f Field) decode(path string, value gjson.Result, into reflect.Value) error
 		into.SetString(value.Str)
 		return f.constrain(path, value, into)
 	}
+	// Some models write every number with a point, and JSON Schema counts 80.0 as an integer.
+	if whole, fraction, _ := strings.Cut(value.Raw, "."); want == "integer" && strings.Trim(fraction, "0") == "" {
+		value.Raw = whole
+	}
 	err := json.Unmarshal([]byte(value.Raw), into.Addr().Interface())
 	if _, mistyped := errors.AsType[*json.UnmarshalTypeError](err); mistyped || value.Type == gjson.Null {
 		if into.Type() == reflect.TypeFor[wire.Duration]() {

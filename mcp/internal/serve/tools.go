@@ -2,6 +2,7 @@ package serve
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -75,6 +76,9 @@ func show(result wire.Result) (client.View, wire.State) { return client.Show(res
 func refuse(err error) (client.View, wire.State) { return show(client.Refusal(err)) }
 
 func decode(args json.RawMessage, into any) error {
+	if text := ""; json.Unmarshal(args, &text) == nil { // some clients encode a list or an object twice
+		args = json.RawMessage(text)
+	}
 	decoder := json.NewDecoder(bytes.NewReader(args))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(into); err != nil && len(args) > 0 {
@@ -103,12 +107,13 @@ func (s *service) call(ctx context.Context, args json.RawMessage, approve client
 
 func (s *service) steps(ctx context.Context, args json.RawMessage, approve client.Approver) (client.View, wire.State) {
 	var request struct {
-		Steps []client.Step `json:"steps"`
+		Steps json.RawMessage `json:"steps"`
 	}
-	if err := decode(args, &request); err != nil {
+	var steps []client.Step
+	if err := cmp.Or(decode(args, &request), decode(request.Steps, &steps)); err != nil {
 		return refuse(err)
 	}
-	plan, err := s.client.Plan(ctx, s.ops, request.Steps)
+	plan, err := s.client.Plan(ctx, s.ops, steps)
 	if err != nil {
 		return refuse(err)
 	}
