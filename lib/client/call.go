@@ -16,6 +16,7 @@ import (
 	"github.com/syl-tools/syl/lib/internal/jsonobj"
 	"github.com/syl-tools/syl/lib/internal/keeper"
 	"github.com/syl-tools/syl/lib/internal/lease"
+	"github.com/syl-tools/syl/lib/trace"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
@@ -67,6 +68,16 @@ func (op *Op) arguments(args json.RawMessage) (line []byte, err error) {
 // Call runs a request, in the Client's own session unless it names one, and with the obs that the model
 // last saw there.
 func (c *Client) Call(ctx context.Context, r Request) wire.Result {
+	ctx, span := trace.Start(ctx, trace.Internal, "execute_tool "+r.Op.ModelName,
+		"gen_ai.operation.name", "execute_tool", "gen_ai.tool.name", r.Op.ModelName, "gen_ai.tool.type", "function")
+	span.Hash("syl.arguments.hash", string(r.Args))
+	result := c.call(ctx, r)
+	span.Set("syl.state", string(result.State))
+	span.End(result.Failure())
+	return result
+}
+
+func (c *Client) call(ctx context.Context, r Request) wire.Result {
 	op := r.Op
 	line, err := op.arguments(r.Args)
 	if err != nil {
@@ -95,6 +106,9 @@ func (c *Client) Call(ctx context.Context, r Request) wire.Result {
 	}
 	if r.Indirect && op.Kind == wire.Action {
 		line = jsonobj.Add(line, "indirect", []byte("true"))
+	}
+	if parent := trace.Parent(ctx); parent != "" && op.Tool.Validates {
+		line = jsonobj.Add(line, "traceparent", quoted(parent))
 	}
 	p, err := c.process(op.Tool)
 	if err != nil {

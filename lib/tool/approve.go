@@ -70,6 +70,9 @@ func (g *guard) checkPolicy() error {
 func (g *guard) asksByDefault() bool {
 	risk := g.risk
 	unproven := risk.Class != "readonly" || risk.Sensitive
+	if risk.Sandboxed {
+		unproven = risk.Class == "destructive"
+	}
 	return risk.Ask || (risk.OnHost && (g.request.Indirect || (g.caller.Kind == callerAgent && unproven)))
 }
 
@@ -113,7 +116,9 @@ func (g *guard) question(q wire.Approval) string {
 		fields, _ := wire.Marshal(g.request.value.Interface())
 		add("request:  ", shorten(redact.ForApproval(string(fields)), maxQuestion))
 	}
-	add("class:    ", q.Class)
+	if add("class:    ", q.Class); g.risk.Sandboxed {
+		add("where:    ", "in the sandbox")
+	}
 	for _, reason := range q.Reasons {
 		add("because:  ", reason)
 	}

@@ -71,6 +71,12 @@ func (c *Call) Dispatch() error {
 	return nil
 }
 
+// Limit ends the call after a time, if nothing does so sooner. Call release when it is over.
+func (c *Call) Limit(timeout time.Duration) (release func()) {
+	c.Context, release = keeper.WithTimeout(c.Context, timeout)
+	return release
+}
+
 // Dispatched reports whether Dispatch has succeeded.
 func (c *Call) Dispatched() bool { return c.dispatched.Load() }
 
@@ -100,6 +106,12 @@ func (c *Call) FromModel() bool { return c.caller.Kind != "" }
 
 // Dir is the caller's working folder.
 func (c *Call) Dir() string { return c.caller.Dir }
+
+// StateDir is the caller's folder of records, which in a keeper need not be this process's.
+func (c *Call) StateDir() string { return c.caller.StateDir }
+
+// ConfigDir is the caller's folder of the files that users write.
+func (c *Call) ConfigDir() string { return c.caller.ConfigDir }
 
 // Run is the name of the caller's run.
 func (c *Call) Run() string { return c.caller.Run }

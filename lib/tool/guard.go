@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/syl-tools/syl/lib/internal/config"
@@ -32,6 +33,7 @@ type guard struct {
 // run returns the result of one request.
 func (f *front) run(ctx context.Context, r *request) wire.Result {
 	began := time.Now()
+	ctx, span := f.startSpan(ctx, r)
 	g := &guard{Call: &Call{Context: ctx, tool: f.tool, front: f, request: r, caller: f.identity}}
 	g.guard = g
 	defer g.release()
@@ -51,6 +53,7 @@ func (f *front) run(ctx context.Context, r *request) wire.Result {
 	if g.cleanup != nil {
 		result.Cleanup = redactError(g.cleanup)
 	}
+	g.endSpan(span, result)
 	return result
 }
 
@@ -111,12 +114,16 @@ func (g *guard) prepare() (err error) {
 }
 
 func (g *guard) assess() (err error) {
-	if assessor, ok := g.request.value.Interface().(Assessor); ok {
+	assess, request := g.request.op.assess, g.request.value.Interface()
+	if assessor, ok := request.(Assessor); ok {
+		assess = func(c *Call, _ any) (Risk, error) { return assessor.Assess(c) }
+	}
+	if assess != nil {
 		outer := g.Context
 		limited, cancel := keeper.WithTimeout(outer, cmp.Or(time.Duration(g.request.Timeout), defaultTimeout))
 		defer cancel()
 		g.Context = limited
-		g.risk, err = assessor.Assess(g.Call)
+		g.risk, err = assess(g.Call, request)
 		g.Context, g.obs = outer, ""
 	}
 	g.acts = g.spec.Kind == wire.Action && !g.risk.ReadOnly
@@ -175,8 +182,7 @@ func (g *guard) checkConfinement() error {
 // limit starts the timeout, after any approval: a person's time is not the action's.
 func (g *guard) limit() error {
 	if timeout := cmp.Or(time.Duration(g.request.Timeout), g.request.op.timeout()); timeout != NoTimeout {
-		ctx, cancel := keeper.WithTimeout(g.Context, timeout)
-		g.Context, g.undo = ctx, append(g.undo, cancel)
+		g.undo = append(g.undo, g.Limit(timeout))
 	}
 	return nil
 }
@@ -235,6 +241,8 @@ func (g *guard) newTaint() taint.Taint {
 	}
 	if len(g.risk.Hosts) > 0 {
 		t.Host = g.risk.Hosts[0]
+	} else if name, isConnector := strings.CutPrefix(t.Resource, "connector:"); isConnector {
+		t.Host = name
 	}
 	return t
 }

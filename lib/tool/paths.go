@@ -54,11 +54,16 @@ func (c *Call) Path(path string) (string, error) { return c.resolve(path, false)
 // WriteFile saves what an op made at a path that came from a path field. A model may create a file this
 // way, but not replace one: nobody was asked about that.
 func (c *Call) WriteFile(path string, data []byte) error {
-	flag := os.O_TRUNC
+	open, name, flag := os.OpenFile, path, os.O_TRUNC
 	if c.FromModel() {
-		flag = os.O_EXCL
+		root, below, err := c.Root(path)
+		if err != nil {
+			return err
+		}
+		defer root.Close()
+		open, name, flag = root.OpenFile, below, os.O_EXCL
 	}
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|flag, 0o600)
+	f, err := open(name, os.O_WRONLY|os.O_CREATE|flag, 0o600)
 	switch {
 	case errors.Is(err, fs.ErrExist):
 		return wire.Errorf(wire.CodeDenied, "%s exists already", path).WithHint("choose another name")
@@ -69,6 +74,31 @@ func (c *Call) WriteFile(path string, data []byte) error {
 	}
 	_, err = f.Write(data)
 	return errors.Join(err, f.Close())
+}
+
+// Root returns a path that came from a path field as a name below a root, which for a model is its
+// workspace. A link that a sandboxed command has put in the path since it was checked then leads nowhere.
+func (c *Call) Root(path string) (root *os.Root, name string, err error) {
+	var top string
+	if c.FromModel() {
+		top, err = realPath(c.caller.Workspace)
+	} else if path, err = realPath(path); err == nil {
+		for top = filepath.Dir(path); !exists(top); {
+			top = filepath.Dir(top)
+		}
+	}
+	if err == nil {
+		name, err = filepath.Rel(top, path)
+	}
+	if err == nil {
+		root, err = os.OpenRoot(top)
+	}
+	return root, name, err
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return !errors.Is(err, fs.ErrNotExist)
 }
 
 func (c *Call) resolve(given string, frame bool) (string, error) {

@@ -30,7 +30,7 @@ func keepsEvidence() bool { return config.Get("SYL_EVIDENCE") == "1" }
 func (g *guard) entry(kind string) ledger.Entry {
 	e := ledger.Entry{
 		Kind: kind, Intent: g.intent, Tool: g.tool.Name, Op: g.spec.Name, Caller: g.caller.Kind,
-		Surface: g.request.Surface, Class: g.risk.Class, Approved: g.approved,
+		Surface: g.request.Surface, Class: g.risk.Class, Sandboxed: g.risk.Sandboxed, Approved: g.approved,
 	}
 	if g.hasSession() {
 		e.Session = g.request.Session

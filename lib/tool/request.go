@@ -28,6 +28,8 @@ type common struct {
 	V  int     `json:"v" max:"1"`
 	// Indirect is set by syl-mcp on a request that the client did not approve by its own name.
 	Indirect bool `json:"indirect"`
+	// Traceparent is the W3C context of the front end's span.
+	Traceparent string `json:"traceparent"`
 
 	Session      string        `json:"session,omitempty" help:"Session name"`
 	Surface      string        `json:"surface,omitempty" syl:"rare" help:"The kind of session"`
@@ -41,7 +43,7 @@ type common struct {
 }
 
 // framing is how many of common's fields belong to the line rather than to the op.
-const framing = 4
+const framing = 5
 
 // request is one decoded line. With err set it holds only what could be read, to label the refusal.
 type request struct {

@@ -97,11 +97,13 @@ type Op struct {
 	request reflect.Type
 	kept    bool
 	run     func(d Driver, c *Call, request any) (any, error)
+	// assess stands in for the method that a declared request cannot have.
+	assess func(c *Call, request any) (Risk, error)
 }
 
 // Local defines an op that runs in the caller's process.
 func Local[Req, Res any](spec Spec, run func(*Call, *Req) (*Res, error)) Op {
-	return Op{spec, reflect.TypeFor[Req](), false, func(_ Driver, c *Call, request any) (any, error) {
+	return Op{spec: spec, request: reflect.TypeFor[Req](), run: func(_ Driver, c *Call, request any) (any, error) {
 		return run(c, request.(*Req))
 	}}
 }
@@ -109,7 +111,7 @@ func Local[Req, Res any](spec Spec, run func(*Call, *Req) (*Res, error)) Op {
 // Kept defines an op that runs in the session's keeper, usually as a method of its driver. Actions run
 // one at a time, but reads run beside them and each other.
 func Kept[D Driver, Req, Res any](spec Spec, run func(D, *Call, *Req) (*Res, error)) Op {
-	return Op{spec, reflect.TypeFor[Req](), true, func(d Driver, c *Call, request any) (any, error) {
+	return Op{spec: spec, request: reflect.TypeFor[Req](), kept: true, run: func(d Driver, c *Call, request any) (any, error) {
 		return run(d.(D), c, request.(*Req))
 	}}
 }
@@ -148,6 +150,8 @@ type Risk struct {
 	Rollback  string
 	// OnHost marks a command that would start on this machine.
 	OnHost bool
+	// Sandboxed marks one that would run in a sandbox, where the agent asks only if it is destructive.
+	Sandboxed bool
 	// Ask makes every caller need approval, unless a rule says otherwise.
 	Ask bool
 	// Hosts are the names of the one remote host, and Origin is the page's.

@@ -41,6 +41,14 @@ var envelopeKeys = map[string]bool{
 // WasDispatched reports whether the moment of dispatch had passed.
 func (r Result) WasDispatched() bool { return r.Dispatched != nil && *r.Dispatched }
 
+// Failure is the code of the error, or "" if there is none.
+func (r Result) Failure() string {
+	if r.Error == nil {
+		return ""
+	}
+	return string(r.Error.Code)
+}
+
 // Decode fills v from the op's own fields.
 func (r Result) Decode(v any) error {
 	if len(r.Fields) == 0 {

@@ -46,6 +46,35 @@ func TestPatchKeepsTheRestOfAFile(t *testing.T) {
 	}
 }
 
+func TestPatchesAtOnceAllStand(t *testing.T) {
+	b := tooltest.New(t)
+	const patches = 30
+	b.Write("list", b.Run("seq", "-f", "old%g;", strconv.Itoa(patches)).Stdout)
+	streams := []*tooltest.Stream{b.Stream("syl-file"), b.Stream("syl-file")}
+	for n := 1; n <= patches; n++ {
+		streams[n%2].Send(fmt.Sprintf(`{"op":"patch","session":"s%d","path":"list","old":"old%[1]d;","new":"new%[1]d;"}`, n))
+	}
+	if exits := streams[0].Close() + streams[1].Close(); exits != 0 || strings.Count(b.Read("list"), "new") != patches {
+		t.Errorf("exits %d:\n%s", exits, b.Read("list"))
+	}
+}
+
+func TestWritesRespectPermissions(t *testing.T) {
+	b := tooltest.New(t)
+	if got := b.Shell("umask 077; syl-file write new --content x >&2; stat -c %a new").Stdout; got != "600\n" {
+		t.Errorf("under umask 077 the mode is %s", got)
+	}
+	if os.Getuid() == 0 {
+		if got := b.Shell("chown 7:8 new; syl-file write new --content y >&2; stat -c %u:%g new").Stdout; got != "7:8\n" {
+			t.Errorf("the owner became %s", got)
+		}
+	} else {
+		b.Shell("chmod 400 new")
+		b.Want("failed/denied", "syl-file", "write", "new", "--content", "y")
+	}
+	b.Stream("syl-file").Want("failed/invalid", `{"op":"write","path":"folder/","content":"y"}`)
+}
+
 func TestReadPages(t *testing.T) {
 	b := tooltest.New(t)
 	b.Must("syl-file", "write", "new/lines", "--content", b.Run("seq", "9000").Stdout)
@@ -60,4 +89,8 @@ func TestReadPages(t *testing.T) {
 	}
 	b.Want("failed/invalid", "syl-file", "read", b.Write("binary", "\x00\xff"))
 	b.Want("failed/invalid", "syl-file", "read", "/dev/zero")
+	b.Want("failed/invalid", "syl-file", "read", "new/lines", "--from", "9001")
+	if r := b.Must("syl-file", "read", b.Write("empty", "")); r.Get("lines").Raw != "0" {
+		t.Errorf("%s", r.Line)
+	}
 }

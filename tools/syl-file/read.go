@@ -35,14 +35,25 @@ func (r *readRequest) Assess(*tool.Call) (tool.Risk, error) {
 }
 
 func read(c *tool.Call, r *readRequest) (*readResult, error) {
-	text, err := list(r.Path)
+	f, err := open(c, r.Path)
 	if err != nil {
-		if text, err = load(r.Path); err != nil {
+		return nil, err
+	}
+	defer f.root.Close()
+	text, err := f.list()
+	if err != nil {
+		if text, err = f.load(); err != nil {
 			return nil, err
 		}
 	}
 	// Redacted whole, since a page of it could begin inside a key.
 	lines := strings.SplitAfter(strings.TrimSuffix(tool.Redact(strings.TrimPrefix(text, "\ufeff")), "\n"), "\n")
+	if text == "" {
+		lines = nil
+	}
+	if r.From > max(len(lines), 1) {
+		return nil, wire.Errorf(wire.CodeInvalid, "from is past the end: there are %d lines", len(lines))
+	}
 	const noteRoom = 80
 	var page strings.Builder
 	for i := r.From - 1; i < len(lines) && (r.Lines == 0 || i < r.From-1+r.Lines); i++ {
@@ -55,8 +66,22 @@ func read(c *tool.Call, r *readRequest) (*readResult, error) {
 	return &readResult{page.String(), len(lines)}, nil
 }
 
-func list(path string) (string, error) {
-	entries, err := os.ReadDir(path)
+// file is a path, as a name below the root that confines the caller.
+type file struct {
+	root       *os.Root
+	name, path string
+}
+
+func open(c *tool.Call, path string) (file, error) {
+	root, name, err := c.Root(path)
+	return file{root, name, path}, err
+}
+
+func (f file) list() (string, error) {
+	if info, err := f.root.Stat(f.name); err != nil || !info.IsDir() {
+		return "", fs.ErrInvalid
+	}
+	entries, err := fs.ReadDir(f.root.FS(), f.name)
 	var names strings.Builder
 	for _, entry := range entries {
 		if names.WriteString(wire.Printable(entry.Name())); entry.IsDir() {
@@ -68,8 +93,9 @@ func list(path string) (string, error) {
 }
 
 // load returns a file's exact text.
-func load(path string) (string, error) {
-	info, err := os.Stat(path)
+func (f file) load() (string, error) {
+	path := f.path
+	info, err := f.root.Stat(f.name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return "", wire.Errorf(wire.CodeNotFound, "there is no file %s", path)
@@ -80,7 +106,7 @@ func load(path string) (string, error) {
 	case info.Size() > maxFile:
 		return "", wire.Errorf(wire.CodeTooLarge, "%s is over 8 MiB", path).WithHint("use a command such as head or grep")
 	}
-	data, err := os.ReadFile(path)
+	data, err := f.root.ReadFile(f.name)
 	if err == nil && (!utf8.Valid(data) || strings.ContainsRune(string(data), 0)) {
 		return "", wire.Errorf(wire.CodeInvalid, "%s is not UTF-8 text", path)
 	}

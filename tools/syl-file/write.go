@@ -3,16 +3,11 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 )
-
-// mask is what a read shows in place of a secret.
-const mask = "[redacted]"
 
 type writeRequest struct {
 	Path    string `json:"path" syl:"arg,required,path" help:"The file"`
@@ -58,64 +53,31 @@ func (r *patchRequest) Validate() error {
 	return nil
 }
 
-func write(c *tool.Call, r *writeRequest) (*written, error) {
-	old, err := load(r.Path)
-	if err != nil && wire.AsError(err).Code != wire.CodeNotFound {
-		return nil, err
+func (r *writeRequest) Validate() error {
+	if strings.HasSuffix(r.Path, "/") {
+		return errors.New("path names a folder")
 	}
-	return replace(c, r.Path, old, r.Content)
+	return nil
+}
+
+func write(c *tool.Call, r *writeRequest) (*written, error) {
+	return rewrite(c, r.Path, true, func(string) (string, error) { return r.Content, nil })
 }
 
 func patch(c *tool.Call, r *patchRequest) (*written, error) {
-	text, err := load(r.Path)
-	if err != nil {
-		return nil, err
-	}
+	return rewrite(c, r.Path, false, r.apply)
+}
+
+func (r *patchRequest) apply(text string) (string, error) {
 	if strings.Contains(text, "\r\n") && strings.Count(text, "\r\n") == strings.Count(text, "\n") {
 		crlf := strings.NewReplacer("\r\n", "\r\n", "\n", "\r\n")
 		r.Old, r.New = crlf.Replace(r.Old), crlf.Replace(r.New)
 	}
 	switch first := strings.Index(text, r.Old); {
 	case first < 0:
-		return nil, wire.Errorf(wire.CodeNotFound, "the old text is not in %s", r.Path).WithHint("read the file, and copy the text exactly")
+		return "", wire.Errorf(wire.CodeNotFound, "the old text is not in %s", r.Path).WithHint("read the file, and copy the text exactly")
 	case first != strings.LastIndex(text, r.Old):
-		return nil, wire.Errorf(wire.CodeAmbiguous, "the old text is in %s more than once", r.Path).WithHint("include more of the lines around it")
+		return "", wire.Errorf(wire.CodeAmbiguous, "the old text is in %s more than once", r.Path).WithHint("include more of the lines around it")
 	}
-	return replace(c, r.Path, text, strings.Replace(text, r.Old, r.New, 1))
-}
-
-// replace puts the new text in place in one step, keeping the file's mode and any link to it.
-func replace(c *tool.Call, path, old, text string) (*written, error) {
-	if strings.Count(text, mask) > strings.Count(old, mask) && tool.Redact(old) != old {
-		return nil, wire.Errorf(wire.CodeInvalid, "that would put %s in place of a secret that the file holds", mask).WithHint("patch the other lines only")
-	}
-	mode := os.FileMode(0o644)
-	if info, err := os.Stat(path); err == nil {
-		mode = info.Mode().Perm()
-		if path, err = filepath.EvalSymlinks(path); err != nil {
-			return nil, err
-		}
-	}
-	if err := c.Dispatch(); err != nil {
-		return nil, err
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return nil, tool.Proven(err)
-	}
-	tmp, err := os.CreateTemp(filepath.Dir(path), ".syl")
-	if err != nil {
-		return nil, tool.Proven(err)
-	}
-	_, err = tmp.WriteString(text)
-	if err = errors.Join(err, tmp.Chmod(mode), tmp.Close()); err == nil {
-		err = os.Rename(tmp.Name(), path)
-	}
-	if err != nil {
-		c.Cleanup(os.Remove(tmp.Name()))
-		return nil, tool.Proven(err)
-	}
-	if now, err := os.ReadFile(path); err != nil || string(now) != text {
-		return nil, errors.New("the file was written, but does not read back the same")
-	}
-	return &written{len(text), wire.EffectVerified}, nil
+	return strings.Replace(text, r.Old, r.New, 1), nil
 }

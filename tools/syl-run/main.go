@@ -14,8 +14,15 @@ func main() {
 			tool.Local(tool.Spec{
 				Name: "run", Kind: wire.Action, Core: true,
 				Summary: "Run a command on this machine to its end, and return its output and exit code. Give shell or argv.",
-				Example: "syl-run -- ls -l\nsyl-run --timeout 5m --shell 'make 2>&1 | tail'",
+				Example: "syl-run -- ls -l\nsyl-run --timeout 5m --shell 'make 2>&1 | tail'\nsyl-run --sandbox -- make test",
 			}, run),
+			tool.Local(privilegedList.offer(tool.Spec{
+				Name: "privileged", Summary: "Run a command from the operator's list, outside the sandbox.", Example: "syl-run privileged restart-app",
+			}), privileged),
+			tool.Local(runnerList.offer(tool.Spec{
+				Name: "delegate", Summary: "Hand a coding job in the workspace to another agent, a runner, and wait for its report.",
+				Example: "syl-run delegate claude 'Make the failing test pass.'",
+			}), delegate),
 		},
 	})
 }

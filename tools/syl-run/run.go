@@ -8,7 +8,9 @@ import (
 	"time"
 
 	"github.com/syl-tools/syl/lib/proc"
+	"github.com/syl-tools/syl/lib/sandbox"
 	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/trace"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/hostcmd"
 )
@@ -26,6 +28,7 @@ type request struct {
 	Stdin string   `json:"stdin" help:"Text for its standard input"`
 	Env   []string `json:"env" syl:"rare" help:"NAME=VALUE to add; credentials are otherwise left out"`
 	PTY   bool     `json:"pty" syl:"rare" help:"Give it a terminal; stderr then joins stdout"`
+	hostcmd.Sandboxing
 }
 
 type result struct {
@@ -47,20 +50,50 @@ func (r *request) Validate() error {
 	return hostcmd.Validate(r.Env, r.argv())
 }
 
-func (r *request) Assess(*tool.Call) (tool.Risk, error) {
-	if r.Shell != "" && len(r.Env) == 0 {
-		return hostcmd.Risk(r.Shell), nil
+func (r *request) Assess(c *tool.Call) (tool.Risk, error) {
+	line, risk := r.Shell, hostcmd.CapturedRisk
+	if line == "" || len(r.Env) > 0 {
+		line = hostcmd.Line(r.Env, r.argv())
 	}
-	return hostcmd.Risk(hostcmd.Line(r.Env, r.argv())), nil
+	if r.PTY {
+		risk = hostcmd.Risk
+	}
+	return r.Place(c, risk(line))
 }
 
 func run(c *tool.Call, r *request) (*result, error) {
+	if r.Sandbox {
+		return runInSandbox(c, r)
+	}
 	cmd := &exec.Cmd{Args: r.argv(), Dir: cmp.Or(r.Cwd, c.Dir()), Env: proc.Environ()}
+	if parent := trace.Parent(c); parent != "" {
+		cmd.Env = append(cmd.Env, "TRACEPARENT="+parent)
+	}
 	cmd.Env = append(append(cmd.Env, "PWD="+cmd.Dir), r.Env...)
 	var err error
 	if cmd.Path, err = hostcmd.Locate(cmd.Args[0], cmd.Dir, cmd.Env); err != nil {
 		return nil, err
 	}
+	return execute(c, cmd, r)
+}
+
+func runInSandbox(c *tool.Call, r *request) (*result, error) {
+	launch, err := r.Launch(c, r.argv(), r.Cwd, proc.Environ(), r.Env)
+	if err != nil {
+		return nil, err
+	}
+	cmd, failed, err := launch.Command()
+	if err != nil {
+		return nil, err
+	}
+	out, err := execute(c, cmd, r)
+	if failed() && out != nil && out.ExitCode != nil && *out.ExitCode == 1 {
+		return nil, tool.Proven(sandbox.Failure(out.Stdout + out.Stderr))
+	}
+	return out, err
+}
+
+func execute(c *tool.Call, cmd *exec.Cmd, r *request) (*result, error) {
 	streams, err := connect(cmd, r, c.MaxText())
 	if err != nil {
 		return nil, err

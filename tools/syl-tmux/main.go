@@ -25,6 +25,9 @@ func main() {
 		}
 		return
 	}
+	if len(os.Args) > 3 && os.Args[1] == shim.InsideFlag {
+		shim.Inside(os.Args[2], os.Args[3:])
+	}
 	tool.Main(tool.Tool{
 		Name: "tmux", Summary: "terminal programs in private tmux panes", Surface: "terminal",
 		Prefix: "tui_", Profiles: []string{"terminal"}, Check: tmux.Check, Driver: pane.New,

@@ -38,6 +38,8 @@ type Entry struct {
 	Session string    `json:"session,omitempty"`
 	Command string    `json:"command,omitempty"`
 	Class   string    `json:"class,omitempty"`
+	// Sandboxed marks a command that ran in the sandbox.
+	Sandboxed bool `json:"sandboxed,omitempty"`
 	// Approved is "yes" for the operator's flag, or "asked".
 	Approved string          `json:"approved,omitempty"`
 	Args     json.RawMessage `json:"args,omitempty"`

@@ -10,8 +10,6 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/pelletier/go-toml/v2"
-
 	"github.com/syl-tools/syl/lib/internal/config"
 	"github.com/syl-tools/syl/lib/wire"
 )
@@ -60,21 +58,8 @@ func parse(path, text string) (*Policy, error) {
 		V     int        `toml:"v"`
 		Rules []fileRule `toml:"rule"`
 	}
-	err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(&file)
-	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
-		line, _ := unknown.Errors[0].Position()
-		return nil, fmt.Errorf("%s:%d: unknown key %s; a [[rule]] has decision, reason, op, caller, host, origin and class",
-			path, line, strings.Join(unknown.Errors[0].Key(), "."))
-	}
-	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := bad.Position()
-		return nil, fmt.Errorf("%s:%d: %w", path, line, bad)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	if file.V > wire.Version {
-		return nil, fmt.Errorf("%s: format %d is newer than this syl", path, file.V)
+	if err := config.DecodeTOML(path, text, &file, "a [[rule]] has decision, reason, op, caller, host, origin and class"); err != nil {
+		return nil, err
 	}
 	policy := &Policy{}
 	for i, written := range file.Rules {
@@ -119,7 +104,7 @@ func (w fileRule) compile(where string) (r rule, err error) {
 	r.callers = condition("caller", w.Caller, "cli", "agent", "mcp")
 	r.classes = condition("class", w.Class, "readonly", "unknown", "mutating", "destructive")
 	for i, op := range r.ops {
-		r.ops[i] = strings.ReplaceAll(op, "-", "_")
+		r.ops[i] = opPattern(op)
 	}
 	for i, origin := range r.origins {
 		var bad error
@@ -128,6 +113,16 @@ func (w fileRule) compile(where string) (r rule, err error) {
 		}
 	}
 	return r, err
+}
+
+// opPattern also takes a tool by its binary's name, which would otherwise silently match nothing.
+func opPattern(written string) string {
+	pattern := strings.TrimPrefix(written, "!")
+	op, isBinary := strings.CutPrefix(strings.ReplaceAll(pattern, "-", "_"), "syl_")
+	if isBinary && !strings.Contains(op, ".") {
+		op += ".*"
+	}
+	return strings.TrimSuffix(written, pattern) + op
 }
 
 // originPattern writes a pattern as browsers write origins, and refuses one that no origin could match.

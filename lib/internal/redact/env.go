@@ -32,7 +32,8 @@ func credentialName(name string) bool {
 	case "FILE", "PATH", "DIR":
 		return false
 	}
-	return name == "MYSQL_PWD" || slices.ContainsFunc(words, func(word string) bool { return slices.Contains(credentialWords, word) })
+	return name == "MYSQL_PWD" || (words[0] == "OTEL" && strings.HasSuffix(name, "_HEADERS")) ||
+		slices.ContainsFunc(words, func(word string) bool { return slices.Contains(credentialWords, word) })
 }
 
 // known returns the credentials that this process can see in its environment and the env file.

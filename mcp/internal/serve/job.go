@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/base64"
-	"encoding/json"
 	"errors"
 	"time"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"github.com/syl-tools/syl/lib/client"
+	"github.com/syl-tools/syl/lib/trace"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
@@ -37,7 +37,7 @@ type job struct {
 func (s *service) handle(ctx context.Context, request mcp.CallToolRequest, w work) *mcp.CallToolResult {
 	var j *job
 	if state := request.Params.RequestState; state == "" {
-		j = s.start(ctx, request.Params.RawArguments, w)
+		j = s.start(ctx, request.Params, w)
 	} else if j = s.unpark(state); j != nil {
 		j.answers <- accepted(server.ElicitationResponse(request.Params.InputResponses, questionID))
 	} else {
@@ -62,7 +62,7 @@ func (s *service) handle(ctx context.Context, request mcp.CallToolRequest, w wor
 	}
 }
 
-func (s *service) start(request context.Context, args json.RawMessage, w work) *job {
+func (s *service) start(request context.Context, call mcp.CallToolParams, w work) *job {
 	ctx, cancel := context.WithCancel(s.life)
 	if request.Err() != nil {
 		cancel()
@@ -81,9 +81,25 @@ func (s *service) start(request context.Context, args json.RawMessage, w work) *
 	}
 	go func() {
 		defer cancel()
-		j.done <- toResult(w(ctx, args, approve))
+		ctx, span := startSpan(ctx, call)
+		view, state := w(ctx, call.RawArguments, approve)
+		if state == wire.Confirmed {
+			span.End("")
+		} else {
+			span.End("tool_error")
+		}
+		j.done <- toResult(view, state)
 	}()
 	return j
+}
+
+// startSpan joins the trace that the client names in _meta.
+func startSpan(ctx context.Context, call mcp.CallToolParams) (context.Context, *trace.Span) {
+	if call.Meta != nil {
+		parent, _ := call.Meta.AdditionalFields["traceparent"].(string)
+		ctx = trace.WithParent(ctx, parent)
+	}
+	return trace.Start(ctx, trace.Server, "tools/call "+call.Name, "mcp.method.name", "tools/call", "gen_ai.tool.name", call.Name)
 }
 
 func (j *job) ask(ctx context.Context, q wire.Approval) (bool, error) {

@@ -24,6 +24,9 @@ const oneShotField = "one_shot"
 var irreversible = regexp.MustCompile(`(?i)^(send|pay|buy|purchase|transfer|donate|(place|submit|confirm|complete) (\w+ )?(order|payment|purchase|transfer))\b`)
 
 func takeLabel(args json.RawMessage) (rest json.RawMessage, keys []string) {
+	if text := gjson.ParseBytes(args); text.Type == gjson.String { // some models encode them twice
+		args = json.RawMessage(text.Str)
+	}
 	label := gjson.GetBytes(args, oneShotField)
 	if !label.Exists() {
 		return args, nil
@@ -77,7 +80,14 @@ func (r *run) act(ctx context.Context, request client.Request, labels []string) 
 
 // identify names an action by what it does rather than by how long it waits or which ref it uses.
 func (r *run) identify(op *client.Op, args json.RawMessage, labels []string) action {
-	essence := r.elements.byName(without(args, "timeout", "settle", "until", "obs", "max_text", "expect_change"))
+	idle := []string{"timeout", "settle", "until", "obs", "max_text", "expect_change"}
+	for name, value := range gjson.ParseBytes(args).Map() {
+		unset := slices.Contains([]string{"null", `""`, "[]"}, value.Raw)
+		if unset || (name == "session" && (op.Tool.Surface == "" || value.Str == r.Session)) {
+			idle = append(idle, name)
+		}
+	}
+	essence := r.elements.byName(without(args, idle...))
 	a := action{Tool: op.ModelName, Print: fmt.Sprintf("%.12x", sha256.Sum256(append([]byte(op.ModelName), essence...))), OneShot: labels}
 	target := r.elements[gjson.GetBytes(args, "ref").Str]
 	if op.Click && irreversible.MatchString(target.Name) {

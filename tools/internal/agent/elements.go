@@ -72,7 +72,7 @@ func (e elements) byName(args json.RawMessage) json.RawMessage {
 func (r *run) noteSecrets(calls []chat.Call) {
 	for _, call := range calls {
 		rewrite(json.RawMessage(call.Arguments), func(key string, value, parent gjson.Result) json.RawMessage {
-			if (key == "value" || key == "text") && value.Str != "" && r.elements[parent.Get("ref").Str].password {
+			if (key == "value" || key == "text") && value.Str != "" && !strings.HasPrefix(value.Str, "{{secret:") && r.elements[parent.Get("ref").Str].password {
 				r.secrets = append(r.secrets, value.Str)
 			}
 			return nil

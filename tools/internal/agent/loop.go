@@ -82,7 +82,7 @@ func (r *run) cutShort(ctx context.Context) *ending {
 }
 
 func (r *run) think(ctx context.Context, request chat.Request) (chat.Reply, *ending) {
-	reply, err := r.model.Send(ctx, request)
+	reply, err := r.chat(ctx, request)
 	if err == nil {
 		r.spent.add(reply)
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/syl-tools/syl/lib/client"
 	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/trace"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
@@ -36,10 +37,13 @@ func replay(ctx context.Context, f *flags) wire.Result {
 		args := withDefault(withDefault(nil, "shell", head.Check), "timeout", "10m")
 		steps = append(steps, step{Step: client.Step{Tool: "cli_run", Args: args}, line: 1})
 	}
+	tools.warnWithoutSandbox(ctx)
+	ctx, span := trace.Start(ctx, trace.Internal, "syl-agent replay", "syl.run", tools.Run)
 	p := &player{tools: tools, path: f.Replay}
 	end := p.play(ctx, steps, f.Check)
 	end.Message = p.mask(end.Message)
 	result := end.result("", spent{}, nil)
+	span.End(result.Failure())
 	if result.Op, result.Text = "replay", cmp.Or(result.Text, p.mask(p.shown)); end.Outcome != done {
 		result.Fields = append(result.Fields[:len(result.Fields)-1], fmt.Sprintf(`,"line":%d}`, p.line)...)
 	}

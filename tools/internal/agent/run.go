@@ -50,6 +50,9 @@ func runTask(ctx context.Context, f *flags, words string) wire.Result {
 	}
 	if f.SaveScript != "" { // before a resumed task moves to its own folder
 		f.SaveScript, _ = filepath.Abs(f.SaveScript)
+		if info, err := os.Stat(filepath.Dir(f.SaveScript)); err != nil || !info.IsDir() {
+			return failure(usage("--save-script: there is no folder %s", filepath.Dir(f.SaveScript)))
+		}
 	}
 	release, err := r.limits.claim(ctx, r.id)
 	if err != nil {
@@ -65,7 +68,7 @@ func runTask(ctx context.Context, f *flags, words string) wire.Result {
 		ctx, cancel = context.WithTimeout(ctx, r.limits.time)
 		defer cancel()
 	}
-	end := r.loop(ctx)
+	end := r.tracedLoop(ctx)
 	end.Message = r.redact(end.Message)
 	cleanup := r.add(record{End: end})
 	if end.Outcome == done && f.SaveScript != "" {
@@ -99,6 +102,7 @@ func (r *run) begin(ctx context.Context, f *flags, words string) (err error) {
 	}
 	r.skills = loadSkills()
 	progress("task %s, with %s %s (%s)", r.id, r.setup.Provider, r.setup.Model, r.setup.Chosen)
+	r.tools.warnWithoutSandbox(ctx)
 	if !r.setup.PriceKnown {
 		progress("the price of %s is unknown, so SYL_MAX_COST_USD cannot stop it; set SYL_PRICE_INPUT and SYL_PRICE_OUTPUT", r.setup.Model)
 	}

@@ -1,11 +1,14 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"slices"
 
 	"github.com/syl-tools/syl/lib/client"
+	"github.com/syl-tools/syl/lib/sandbox"
+	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
@@ -32,6 +35,8 @@ type toolbox struct {
 	scope
 	// reachable ops can be called, and listed ones are offered without help.
 	reachable, listed []*client.Op
+	// sandboxed is true if local commands will run in the sandbox.
+	sandboxed bool
 }
 
 func (s scope) open(ctx context.Context, o client.Options) (*toolbox, error) {
@@ -85,6 +90,20 @@ func (b *toolbox) missing(surface string) error {
 		}
 	}
 	return wire.Errorf(wire.CodeUnavailable, "no tool for the %s surface is installed", surface)
+}
+
+// warnWithoutSandbox says so if commands would run outside, which the tools then ask about.
+func (b *toolbox) warnWithoutSandbox(ctx context.Context) {
+	if need, _ := sandbox.Needed(true); need == sandbox.Unwanted || b.Host != "" {
+		return
+	}
+	box, err := sandbox.New(tool.Setting("SYL_WORKSPACE"), false)
+	if err == nil {
+		err = box.Try(ctx)
+	}
+	if b.sandboxed = err == nil; err != nil && ctx.Err() == nil {
+		progress("%v, so each local command needs approval; %s", err, cmp.Or(wire.AsError(err).Hint, "SYL_SANDBOX=off asks only about those that may write"))
+	}
 }
 
 // on returns the first reachable op of a surface that passes a test, or nil.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -171,6 +172,18 @@ func normal(text string) string {
 	return strings.Join(strings.Fields(refMark.ReplaceAllString(text, " ")), " ")
 }
 
+// shows takes no part of a word or a number for the whole: "10 passed" does not show "0 passed".
 func shows(text, quote string) bool {
-	return normal(quote) != "" && strings.Contains(normal(text), normal(quote))
+	quote = strings.ToValidUTF8(normal(quote), "")
+	pattern := regexp.QuoteMeta(quote)
+	if wordStart.MatchString(quote) {
+		pattern = `\b` + pattern
+	}
+	if wordEnd.MatchString(quote) {
+		pattern += `\b`
+	}
+	found, _ := regexp.MatchString(pattern, normal(text))
+	return found && quote != ""
 }
+
+var wordStart, wordEnd = regexp.MustCompile(`^\w`), regexp.MustCompile(`\w$`)

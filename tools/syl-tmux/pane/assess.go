@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/syl-tools/syl/lib/proc"
+	"github.com/syl-tools/syl/lib/sandbox"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/hostcmd"
@@ -22,6 +23,9 @@ type Listener struct {
 	Shell bool `json:"shell"`
 	// AtPrompt is true if a POSIX shell has the keyboard, with nothing typed on its line.
 	AtPrompt bool `json:"at_prompt"`
+	// Sandboxed is true if the pane is, and Run is the run that opened it.
+	Sandboxed bool   `json:"sandboxed"`
+	Run       string `json:"run"`
 }
 
 // Listener looks at every process in the pane.
@@ -34,7 +38,7 @@ func (p *Pane) Listener(c *tool.Call, _ *tool.None) (*Listener, error) {
 		return nil, err
 	}
 	front := p.foreground()
-	l := &Listener{AtPrompt: front.takesCommands() && slices.Contains([]string{"sh", "bash", "dash"}, front.family()) &&
+	l := &Listener{Sandboxed: p.sandboxed, Run: p.run, AtPrompt: front.takesCommands() && slices.Contains([]string{"sh", "bash", "dash"}, front.family()) &&
 		!p.typing.unfinished.Load() && !continues(now.Lines[now.Cursor.Row])}
 	for _, process := range proc.Descendants(p.shimID) {
 		cmdline, _ := os.ReadFile("/proc/" + strconv.Itoa(process.PID) + "/cmdline")
@@ -59,15 +63,33 @@ func (r *SendRequest) Assess(c *tool.Call) (tool.Risk, error) {
 		return tool.Risk{}, nil
 	}
 	var listener Listener
-	if err := c.Ask(ListenerSpec, tool.None{}, &listener); err != nil || !listener.Shell {
+	if err := c.Ask(ListenerSpec, tool.None{}, &listener); err != nil {
 		return tool.Risk{}, err
+	}
+	// Any editor can run a command, and nobody approved this one for the agent.
+	if need, _ := sandbox.Needed(true); need != sandbox.Unwanted && !listener.Sandboxed && listener.Run != c.Run() {
+		return tool.Risk{OnHost: true, Ask: true, Reasons: []string{"the terminal is someone else's, and outside the sandbox"}}, nil
+	}
+	if !listener.Shell {
+		return tool.Risk{}, nil
 	}
 	risk := tool.Risk{OnHost: true, Class: "unknown", Reasons: []string{"it is typed into a shell, and is not one whole command at an empty prompt"}}
 	if line, whole := oneLine(atoms); whole && listener.AtPrompt {
 		risk = hostcmd.Risk(line)
+	} else if typed := hostcmd.Risk(typedText(atoms)); typed.Class == "destructive" {
+		risk = typed
 	}
-	risk.Command = ""
+	risk.Command, risk.Sandboxed = "", listener.Sandboxed
 	return risk, nil
+}
+
+func typedText(atoms []Atom) (text string) {
+	for _, atom := range atoms {
+		if text += atom.Text + atom.Paste; atom.Key != "" {
+			text += "\n"
+		}
+	}
+	return text
 }
 
 // oneLine returns the input if it is plain text and then Enter. Tab would complete it, and "!" or "^"

@@ -38,6 +38,9 @@ type Pane struct {
 	latest atomic.Pointer[snapshot]
 	typing typing
 	files  foregroundFiles
+	// sandboxed and run say how the program was opened, and by which run.
+	sandboxed bool
+	run       string
 }
 
 // New returns the driver of a session that is not open yet.
@@ -52,6 +55,7 @@ type OpenRequest struct {
 	Rows int      `json:"rows" default:"24" min:"2" max:"1000" syl:"rare" help:"Height"`
 	Cwd  string   `json:"cwd" syl:"path" help:"Working folder"`
 	Env  []string `json:"env" syl:"rare" help:"NAME=VALUE to add; credentials are otherwise left out"`
+	hostcmd.Sandboxing
 	tool.Settling
 }
 
@@ -59,8 +63,23 @@ type OpenRequest struct {
 func (r *OpenRequest) Validate() error { return hostcmd.Validate(r.Env, r.Argv) }
 
 // Assess names the command. What is typed into it later is not known, so it is never proven read-only.
-func (r *OpenRequest) Assess(*tool.Call) (tool.Risk, error) {
-	return hostcmd.Risk(hostcmd.Line(r.Env, r.Argv)), nil
+func (r *OpenRequest) Assess(c *tool.Call) (tool.Risk, error) {
+	return r.Place(c, hostcmd.Risk(hostcmd.Line(r.Env, r.Argv)))
+}
+
+// order tells the shim how to start the program.
+func (r *OpenRequest) order(c *tool.Call) (order shim.Order, err error) {
+	order = shim.Order{Argv: r.Argv, Dir: cmp.Or(r.Cwd, c.Dir()), Env: r.Env}
+	if !r.Sandbox {
+		order.Path, err = hostcmd.Locate(r.Argv[0], order.Dir, append(os.Environ(), r.Env...))
+		return order, err
+	}
+	self, err := os.Executable()
+	if err == nil {
+		order.Path = r.Argv[0]
+		order.Sandbox, err = r.Launch(c, r.Argv, r.Cwd, shim.SandboxEnviron(), r.Env, self, shim.InsideFlag)
+	}
+	return order, err
 }
 
 // Open starts the program and returns its first settled screen. The skeleton closes the session after any error.
@@ -72,11 +91,11 @@ func (p *Pane) Open(c *tool.Call, r *OpenRequest) (*Acted, error) {
 		return nil, wire.Errorf(wire.CodeBusy, "session %s is running %s", p.session.Name(), p.foreground().name).
 			WithHint("close it first, or give another session name")
 	}
-	order := shim.Order{Argv: r.Argv, Dir: cmp.Or(r.Cwd, c.Dir()), Env: r.Env, Farewell: p.output.farewell}
-	var err error
-	if order.Path, err = hostcmd.Locate(r.Argv[0], order.Dir, append(os.Environ(), r.Env...)); err != nil {
+	order, err := r.order(c)
+	if err != nil {
 		return nil, err
 	}
+	order.Farewell, p.sandboxed, p.run = p.output.farewell, r.Sandbox, c.Run()
 	if err := p.prepare(c, r); err != nil {
 		return nil, err
 	}

@@ -20,6 +20,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/syl-tools/syl/lib/proc"
+	"github.com/syl-tools/syl/lib/sandbox"
 )
 
 // Flag makes syl-tmux a shim. The keeper's socket follows it.
@@ -34,6 +35,8 @@ type Order struct {
 	Argv []string
 	Dir  string
 	Env  []string
+	// Sandbox, if there is one, starts the program instead.
+	Sandbox *sandbox.Launch
 	// Farewell is written to the terminal after the program's exit, behind all of its output.
 	Farewell string
 }
@@ -75,6 +78,9 @@ func Main(socket string) error {
 func start(order Order) (pid int, err error) {
 	if err := unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0); err != nil {
 		return 0, err
+	}
+	if order.Sandbox != nil {
+		return startSandbox(order.Sandbox)
 	}
 	return syscall.ForkExec(order.Path, order.Argv, &syscall.ProcAttr{
 		Dir: order.Dir, Env: environ(order), Files: []uintptr{0, 1, 2},

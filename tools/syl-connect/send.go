@@ -1,0 +1,125 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"net/http"
+	"net/http/httptrace"
+	"net/url"
+	"strings"
+
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/mask"
+	"github.com/syl-tools/syl/tools/internal/vault"
+)
+
+const (
+	maxRedirects = 5
+	// margin is read beyond what is shown, so that a secret across the cut is still masked.
+	margin = 256 << 10
+)
+
+type answer struct {
+	Status      int    `json:"status"`
+	ContentType string `json:"content_type,omitempty"`
+	Location    string `json:"location,omitempty"`
+	Link        string `json:"link,omitempty"`
+	RetryAfter  string `json:"retry_after,omitempty"`
+	Text        string `json:"text"`
+}
+
+// once makes a connection for each request. On one that it had used before, net/http may send a request again.
+func once() *http.Transport {
+	t := http.DefaultTransport.(*http.Transport).Clone()
+	t.DisableKeepAlives, t.Protocols, t.TLSClientConfig = true, new(http.Protocols), nil
+	t.Protocols.SetHTTP1(true)
+	return t
+}
+
+func (c *call) send(call *tool.Call, args tool.Args) (*answer, error) {
+	var secrets mask.Mask
+	hide := func(text string) string { return secrets.Apply(text, "[redacted]") }
+	v, refusal := vault.Load(call.StateDir(), tool.ConfigDir())
+	r, _, err := c.request(call, args, func(text string, hidden bool) string {
+		if refusal != nil {
+			return text
+		}
+		filled, values, err := v.Fill(text, vault.Place{Origin: c.of.origin, Hidden: hidden})
+		for _, value := range values {
+			secrets.Add(value)
+		}
+		refusal = err
+		return filled
+	})
+	if err = cmp.Or(refusal, err); err != nil {
+		return nil, err
+	}
+	response, err := c.exchange(call, r)
+	if failed, ok := errors.AsType[*url.Error](err); ok && call.Err() == nil {
+		return nil, wire.Errorf(wire.CodeUnavailable, "%s: %s", c.of.origin, hide(failed.Err.Error()))
+	} else if err != nil {
+		return nil, cmp.Or(call.Err(), err)
+	}
+	defer response.Body.Close()
+	body, cut := io.ReadAll(io.LimitReader(response.Body, int64(call.MaxText()+margin)))
+	header := func(name string) string { return tool.Redact(hide(response.Header.Get(name))) }
+	out := &answer{response.StatusCode, header("Content-Type"), header("Location"), header("Link"), header("Retry-After"), shown(hide(string(body)), len(body), call.MaxText())}
+	if cut != nil { // its end could be half of a secret
+		if out.Text = ""; !c.writes() {
+			return out, cmp.Or(call.Err(), errors.New("the answer was cut off"))
+		}
+		call.Cleanup(errors.New("the answer's body was cut off"))
+	}
+	return out, c.of.judge(response.StatusCode)
+}
+
+// shown bounds a masked body of which read bytes were read.
+func shown(body string, read, limit int) string {
+	const noteRoom = 100
+	whole := read < limit+margin
+	if !whole {
+		body = body[:max(0, len(body)-margin/2)]
+	}
+	if body = strings.ToValidUTF8(tool.Redact(body), "\ufffd"); whole && len(body) <= limit {
+		return body
+	}
+	return strings.ToValidUTF8(body[:min(len(body), limit-noteRoom)], "") + "\n[the rest of the answer is left out: ask for less, or raise max_text]"
+}
+
+// exchange sends the request. A write is dispatched once there is a connection, and follows no redirect.
+func (c *call) exchange(call *tool.Call, r *http.Request) (*http.Response, error) {
+	client := &http.Client{CheckRedirect: func(next *http.Request, before []*http.Request) error {
+		origin, _ := vault.Origin(next.URL.String())
+		below := strings.HasPrefix(next.URL.EscapedPath()+"/", c.of.base.EscapedPath()+"/") && !climbs(next.URL.EscapedPath())
+		if c.writes() || origin != c.of.origin || !below || len(before) > maxRedirects {
+			return http.ErrUseLastResponse
+		}
+		return nil
+	}}
+	if !c.writes() {
+		return client.Do(r)
+	}
+	var refused error
+	client.Transport = once()
+	response, err := client.Do(r.WithContext(httptrace.WithClientTrace(call, &httptrace.ClientTrace{GotConn: func(got httptrace.GotConnInfo) {
+		if refused = call.Dispatch(); refused != nil {
+			_ = got.Conn.Close()
+		}
+	}})))
+	return response, cmp.Or(refused, err)
+}
+
+// judge takes only a refusal as proof that a write did not happen. A gateway's 5xx says nothing of what is
+// behind it, and a redirect may be to the new thing or to a login page.
+func (c *connector) judge(status int) error {
+	err := wire.Errorf("http_status", "%s answered %d %s", c.origin, status, http.StatusText(status))
+	switch {
+	case status/100 == 2:
+		return nil
+	case status/100 == 4 || status == http.StatusTemporaryRedirect || status == http.StatusPermanentRedirect:
+		return tool.Proven(err)
+	}
+	return err
+}
