@@ -110,5 +110,13 @@ func (f file) load() (string, error) {
 	if err == nil && (!utf8.Valid(data) || strings.ContainsRune(string(data), 0)) {
 		return "", wire.Errorf(wire.CodeInvalid, "%s is not UTF-8 text", path)
 	}
-	return string(data), err
+	return string(data), f.explain(err)
+}
+
+// explain names the file in a refusal by the system, which knows it only below its root.
+func (f file) explain(err error) error {
+	if errors.Is(err, fs.ErrPermission) {
+		return wire.Errorf(wire.CodeDenied, "the permissions of %s or its folder forbid that", f.path)
+	}
+	return err
 }

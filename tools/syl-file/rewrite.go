@@ -53,7 +53,7 @@ func rewrite(c *tool.Call, path string, create bool, edit func(old string) (stri
 		return nil, err
 	}
 	if err := f.replace(was, text); err != nil {
-		return nil, tool.Proven(err)
+		return nil, tool.Proven(f.explain(err))
 	}
 	if now, err := f.root.ReadFile(f.name); err != nil || string(now) != text {
 		return nil, errors.New("the file was written, but does not read back the same")
@@ -67,10 +67,8 @@ func (f file) writable() (fs.FileInfo, error) {
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, nil
-	case errors.Is(err, fs.ErrPermission):
-		return nil, wire.Errorf(wire.CodeDenied, "%s is read-only", f.path)
 	case err != nil:
-		return nil, err
+		return nil, f.explain(err)
 	}
 	defer opened.Close()
 	return opened.Stat()
