@@ -18,6 +18,7 @@ func TestWithNobodyToAskOnlyReadsRun(t *testing.T) {
 		count, call("file_write", `{"path":"count","content":"x"}`), call("file_patch", `{"path":"notes","old":"one","new":"1"}`),
 		call("tui_open", `{"argv":["sh","-c","printf . >>count"]}`), call("file_read", `{"path":".ssh/id_rsa"}`), call("file_read", `{"path":"../x"}`),
 		call("blocked", `{"reason":"guardrail","message":"I may not."}`))
+	s.Env = append(s.Env, "SYL_SANDBOX=off")
 	s.Write("notes", "one\ntwo\n")
 	s.Write(".ssh/id_rsa", "canary")
 	s.ends("blocked/guardrail", 2, "change things")
@@ -37,6 +38,7 @@ func TestTypingIntoAShellIsACommand(t *testing.T) {
 		send(`{"text":"touch count\n"}`), send(`{"text":"touch count"}`), send(`{"keys":["Up","Enter"]}`),
 		send(`{"atoms":[{"paste":"touch count\n"}]}`), send(`{"text":"ls\ntouch count\n"}`), send(`{"text":"echo !!\n"}`), send(`{"keys":["C-c"]}`), finish())
 	s.Write(s.ConfigDir+"/policy.toml", "[[rule]]\nop = 'tui_open'\ndecision = 'allow'\n")
+	s.Env = append(s.Env, "SYL_SANDBOX=off")
 	s.ends("done/verified", 0, "use the shell")
 	asked, _ := s.requests()
 	states := ""

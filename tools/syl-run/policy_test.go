@@ -13,12 +13,19 @@ import (
 
 const write = `{"id":"w","shell":"echo . >>ran"}`
 
+// unsandboxed is a box in which the agent asks about whatever is not proven read-only.
+func unsandboxed(t *testing.T) *tooltest.Box {
+	b := tooltest.New(t)
+	b.Env = append(b.Env, "SYL_SANDBOX=off")
+	return b
+}
+
 func answer(op string, question tooltest.Reply) string {
 	return fmt.Sprintf(`{"op":%q,"nonce":%s}`, op, question.Get("nonce").Raw)
 }
 
 func TestAGrantCoversOneRequest(t *testing.T) {
-	b := tooltest.New(t)
+	b := unsandboxed(t)
 	s := b.Stream("syl-run", "--caller", "agent")
 	s.Send(write)
 	first := s.Next()
@@ -54,7 +61,7 @@ func TestAGrantCoversOneRequest(t *testing.T) {
 }
 
 func TestAQuestionCannotBeDisguised(t *testing.T) {
-	s := tooltest.New(t).Stream("syl-run", "--caller", "agent")
+	s := unsandboxed(t).Stream("syl-run", "--caller", "agent")
 	s.Send(`{"shell":"touch x --password=\"$(rm y)\" --token=abcdef123456 #\r\u001b[2Kls\u202e"}`)
 	text := s.Next().Get("text").Str
 	if strings.ContainsAny(text, "\r\x1b\u202e") || !strings.Contains(text, "rm y") || strings.Contains(text, "abcdef") {
@@ -63,7 +70,7 @@ func TestAQuestionCannotBeDisguised(t *testing.T) {
 }
 
 func TestTheStrictestRuleWins(t *testing.T) {
-	b := tooltest.New(t)
+	b := unsandboxed(t)
 	try := func(policy, outcome string, flags ...string) tooltest.Reply {
 		t.Helper()
 		b.Write(b.ConfigDir+"/policy.toml", policy)
