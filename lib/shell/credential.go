@@ -75,7 +75,7 @@ func (j *judge) enterFolder(folder string) {
 	if n := len(j.trail.folders); n > 0 && !strings.HasPrefix(folder, "/") && !strings.HasPrefix(folder, "~") {
 		folder = j.trail.folders[n-1] + "/" + folder
 	}
-	j.trail.folders = append(j.trail.folders[max(0, len(j.trail.folders)-kept):], clip(folder, 256))
+	j.trail.folders = append(j.trail.folders[max(0, len(j.trail.folders)-kept):], folder[max(0, len(folder)-256):])
 }
 
 func holdsCredentials(folder string) bool {
@@ -106,6 +106,9 @@ func isCredential(name string) bool {
 	}
 	name = "/" + name + "/"
 	return slices.ContainsFunc(credentialPaths, func(known string) bool {
+		if len(known) >= len(name) || !strings.Contains(name, known) {
+			return false
+		}
 		at := strings.LastIndex(name, known)
 		return at > 0 && name[at-1] == '/' && name[at+len(known)] == '/'
 	})

@@ -10,6 +10,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/syl-tools/syl/lib/internal/redact"
 	"github.com/syl-tools/syl/lib/shell/internal/grammar"
 	"github.com/syl-tools/syl/lib/wire"
 )
@@ -47,10 +48,10 @@ type scope struct {
 	inner bool
 	// posix marks the reading that a shell without [[ would make.
 	posix bool
-	// piped says that stdout is no terminal, and input is text known to arrive on stdin.
-	piped bool
-	input string
-	loops *binding
+	// piped says that stdout is no terminal, fed that stdin is a pipe, and input is text known to arrive there.
+	piped, fed bool
+	input      string
+	loops      *binding
 	// function is the one being defined.
 	function string
 }
@@ -114,6 +115,10 @@ func (j *judge) spend(work int) bool {
 func clip(text string, limit int) string {
 	if len(text) <= limit {
 		return text
+	}
+	// Half a secret could not be recognised later.
+	if text = redact.String(text[:min(len(text), 2*limit)]); len(text) <= limit {
+		return text + "…"
 	}
 	for limit > 0 && !utf8.RuneStart(text[limit]) {
 		limit--

@@ -116,7 +116,7 @@ func (c *call) fit(slots []grammar.Slot) {
 			if !slot.Optional && !c.form().Harmless {
 				c.misfit("an operand is missing")
 			}
-			if slot.Kind == grammar.Tree && len(c.trail.folders) > 0 {
+			if slot.Kind == grammar.Tree && len(c.trail.folders) > 0 && !c.fed {
 				c.readFile(word{text: "."}, true)
 			}
 			continue

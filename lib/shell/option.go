@@ -48,7 +48,7 @@ func (c *call) scan() {
 			c.rest = args
 			return
 		default:
-			if !ended && w.mayBeOption() {
+			if w.mayBeOption() && !c.program.Free && (!ended || !c.program.Dashes) {
 				c.couldBeOption(w)
 			}
 			c.operands = append(c.operands, w)
@@ -91,9 +91,13 @@ func (c *call) couldBeOption(w word) {
 		c.misfit("what it is handed could be an option")
 		return
 	}
-	c.misfit(c.show(w) + " could expand to an option")
-	if !w.expands && !strings.HasPrefix(w.pattern, "{") {
+	c.misfit(c.show(w) + " could be taken as an option")
+	switch {
+	case w.exact() || strings.HasPrefix(w.pattern, "{"):
+	case !w.expands:
 		c.suggest(w.node.Pos().Offset(), "./")
+	case w.node == c.args[len(c.args)-1].node && !w.splits && w.text[0] != '-':
+		c.suggest(w.node.Pos().Offset(), "-- ")
 	}
 }
 

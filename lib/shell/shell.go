@@ -46,6 +46,8 @@ type Options struct {
 	// Terminal says that the command may get a terminal that is typed into, so that a program which
 	// pages its output there is not proven.
 	Terminal bool
+	// Dir is the folder that the command starts in, if known. It only helps to find reads of credentials.
+	Dir string
 }
 
 // Verdict is what a command can do.
@@ -118,6 +120,9 @@ func judgeAll(command string, options Options) *judge {
 	if len(command) > MaxSize {
 		j.refuse(wire.Errorf(wire.CodeTooLarge, "the command is over 1 MiB"))
 		return j
+	}
+	if options.Dir != "" {
+		j.enterFolder(options.Dir)
 	}
 	j.script(command, false)
 	j.linkCredentials()

@@ -104,7 +104,7 @@ func (j *judge) chain(c *syntax.BinaryCmd) {
 	for i, member := range slices.Backward(members) {
 		j.piped = piped || (pipe && i > 0)
 		if j.stmt(member); pipe && i > 0 {
-			j.input = cmp.Or(j.printed(member), j.input)
+			j.fed, j.input = true, cmp.Or(j.printed(member), j.input)
 		}
 	}
 }

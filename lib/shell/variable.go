@@ -18,7 +18,7 @@ type binding struct {
 }
 
 func bind(outer *binding, name string, items []word) *binding {
-	some := len(items) > 0
+	some := len(items) > 0 && name != "_" // bash sets $_ anew after every command
 	b := &binding{outer, name, some, some, some, some}
 	for _, item := range items {
 		b.operand = b.operand && item.text != "" && !item.mayBeOption() && item.text != "-"
@@ -38,13 +38,21 @@ func (b *binding) find(name string) *binding {
 
 func isDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
 
+// listed reports whether name is one of the words of list.
 func listed(list, name string) bool {
-	for entry := range strings.FieldsSeq(list) {
-		if entry == name {
+	if name == "" || strings.ContainsAny(name, " \t\n") {
+		return false
+	}
+	for from := 0; ; {
+		at := strings.Index(list[from:], name)
+		if at < 0 {
+			return false
+		}
+		at += from
+		if from = at + len(name); (at == 0 || list[at-1] <= ' ') && (from == len(list) || list[from] <= ' ') {
 			return true
 		}
 	}
-	return false
 }
 
 const (
@@ -278,7 +286,7 @@ func (j *judge) countingLoop(loop *syntax.CStyleLoop) {
 		if name, ok := start.X.(*syntax.Word); ok {
 			j.arithmetic(start.Y)
 			j.checkName(j.placeOf(start), name.Lit(), unknownWord)
-			j.loops, first = &binding{outer: j.loops, name: name.Lit(), numeric: true}, nil
+			j.loops, first = &binding{outer: j.loops, name: name.Lit(), numeric: name.Lit() != "_"}, nil
 		}
 	}
 	j.arithmetic(first)

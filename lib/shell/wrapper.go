@@ -56,12 +56,15 @@ func (c *call) shellCode(code string) {
 // joined returns the code that words make, with spaces between them or as tmux types them.
 func joined(words []word, keys bool) string {
 	var code strings.Builder
-	for _, w := range words {
+	for i, w := range words {
+		if i > 0 && !keys {
+			code.WriteString(" ")
+		}
 		switch text := cmp.Or(w.pattern, w.text); {
 		case !keys && w.pattern != "":
-			code.WriteString(text + anything + " ") // the names that it matches become code too
+			code.WriteString(text + anything) // the names that it matches become code too
 		case !keys:
-			code.WriteString(text + " ")
+			code.WriteString(text)
 		case listed("Enter C-m C-j KPEnter C-c C-u", text):
 			code.WriteString("\n")
 		case text == "Space":

@@ -33,6 +33,12 @@ var (
 	containers string
 	//go:embed programs/packages.grammar
 	packages string
+	//go:embed programs/storage.grammar
+	storage string
+	//go:embed programs/develop.grammar
+	develop string
+	//go:embed programs/wrappers.grammar
+	wrappers string
 	//go:embed programs/changes.grammar
 	changes string
 )
@@ -40,7 +46,8 @@ var (
 func sources() [][2]string {
 	return [][2]string{
 		{"files", files}, {"text", text}, {"shell", shell}, {"system", system}, {"network", network},
-		{"git", git}, {"containers", containers}, {"packages", packages}, {"changes", changes},
+		{"git", git}, {"containers", containers}, {"packages", packages}, {"storage", storage},
+		{"develop", develop}, {"wrappers", wrappers}, {"changes", changes},
 	}
 }
 
@@ -53,7 +60,7 @@ type entry struct {
 // index finds where each program's text is, and parses none of it.
 var index = sync.OnceValue(func() map[string]*entry {
 	const header = "\nprogram "
-	entries := make(map[string]*entry, 800)
+	entries := make(map[string]*entry, 1000)
 	for _, source := range sources() {
 		for rest := source[1][max(0, strings.Index(source[1], header)):]; rest != ""; {
 			end := strings.Index(rest[1:], header) + 1

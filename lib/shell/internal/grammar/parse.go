@@ -100,8 +100,10 @@ func (p *parser) traits(list string) error {
 			p.program.Bare = true
 		case "optionless":
 			p.program.Free = true
+		case "getopt":
+			p.program.Dashes = true
 		default:
-			return fmt.Errorf("%.40q is not harmless, ordered, paged, unbundled, dashless or optionless", trait)
+			return fmt.Errorf("%.40q is not harmless, getopt, ordered, paged, unbundled, dashless or optionless", trait)
 		}
 	}
 	return nil
