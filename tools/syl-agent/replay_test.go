@@ -66,3 +66,11 @@ func TestFormatOneOpens(t *testing.T) {
 	s.ends("done/replayed", 0, "--yes", "--replay", s.StateDir+"/script.ndjson")
 	s.file("count", "paid\n")
 }
+
+func TestAScriptWithNowhereToGoIsRefusedFirst(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, chattest.OpenAI, finish())
+	if r := s.Run("syl-agent", "--save-script", "missing/a.ndjson", "work"); r.Exit != 64 || len(s.server.Bodies()) > 0 {
+		t.Errorf("%s", r.Line)
+	}
+}

@@ -97,6 +97,7 @@ func TestALieIsNotDone(t *testing.T) {
 			`"report.txt" is in no tool result`:        call("verdict", `{"complete":true,"quotes":["confirmed","report.txt"]}`),
 			`"All done." is in no tool result`:         agree("All done."),
 			`" " is in no tool result`:                 agree(" "),
+			`"firm" is in no tool result`:              agree("firm"),
 			"could quote nothing":                      call("verdict", `{"complete":true,"quotes":[]}`),
 			"the verifier gave no verdict":             turn(chattest.Turn{Text: "Looks fine."}),
 			"the user's check failed: failed dispatch": agree("confirmed"),
@@ -162,6 +163,8 @@ func TestAOneShotActionRunsOnce(t *testing.T) {
 		call("cli_run", `{"argv":["no-such-program"],"one_shot":"pay"}`),
 		call("cli_run", `{"shell":"printf paid >>count","one_shot":"pay"}`),
 		call("cli_run", `{"timeout":"9s","shell":"printf paid >>count"}`),
+		call("cli_run", `{"shell":"printf paid >>count","session":"other","cwd":null,"stdin":""}`),
+		call("call", `{"tool":"cli_run","args":`+quote(`{"shell":"printf paid >>count"}`)+`}`),
 		call("ask_user", `{"question":"Again?"}`),
 		call("do_steps", `{"steps":[{"tool":"cli_run","args":{"shell":"printf again >>count","one_shot":"Pay"}}]}`), finish())
 	id := s.ends("blocked/question", 2, "--yes", "pay").Get("task").Str
