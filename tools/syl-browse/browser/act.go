@@ -10,6 +10,7 @@ import (
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/syl-browse/devtools"
 	"github.com/syl-tools/syl/tools/syl-browse/outline"
 )
 
@@ -138,7 +139,7 @@ func (a *action) dispatch() error {
 // delivered passes over the two ways in which input that has arrived goes unacknowledged: it opened a
 // dialog, or it closed its own page.
 func delivered(err error) error {
-	if errors.Is(err, errDialog) || errors.Is(goneIfRefused(err), errGone) {
+	if errors.Is(err, errDialog) || errors.Is(err, errGone) || devtools.Closed(err) {
 		return nil
 	}
 	return err

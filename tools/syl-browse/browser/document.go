@@ -126,20 +126,22 @@ func thrown(details *runtime.ExceptionDetails) error {
 	return wire.Errorf("exception", "%s", details.Text)
 }
 
-// invocation is a call of one of the methods of agent.js. Its arguments travel as data, never as source.
+// invocation is a call of one of the methods of agent.js. Its arguments travel as data, never as source,
+// and in one list, since the protocol's encoder leaves out a value that is empty. Handles go last.
 func (d *document) invocation(method string, args ...any) runtime.CallFunctionOnParams {
-	params := runtime.CallFunctionOnParams{
-		FunctionDeclaration: "function(...args){return this." + method + "(...args)}", ObjectID: d.agent, Silent: new(true),
-	}
+	data, arguments := []any{nil}, []*runtime.CallArgument{{}}
 	for _, arg := range args {
 		if object, ok := arg.(runtime.RemoteObjectID); ok {
-			params.Arguments = append(params.Arguments, &runtime.CallArgument{ObjectID: object})
+			arguments = append(arguments, &runtime.CallArgument{ObjectID: object})
 		} else {
-			value, _ := wire.Marshal(arg) // only strings, numbers and lists of them are passed
-			params.Arguments = append(params.Arguments, &runtime.CallArgument{Value: value})
+			data = append(data, arg)
 		}
 	}
-	return params
+	arguments[0].Value, _ = wire.Marshal(data) // only strings, numbers and lists of them are passed
+	return runtime.CallFunctionOnParams{
+		FunctionDeclaration: "function([,...data],...handles){return this." + method + "(...data,...handles)}",
+		ObjectID:            d.agent, Arguments: arguments, Silent: new(true),
+	}
 }
 
 // reply is a call into a document that has been sent.

@@ -135,7 +135,8 @@ func (b *Browser) instrument(s devtools.Session) {
 	devtools.Send(s, log.Enable, cdp.Empty{})
 	// No body is ever asked for, so none is kept.
 	devtools.Send(s, network.Enable, network.EnableParams{MaxTotalBufferSize: new(int64(1)), MaxResourceBufferSize: new(int64(1)), MaxPostDataSize: new(int64(1))})
-	devtools.Send(s, target.SetAutoAttach, autoAttach("iframe"))
+	// A worker waits for the debugger even if it is filtered out, so it must be attached to be let go.
+	devtools.Send(s, target.SetAutoAttach, autoAttach("iframe", "worker", "worklet"))
 	if b.headless() {
 		devtools.Send(s, page.SetInterceptFileChooserDialog, page.SetInterceptFileChooserDialogParams{Enabled: true})
 	}

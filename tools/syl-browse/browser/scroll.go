@@ -3,6 +3,7 @@ package browser
 import (
 	"errors"
 
+	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/input"
 
 	"github.com/syl-tools/syl/lib/tool"
@@ -76,13 +77,24 @@ func (a *action) isLong(v *view) bool {
 	return pages > 1
 }
 
+// wheelEvent keeps a delta of 0, which cdproto leaves out and Chromium requires.
+type wheelEvent struct {
+	Type   input.DispatchMouseEventType `json:"type"`
+	X      float64                      `json:"x"`
+	Y      float64                      `json:"y"`
+	DeltaX float64                      `json:"deltaX"`
+	DeltaY float64                      `json:"deltaY"`
+}
+
+var dispatchWheel = cdp.Command[wheelEvent, cdp.Empty]{Method: input.DispatchMouseEvent.Method}
+
 func (a *action) wheel(over Spot, screens point) error {
 	at, _, err := a.place(over, 0, false)
 	if err != nil {
 		return err
 	}
 	return a.press(element{}, func() []devtools.Ack {
-		return []devtools.Ack{mouse{}.move(a.tab.session, at), devtools.Send(a.tab.session, input.DispatchMouseEvent, input.DispatchMouseEventParams{
+		return []devtools.Ack{mouse{}.move(a.tab.session, at), devtools.Send(a.tab.session, dispatchWheel, wheelEvent{
 			Type: input.DispatchMouseEventTypeMouseWheel, X: at.X, Y: at.Y,
 			DeltaX: screens.X * a.before.viewport.Width, DeltaY: screens.Y * a.before.viewport.Height,
 		})}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/syl-browse/devtools"
 	"github.com/syl-tools/syl/tools/syl-browse/outline"
 )
 
@@ -145,6 +146,10 @@ func (b *Browser) Snapshot(c *tool.Call, r *SnapshotRequest) (*Shown, error) {
 	v, err := b.observe(ctx, c, "")
 	if errors.Is(err, errDialog) {
 		return b.showDialog(), nil
+	}
+	if errors.Is(err, devtools.ErrCrashed) {
+		// That is all there is to see, and having seen it clears the taint that would refuse a reload.
+		return &Shown{Text: "the page has crashed: reload it"}, nil
 	}
 	if err != nil {
 		return nil, err

@@ -143,6 +143,10 @@ func (b *Browser) greet(ctx context.Context) error {
 	return b.borrowLogins(ctx)
 }
 
-func autoAttach(kind string) target.SetAutoAttachParams {
-	return target.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true), Filter: target.Filter{{Type: kind}}}
+func autoAttach(kinds ...string) target.SetAutoAttachParams {
+	params := target.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true), Filter: make(target.Filter, len(kinds))}
+	for i, kind := range kinds {
+		params.Filter[i].Type = kind
+	}
+	return params
 }

@@ -128,7 +128,12 @@ func (b *Browser) store(ctx context.Context, origins []stored) error {
 		b.locked(func() { b.current = previous })
 	}()
 	devtools.Send(scratch.session, network.SetBypassServiceWorker, network.SetBypassServiceWorkerParams{Bypass: true})
-	devtools.Send(scratch.session, fetch.Enable, fetch.EnableParams{})
+	if err := devtools.Send(scratch.session, fetch.Enable, fetch.EnableParams{}).Err(ctx); err != nil {
+		return err
+	}
+	if err := scratch.setUp.Err(ctx); err != nil {
+		return err
+	}
 	for _, s := range origins {
 		went, err := devtools.Call(ctx, scratch.session, page.Navigate, page.NavigateParams{URL: originOf(s.Origin) + "/"})
 		if err != nil {

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 
 	"github.com/chromedp/cdproto"
@@ -220,6 +221,15 @@ func Call[P, R any](ctx context.Context, s Session, command cdp.Command[P, R], p
 func Refused(err error) bool {
 	_, ok := errors.AsType[*cdproto.Error](err)
 	return ok
+}
+
+// Closed reports whether a command went unanswered because its page was closed or navigated away.
+func Closed(err error) bool {
+	const noSuchSession = -32001
+	if refusal, ok := errors.AsType[*cdproto.Error](err); ok {
+		return refusal.Code == noSuchSession || strings.Contains(refusal.Message, "closed")
+	}
+	return errors.Is(err, ErrDetached)
 }
 
 // Decode reads the browser's JSON, in which a page's text may be broken Unicode.

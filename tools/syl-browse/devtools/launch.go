@@ -97,7 +97,7 @@ func Launch(o Options) (*Process, error) {
 	if os.Geteuid() == 0 {
 		args = append(args, "--no-sandbox") // Chromium's sandbox refuses root
 	}
-	cmd := exec.Command(program, slices.Concat(args, strings.Fields(tool.Setting("SYL_BROWSER_FLAGS")), []string{"about:blank"})...)
+	cmd := exec.Command(program, slices.Concat(args, userFlags(tool.Setting("SYL_BROWSER_FLAGS")), []string{"about:blank"})...)
 	cmd.Env = append(proc.Environ(), "CHROME_CONFIG_HOME="+o.Scratch)
 	if len(o.Scratch) <= maxTempDir {
 		cmd.Env = append(cmd.Env, "TMPDIR="+o.Scratch)
@@ -124,6 +124,17 @@ func Launch(o Options) (*Process, error) {
 		return nil, errors.Join(err, p.Transport.Close())
 	}
 	return p, nil
+}
+
+// userFlags splits before each "--", since a flag's value may have spaces, and drops quotes around a value.
+func userFlags(setting string) (flags []string) {
+	for _, flag := range strings.Split(" "+setting, " --")[1:] {
+		if name, value, ok := strings.Cut(strings.TrimSpace(flag), "="); ok {
+			flag = name + "=" + strings.Trim(value, `"'`)
+		}
+		flags = append(flags, "--"+strings.TrimSpace(flag))
+	}
+	return flags
 }
 
 // seed gives a new profile its preferences.

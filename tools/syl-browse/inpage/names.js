@@ -1,5 +1,5 @@
 // Accessible names, after accname 1.2 and as Chromium applies it, and the values of fields.
-import { attr, childrenOf, isPassword, opaque, squeeze, tagOf } from "./dom.js";
+import { attr, childrenOf, is, isPassword, opaque, squeeze, tagOf } from "./dom.js";
 import { isEditor, namedByContent, roleOf } from "./roles.js";
 
 /** @typedef {{seen: Set<Element>, referenced: boolean, hidden: boolean}} Traversal */
@@ -34,13 +34,27 @@ function generated(el, pseudo) {
   return style.display === "inline" ? text : ` ${text} `;
 }
 
+/** @type {(text: string, parent: Element) => string} */
+function transformed(text, parent) {
+  switch (getComputedStyle(parent).textTransform) {
+    case "uppercase":
+      return text.toUpperCase();
+    case "lowercase":
+      return text.toLowerCase();
+    case "capitalize":
+      return text.replace(/(?<![\p{L}\p{N}'’])\p{L}/gu, (letter) => letter.toUpperCase());
+  }
+  return text;
+}
+
 /** @type {(el: Element, traversal: Traversal) => string} */
 function contentOf(el, traversal) {
-  if (opaque.has(tagOf(el))) return "";
+  if (opaque.has(tagOf(el)) || el instanceof HTMLInputElement) return "";
   let text = generated(el, "::before");
   for (const child of childrenOf(el)) {
-    if (child instanceof Text) text += child.data;
+    if (child instanceof Text) text += transformed(child.data, el);
     if (!(child instanceof Element) || traversal.seen.has(child)) continue;
+    if (!traversal.referenced && is(child, "[role=group],[role=menu]")) continue; // the items under an item
     const style = getComputedStyle(child);
     if (!traversal.hidden && (style.display === "none" || style.visibility !== "visible" || attr(child, "aria-hidden") === "true")) continue;
     const part = partOf(child, traversal);

@@ -141,7 +141,8 @@ class Walk {
       [line.value, line.flags] = ["", line.flags | SECRET];
     }
     const at = this.lines.push(line);
-    if (el instanceof HTMLSelectElement) line.states += optionsOf(el);
+    if (el instanceof HTMLSelectElement && role === "listbox") children = childrenOf(el);
+    else if (el instanceof HTMLSelectElement) line.states += optionsOf(el);
     if (leafRoles.has(role) || isEditor(el)) return;
     // Text that a label has replaced, as in <button aria-label="Cart">3</button>, is still news.
     const mute = summed && (attr(el, "aria-label") === null || name.includes(squeeze(el.textContent ?? "")));

@@ -13,7 +13,7 @@ const (
 )
 
 // Page returns one page of lines, counted from 1, and how many pages there are. The first page has what
-// is in view; then comes what is below, and last what is above. Each page is in document order.
+// is in view; then comes what is below, and last what is above, nearest first. Each page is in document order.
 func (p Printer) Page(lines []Line, page int) (text string, pages int) {
 	sizer := Printer{Budget: p.Budget, Ref: func(Node) string { return widestRef }}
 	var scratch []byte
@@ -22,7 +22,7 @@ func (p Printer) Page(lines []Line, page int) (text string, pages int) {
 	for _, i := range viewportFirst(lines) {
 		scratch = sizer.append(scratch[:0], lines[i])
 		size := len(scratch) + min(lines[i].Depth, maxIndent) + 1
-		if i != previous+1 {
+		if i != previous+1 && i != previous-1 {
 			size += gapRoom
 		}
 		if used > 0 && used+size > p.Budget-noteRoom-2*gapRoom {
@@ -67,7 +67,11 @@ func viewportFirst(lines []Line) []int {
 		middle = order[len(order)/2]
 	}
 	for n := range lines {
-		if i := (middle + n) % len(lines); !lines[i].Is(InView) {
+		i := middle + n
+		if i >= len(lines) {
+			i = len(lines) - 1 - n
+		}
+		if !lines[i].Is(InView) {
 			order = append(order, i)
 		}
 	}
