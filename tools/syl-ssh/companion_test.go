@@ -28,10 +28,9 @@ func (l *lab) model(calls ...string) *chattest.Server {
 
 func TestCompanionOnlyReadsItsHost(t *testing.T) {
 	l := newLab(t)
-	l.serve("jump")
 	l.serve("web")
 	other := l.serve("other")
-	l.configure("Host web\nProxyJump jump")
+	l.viaJump("web")
 	l.Write("home/app.log", "the disk is full\nDB_PASSWORD=canary\n")
 	model := l.model(
 		`ssh_context {}`, fmt.Sprintf(`ssh_run {"command":"cat %s/home/app.log | sort"}`, l.Dir), `ssh_read {"host":"web","path":"app.log"}`,

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"net"
@@ -122,62 +121,60 @@ type faultBench struct {
 	server *server
 	proxy  *proxy
 	random *rand.Rand
-	span   map[bool]int
 	trials []trial
+	client *tooltest.Stream
+	run    string
 }
 
 func newFaultBench(t *testing.T, seed int) *faultBench {
 	l := labIn(t, tooltest.New(t))
-	b := &faultBench{lab: l, random: rand.New(rand.NewPCG(6, uint64(seed))), span: map[bool]int{}}
+	b := &faultBench{lab: l, random: rand.New(rand.NewPCG(6, uint64(seed)))}
 	b.server = l.serve("web")
 	b.proxy = l.proxy("flaky", b.server)
+	if seed < 2 {
+		l.viaJump("flaky")
+	}
 	l.Write("source", noise(2, uploadSize))
+	b.startClient()
 	return b
 }
 
-// warm leaves a connection on which such a write has just succeeded, and learns how many bytes one takes.
-func (b *faultBench) warm(s *tooltest.Stream, upload bool) {
-	for {
-		known := b.span[upload] != 0
+func (b *faultBench) startClient() {
+	b.run = fmt.Sprint("from", len(b.trials))
+	b.client = b.Stream("env", "SYL_RUN="+b.run, "syl-ssh", "--yes")
+}
+
+// warm makes two writes succeed, and returns how many bytes one takes when it follows another.
+func (b *faultBench) warm(upload bool) (span int) {
+	for range 2 {
 		_, heal := b.proxy.arm(-1, false)
 		tr := trial{n: len(b.trials), upload: upload, fault: "none", outcome: "confirmed", dispatched: true}
-		s.Must(tr.request("1m"))
+		b.client.Must(tr.request("1m"))
 		heal()
 		b.trials = append(b.trials, tr)
-		if passed := b.proxy.count(); !known || passed < b.span[upload] {
-			b.span[upload] = passed
-		}
-		if known {
-			return
-		}
 	}
+	return b.proxy.count()
 }
 
 // strike runs one write with a fault at a seeded byte of its traffic, and reports whether that byte came.
-func (b *faultBench) strike(upload bool, fault string) bool {
+func (b *faultBench) strike(upload bool, fault string) (came bool) {
+	span := b.warm(upload)
 	tr := trial{n: len(b.trials), upload: upload, fault: fault}
-	run := fmt.Sprint("trial", len(b.trials))
-	b.Env = append(b.Env, "SYL_RUN="+run)
-	s := b.Stream("syl-ssh", "--yes")
-	b.Env = b.Env[:len(b.Env)-1]
-	b.warm(s, upload)
-	earlier := int64(len(b.trials) - tr.n)
-	tr.n = len(b.trials)
-	timeout, keepers := "1m", b.Keepers()
+	timeout, keepers, s := "1m", b.Keepers(), b.client
 	if fault == "stall" {
 		timeout = "400ms"
 	}
 	// Half of the points are in the last third, where the write takes effect and is acknowledged.
-	span := b.span[upload]
 	struck, heal := b.proxy.arm(span-1-b.random.IntN(span/(1+2*b.random.IntN(2))), fault != "cut")
 	s.Send(tr.request(timeout))
 	results := make(chan tooltest.Reply, 1)
 	go func() { results <- s.Result() }()
 	var r tooltest.Reply
+	killed := false
 	select {
 	case r = <-results:
 	case <-struck:
-		if strings.HasPrefix(fault, "kill") {
+		if killed = strings.HasPrefix(fault, "kill"); killed {
 			s.Kill()
 		}
 		for _, keeper := range keepers {
@@ -188,31 +185,45 @@ func (b *faultBench) strike(upload bool, fault string) bool {
 		r = <-results
 	}
 	heal()
-	tr.outcome, tr.dispatched = string(r.State), r.WasDispatched()
-	if s.Close(); r.State == "" { // the ledger is all that is left of a killed client
-		entry := b.Must("syl-ledger", "show", run).Get(fmt.Sprint("entries.", earlier))
-		tr.outcome, tr.dispatched = cmp.Or(entry.Get("state").Str, "no intent"), entry.Exists() && entry.Get("dispatched").Raw != "false"
-	}
-	if tr.outcome == string(wire.Indeterminate) {
-		again := b.Stream("syl-ssh", "--yes")
-		again.Want("failed/tainted", tr.request("1m"))
-		b.is(again.Must(`{"op":"reconcile","host":"flaky","keep":true}`), "cleared.#", "1")
-		again.Close()
-	} else {
-		b.ssh("confirmed", "reconcile", "flaky") // a fresh link, as the fault may have come after the result
-	}
-	b.trials = append(b.trials, tr)
 	select {
 	case <-struck:
-		return true
+		came = true
 	default:
-		b.trials[tr.n].fault = "none"
-		return false
+		tr.fault = "none"
 	}
+	if tr.outcome, tr.dispatched = string(r.State), r.WasDispatched(); r.State == "" {
+		tr.outcome, tr.dispatched = b.fromLedger(tr)
+	}
+	if killed {
+		b.startClient()
+	}
+	b.trials = append(b.trials, tr)
+	inDoubt := tr.outcome == string(wire.Indeterminate)
+	if inDoubt {
+		b.client.Want("failed/tainted", tr.request("1m"))
+	}
+	// This also gives a fresh link, as the fault may have come after the result. A kill between the writing
+	// of the ledger and of the taint may leave a needless doubt.
+	cleared := b.client.Must(`{"op":"reconcile","host":"flaky","keep":true}`).Get("cleared.#").Int()
+	if (cleared == 1) != inDoubt && (inDoubt || !killed) {
+		b.t.Errorf("%+v left %d doubts", tr, cleared)
+	}
+	return came
+}
+
+// fromLedger reads all that is left of a killed client's word.
+func (b *faultBench) fromLedger(tr trial) (outcome string, dispatched bool) {
+	for _, entry := range b.Must("syl-ledger", "show", b.run).Get("entries").Array() {
+		if strings.Contains(entry.Raw, fmt.Sprintf("echo %d ", tr.n)) || strings.Contains(entry.Raw, fmt.Sprintf(`"file%d"`, tr.n)) {
+			return entry.Get("state").Str, entry.Get("dispatched").Raw != "false"
+		}
+	}
+	return "no intent", false
 }
 
 // judge compares every claim with the host's own files, once all that was held back has arrived.
 func (b *faultBench) judge(tally map[string]int) {
+	b.client.Close()
 	b.ssh("confirmed", "close", "flaky")
 	b.proxy.links.Wait()
 	b.server.running.Wait()

@@ -46,6 +46,7 @@ func TestAnyFileName(t *testing.T) {
 func TestFileOps(t *testing.T) {
 	l := newLab(t)
 	l.serve("web")
+	l.viaJump("web")
 	l.Write("new", "new")
 	l.Write("empty", "")
 	for _, args := range [][]string{{"put", "web", "new", "x"}, {"mkdir", "web", "x"}, {"rename", "web", ".keep", "x"}, {"remove", "web", ".keep"}} {
@@ -123,6 +124,7 @@ func TestPaging(t *testing.T) {
 func TestTunnel(t *testing.T) {
 	l := newLab(t)
 	web := l.serve("web")
+	l.viaJump("web")
 	service := fmt.Sprint("127.0.0.1:", l.listen(func(conn *net.TCPConn) {
 		go func() {
 			defer conn.Close()

@@ -152,6 +152,15 @@ IdentityFile DIR/held.pub`, web.port))
 	l.both("own-agent", "web")
 	l.both("own-half", "web")
 	l.ssh("failed/auth_failed", "connect", "own-only")
+
+	const listKeys = "echo $SSH_AUTH_SOCK >~/socket; ssh-add -l"
+	l.ssh("failed/exit_status", "run", "--yes", "own-agent", listKeys)
+	l.configure("Host own-agent\nForwardAgent yes")
+	l.has(l.ssh("confirmed", "run", "--yes", "own-agent", listKeys).Get("stdout").Str, "(RSA)")
+	if r := l.Shell("SSH_AUTH_SOCK=$(cat home/socket) ssh-add -l"); r.Exit == 0 {
+		t.Errorf("the host keeps the agent between commands: %s", r.Stdout)
+	}
+
 	// The session is open, but its connection is not for a caller who could not have made it.
 	l.Env = without
 	l.has(l.ssh("failed/auth_failed", "run", "own-agent", "true", "--yes").Error.Message, "no agent is set")
@@ -174,6 +183,8 @@ func TestKeeperFollowsEachCallersConfig(t *testing.T) {
 	l.is(s.Must(ask), "stdout", "other\n")
 }
 
+const ctrlC = "\x03"
+
 // atTerminal runs a program on a terminal, types an answer after each question, and returns what was shown.
 func (l *lab) atTerminal(argv []string, questionsAndAnswers ...string) string {
 	l.t.Helper()
@@ -193,7 +204,10 @@ func (l *lab) atTerminal(argv []string, questionsAndAnswers ...string) string {
 		if slow {
 			time.Sleep(5100 * time.Millisecond) // past the life of an approval
 		}
-		_, _ = tty.WriteString(answer + "\n")
+		if answer != ctrlC {
+			answer += "\n"
+		}
+		_, _ = tty.WriteString(answer)
 	}
 	_ = cmd.Wait()
 	reading.Wait()
@@ -225,6 +239,8 @@ func TestEncryptedKey(t *testing.T) {
 	l.serve("own-web")
 	l.configure("Host own-web\nIdentityFile DIR/unwanted\nIdentityFile DIR/locked")
 	l.has(l.ssh("failed/auth_failed", "connect", "own-web").Error.Hint, "ssh-agent")
+
+	l.has(l.atTerminal([]string{"sh", "-c", "trap : INT; syl-ssh connect own-web; echo exit $?; stty -a"}, "/locked: ", ctrlC), "exit 130", " echo ")
 
 	shown := l.atTerminal([]string{"syl-ssh", "run", "own-web", "echo once >>~/record"},
 		"Allow?", "y", "/locked: ", "wrong", "/locked: ", "slowly open sesame", "Allow?", "y")

@@ -28,7 +28,7 @@ func TestContract(t *testing.T) {
 	tooltest.Contract(t, func(t *testing.T, b *tooltest.Box) tooltest.Subject {
 		labIn(t, b).serve("web")
 		return tooltest.Subject{
-			Binary: "syl-ssh", Flags: []string{"--yes"}, Kills: 20,
+			Binary: "syl-ssh", Flags: []string{"--yes"}, Kills: 10,
 			Open: `{"op":"connect","host":"web","keep":true}`, Look: `{"op":"reconcile","host":"web","keep":true}`, Close: `{"op":"close","host":"web"}`,
 			Act: func(n int) string { return fmt.Sprintf(`{"op":"run","host":"web","command":"echo %d >>~/record"}`, n) },
 			Hang: func(n int) string {

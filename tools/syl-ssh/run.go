@@ -147,12 +147,11 @@ func runMany(c *tool.Call, r *manyRequest) (*manyResult, error) {
 		if body != "" {
 			bodies = append(bodies, "== "+r.Hosts[i]+"\n"+body)
 		}
-		host := fmt.Appendf(nil, `{"host":%q`, r.Hosts[i])
+		rest := "}"
 		if fields := results[i].Fields; len(fields) > len("{}") {
-			results[i].Fields = slices.Concat(host, []byte(","), fields[1:])
-		} else {
-			results[i].Fields = append(host, '}')
+			rest = "," + string(fields[1:])
 		}
+		results[i].Fields = fmt.Appendf(nil, `{"host":%q%s`, r.Hosts[i], rest)
 	}
 	// Every host's state comes first, so that a cut can only lose output.
 	return &manyResult{results, strings.Join(append(heads, bodies...), "\n")}, err
@@ -166,7 +165,7 @@ type tailRequest struct {
 	Until  string        `json:"until" help:"Stop following when this text shows, and fail if it does not"`
 }
 
-func (r *tailRequest) Validate() error { return cmp.Or(r.onHost.Validate(), r.remotePath.check()) }
+func (r *tailRequest) Validate() error { return cmp.Or(r.onHost.Validate(), r.check()) }
 
 func tail(c *tool.Call, r *tailRequest) (*runResult, error) {
 	follow, flags := time.Duration(r.Follow), fmt.Sprint("-n ", r.Lines)

@@ -280,7 +280,7 @@ func TestTail(t *testing.T) {
 	s.Send(fmt.Sprintf(`{"op":"tail","host":"web","path":%q,"until":"listening"}`, log))
 	following := func() bool { return l.Shell(`grep -aqs -- "-F.`+l.Dir+`/hom[e]" /proc/[0-9]*/cmdline`).Exit == 0 }
 	l.Eventually("tail follows", following)
-	l.Shell(`echo listening >>home/-app*`)
+	l.do("sh", "-c", `echo listening >>"$0"`, log)
 	l.is(s.Result(), "state", "confirmed", "stdout", "1\n2\n3\nlistening\n")
 	l.Eventually("tail has ended", func() bool { return !following() })
 }

@@ -130,6 +130,17 @@ func (l *lab) serve(name string, settings ...string) *server {
 	return s
 }
 
+// viaJump puts a second server in front of a host.
+func (l *lab) viaJump(host string) {
+	jump := l.serve("jump")
+	l.configure("Host " + host + "\nProxyJump jump")
+	l.t.Cleanup(func() {
+		if jump.connections() == 0 {
+			l.t.Error("nothing went through the jump host")
+		}
+	})
+}
+
 func (l *lab) know(name string, port int) {
 	l.configure(fmt.Sprintf("Host %s\nPort %d", name, port))
 	l.append("known", fmt.Sprintf("[127.0.0.1]:%d %s", port, l.Read("host_ed25519.pub")))

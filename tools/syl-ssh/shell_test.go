@@ -19,6 +19,7 @@ func (l *lab) awaitPrompt(host string) {
 func TestVisibleShell(t *testing.T) {
 	l := newLab(t)
 	l.serve("web")
+	l.viaJump("web")
 	l.ssh("failed/not_found", "shell-run", "web", "uname")
 	terminal := l.ssh("confirmed", "shell-open", "web").Get("terminal").Str
 	run := func(outcome, command string, want ...string) {
@@ -68,6 +69,16 @@ func TestVisibleShell(t *testing.T) {
 	l.is(l.ssh("confirmed", "shell-open", "web"), "ready", "true")
 	l.ssh("confirmed", "close", "web")
 	l.is(l.Must("syl-tmux", "list"), "sessions.#", "0")
+}
+
+func TestHostWithoutBash(t *testing.T) {
+	l := newLab(t)
+	l.serve("web", "SetEnv HOME=DIR/home PATH=DIR/bin", `ForceCommand SHELL=/bin/sh exec sh -c "$SSH_ORIGINAL_COMMAND"`)
+	l.do("sh", "-c", "mkdir bin; ln -s /bin/dash bin/sh; ln -s /usr/bin/env bin/")
+	l.ssh("confirmed", "shell-open", "web")
+	for _, op := range []string{"run", "shell-run", "shell-run"} {
+		l.is(l.ssh("failed/exit_status", op, "--yes", "web", "echo ${BASH:-plain}\n(exit 3)"), "stdout", "plain\n", "exit_code", "3")
+	}
 }
 
 func TestVisibleShellWaitsForLogin(t *testing.T) {

@@ -76,7 +76,7 @@ var rules = []rule{
 var blockHeader = newRule(nameCues, `(?i)`+secretName+`:[ \t]*(?:[|>]|\\+u003e)[+\d-]{0,2}[ \t]*(?:#[^\r\n\\]*)?(`+newline+`)( +)`)
 
 // encodedPEM is a PEM file in base64, as in a Kubernetes secret, where only its content says what it is.
-var encodedPEM = newRule("ls0tls1crudjti", `LS0tLS1CRUdJTi[A-Za-z0-9+/]{34,}=*`)
+var encodedPEM = newRule("ls0tls1crudjti", `LS0tLS1CRUdJTi[A-Za-z0-9+/]{34,}(?:`+newline+` *[A-Za-z0-9+/]{16,})*=*`)
 
 func hasURLPassword(value string) bool { return urlPassword.pattern().MatchString(value) }
 

@@ -84,6 +84,7 @@ func TestExactlyTheSecretIsMasked(t *testing.T) {
 		"-----BEGIN RSA PRIVATE KEY-----«\nProc-Type: 4,ENCRYPTED\n\n" + body + "\n" + body + "»\n",
 		"«" + body + "\nAAAA=\n»-----END EC PRIVATE KEY-----",
 		`{"key":"-----BEGIN PRIVATE KEY-----«\n` + body + `\n»-----END PRIVATE KEY-----\n"}`,
+		"«" + encode("-----BEGIN PRIVATE KEY-----\n" + body)[:76] + "\n" + body + "==»\nkind: Secret",
 
 		"user:\n  token: |-\n    «first\n\n    second»\n  name: stays\n",
 		"user:\n  password: >2+ # rotated\n    «first»\n\nname: stays\n",

@@ -7,6 +7,7 @@ package held
 import (
 	"context"
 	"errors"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
@@ -45,7 +46,10 @@ type Keeper struct {
 }
 
 // New makes a session's driver.
-func New(s *tool.Session) tool.Driver { return &Keeper{session: s, leftovers: map[string][]string{}} }
+func New(s *tool.Session) tool.Driver {
+	debug.SetGCPercent(200) // a download makes garbage of every packet, over a heap of a few megabytes
+	return &Keeper{session: s, leftovers: map[string][]string{}}
+}
 
 // Access is how a request is to reach its host.
 type Access struct {

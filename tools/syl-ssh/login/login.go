@@ -100,7 +100,7 @@ func (c *Client) reach(ctx context.Context, r *route.Route, ask Ask) (*ssh.Clien
 		_ = c.Close()
 	})
 	defer greeting.Stop()
-	conn, channels, requests, err := ssh.NewClientConn(metered{link, c}, r.Address(), &ssh.ClientConfig{
+	conn, channels, requests, err := ssh.NewClientConn(buffer(metered{link, c}), r.Address(), &ssh.ClientConfig{
 		Config: ssh.Config{Ciphers: fastestFirst(r.Ciphers), MACs: r.MACs, KeyExchanges: r.Exchanges},
 		User:   r.User, AuthCallback: auth.next, HostKeyAlgorithms: trust.algorithms(),
 		HostKeyCallback: func(_ string, _ net.Addr, key ssh.PublicKey) error {

@@ -33,6 +33,8 @@ type Conn struct {
 	dead   chan struct{}
 	// channels counts the open sessions, of which sshd allows only so many.
 	channels atomic.Int32
+	// approved counts the running commands that may use a forwarded agent.
+	approved atomic.Int32
 
 	mu    sync.Mutex
 	spare *shell
@@ -48,6 +50,9 @@ func Dial(ctx context.Context, r *route.Route, ask login.Ask) (*Conn, error) {
 		return nil, err
 	}
 	c := &Conn{client: client, route: r, dead: make(chan struct{})}
+	if r.ForwardAgent != "" {
+		go c.lendAgent(client.HandleChannelOpen("auth-agent@openssh.com"))
+	}
 	go func() {
 		_ = client.Wait()
 		close(c.dead)

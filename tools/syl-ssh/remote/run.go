@@ -67,6 +67,10 @@ func (c *Conn) Run(ctx context.Context, cmd Command, stdout, stderr io.Writer, d
 	if err := dispatch(); err != nil {
 		return Exit{}, err
 	}
+	if cmd.Intent != "" {
+		c.approved.Add(1)
+		defer c.approved.Add(-1)
+	}
 	var moved atomic.Int64
 	drained := s.pump(stdout, stderr, &moved)
 	if !cmd.Raw {

@@ -76,6 +76,9 @@ func (s *shell) open(ctx context.Context, c *Conn) error {
 			_ = request.Reply(false, nil)
 		}
 	}()
+	if c.route.ForwardAgent != "" {
+		_, _ = ch.SendRequest("auth-agent-req@openssh.com", false, nil)
+	}
 	for _, pair := range c.route.Env {
 		name, value, _ := strings.Cut(pair, "=")
 		_, _ = ch.SendRequest("env", false, ssh.Marshal(struct{ Name, Value string }{name, value}))

@@ -69,14 +69,20 @@ func (f *Files) copyChunks(t *Transfer, to io.WriterAt, from io.ReaderAt, size i
 }
 
 // localFile keeps its errors from being taken for the host's.
-type localFile struct{ *os.File }
+type localFile struct {
+	*os.File
+	// writing keeps threads from spinning on the kernel's own lock.
+	writing sync.Mutex
+}
 
-func (l localFile) ReadAt(p []byte, at int64) (int, error) {
+func (l *localFile) ReadAt(p []byte, at int64) (int, error) {
 	n, err := l.File.ReadAt(p, at)
 	return n, local(err)
 }
 
-func (l localFile) WriteAt(p []byte, at int64) (int, error) {
+func (l *localFile) WriteAt(p []byte, at int64) (int, error) {
+	l.writing.Lock()
+	defer l.writing.Unlock()
 	n, err := l.File.WriteAt(p, at)
 	return n, local(err)
 }
@@ -168,7 +174,7 @@ func (f *Files) upload(t *Transfer, source *os.File, info, old fs.FileInfo, temp
 		err = file.Chmod(0o600)
 	}
 	if err == nil {
-		err = f.copyChunks(t, file, localFile{source}, t.Bytes)
+		err = f.copyChunks(t, file, &localFile{File: source}, t.Bytes)
 	}
 	if err != nil {
 		return err
@@ -257,7 +263,7 @@ func (f *Files) Get(t *Transfer, replace bool) error {
 func (f *Files) download(t *Transfer, file *os.File, source *sftp.File, size int64) error {
 	if size > int64(f.chunk) {
 		t.Bytes = size
-		err := f.copyChunks(t, localFile{file}, source, size)
+		err := f.copyChunks(t, &localFile{File: file}, source, size)
 		if errors.Is(err, io.EOF) && f.alive() {
 			return wire.Errorf(wire.CodeBusy, "%q shrank while it was being fetched", t.Remote)
 		}

@@ -40,6 +40,8 @@ type Route struct {
 	Agent                             string
 	IdentitiesOnly, Batch             bool
 	Prompts                           int
+	// ForwardAgent is the socket of the agent that approved commands may use, if any.
+	ForwardAgent string `json:",omitempty"`
 	// Env is what SetEnv and SendEnv pass to the host.
 	Env []string `json:",omitempty"`
 	// Passed is the credentials that SYL_SSH_PASS_ENV gives to a ProxyCommand.

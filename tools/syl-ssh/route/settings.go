@@ -96,6 +96,13 @@ func (s settings) route(alias, config string) (*Route, error) {
 	r.KnownHosts = paths(append(s.files("userknownhostsfile"), s.files("globalknownhostsfile")...)...)
 	r.Identities, r.Certificates = paths(s["identityfile"]...), paths(s["certificatefile"]...)
 	r.RevokedKeys, r.Agent = strings.Join(paths(s.get("revokedhostkeys")), ""), strings.Join(paths(s.agent()), "")
+	switch forward := s.get("forwardagent"); forward {
+	case "no":
+	case "yes":
+		r.ForwardAgent = r.Agent
+	default:
+		r.ForwardAgent = strings.Join(paths(socketPath(forward)), "")
+	}
 	if r.ProxyCommand = tokens.Replace(s.get("proxycommand")); r.ProxyCommand != "" {
 		r.Passed = passed()
 		if s.get("proxyusefdpass") == "yes" {
@@ -112,14 +119,18 @@ func (s settings) methods() []string {
 }
 
 func (s settings) agent() string {
-	switch written := s.get("identityagent"); {
-	case s["identityagent"] == nil || written == "SSH_AUTH_SOCK":
-		return tool.Setting("SSH_AUTH_SOCK")
-	case strings.HasPrefix(written, "$") && !strings.HasPrefix(written, "${"):
-		return os.Getenv(written[1:])
-	default:
-		return written
+	if written := s.get("identityagent"); s["identityagent"] != nil && written != "SSH_AUTH_SOCK" {
+		return socketPath(written)
 	}
+	return tool.Setting("SSH_AUTH_SOCK")
+}
+
+// socketPath reads a path, or the $NAME of a variable that holds one.
+func socketPath(written string) string {
+	if strings.HasPrefix(written, "$") && !strings.HasPrefix(written, "${") {
+		return os.Getenv(written[1:])
+	}
+	return written
 }
 
 func (s settings) env() (env []string) {
