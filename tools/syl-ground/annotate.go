@@ -80,7 +80,13 @@ func (p *still) marks(c *tool.Call, scene *desk.Scene) (marks []mark, err error)
 				marks = append(marks, mark{strings.TrimPrefix(w.Ref, "e"), w})
 			}
 		}
-		if !slices.ContainsFunc(scene.Windows, func(w desk.Window) bool { return w.NoTree }) || ocr.Check() != nil {
+		var treeless image.Rectangle
+		for _, w := range scene.Windows {
+			if w.NoTree {
+				treeless = treeless.Union(w.Box.Rect())
+			}
+		}
+		if p.within = p.within.Intersect(treeless); ocr.Check() != nil {
 			return marks, nil
 		}
 		bare = func(at image.Point) bool {

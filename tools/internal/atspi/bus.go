@@ -109,6 +109,11 @@ func asIDs(value any) (ids []ID) {
 	return ids
 }
 
+// Ping returns once the registry, if there is one, has answered every call before it.
+func (b *Bus) Ping(ctx context.Context) {
+	b.conn.Object(prefix+"Registry", rootPath).CallWithContext(ctx, "org.freedesktop.DBus.Peer.Ping", dbus.FlagNoAutoStart)
+}
+
 // Apps lists the apps. It asks nothing of them, so one that hangs delays nobody.
 func (b *Bus) Apps(ctx context.Context) ([]App, error) {
 	listed := b.call(ctx, ID{prefix + "Registry", rootPath}, prefix+"Accessible.GetChildren")

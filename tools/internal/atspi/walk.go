@@ -27,6 +27,8 @@ type Node struct {
 	Box      image.Rectangle
 	Value    string
 	Children []*Node
+	// GTK4 says that its toolkit is GTK 4, whose names and places need more care than the others'.
+	GTK4 bool
 	// LabelledBy is the widget that names it, if it has no name of its own.
 	LabelledBy ID
 	// Cut says that some of its descendants were left out, for their number.
@@ -108,7 +110,7 @@ func (w *walk) add(parent *Node, id ID, depth int) {
 		w.ask(id, properties+"Get", func(body []any) { n.Name = as[string](body[0]) }, prefix+"Accessible", "Name")
 		w.ask(id, prefix+"Accessible.GetRole", func(body []any) {
 			n.Role, n.childCount = roleName(as[uint32](body[0])), -1
-			if n.Name == "" && n.interactive() {
+			if n.interactive() {
 				w.ask(id, properties+"Get", func(body []any) { n.Description = as[string](body[0]) }, prefix+"Accessible", "Description")
 			}
 			w.visit(parent, n, depth)
@@ -123,7 +125,7 @@ func (n *Node) interactive() bool {
 }
 
 func (w *walk) visit(parent, n *Node, depth int) {
-	if n.Shown = parent.Shown && w.shows(n); n.Shown {
+	if n.GTK4, n.Shown = w.gtk4, parent.Shown && w.shows(n); n.Shown {
 		w.detail(n)
 	} else if !w.hidden {
 		return
@@ -136,7 +138,8 @@ func (w *walk) visit(parent, n *Node, depth int) {
 				w.list(n, depth)
 			}
 		}, prefix+"Accessible", "ChildCount")
-	case len(known) != n.childCount: // GTK 4 caches only what has been asked for
+	// GTK 4 caches only what has been asked for, and keeps what it has hidden since.
+	case len(known) != n.childCount || (w.gtk4 && n.childCount != 0):
 		w.list(n, depth)
 	default:
 		slices.SortStableFunc(known, func(a, b *Node) int { return cmp.Compare(a.index, b.index) })

@@ -19,11 +19,11 @@ swaynag_command -
 default_border none
 default_floating_border none
 floating_minimum_size 1 x 1
-floating_maximum_size -1 x -1
 for_window [shell=".*"] floating enable
 focus_follows_mouse no
 focus_on_window_activation focus
 mouse_warping none
+seat * xcursor_theme blank
 `
 
 // The folder's permissions keep other users out; root must be let in by name.
@@ -36,8 +36,8 @@ const busConfig = `<busconfig>
 
 // Without animations an action has settled as soon as it is drawn.
 const (
-	gtkSettings   = "[Settings]\ngtk-enable-animations=false\ngtk-cursor-blink=false\n"
-	gnomeSettings = "[org/gnome/desktop/interface]\nenable-animations=false\ncursor-blink=false\ntoolkit-accessibility=true\n"
+	gtkSettings   = "[Settings]\ngtk-enable-animations=false\ngtk-cursor-blink=false\ngtk-cursor-theme-name=blank\n"
+	gnomeSettings = "[org/gnome/desktop/interface]\nenable-animations=false\ncursor-blink=false\ncursor-theme='blank'\ntoolkit-accessibility=true\n"
 )
 
 func (d *Desktop) furnish(shape Shape) error {
@@ -51,13 +51,14 @@ func (d *Desktop) furnish(shape Shape) error {
 		"DBUS_SESSION_BUS_ADDRESS=unix:path=" + dir + "/bus", "DBUS_SYSTEM_BUS_ADDRESS=unix:path=" + dir + "/no-system-bus",
 		"AT_SPI_BUS_ADDRESS=" + d.A11y, "ACCESSIBILITY_ENABLED=1", "QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1",
 		"GDK_BACKEND=wayland", "QT_QPA_PLATFORM=wayland", "MOZ_ENABLE_WAYLAND=1", "GSK_RENDERER=cairo", "GSETTINGS_BACKEND=keyfile", "GIO_USE_VFS=local",
+		"XCURSOR_THEME=blank", "XCURSOR_PATH=" + d.Home + "/.local/share/icons",
 	}
-	config := swayConfig
+	config := swayConfig + fmt.Sprintf("floating_maximum_size %d x %d\n", int(float64(shape.Size.X)/shape.Scale), int(float64(shape.Size.Y)/shape.Scale))
 	for i := range shape.Outputs {
 		config += fmt.Sprintf("output HEADLESS-%d resolution %dx%d scale %g position %d 0\nworkspace %[1]d output HEADLESS-%[1]d\n",
 			i+1, shape.Size.X, shape.Size.Y, shape.Scale, i*int(float64(shape.Size.X)/shape.Scale))
 	}
-	err := errors.Join(offerServices(dir+"/services", "services"), offerServices(dir+"/a11y-services", "accessibility-services"))
+	err := errors.Join(offerServices(dir+"/services", "services"), offerServices(dir+"/a11y-services", "accessibility-services"), blankCursors(d.Home+"/.local/share/icons/blank/cursors"))
 	for name, content := range map[string]string{
 		"sway.conf":                              config + "focus output HEADLESS-1\n",
 		"bus.conf":                               fmt.Sprintf(busConfig, "session", dir+"/bus", dir+"/services"),

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"image"
 	"slices"
+	"time"
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
@@ -28,12 +29,19 @@ type action struct {
 	// window gets the input, at a place if it is the pointer's.
 	window backend.Window
 	at     *point
-	// restless is what changed while nothing was being done, as a clock does. It is no effect.
+	// target is the widget there, if a ref named it.
+	target  *widget
+	clicked bool
+	// restless is what changed while nothing was being done, as a clock does. A change there proves nothing.
 	restless []image.Rectangle
 	// said is how often titles and widgets had the text of until.
 	said int
+	// keyed says that keys were sent.
+	keyed bool
 	// multiline says that Enter only begins a new line.
 	multiline bool
+	// lull is how long a key that may open or close a window gets to do so.
+	lull time.Duration
 }
 
 func (d *Desktop) begin(c *tool.Call, guards desk.Guarded) (*action, error) {
@@ -57,7 +65,7 @@ func (d *Desktop) begin(c *tool.Call, guards desk.Guarded) (*action, error) {
 		return nil, err
 	}
 	if a.before = a.start; a.seen == nil {
-		a.view = a.start.plainView(c, a.start.windows.focused())
+		a.view = d.plainView(c, a.start)
 	}
 	return a, nil
 }
@@ -140,8 +148,8 @@ func (a *action) pixel(pixel image.Point) (p point, err error) {
 		return p, wire.Errorf(wire.CodeInvalid, "x and y are pixels of a picture, so they need its obs").
 			WithHint("take a shot and pass its obs, as in: syl-capture shot | syl-input click --x 10 --y 20 -")
 	}
-	if p.x, p.y = a.view.ToScreen(pixel); !pixel.In(a.view.bounds()) {
-		return p, wire.Errorf(wire.CodeInvalid, "%d,%d is outside the picture, which is %dx%d", pixel.X, pixel.Y, a.view.size.X, a.view.size.Y)
+	if p.x, p.y = a.view.ToScreen(pixel); !pixel.In(a.view.bounds) {
+		return p, wire.Errorf(wire.CodeInvalid, "%d,%d is outside the picture, which is %dx%d", pixel.X, pixel.Y, a.view.bounds.Dx(), a.view.bounds.Dy())
 	}
 	if !a.start.shows(p.unit()) {
 		return p, wire.Errorf(wire.CodeInvalid, "%d,%d is on no output", pixel.X, pixel.Y)
@@ -168,7 +176,7 @@ func (a *action) aim(t desk.Target) (w *widget, err error) {
 	if p, a.window, w, err = a.locate(t); err != nil {
 		return nil, err
 	}
-	a.at = &p
+	a.at, a.target = &p, w
 	return w, a.fresh()
 }
 

@@ -111,7 +111,6 @@ func (d *Desktop) arrange(c *tool.Call, which Which, plan arrangement) (*Arrange
 			break
 		}
 	}
-	a.view = a.start.plainView(c, w)
 	out, err := a.finishWithin(0)
 	if err != nil {
 		return nil, err

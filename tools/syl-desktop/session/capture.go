@@ -14,16 +14,16 @@ import (
 )
 
 // part returns the view of a part of the screen, unscaled unless it is the obs's own.
-func (l *look) part(c *tool.Call, p desk.Part) (view, error) {
+func (d *Desktop) part(c *tool.Call, l *look, p desk.Part) (view, error) {
 	before, given, err := seen(c)
 	switch {
 	case err != nil:
 		return view{}, err
 	case p.Region != nil:
 		if before == nil {
-			given = l.plainView(c, l.windows.focused())
+			given = d.plainView(c, l)
 		}
-		region, err := p.Region.Within(given.bounds())
+		region, err := p.Region.Within(given.bounds)
 		return l.viewOf(region, given.Transform), err
 	case p.Window != "":
 		w, err := l.windows.named(p.Window)
@@ -35,7 +35,8 @@ func (l *look) part(c *tool.Call, p desk.Part) (view, error) {
 	case p.Output != "":
 		return l.output(p.Output)
 	case before != nil:
-		return given, nil
+		given.X, given.Y = given.X+float64(given.bounds.Min.X)/given.Scale, given.Y+float64(given.bounds.Min.Y)/given.Scale
+		return view{given.Transform, given.bounds.Sub(given.bounds.Min)}, nil
 	}
 	return wholeOutput(l.outputOf(l.windows.focused())), nil
 }
@@ -61,7 +62,7 @@ func (d *Desktop) observe(c *tool.Call, p desk.Part, fit bool) (*look, view, err
 	if err != nil {
 		return nil, view{}, err
 	}
-	v, err := now.part(c, p)
+	v, err := d.part(c, now, p)
 	if fit && err == nil {
 		v = v.fitted()
 	}
@@ -74,7 +75,7 @@ func (l *look) picture(c *tool.Call, v view) (desk.Picture, error) {
 		return desk.Picture{}, err
 	}
 	focused := l.windows.focused()
-	return desk.Picture{Frame: frame.Frame{Image: path, Width: v.size.X, Height: v.size.Y, Transform: v.Transform}, App: focused.App, Title: focused.Title}, nil
+	return desk.Picture{Frame: frame.Frame{Image: path, Width: v.bounds.Dx(), Height: v.bounds.Dy(), Transform: v.Transform}, App: focused.App, Title: focused.Title}, nil
 }
 
 func (d *Desktop) shoot(c *tool.Call, p desk.Part, fit bool) (*desk.Picture, error) {
@@ -82,7 +83,12 @@ func (d *Desktop) shoot(c *tool.Call, p desk.Part, fit bool) (*desk.Picture, err
 	if err != nil {
 		return nil, err
 	}
-	d.remember(c, now, v)
+	// A provider would shrink it, and the model's clicks would drift.
+	if c.FromModel() && frame.Fit(v.bounds.Size()) < 1 {
+		return nil, wire.Errorf(wire.CodeTooLarge, "the region has %dx%d pixels, more than a model sees unscaled", v.bounds.Dx(), v.bounds.Dy()).
+			WithHint("zoom into a smaller one")
+	}
+	d.show(c, now, v)
 	picture, err := now.picture(c, v)
 	return &picture, err
 }
@@ -92,14 +98,9 @@ func (d *Desktop) Shot(c *tool.Call, r *desk.ShotRequest) (*desk.Picture, error)
 	return d.shoot(c, r.Part, r.Fit || c.FromModel())
 }
 
-// Zoom takes a picture that is never scaled. A provider would shrink a large one, so a model is refused that.
+// Zoom takes a picture that is never scaled.
 func (d *Desktop) Zoom(c *tool.Call, r *desk.ZoomRequest) (*desk.Picture, error) {
-	picture, err := d.shoot(c, desk.Part{Region: r.Region}, false)
-	if err == nil && c.FromModel() && frame.Fit(image.Pt(picture.Width, picture.Height)) < 1 {
-		return nil, wire.Errorf(wire.CodeTooLarge, "the region has %dx%d pixels, more than a model sees unscaled", picture.Width, picture.Height).
-			WithHint("zoom into a smaller one")
-	}
-	return picture, err
+	return d.shoot(c, desk.Part{Region: r.Region}, false)
 }
 
 // next returns a look after the screen was damaged. At the alarm it returns nil instead.
@@ -162,14 +163,14 @@ func (d *Desktop) waited(c *tool.Call, v view, changed image.Rectangle) (*desk.W
 	if err != nil {
 		return nil, err
 	}
-	d.remember(c, now, v)
+	d.show(c, now, v)
 	picture, err := now.picture(c, v)
 	return &desk.Waited{Picture: picture, Changed: v.box(changed)}, err
 }
 
 // box returns the pixels that show an area, or nil if none do.
 func (v view) box(area image.Rectangle) desk.Box {
-	if r := v.Map(area, units).Intersect(v.bounds()); !r.Empty() {
+	if r := v.Map(area, units).Intersect(v.bounds); !r.Empty() {
 		return desk.BoxOf(r)
 	}
 	return nil

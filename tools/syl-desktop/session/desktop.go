@@ -36,11 +36,14 @@ type Desktop struct {
 
 	reader ocr.Reader
 	refs   refs
+	// pictured is the transform of the last picture that a model got.
+	pictured atomic.Pointer[frame.Transform]
 
 	// Only actions, which run one at a time, use these.
 	claimed  []int // the windows that were launched, activated or clicked, the latest last
 	restore  map[int]image.Rectangle
 	launches int
+	previous trace
 
 	mu        sync.Mutex
 	pointer   point
@@ -198,7 +201,7 @@ func (d *Desktop) connect(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	// In the corner the pointer hides nothing.
+	// In the corner the pointer highlights nothing.
 	corner := now.outputs[0].Area.Max
 	return d.moveTo(ctx, now, point{float64(corner.X) - 0.5, float64(corner.Y) - 0.5})
 }

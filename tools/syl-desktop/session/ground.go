@@ -58,7 +58,7 @@ func (d *Desktop) See(c *tool.Call, r *desk.SeeRequest) (*desk.Scene, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	d.remember(c, now, v)
+	d.show(c, now, v)
 	var picture desk.Picture
 	drawn := make(chan error, 1)
 	go func() {
@@ -79,7 +79,7 @@ func (d *Desktop) See(c *tool.Call, r *desk.SeeRequest) (*desk.Scene, error) {
 	}
 	out := d.list(s, shown, v, func(w *widget, listed *desk.Widget) bool {
 		says := desk.OnlySays(w.Role) && w.label != ""
-		if _, obstacle := s.spot(w, v.area()); obstacle != "" || (!w.actionable() && !says) || w.repeats() {
+		if _, obstacle := s.spot(w, v.area()); obstacle != "" || (!w.actionable() && !says) || w.repeats() != nil {
 			return false
 		}
 		*listed = d.publish(s, w, v)
@@ -105,10 +105,10 @@ func (d *Desktop) seeWithoutPixels(c *tool.Call, why error) (*desk.Scene, error)
 	if err != nil {
 		return nil, err
 	}
-	v := view{units, everywhere.Max}
+	v := view{units, everywhere}
 	out := d.list(s, all, v, func(w *widget, listed *desk.Widget) bool {
 		*listed = d.publish(s, w, v)
-		return w.actionable() && !w.repeats()
+		return w.actionable() && w.repeats() == nil
 	})
 	noPicture(out, why)
 	return out, nil
@@ -146,10 +146,10 @@ func (d *Desktop) ground(c *tool.Call, scope desk.Scope) (g ground, err error) {
 		return g, err
 	}
 	if !given {
-		g.view = g.look.plainView(c, cmp.Or(g.only, g.windows.focused()))
+		g.view = d.plainView(c, g.look)
 		d.remember(c, g.look, g.view)
 	}
-	region, err := scope.Region.Within(g.view.bounds())
+	region, err := scope.Region.Within(g.view.bounds)
 	g.area = units.Map(region, g.view.Transform)
 	if g.chosen = g.windows.within(g.area); g.only.ID != 0 {
 		g.area, g.chosen = g.area.Intersect(g.only.Area), windows{g.only}
@@ -181,7 +181,7 @@ func (d *Desktop) Tree(c *tool.Call, r *desk.TreeRequest) (*desk.Scene, error) {
 	}
 	depths := map[*widget]int{}
 	return d.list(s, shown, g.view, func(w *widget, listed *desk.Widget) bool {
-		if depths[w] = depths[w.parent]; !r.All && ((w.label == "" && !w.actionable()) || w.repeats()) {
+		if depths[w] = depths[w.parent]; !r.All && ((w.label == "" && !w.actionable()) || w.repeats() != nil) {
 			return false
 		}
 		*listed = d.publish(s, w, g.view)
@@ -252,7 +252,10 @@ func (s *scene) search(area image.Rectangle, name, role string) ([]*widget, desk
 	var best desk.Best[*widget]
 	const grades = 8
 	for _, w := range s.widgets {
-		if w.parent == nil || (!w.area.Overlaps(area) && (!w.popup || w.area.Empty())) || !desk.HasRole(w.Role, role) || (w.repeats() && desk.HasRole(w.control().Role, role)) {
+		if w.parent == nil || (!w.area.Overlaps(area) && (!w.popup || w.area.Empty())) || !desk.HasRole(w.Role, role) {
+			continue
+		}
+		if outer := w.repeats(); outer != nil && desk.HasRole(outer.Role, role) {
 			continue
 		}
 		fit := desk.ExactFit

@@ -43,13 +43,14 @@ func (a *action) keepsFocus(sent, all int, what string) error {
 
 // pace is keepsFocus after a key that may open or close a window, which takes the app a moment.
 func (a *action) pace(sent, all int, what string) error {
-	if _, _, err := a.rest(0, 0); err != nil {
+	if _, _, err := a.rest(a.lull, a.lull); err != nil {
 		return err
 	}
 	return a.keepsFocus(sent, all, what)
 }
 
 func (a *action) typeText(text []rune) (err error) {
+	a.keyed = true
 	for sent := 0; sent < len(text) && err == nil; {
 		part := text[sent:min(len(text), sent+burst)]
 		check := a.keepsFocus
@@ -94,6 +95,7 @@ func (a *action) tap(name string) error {
 	if err != nil {
 		return err
 	}
+	a.keyed = true
 	return a.seat.Keyboard.Tap(a.c, chord)
 }
 
@@ -124,7 +126,7 @@ func (a *action) enter(t desk.Target) (*widget, error) {
 	if err := a.approach(0); err != nil {
 		return nil, err
 	}
-	if err := a.click("left"); err != nil {
+	if err := a.click("left", 1); err != nil {
 		return nil, err
 	}
 	return a.awaitFocus(target)
@@ -184,7 +186,10 @@ func (d *Desktop) Type(c *tool.Call, r *desk.TypeRequest) (*desk.Outcome, error)
 		return nil, err
 	}
 	had, readable := a.content(focus)
-	if a.multiline = focus != nil && focus.States.Has(atspi.MultiLine); r.Paste {
+	if a.multiline = focus != nil && focus.States.Has(atspi.MultiLine); focus != nil {
+		a.lull = buttonDelay
+	}
+	if r.Paste {
 		err = a.paste(string(text))
 		c.Cleanup(d.restoreClipboard(c, saved))
 	} else {
@@ -218,7 +223,11 @@ func (d *Desktop) Key(c *tool.Call, r *desk.KeyRequest) (*desk.Outcome, error) {
 		err = a.dispatch()
 	}
 	for i := 0; i < len(chords) && err == nil; i++ {
+		a.keyed = true
 		if err = d.seat.Keyboard.Tap(c, chords[i]); err == nil && i+1 < len(chords) {
+			if a.lull = 0; chords[i][len(chords[i])-1].Symbol == "Return" {
+				a.lull = buttonDelay
+			}
 			err = a.pace(i+1, len(chords), "keys")
 		}
 	}

@@ -87,18 +87,17 @@ func transformOf(o backend.Output) frame.Transform {
 // view is the geometry of a picture, whether or not it is drawn.
 type view struct {
 	frame.Transform
-	size image.Point
+	bounds image.Rectangle
 }
 
-func (v view) bounds() image.Rectangle { return image.Rectangle{Max: v.size} }
-
 // area is the part of the screen that the view shows.
-func (v view) area() image.Rectangle { return units.Map(v.bounds(), v.Transform) }
+func (v view) area() image.Rectangle { return units.Map(v.bounds, v.Transform) }
 
 func (v view) fitted() view {
-	factor := frame.Fit(v.size)
+	size := v.bounds.Size()
+	factor := frame.Fit(size)
 	v.Scale *= factor
-	v.size = image.Pt(max(1, int(float64(v.size.X)*factor+1e-6)), max(1, int(float64(v.size.Y)*factor+1e-6)))
+	v.bounds = image.Rect(0, 0, max(1, int(float64(size.X)*factor+1e-6)), max(1, int(float64(size.Y)*factor+1e-6)))
 	return v
 }
 
@@ -112,29 +111,32 @@ func (l *look) viewOf(r image.Rectangle, of frame.Transform) view {
 	}
 	r = finest.Map(r, of)
 	corner := frame.Transform{X: finest.X + float64(r.Min.X)/finest.Scale, Y: finest.Y + float64(r.Min.Y)/finest.Scale, Scale: finest.Scale}
-	return view{corner, image.Pt(max(1, r.Dx()), max(1, r.Dy()))}
+	return view{corner, image.Rect(0, 0, max(1, r.Dx()), max(1, r.Dy()))}
 }
 
-func wholeOutput(o backend.Output) view { return view{transformOf(o), o.Pixels.Rect.Size()} }
+func wholeOutput(o backend.Output) view { return view{transformOf(o), o.Pixels.Rect} }
 
-// plainView is what places mean where no picture says: for a model the pixels of the picture that it
-// would get of a window's output, and for anyone else screen units.
-func (l *look) plainView(c *tool.Call, w backend.Window) view {
-	if c.FromModel() {
-		return wholeOutput(l.outputOf(w)).fitted()
+// plainView is the whole screen, for a result without a picture. A model sends no obs of its own choosing,
+// so its places stay pixels of the last picture that it got, even beyond that picture's edges. Anyone else's
+// are screen units.
+func (d *Desktop) plainView(c *tool.Call, l *look) view {
+	t := units
+	if last := d.pictured.Load(); c.FromModel() && last != nil {
+		t = *last
+	} else if c.FromModel() {
+		t = wholeOutput(l.outputs[0]).fitted().Transform
 	}
-	all := l.layout()
-	return view{frame.Transform{X: float64(all.Min.X), Y: float64(all.Min.Y), Scale: 1}, all.Size()}
+	return view{t, t.Map(l.layout(), units)}
 }
 
 func (l *look) draw(v view) *image.RGBA {
 	if i := slices.IndexFunc(l.outputs, func(o backend.Output) bool { return wholeOutput(o) == v }); i >= 0 {
 		return l.outputs[i].Pixels
 	}
-	picture := image.NewRGBA(v.bounds())
+	picture := image.NewRGBA(v.bounds)
 	for _, o := range l.outputs {
 		t := transformOf(o)
-		if from := t.Map(v.bounds(), v.Transform).Intersect(o.Pixels.Rect); !from.Empty() {
+		if from := t.Map(v.bounds, v.Transform).Intersect(o.Pixels.Rect); !from.Empty() {
 			frame.Draw(picture, v.Map(from, t), o.Pixels, from)
 		}
 	}
@@ -204,6 +206,13 @@ func (d *Desktop) remember(c *tool.Call, l *look, v view) {
 	}
 }
 
+// show is remember for a look whose view the caller now takes its bearings from.
+func (d *Desktop) show(c *tool.Call, l *look, v view) {
+	if d.remember(c, l, v); c.FromModel() {
+		d.pictured.Store(&v.Transform)
+	}
+}
+
 func stale(format string, args ...any) error {
 	return wire.Errorf(wire.CodeStale, format, args...).WithHint("look again, and decide from what is there now")
 }
@@ -244,6 +253,8 @@ func (all windows) at(p image.Point) backend.Window {
 	return all.first(func(w backend.Window) bool { return w.Visible && p.In(w.Frame) })
 }
 
+var unpunctuated = strings.NewReplacer(".", "", "-", "", "_", "")
+
 // matching returns the windows that an id, a title or an app's name fits best.
 func (all windows) matching(name string) windows {
 	if id, err := strconv.Atoi(name); err == nil && all.byID(id).ID != 0 {
@@ -251,7 +262,9 @@ func (all windows) matching(name string) windows {
 	}
 	var best desk.Best[backend.Window]
 	for _, w := range all {
-		best.Add(int(max(desk.FitOf(w.Title, name), desk.FitOf(w.App, name))), w)
+		// An app's id is often its program's name with dots: org.gnome.TextEditor.
+		byProgram := min(desk.FitOf(unpunctuated.Replace(w.App), unpunctuated.Replace(name)), desk.PartFit)
+		best.Add(int(max(desk.FitOf(w.Title, name), desk.FitOf(w.App, name), byProgram)), w)
 	}
 	return best.Matches
 }

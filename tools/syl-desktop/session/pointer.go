@@ -4,12 +4,30 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"image"
+	"slices"
 	"time"
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/tools/internal/desk"
 	"github.com/syl-tools/syl/tools/internal/keys"
 )
+
+const (
+	// Within gestureTime an app takes a click near the last for a double click, and GTK 3 takes one in a
+	// menu for the end of the press that opened it.
+	gestureTime       = 510 * time.Millisecond
+	doubleClickRadius = 8
+)
+
+// trace is what an action leaves for the next click to keep clear of.
+type trace struct {
+	sent    time.Time
+	clicked bool
+	at      point
+	// opened is what it changed that is large enough to be a menu.
+	opened []image.Rectangle
+}
 
 // buttons is the evdev codes.
 var buttons = map[string]int{"left": 0x110, "right": 0x111, "middle": 0x112, "back": 0x113, "forward": 0x114}
@@ -31,18 +49,10 @@ func (a *action) approach(hover time.Duration) error {
 	if err := a.moveTo(a.c, a.start, *a.at); err != nil {
 		return err
 	}
-	if from != *a.at || hover > 0 {
-		if err := pause(a.c, hover); err != nil {
+	if (from != *a.at && !a.hurried()) || hover > 0 {
+		if err := a.linger(hover); err != nil {
 			return err
 		}
-		now, _, err := a.rest(0, 0)
-		if err != nil {
-			return err
-		}
-		if err := a.undisturbed(now); err != nil {
-			return tool.Proven(fmt.Errorf("only the pointer was moved: %w", err))
-		}
-		a.before = now
 	}
 	// Only small things: a page that was still being drawn is no clock.
 	for _, c := range a.before.changesSince(cmp.Or(a.seen, a.start), a.field()) {
@@ -50,6 +60,22 @@ func (a *action) approach(hover time.Duration) error {
 			a.restless = append(a.restless, c.area)
 		}
 	}
+	return nil
+}
+
+// linger rests on the target, and then checks the windows once more.
+func (a *action) linger(length time.Duration) error {
+	if err := pause(a.c, length); err != nil {
+		return err
+	}
+	now, _, err := a.rest(0, 0)
+	if err != nil {
+		return err
+	}
+	if err := a.undisturbed(now); err != nil {
+		return tool.Proven(fmt.Errorf("only the pointer was moved: %w", err))
+	}
+	a.before = now
 	return nil
 }
 
@@ -77,7 +103,24 @@ func (a *action) pressing(button string, during func() error) (err error) {
 	return during()
 }
 
-func (a *action) click(button string) error { return a.pressing(button, func() error { return nil }) }
+// click keeps clear of the action before it, since a program can be faster than apps expect of a hand.
+func (a *action) click(button string, count int) error {
+	last := a.previous
+	again := last.clicked && a.at.unit().In(last.at.around(doubleClickRadius))
+	inMenu := (a.target == nil || (a.target.popup && !a.target.GTK4)) && slices.ContainsFunc(last.opened, a.at.unit().In)
+	if wait := time.Until(last.sent.Add(gestureTime)); (again || inMenu) && wait > 0 && !a.hurried() {
+		if err := a.linger(wait); err != nil {
+			return err
+		}
+	}
+	for range count {
+		if err := a.pressing(button, func() error { return nil }); err != nil {
+			return err
+		}
+	}
+	a.clicked = true
+	return nil
+}
 
 // withPointer checks a target, brings the pointer there, and does something with modifiers held.
 func (a *action) withPointer(t desk.Target, hover time.Duration, modifiers []string, do func() error) (*desk.Outcome, error) {
@@ -103,12 +146,7 @@ func (d *Desktop) Click(c *tool.Call, r *desk.ClickRequest) (*desk.Outcome, erro
 	if err != nil {
 		return nil, err
 	}
-	return a.withPointer(r.Target, time.Duration(r.Hover), r.Modifiers, func() (err error) {
-		for i := 0; i < r.Count && err == nil; i++ {
-			err = a.click(r.Button)
-		}
-		return err
-	})
+	return a.withPointer(r.Target, time.Duration(r.Hover), r.Modifiers, func() error { return a.click(r.Button, r.Count) })
 }
 
 // Drag moves with a button down, in steps, since toolkits begin a drag only after some motion.

@@ -58,8 +58,9 @@ func (d *Desktop) Press(c *tool.Call, r *desk.PressRequest) (*desk.Outcome, erro
 	if err := d.bus.Do(c, w.ID, i); err != nil {
 		return nil, refusal(err)
 	}
-	// GTK shows the button down for a quarter of a second, and only then acts.
-	a.guards.Settle = max(a.guards.Settle, wire.Duration(2*reactionTime))
+	if !a.hurried() {
+		a.guards.Settle = max(a.guards.Settle, wire.Duration(buttonDelay))
+	}
 	return a.finish()
 }
 

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"fmt"
 	"os"
 	"strconv"
 	"strings"
@@ -15,6 +16,14 @@ type process int
 func (p process) reading() bool {
 	info, _ := proc.Inspect(int(p))
 	return info.Busy
+}
+
+// sleeps counts how often that thread has gone to sleep.
+func (p process) sleeps() (n int) {
+	status, _ := os.ReadFile("/proc/" + strconv.Itoa(int(p)) + "/status")
+	_, rest, _ := strings.Cut(string(status), "\nvoluntary_ctxt_switches:")
+	_, _ = fmt.Sscan(rest, &n)
+	return n
 }
 
 // busy reports whether any thread of the process, or of one below it, has work to do.

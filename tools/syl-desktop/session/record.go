@@ -57,7 +57,7 @@ func (d *Desktop) RecordStart(c *tool.Call, req *desk.RecordRequest) (*desk.Reco
 	if err != nil {
 		return nil, err
 	}
-	d.remember(c, now, now.plainView(c, now.windows.focused()))
+	d.remember(c, now, d.plainView(c, now))
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.recording != nil {
@@ -69,7 +69,7 @@ func (d *Desktop) RecordStart(c *tool.Call, req *desk.RecordRequest) (*desk.Reco
 	extension := strings.ToLower(filepath.Ext(req.Path))
 	r := &recording{video: desk.Video{Path: req.Path}, done: make(chan struct{})}
 	r.file = filepath.Join(d.session.Dir(), fmt.Sprintf("video%x%s", time.Now().UnixNano(), extension))
-	if err := r.startEncoder(v.size, req.FPS); err != nil {
+	if err := r.startEncoder(v.bounds.Size(), req.FPS); err != nil {
 		return nil, tool.Proven(err)
 	}
 	ctx, stop := context.WithTimeout(context.Background(), time.Duration(req.Limit))
@@ -78,7 +78,7 @@ func (d *Desktop) RecordStart(c *tool.Call, req *desk.RecordRequest) (*desk.Reco
 		defer close(r.done)
 		r.err = errors.Join(d.film(ctx, r, now, v, time.Second/time.Duration(req.FPS)), r.frames.Close())
 	}()
-	return &desk.Recording{Width: v.size.X, Height: v.size.Y, Effect: wire.EffectVerified}, nil
+	return &desk.Recording{Width: v.bounds.Dx(), Height: v.bounds.Dy(), Effect: wire.EffectVerified}, nil
 }
 
 func (r *recording) startEncoder(size image.Point, fps int) (err error) {

@@ -23,6 +23,8 @@ const (
 	// An action waits no longer than restLimit for what it changed to come to rest, and no longer than
 	// workLimit for a busy app to change anything.
 	restLimit, workLimit = 1500 * time.Millisecond, 5 * time.Second
+	// buttonDelay is a little over how long GTK shows a button down, before it acts on a press that was no click.
+	buttonDelay = 300 * time.Millisecond
 	// ocrDelay gives the text of until a chance to show in a widget, which is far cheaper to read.
 	ocrDelay = 200 * time.Millisecond
 )
@@ -89,19 +91,13 @@ func (a *action) differs(before, now *look) bool {
 // that is still working extends the wait, so that a slow machine does not turn a hit into a miss; if it
 // works on past the limit, rest reports that it gave up.
 func (a *action) rest(quiet, patience time.Duration) (now *look, gaveUp bool, err error) {
-	app := process(a.window.PID)
 	began, still := time.Now(), a.before
 	due, limit := began.Add(patience), max(workLimit, patience)
 	for now = still; ; {
 		next, err := a.next(a.c, now, time.After(time.Until(due)-frameTime))
 		idle := false
 		if err == nil && (next == nil || time.Until(due) < frameTime) {
-			// Twice, a frame apart: an app that has its input but waits for its turn to draw is asleep too.
-			idle = !app.busy()
-			if err = pause(a.c, frameTime); err == nil {
-				idle = idle && !app.busy()
-				next, err = a.look(a.c)
-			}
+			next, idle, err = a.idle()
 		}
 		if err != nil {
 			return nil, false, err
@@ -113,6 +109,26 @@ func (a *action) rest(quiet, patience time.Duration) (now *look, gaveUp bool, er
 			return now, !idle, nil
 		}
 	}
+}
+
+// idle watches the app for a frame, and returns a look from after that. One glance would not do: an app
+// that has its input but waits for its turn to draw is asleep too.
+func (a *action) idle() (now *look, idle bool, err error) {
+	app := process(a.window.PID)
+	sleeps, idle := app.sleeps(), !app.busy()
+	if err := pause(a.c, frameTime); err != nil {
+		return nil, false, err
+	}
+	if a.keyed {
+		// GTK 3 sleeps on every key until the registry has been told of it. If it was in such a sleep, it
+		// has woken by the time that the registry answers us.
+		a.bus.Ping(a.c)
+		idle = idle && !app.reading() && app.sleeps() == sleeps
+	}
+	idle = idle && !app.busy()
+	now, err = a.look(a.c)
+	// The look's frame wakes an app that was waiting for a slow compositor.
+	return now, idle && !app.reading(), err
 }
 
 // countSaid is how often the text of until is in titles and widgets.
@@ -175,24 +191,40 @@ func (a *action) finish() (*desk.Outcome, error) {
 	return a.finishWithin(max(reactionTime, time.Duration(a.guards.Settle)))
 }
 
+// hurried reports whether the caller wants no wait for an effect, and so no verdict.
+func (a *action) hurried() bool { return a.guards.Settle == 0 && a.guards.Until == "" }
+
 func (a *action) finishWithin(patience time.Duration) (out *desk.Outcome, err error) {
 	a.c.Observe()
+	a.previous = trace{sent: time.Now(), clicked: a.clicked, at: a.pointer}
 	var now *look
 	var gaveUp bool
-	if a.guards.Until == "" {
+	if a.hurried() {
+		now, err = a.look(a.c)
+	} else if a.guards.Until == "" {
 		now, gaveUp, err = a.rest(time.Duration(a.guards.Settle), patience)
 	} else if now, err = a.until(); err != nil {
-		err = fmt.Errorf("the text of until did not show: %w", cmp.Or(context.Cause(a.c), err))
+		err = fmt.Errorf("the input was sent, but the text of until did not show: %w", cmp.Or(context.Cause(a.c), err))
+		if wire.AsError(err).Code == wire.CodeTimeout {
+			err = tool.Proven(err)
+		}
 	}
 	if err != nil {
 		return nil, err
 	}
 	a.remember(a.c, now, a.view)
 	news, changed := a.news(a.before, now), a.effect(a.before, now)
+	for _, c := range now.changesSince(a.before, now.layout()) {
+		if min(c.area.Dx(), c.area.Dy()) > targetRadius && len(now.windows) == len(a.before.windows) {
+			a.previous.opened = append(a.previous.opened, c.area)
+		}
+	}
 	out = &desk.Outcome{Effect: wire.EffectNone, Text: strings.Join(news, "\n"), Changed: a.view.box(changed)}
-	if len(news) > 0 || !changed.Empty() || a.guards.Until != "" {
+	if a.hurried() {
+		out.Effect, out.Changed = wire.EffectUnknown, nil
+	} else if len(news) > 0 || !changed.Empty() || a.guards.Until != "" {
 		out.Effect = wire.EffectChanged
-	} else if gaveUp {
+	} else if a.restless = nil; gaveUp || !a.effect(a.before, now).Empty() {
 		out.Effect = wire.EffectUnknown
 	}
 	// The caller is told of a window that its action gave the focus, so keys may go there next.

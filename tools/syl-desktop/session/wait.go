@@ -33,6 +33,8 @@ type watch struct {
 	*Desktop
 	*desk.Condition
 	c *tool.Call
+	// pictures says that the result will have one.
+	pictures bool
 	// lines is the text that was read in the look read.
 	lines []ocr.Line
 	read  *look
@@ -50,7 +52,11 @@ func (w *watch) test() (finding, ground, error) {
 			g.only, g.area = g.chosen[0], g.chosen[0].Area
 		}
 	}
-	g.view = now.plainView(w.c, cmp.Or(g.only, now.windows.focused()))
+	if g.view = w.plainView(w.c, now); w.pictures {
+		if g.view = now.viewOf(now.layout(), units); w.c.FromModel() {
+			g.view = wholeOutput(now.outputOf(cmp.Or(g.only, now.windows.focused()))).fitted()
+		}
+	}
 	f, err := w.decide(g)
 	return f, g, err
 }
@@ -98,7 +104,7 @@ func (w *watch) widget(s *scene, match *widget, g ground, holds bool) (finding, 
 // focus returns the widget that keys go to, or nil.
 func (s *scene) focus() *widget {
 	for _, w := range slices.Backward(s.widgets) {
-		if w.window.Focused && w.States.Has(atspi.Focused) {
+		if w.window.Focused && w.States.Has(atspi.Focused) && !w.Box.Empty() {
 			return w
 		}
 	}
@@ -154,11 +160,11 @@ func (d *Desktop) Wait(c *tool.Call, r *desk.Condition) (*desk.Evidence, error) 
 
 // Assert tests the condition once.
 func (d *Desktop) Assert(c *tool.Call, r *desk.Condition) (*desk.Evidence, error) {
-	f, g, err := (&watch{Desktop: d, Condition: r, c: c}).test()
+	f, g, err := (&watch{Desktop: d, Condition: r, c: c, pictures: true}).test()
 	if err != nil {
 		return nil, err
 	}
-	d.remember(c, g.look, g.view)
+	d.show(c, g.look, g.view)
 	picture, err := g.look.picture(c, g.view)
 	return &desk.Evidence{Found: f.Found, Picture: picture}, cmp.Or(err, r.Judge(f.holds))
 }

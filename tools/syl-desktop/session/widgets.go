@@ -6,12 +6,10 @@ import (
 	"fmt"
 	"image"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
 
-	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/atspi"
 	"github.com/syl-tools/syl/tools/internal/desk"
 	"github.com/syl-tools/syl/tools/syl-desktop/backend"
@@ -27,11 +25,12 @@ type widget struct {
 	label  string
 	window backend.Window
 	parent *widget
-	depth  int
 	// area is the part of it that is not scrolled away. It is empty if the widget is hidden.
 	area image.Rectangle
 	// popup says that it is in a menu or a popover, which may reach outside its window.
 	popup bool
+	// web says that it is part of a web page.
+	web bool
 }
 
 var (
@@ -43,38 +42,43 @@ var (
 )
 
 func (w *widget) actionable() bool {
+	if w.wraps() || (w.GTK4 && w.Role == "menu") {
+		return false
+	}
 	return slices.Contains(actionRoles, w.Role) || w.States.Has(atspi.Editable) || (w.Role == "menu" && w.Name != "") ||
 		(w.Role == "text" && w.States.Has(atspi.Focusable))
 }
 
 func (w *widget) enabled() bool { return w.States.Has(atspi.Enabled | atspi.Sensitive) }
 
-// control returns the nearest actionable widget above this one, or nil.
-func (w *widget) control() *widget {
-	for w = w.parent; w != nil && !w.actionable(); {
-		w = w.parent
+// repeats returns the control or heading around the widget if it only says the same again, as a button's
+// label does, and otherwise nil.
+func (w *widget) repeats() *widget {
+	outer := w.parent
+	for outer != nil && !outer.actionable() && outer.Role != "heading" {
+		outer = outer.parent
 	}
-	return w
-}
-
-// repeats reports whether the widget only says again what the control around it does, as a button's label.
-func (w *widget) repeats() bool {
-	control := w.control()
-	return control != nil && control.label == w.label && (!w.actionable() || control.area == w.area)
+	if outer != nil && outer.label == w.label && (!w.actionable() || (outer.actionable() && outer.area == w.area)) {
+		return outer
+	}
+	return nil
 }
 
 // scene is the widgets of some windows, in the order of their trees.
 type scene struct {
 	windows windows
 	widgets []*widget
-	// popups is the areas that menus cover, and blind says why a window has no tree.
+	// popups is the areas that menus and popovers cover. While a menu is open, a click elsewhere only closes it.
 	popups []image.Rectangle
+	menu   bool
+	// blind says why a window has no tree.
 	blind  map[int]string
+	pixels func() (*look, error)
 }
 
 // survey walks the trees of the chosen windows, each app beside the others.
 func (d *Desktop) survey(ctx context.Context, all, chosen windows, hidden bool) (*scene, error) {
-	s := &scene{windows: all, blind: map[int]string{}}
+	s := &scene{windows: all, blind: map[int]string{}, pixels: sync.OnceValues(func() (*look, error) { return d.look(ctx) })}
 	patient, cancel := context.WithTimeout(ctx, appPatience)
 	defer cancel()
 	apps, busErr := d.bus.Apps(patient)
@@ -104,8 +108,8 @@ func (d *Desktop) survey(ctx context.Context, all, chosen windows, hidden bool) 
 }
 
 // pair gives each of an app's windows the toplevel node that is most like it. Neither side knows the other's ids.
-func pair(own windows, tops []*atspi.Node) map[int]*atspi.Node {
-	pairs, left := map[int]*atspi.Node{}, slices.Clone(tops)
+func pair(own windows, tops []*atspi.Node) (pairs map[int]*atspi.Node, left []*atspi.Node) {
+	pairs, left = map[int]*atspi.Node{}, slices.Clone(tops)
 	for want := 7; want >= 0; want-- {
 		for _, w := range slices.Backward(own) {
 			i := slices.IndexFunc(left, func(top *atspi.Node) bool { return top.Shown && top.Role != "window" && likeness(w, top) == want })
@@ -115,7 +119,7 @@ func pair(own windows, tops []*atspi.Node) map[int]*atspi.Node {
 			}
 		}
 	}
-	return pairs
+	return pairs, left
 }
 
 func likeness(w backend.Window, top *atspi.Node) (score int) {
@@ -153,61 +157,50 @@ func origin(top *atspi.Node, size image.Point) (corner image.Point, exact bool) 
 
 func (s *scene) addWindow(w backend.Window, tops []*atspi.Node) {
 	own := slices.DeleteFunc(slices.Clone(s.windows), func(other backend.Window) bool { return other.PID != w.PID })
-	top := pair(own, tops)[w.ID]
+	pairs, unpaired := pair(own, tops)
+	top := pairs[w.ID]
 	if top == nil {
 		return
 	}
 	delete(s.blind, w.ID)
 	corner, _ := origin(top, w.Area.Size())
 	first, shift := len(s.widgets), w.Area.Min.Sub(corner)
-	s.add(&widget{Node: top, window: w}, shift, w.Area)
-	byID := map[atspi.ID]*widget{}
-	for _, added := range s.widgets[first:] {
-		byID[added.ID] = added
-	}
-	for _, added := range s.widgets[first:] {
-		if added.label = strings.TrimSpace(added.Name); added.label == "" && added.actionable() {
-			if label := byID[added.LabelledBy]; label != nil {
-				added.label = label.Name
-			}
-			added.label = strings.TrimSpace(cmp.Or(added.label, innerText(added.Node, 0), added.Description))
+	root := &widget{Node: top, window: w}
+	s.add(root, shift, w.Area)
+	// Context menus and bubbles are toplevels to their app, and part of the focused window to the compositor.
+	for _, popup := range unpaired {
+		if w.Focused && popup.Shown && popup.Role != "tool tip" {
+			s.add(&widget{Node: popup, window: w, parent: root, popup: true}, shift, everywhere)
 		}
 	}
-}
-
-func innerText(n *atspi.Node, depth int) string {
-	for _, child := range n.Children {
-		if !child.Shown || depth > 4 {
-			continue
-		}
-		if child.Role == "label" || child.Role == "static" {
-			return child.Name
-		}
-		if text := innerText(child, depth+1); text != "" {
-			return text
-		}
-	}
-	return ""
+	nameAll(s.widgets[first:])
 }
 
 var everywhere = image.Rect(-1<<20, -1<<20, 1<<20, 1<<20)
 
 func (s *scene) add(w *widget, shift image.Point, clip image.Rectangle) {
-	if w.parent != nil && w.parent.Role == "menu" && !w.popup {
+	if !w.popup && w.inMenu() {
 		w.popup, clip = true, everywhere
+	}
+	if w.adrift() {
+		found := s.outline(w.window, w.Box.Size())
+		if w.popup, shift, clip = true, found.Min.Sub(w.Box.Min), everywhere; found.Empty() {
+			clip = found
+		}
+		s.popups = append(s.popups, found)
 	}
 	if w.Shown && w.window.Visible {
 		w.area = w.Box.Add(shift).Intersect(clip)
 	}
-	if w.popup && !w.area.Empty() {
-		s.popups = append(s.popups, w.area)
+	if w.popup && w.actionable() && !w.area.Empty() {
+		s.popups, s.menu = append(s.popups, w.area), s.menu || strings.HasSuffix(w.Role, "menu item")
 	}
 	if slices.Contains(clipRoles, w.Role) && !w.Box.Empty() {
 		clip = w.area
 	}
 	s.widgets = append(s.widgets, w)
 	for _, child := range w.Children {
-		s.add(&widget{Node: child, window: w.window, parent: w, depth: w.depth + 1, popup: w.popup}, shift, clip)
+		s.add(&widget{Node: child, window: w.window, parent: w, popup: w.popup, web: w.web || w.Role == "document web"}, shift, clip)
 	}
 }
 
@@ -220,8 +213,8 @@ func (s *scene) spot(w *widget, screen image.Rectangle) (p point, obstacle strin
 	for _, sixths := range []image.Point{{3, 3}, {1, 3}, {5, 3}, {3, 1}, {3, 5}, {1, 1}, {5, 1}, {1, 5}, {5, 5}} {
 		at := area.Min.Add(image.Pt(area.Dx()*sixths.X/6, area.Dy()*sixths.Y/6))
 		switch top := s.windows.at(at); {
-		case !w.popup && slices.ContainsFunc(s.popups, at.In):
-			obstacle = cmp.Or(obstacle, "is covered by an open menu")
+		case !w.popup && (slices.ContainsFunc(s.popups, at.In) || (s.menu && (w.Role != "menu" || !w.window.Focused))):
+			obstacle = cmp.Or(obstacle, "is behind an open menu, which Escape closes")
 		case !w.popup && top.ID != w.window.ID:
 			obstacle = cmp.Or(obstacle, "is covered by "+title(top))
 		default:
@@ -251,77 +244,6 @@ func (d *Desktop) publish(s *scene, w *widget, v view) desk.Widget {
 		out.X, out.Y = &pixel.X, &pixel.Y
 	}
 	return out
-}
-
-// refs names widgets. A number is never used twice.
-type refs struct {
-	mu    sync.Mutex
-	last  int
-	byID  map[atspi.ID]string
-	shown map[string]shownAs
-}
-
-// shownAs is what a caller was last told of a widget.
-type shownAs struct {
-	id          atspi.ID
-	role, label string
-	window      int
-}
-
-// maxRefs bounds the names kept for apps that make widgets without end. Past it all refs go stale.
-const maxRefs = 200000
-
-func (r *refs) name(w *widget) string {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.byID == nil || len(r.byID) >= maxRefs {
-		r.byID, r.shown = map[atspi.ID]string{}, map[string]shownAs{}
-	}
-	ref := r.byID[w.ID]
-	if ref == "" {
-		r.last++
-		ref = "e" + strconv.Itoa(r.last)
-	}
-	r.byID[w.ID], r.shown[ref] = ref, shownAs{w.ID, w.Role, w.label, w.window.ID}
-	return ref
-}
-
-func (r *refs) lookup(ref string) (shownAs, error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	ref = strings.ToLower(strings.TrimLeft(strings.TrimSpace(ref), "@"))
-	if was, ok := r.shown[ref]; ok {
-		return was, nil
-	}
-	if n, err := strconv.Atoi(strings.TrimPrefix(ref, "e")); err == nil && ref[0] == 'e' && n >= 1 && n <= r.last {
-		return shownAs{}, stale("%s is gone", ref)
-	}
-	return shownAs{}, wire.Errorf(wire.CodeNotFound, "there is no widget %.40q", ref).WithHint("refs such as e12 come from see, tree and find")
-}
-
-// resolve finds the widget that a ref names, as it is now.
-func (d *Desktop) resolve(ctx context.Context, all windows, ref string) (*scene, *widget, shownAs, error) {
-	was, err := d.refs.lookup(ref)
-	if err != nil {
-		return nil, nil, was, err
-	}
-	window := all.byID(was.window)
-	if window.ID == 0 {
-		return nil, nil, was, stale("the window of %s has closed", ref)
-	}
-	s, err := d.survey(ctx, all, windows{window}, false)
-	if err != nil {
-		return nil, nil, was, err
-	}
-	if why := s.blind[window.ID]; why != "" {
-		return nil, nil, was, wire.Errorf(wire.CodeUnavailable, "%s has no widget tree now: %s", title(window), why)
-	}
-	for _, w := range s.widgets {
-		if w.ID == was.id {
-			return s, w, was, nil
-		}
-	}
-	return nil, nil, was, stale("%s (%s %.80q) is gone or hidden", ref, was.role, was.label)
 }
 
 func (w *widget) String() string { return desk.Widget{Role: w.Role, Name: w.label}.String() }

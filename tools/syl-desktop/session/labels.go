@@ -1,0 +1,99 @@
+package session
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+
+	"github.com/syl-tools/syl/tools/internal/atspi"
+)
+
+// captionReach is how far a label may be from the field that it names.
+const captionReach = 100
+
+// GTK 4 names a widget without a name after its class: one of its own, or for a container the app's.
+var (
+	toolkitClass = regexp.MustCompile(`^(Gtk|Adw)[A-Z]\w+$`)
+	appClass     = regexp.MustCompile(`^([A-Z][a-z]+){2,}$`)
+)
+
+// ownName is a widget's name, if that means anything to a person.
+func ownName(n *atspi.Node) string {
+	name := strings.TrimSpace(n.Name)
+	if !n.GTK4 || n.Role == "label" {
+		return name
+	}
+	if container := n.Role == "filler" || n.Role == "panel" || n.Role == "text"; toolkitClass.MatchString(name) || (container && appClass.MatchString(name)) {
+		return ""
+	}
+	if inner := innerText(n, 0); name == inner+" "+inner {
+		return inner
+	}
+	return name
+}
+
+// wraps reports whether the widget is the shell of a GTK 4 menu button, whose first child does the work.
+func (w *widget) wraps() bool {
+	return w.GTK4 && strings.HasSuffix(w.Role, "button") && len(w.Children) > 0 && strings.HasSuffix(w.Children[0].Role, "button")
+}
+
+// nameAll gives each widget of a window its label.
+func nameAll(widgets []*widget) {
+	byID := map[atspi.ID]*widget{}
+	for _, w := range widgets {
+		byID[w.ID] = w
+	}
+	for _, w := range widgets {
+		if !w.wraps() {
+			w.label = ownName(w.Node)
+		}
+		if w.label != "" || !w.actionable() {
+			continue
+		}
+		if label := byID[w.LabelledBy]; label != nil {
+			w.label = label.Name
+		} else if w.parent != nil && w.parent.wraps() {
+			w.label = ownName(w.parent.Node)
+		}
+		w.label = strings.TrimSpace(cmp.Or(w.label, innerText(w.Node, 0), w.Description, w.caption(widgets)))
+	}
+}
+
+// caption returns the label that stands just before or above a one-line field, in a form that does not tie the two.
+func (w *widget) caption(all []*widget) (text string) {
+	if w.States.Has(atspi.MultiLine) || (!w.States.Has(atspi.Editable) && w.Role != "combo box") {
+		return ""
+	}
+	nearest := captionReach
+	for _, label := range all {
+		if label.parent != w.parent || label.Role != "label" || label.area.Empty() {
+			continue
+		}
+		a, b := label.area, w.area
+		gap := b.Min.X - a.Max.X
+		if beside := a.Min.Y < b.Max.Y && b.Min.Y < a.Max.Y; !beside && a.Min.X < b.Max.X && b.Min.X < a.Max.X {
+			gap = b.Min.Y - a.Max.Y
+		} else if !beside {
+			continue
+		}
+		if gap >= 0 && gap < nearest {
+			text, nearest = label.Name, gap
+		}
+	}
+	return text
+}
+
+func innerText(n *atspi.Node, depth int) string {
+	for _, child := range n.Children {
+		if !child.Shown || depth > 4 {
+			continue
+		}
+		if child.Role == "label" || child.Role == "static" {
+			return child.Name
+		}
+		if text := innerText(child, depth+1); text != "" {
+			return text
+		}
+	}
+	return ""
+}

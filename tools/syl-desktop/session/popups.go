@@ -1,0 +1,97 @@
+package session
+
+import (
+	"image"
+
+	"github.com/syl-tools/syl/tools/syl-desktop/backend"
+)
+
+const (
+	// borderContrast is the least step in brightness at the edge of a popup.
+	borderContrast = 8
+	// Each side is sampled at borderSamples points, of which borderGaps may show no edge: an arrow, or a like colour behind.
+	borderSamples, borderGaps = 24, 6
+)
+
+// inMenu reports whether the widget is an item of a menu that floats. A web page's own menus need not.
+func (w *widget) inMenu() bool {
+	menu := w.parent
+	return menu != nil && menu.Role == "menu" && (!w.web || menu.parent.Role == "combo box")
+}
+
+// adrift reports whether the widget is the body of a popup whose app misstates its place. The compositor
+// puts popups where they fit, and GTK 4's popovers and GTK 3's context menus take no notice.
+func (w *widget) adrift() bool {
+	if w.parent == nil || !w.Shown || w.Box.Empty() || !w.window.Visible {
+		return false
+	}
+	if w.GTK4 {
+		return w.Name == "GtkPopoverContent" || w.parent.Role == "menu"
+	}
+	return w.Role == "menu" && w.parent.Role == "window"
+}
+
+// outline finds a popup by its size, as the rectangle near its window that has the clearest border.
+// It returns an empty one rather than a guess.
+func (s *scene) outline(w backend.Window, size image.Point) image.Rectangle {
+	now, err := s.pixels()
+	if err != nil {
+		return image.Rectangle{}
+	}
+	var best image.Rectangle
+	bestScore := 0
+	for _, o := range now.outputs {
+		t := transformOf(o)
+		near := t.Map(image.Rectangle{w.Area.Min.Sub(size), w.Area.Max.Add(size)}, units).Intersect(o.Pixels.Rect)
+		extent := image.Pt(int(float64(size.X)*t.Scale), int(float64(size.Y)*t.Scale))
+		for y := near.Min.Y; y+extent.Y <= near.Max.Y; y += 2 {
+			for x := near.Min.X; x+extent.X <= near.Max.X; x += 2 {
+				box := image.Rect(x, y, x+extent.X, y+extent.Y)
+				if score := border(o.Pixels, box); score > bestScore {
+					corner := units.Map(box, t).Min
+					best, bestScore = image.Rectangle{corner, corner.Add(size)}, score
+				}
+			}
+		}
+	}
+	return best
+}
+
+// border scores how well the sides of a box lie on edges. It is 0 unless three do: a submenu or the end of
+// the screen may hide the fourth.
+func border(picture *image.RGBA, box image.Rectangle) (score int) {
+	across, down := image.Pt(1, 0), image.Pt(0, 1)
+	hidden := 0
+	for _, side := range [...]struct{ from, length, through image.Point }{
+		{box.Min, across.Mul(box.Dx()), down}, {box.Min, down.Mul(box.Dy()), across},
+		{image.Pt(box.Min.X, box.Max.Y), across.Mul(box.Dx()), down}, {image.Pt(box.Max.X, box.Min.Y), down.Mul(box.Dy()), across},
+	} {
+		more := edge(picture, side.from, side.length, side.through)
+		if score += more; more == 0 {
+			if hidden++; hidden > 1 {
+				return 0
+			}
+		}
+	}
+	return score
+}
+
+// edge leaves out the outer tenths of a side, for rounded corners. More edge counts before stronger edge.
+func edge(picture *image.RGBA, from, length, through image.Point) (score int) {
+	const reach, sampleWeight = 2, 1000
+	if !from.Sub(through.Mul(reach)).In(picture.Rect) || !from.Add(length.Mul(9).Div(10)).Add(through.Mul(reach)).In(picture.Rect) {
+		return 0
+	}
+	step := 4*through.X + picture.Stride*through.Y
+	for i, gaps := 0, 0; i < borderSamples; i++ {
+		at := from.Add(length.Mul(borderSamples + 8*i).Div(10 * borderSamples))
+		green := picture.Pix[picture.PixOffset(at.X, at.Y)+1-reach*step:]
+		a, b, c, d := green[0], green[step], green[2*step], green[3*step]
+		if contrast := int(max(a, b, c, d) - min(a, b, c, d)); contrast >= borderContrast {
+			score += sampleWeight + min(contrast, 4*borderContrast)
+		} else if gaps++; gaps > borderGaps {
+			return 0
+		}
+	}
+	return score
+}

@@ -1,0 +1,89 @@
+package session
+
+import (
+	"context"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/atspi"
+)
+
+// refs names widgets. A number is never used twice.
+type refs struct {
+	mu    sync.Mutex
+	last  int
+	byID  map[atspi.ID]string
+	shown map[string]shownAs
+}
+
+// shownAs is what a caller was last told of a widget.
+type shownAs struct {
+	id          atspi.ID
+	role, label string
+	window      int
+}
+
+// maxRefs bounds the names kept for apps that make widgets without end. Past it all refs go stale.
+const maxRefs = 200000
+
+func (r *refs) name(w *widget) string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.byID == nil || len(r.byID) >= maxRefs {
+		r.byID, r.shown = map[atspi.ID]string{}, map[string]shownAs{}
+	}
+	ref := r.byID[w.ID]
+	if ref == "" {
+		r.last++
+		ref = "e" + strconv.Itoa(r.last)
+	}
+	r.byID[w.ID], r.shown[ref] = ref, shownAs{w.ID, w.Role, w.label, w.window.ID}
+	return ref
+}
+
+func (r *refs) lookup(ref string) (shownAs, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	ref = strings.ToLower(strings.TrimLeft(strings.TrimSpace(ref), "@"))
+	if was, ok := r.shown[ref]; ok {
+		return was, nil
+	}
+	if ref == "-" {
+		return shownAs{}, wire.Errorf(wire.CodeInvalid, `"-" is not a ref`).WithHint(`to read a pipeline, put "-" last`)
+	}
+	if n, err := strconv.Atoi(strings.TrimPrefix(ref, "e")); err == nil && ref[0] == 'e' && n >= 1 && n <= r.last {
+		return shownAs{}, stale("%s is gone", ref)
+	}
+	return shownAs{}, wire.Errorf(wire.CodeNotFound, "there is no widget %.40q", ref).WithHint("refs such as e12 come from see, tree and find")
+}
+
+// resolve finds the widget that a ref names, as it is now.
+func (d *Desktop) resolve(ctx context.Context, all windows, ref string) (*scene, *widget, shownAs, error) {
+	was, err := d.refs.lookup(ref)
+	if err != nil {
+		return nil, nil, was, err
+	}
+	window := all.byID(was.window)
+	if window.ID == 0 {
+		return nil, nil, was, stale("the window of %s has closed", ref)
+	}
+	chosen := windows{window}
+	if focused := all.focused(); focused.ID != 0 && focused.ID != window.ID { // it may have a menu open
+		chosen = append(chosen, focused)
+	}
+	s, err := d.survey(ctx, all, chosen, false)
+	if err != nil {
+		return nil, nil, was, err
+	}
+	if why := s.blind[window.ID]; why != "" {
+		return nil, nil, was, wire.Errorf(wire.CodeUnavailable, "%s has no widget tree now: %s", title(window), why)
+	}
+	for _, w := range s.widgets {
+		if w.ID == was.id {
+			return s, w, was, nil
+		}
+	}
+	return nil, nil, was, stale("%s (%s %.80q) is gone or hidden", ref, was.role, was.label)
+}
