@@ -50,7 +50,7 @@ func (j *judge) linkCredentials() {
 	if !j.trail.readsUnknown || slices.ContainsFunc(j.parts, func(p Part) bool { return p.Sensitive }) {
 		return
 	}
-	if at := slices.IndexFunc(j.trail.named, isCredential); at >= 0 {
+	if at := slices.IndexFunc(j.trail.named, j.isCredential); at >= 0 {
 		name := clip(j.trail.named[at], 60)
 		j.add(place{1, name}, ReadOnly, "it names "+name+" and reads files whose names are computed").Sensitive = true
 	}
@@ -66,7 +66,7 @@ func (j *judge) reads(w word, tree bool) bool {
 			names = append(names, folder+"/"+names[0])
 		}
 	}
-	return slices.ContainsFunc(names, func(name string) bool { return isCredential(name) || (tree && holdsCredentials(name)) })
+	return slices.ContainsFunc(names, func(name string) bool { return j.isCredential(name) || (tree && holdsCredentials(name)) })
 }
 
 // enterFolder notes a cd. Any of the last few may be in force, since each may fail.
@@ -85,13 +85,13 @@ func holdsCredentials(folder string) bool {
 		listed(".config .docker .local .codex .claude .gemini", path.Base(folder))
 }
 
-func isCredential(name string) bool {
+func (j *judge) isCredential(name string) bool {
 	const maxPath = 4096
-	if len(name) > maxPath {
+	if len(name) > maxPath || j.budget < 0 {
 		return false
 	}
 	if strings.Contains(name, "{") {
-		return slices.ContainsFunc(alternatives(name), isCredential)
+		return slices.ContainsFunc(alternatives(name), j.isCredential)
 	}
 	name = path.Clean(name)
 	hasSuffix := func(suffix string) bool { return strings.HasSuffix(name, suffix) }
@@ -102,7 +102,8 @@ func isCredential(name string) bool {
 		return true
 	}
 	if strings.ContainsAny(name, "*?[") {
-		return globsCredential(strings.Split(name, "/"))
+		const costPerByte = 16
+		return j.spend(costPerByte*len(name)) && globsCredential(strings.Split(name, "/"))
 	}
 	name = "/" + name + "/"
 	return slices.ContainsFunc(credentialPaths, func(known string) bool {

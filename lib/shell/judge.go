@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	// maxParsed bounds the work on code within code, such as that of sh -c.
-	maxParsed = 4 * MaxSize
+	// maxWork bounds, in bytes, the work on code within code, such as that of sh -c, and on globs.
+	maxWork = 4 * MaxSize
 	// maxFrames is more stack than MaxDepth levels of any construct take to parse.
 	maxFrames   = 64 * MaxDepth
 	maxRestarts = 16
@@ -96,6 +96,8 @@ func (j *judge) refuse(err *wire.Error) {
 func (j *judge) enter() bool {
 	if j.depth > MaxDepth {
 		j.refuse(errTooDeep)
+	}
+	if j.depth > MaxDepth || j.budget < 0 {
 		return false
 	}
 	j.depth++
@@ -107,7 +109,7 @@ func (j *judge) leave() { j.depth-- }
 // spend takes work from the budget, and reports whether there was enough.
 func (j *judge) spend(work int) bool {
 	if j.budget -= work; j.budget < 0 {
-		j.refuse(&wire.Error{Code: wire.CodeTooLarge, Message: "the command holds over 4 MiB of code within code"})
+		j.refuse(&wire.Error{Code: wire.CodeTooLarge, Message: "the command holds too much code within code, or too many globs"})
 	}
 	return j.budget >= 0
 }

@@ -17,7 +17,7 @@ func (c *call) match() {
 	} else if c.form().Leads && len(c.operands) > 0 {
 		c.misfit("the verb " + c.show(c.operands[0]) + " is not in the grammar")
 	}
-	if kind, code := c.form().Input, c.input; kind != "" && code != "" && len(c.rest) == 0 && (kind == grammar.SQL || !c.has("-c")) {
+	if kind, code := c.form().Input, c.input; kind != "" && code != "" && len(c.rest) == 0 && (kind == grammar.SQL || !c.has("-c")) && c.spend(len(code)) {
 		c.value(&grammar.Type{Kind: kind}, word{text: code})
 	}
 	for i, form := range slices.Backward(c.forms) {

@@ -40,7 +40,8 @@ func (c *call) scan() {
 		switch {
 		case !ended && c.descend(w):
 		case !ended && w.text == "--":
-			ended, c.options = true, append(c.options, option{name: "--"})
+			ended = true
+			c.record(option{name: "--"})
 		case !ended && w.mayBeOption() && len(w.prefix()) > 1 && w.text[0] == '-':
 			args = c.option(w, args[1:], len(args) == len(c.args)-1)
 			continue
@@ -72,11 +73,12 @@ func (c *call) descend(w word) bool {
 
 func (c *call) startsRest() bool {
 	lists := c.form().Operands
-	if !slices.ContainsFunc(lists, takesRest) {
+	due := func(list grammar.Operands) bool { return takesRest(list) && len(c.operands) == len(list.Slots)-1 }
+	if !slices.ContainsFunc(lists, due) {
 		return false
 	}
 	list := c.operandList()
-	return list != nil && takesRest(*list) && len(c.operands) == len(list.Slots)-1
+	return list != nil && due(*list)
 }
 
 func takesRest(list grammar.Operands) bool {
@@ -130,7 +132,7 @@ func (c *call) option(w word, rest []word, first bool) []word {
 		c.misfit(c.show(w) + " follows an operand, where some systems take it as one")
 	}
 	if _, counts := c.lookup("-NUM"); counts && isDigits(w.text[1:]) {
-		c.options = append(c.options, option{name: "-NUM"})
+		c.record(option{name: "-NUM"})
 		return rest
 	}
 	tail := w
@@ -185,8 +187,18 @@ func (c *call) take(o option, attached bool, rest []word) []word {
 		c.value(known.Type, o.value)
 		rest = rest[known.Values:]
 	}
-	c.options = append(c.options, o)
+	c.record(o)
 	return rest
+}
+
+// record keeps an option for the rules, each of which searches them all.
+func (c *call) record(o option) {
+	const maxOptions = 1000
+	if len(c.options) == maxOptions {
+		c.misfit("it has over 1,000 options")
+		return
+	}
+	c.options = append(c.options, o)
 }
 
 func (c *call) severalValues(o option) {

@@ -17,6 +17,7 @@ import (
 
 var (
 	oracleSeed   = flag.Uint64("oracle.seed", 1, "the seed of the oracle's commands")
+	oracleAll    = flag.Bool("oracle.all", false, "run every installed program, and not only those of testdata/oracle.txt")
 	oracleRounds = flag.Int("oracle.rounds", 1, "how many times the usual number of commands the oracle runs")
 )
 
@@ -24,7 +25,7 @@ const sandboxPath = "/usr/bin:/usr/sbin:/bin:/sbin"
 
 // helpers are what a program may start as part of its reading.
 var helpers = map[string]string{
-	"xargs": "echo", "egrep": "grep", "fgrep": "grep", "diff3": "diff", "sdiff": "diff", "locale": "gzip", "lsb_release": "getopt tr cut",
+	"xargs": "echo", "yq": "jq", "egrep": "grep", "fgrep": "grep", "diff3": "diff", "sdiff": "diff", "locale": "gzip", "lsb_release": "getopt tr cut",
 	"tar": packers, "gunzip": "gzip", "zcat": "gzip", "zgrep": greps, "zegrep": greps, "zfgrep": greps, "xzgrep": greps,
 	"dpkg": "dpkg-query dpkg-deb tar rm", "dpkg-deb": "tar rm", "apt": "dpkg", "apt-cache": "dpkg", "apt-mark": "dpkg",
 }
@@ -41,6 +42,10 @@ type trial struct{ shell, command string }
 
 func TestOracle(t *testing.T) {
 	g := newGenerator(*oracleSeed)
+	covered, err := os.ReadFile("testdata/oracle.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
 	var trials []trial
 	seen := map[string]bool{}
 	take := func(n int, generate func() string, shells ...string) {
@@ -58,7 +63,10 @@ func TestOracle(t *testing.T) {
 	for _, program := range builtins(t) {
 		for _, name := range program.Names {
 			before := len(trials)
-			if n := 3; installed(name) {
+			if n := 3; listed(string(covered), name) || (*oracleAll && installed(name)) {
+				if !installed(name) {
+					t.Errorf("%s is not installed: run scripts/deps.sh test", name)
+				}
 				if listed("sed gawk mawk find xargs tar git sort unzip", name) {
 					n = 30
 				}
@@ -69,8 +77,8 @@ func TestOracle(t *testing.T) {
 	}
 	take(200, g.script, "bash", "dash")
 	t.Logf("%d runs of %d programs", len(trials), programs)
-	if programs < 150 {
-		t.Errorf("only %d programs are installed", programs)
+	if programs < 200 {
+		t.Errorf("only %d programs were run", programs)
 	}
 	faults, changed := observe(t, trials, "0.25")
 	for _, i := range slices.Sorted(maps.Keys(faults)) {
@@ -98,7 +106,7 @@ func TestOracleSeesWhatIsNotReadOnly(t *testing.T) {
 }
 
 func installed(name string) bool {
-	return listed("cd pushd read unset set umask ulimit type alias command builtin exec shopt hash jobs wait", name) ||
+	return listed("cd pushd popd dirs read unset set umask ulimit type alias command builtin exec shopt hash jobs wait help times shift :", name) ||
 		slices.ContainsFunc(filepath.SplitList(sandboxPath), func(dir string) bool {
 			_, err := os.Stat(dir + "/" + name)
 			return err == nil

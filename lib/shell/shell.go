@@ -112,7 +112,7 @@ func Classify(command string, options Options) Verdict {
 }
 
 func judgeAll(command string, options Options) *judge {
-	j := &judge{Options: options, budget: maxParsed, scope: scope{line: 1}}
+	j := &judge{Options: options, budget: maxWork, scope: scope{line: 1}}
 	var err error
 	if j.user, err = grammar.User(); err != nil {
 		j.refuse(wire.Errorf(wire.CodeInvalid, "%v", err))

@@ -102,7 +102,7 @@ func TestLimits(t *testing.T) {
 	}
 	for _, command := range []string{
 		strings.Repeat("(", MaxSize), "echo $((" + nest(1e5, "(", "1", ")") + "))", "[[ " + nest(1e5, "! ", "a", "") + " ]]", nest(1e5, "eval ", "ls", ""),
-		"ls " + strings.Repeat("a", MaxSize-2),
+		"ls " + strings.Repeat("a", MaxSize-2), "cat" + strings.Repeat(" {a,b}/*", 1e5), "cat <<E" + nest(1000, "|psql", "\n", "a; b; c; d;") + "\nE",
 	} {
 		wantRefusal(t, command)
 	}

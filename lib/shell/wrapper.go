@@ -84,7 +84,7 @@ func (c *call) xargs(args []word) []word {
 		return append(slices.Clone(args), supplied)
 	}
 	for _, o := range c.options[at:] {
-		if listed("-I -i --replace", o.name) {
+		if listed("-I -i --replace", o.name) && c.spend(len(args)) {
 			args = substitute(args, cmp.Or(o.value.text, "{}"), anything, false)
 		}
 	}
