@@ -1,0 +1,217 @@
+// Command browser compares syl-browse with agent-browser, Playwright MCP and the Chrome DevTools MCP,
+// each as an MCP server that drives its own copy of the same Chromium.
+package main
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/syl-tools/syl/bench/internal/measure"
+)
+
+const (
+	startRounds, clickRounds, snapshotRounds = 5, 25, 3
+	// tableRows of five elements each make the large page.
+	tableRows = 4000
+)
+
+const form = `<!doctype html><title>Form</title><h1>Account</h1><form><label>Name <input></label> <label>Mail <input type=email></label>
+<label>Country <select><option>Denmark<option>Norway</select></label> <label><input type=checkbox> News</label>
+<button type=button onclick="saved.textContent = 'Saved ' + ++count + ' times'">Save</button></form><p id=saved role=status></p><script>count = 0</script>`
+
+func table() string {
+	var html strings.Builder
+	html.WriteString("<!doctype html><title>Table</title><table>")
+	for i := range tableRows {
+		fmt.Fprintf(&html, `<tr><td><a href="#%d">Order %[1]d</a><td><button>Cancel</button>`, i+1)
+	}
+	return html.String()
+}
+
+func main() {
+	measure.Main(func(b *measure.Bench) (err error) {
+		pages := map[string]string{"/form": form, "/table": table()}
+		site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { _, _ = io.WriteString(w, pages[r.URL.Path]) }))
+		defer site.Close()
+		drivers, err := prepare(b)
+		if err != nil {
+			return err
+		}
+		if err := coldStart(b, drivers, site.URL+"/form"); err != nil {
+			return err
+		}
+		var all []*running
+		for _, d := range drivers {
+			r, startErr := d.start(site.URL + "/form")
+			if startErr != nil {
+				return startErr
+			}
+			defer func() { err = errors.Join(err, r.stop()) }()
+			all = append(all, r)
+		}
+		if err := errors.Join(listing(b, all[0], all[2]), click(b, all[0], all[1], all[2], all[3])); err != nil {
+			return err
+		}
+		return largeSnapshot(b, all[1:], site.URL+"/table")
+	})
+}
+
+func medians(names []string, samples []measure.Samples) (fastest int) {
+	for i, s := range samples {
+		fmt.Printf("      %s: p50 %.1f ms\n", names[i], s.Percentile(50).Seconds()*1000)
+	}
+	best := slices.MinFunc(samples, func(a, b measure.Samples) int { return cmp.Compare(a.Percentile(50), b.Percentile(50)) })
+	return slices.IndexFunc(samples, func(s measure.Samples) bool { return slices.Equal(s, best) })
+}
+
+// coldStart times each from the start of its process to a snapshot. A first round warms the disk cache.
+func coldStart(b *measure.Bench, drivers []driver, url string) error {
+	samples, names := make([]measure.Samples, len(drivers)), make([]string, len(drivers))
+	for round := range startRounds + 1 {
+		for i, d := range drivers {
+			began := time.Now()
+			r, err := d.start(url)
+			if err != nil {
+				return err
+			}
+			if names[i] = d.name; round > 0 {
+				samples[i] = append(samples[i], time.Since(began))
+				slices.Sort(samples[i])
+			}
+			if err := r.stop(); err != nil {
+				return err
+			}
+		}
+	}
+	peer := 1 + medians(names[1:], samples[1:])
+	b.Ratio("cold start to a snapshot, against "+names[peer], 1, samples[0], samples[peer])
+	return nil
+}
+
+func listing(b *measure.Bench, syl, playwright *running) error {
+	ours, err := syl.request("tools/list", "{}")
+	theirs, theirErr := playwright.request("tools/list", "{}")
+	b.Report("the browser profile's tools/list, against Playwright MCP's", 2*len(ours) <= len(theirs),
+		fmt.Sprintf("%.3f× (at most 0.5×): %d bytes against %d", float64(len(ours))/float64(len(theirs)), len(ours), len(theirs)))
+	return errors.Join(err, theirErr)
+}
+
+// showing makes a contender of a step whose text must show the page's count of clicks go up.
+func showing(count *int, step func() (string, error)) func() error {
+	return func() error {
+		*count++
+		text, err := step()
+		if want := fmt.Sprintf("Saved %d times", *count); err == nil && !strings.Contains(text, want) {
+			return fmt.Errorf("%q is not in %s", want, text)
+		}
+		return err
+	}
+}
+
+func click(b *measure.Bench, syl, agent, playwright, devtools *running) error {
+	var ours, theirs int
+	alone := func(r *running) func() error {
+		return func() error { _, err := r.clickSave(); return err }
+	}
+	samples, err := measure.Alternate(clickRounds,
+		showing(&ours, func() (string, error) {
+			return syl.call(syl.click, fmt.Sprintf(`{"ref":%q,"until":"Saved %d times"}`, syl.save, ours))
+		}),
+		showing(&theirs, func() (string, error) {
+			if _, err := agent.clickSave(); err != nil {
+				return "", err
+			}
+			return agent.call(agent.snapshot, `{"interactive":false}`)
+		}),
+		alone(devtools),
+		showing(&ours, syl.clickSave),
+		showing(&theirs, func() (string, error) {
+			if _, err := measure.Run(agent.argv[0], "click", "@"+agent.save); err != nil {
+				return "", err
+			}
+			return measure.Run(agent.argv[0], "snapshot")
+		}),
+		alone(playwright),
+	)
+	if err != nil {
+		return err
+	}
+	agents := []measure.Samples{samples[1], samples[4]}
+	faster := agents[medians([]string{"agent-browser's click and snapshot by MCP", "and by its command line"}, agents)]
+	medians([]string{"DevTools MCP's click"}, samples[2:3])
+	b.Ratio("click with until and its diff, against agent-browser's click and snapshot", 0.4, samples[0], faster)
+	b.Ratio("click with default settling, against the same", 1, samples[3], faster)
+	b.Ratio("click with default settling, against Playwright MCP's click", 0.15, samples[3], samples[5])
+	return nil
+}
+
+// largeSnapshot drives syl-browse as a stream, since syl-mcp gives a model no more than 64 KB at once.
+func largeSnapshot(b *measure.Bench, peers []*running, url string) error {
+	syl, err := measure.Start("syl-browse")
+	if err != nil {
+		return err
+	}
+	defer syl.Close()
+	if _, err := syl.Do(fmt.Sprintf(`{"op":"open","url":%q}`, url)); err != nil {
+		return err
+	}
+	whole := func(text string, err error) error {
+		if err == nil && strings.Count(text, `button "Cancel"`) != tableRows {
+			return fmt.Errorf("the snapshot is not whole: %.300s", text)
+		}
+		return err
+	}
+	var names []string
+	contenders := []func() error{func() error {
+		result, err := syl.Do(`{"op":"snapshot","full":true}`)
+		return whole(result.Text, err)
+	}}
+	for _, peer := range peers {
+		if _, err := peer.visit(url); err != nil {
+			return err
+		}
+		names, contenders = append(names, peer.name), append(contenders, func() error { return whole(peer.call(peer.snapshot, "{}")) })
+	}
+	samples, err := measure.Alternate(snapshotRounds, contenders...)
+	if err != nil {
+		return err
+	}
+	peer := medians(names, samples[1:])
+	b.Ratio("a full snapshot of 20,000 elements, against "+names[peer], 0.2, samples[0], samples[1+peer])
+	return keeperMemory(b)
+}
+
+// keeperMemory reports the largest of syl's keepers.
+func keeperMemory(b *measure.Bench) error {
+	out, err := measure.Run("syl-browse", "list")
+	var listed struct {
+		Sessions []struct {
+			PID int `json:"keeper_pid"`
+		}
+	}
+	if err = errors.Join(err, json.Unmarshal([]byte(out), &listed)); err != nil {
+		return err
+	}
+	var most float64
+	for _, session := range listed.Sessions {
+		status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", session.PID))
+		if err != nil {
+			return err
+		}
+		kib, _ := strconv.ParseFloat(string(regexp.MustCompile(`VmRSS:\s*(\d+)`).FindSubmatch(status)[1]), 64)
+		most = max(most, kib*1024/1e6)
+	}
+	b.Report("the keeper's resident memory afterwards", most > 0 && most < 60, fmt.Sprintf("%.1f MB (under 60)", most))
+	return nil
+}
