@@ -149,6 +149,10 @@ func (j *judge) script(code string, posix bool) {
 			j.refuse(errTooDeep)
 			return
 		}
+		if mended := j.checkContinuations(code, stmts); mended != code {
+			code = mended
+			continue
+		}
 		j.source, j.posix = code, posix
 		if j.stmts(stmts); err == nil || posix {
 			return
@@ -189,7 +193,7 @@ func (j *judge) checkCharacters(code string) {
 	j.add(place{j.lineOf(1 + strings.Count(code[:at], "\n")), line}, Unknown, reason)
 }
 
-var parsers = sync.Pool{New: func() any { return syntax.NewParser(syntax.KeepComments(true)) }}
+var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
 
 // parse returns the statements before any error.
 func parse(code string, posix bool) (stmts []*syntax.Stmt, err error) {

@@ -25,7 +25,8 @@ const sandboxPath = "/usr/bin:/usr/sbin:/bin:/sbin"
 
 // helpers are what a program may start as part of its reading.
 var helpers = map[string]string{
-	"xargs": "echo", "yq": "jq", "egrep": "grep", "fgrep": "grep", "diff3": "diff", "sdiff": "diff", "locale": "gzip", "lsb_release": "getopt tr cut",
+	"xargs": "echo", "yq": "jq", "git": "git-submodule basename sed uname gettext git-sh-i18n--envsubst envsubst",
+	"egrep": "grep", "fgrep": "grep", "diff3": "diff", "sdiff": "diff", "locale": "gzip", "lsb_release": "getopt tr cut",
 	"tar": packers, "gunzip": "gzip", "zcat": "gzip", "zgrep": greps, "zegrep": greps, "zfgrep": greps, "xzgrep": greps,
 	"dpkg": "dpkg-query dpkg-deb tar rm", "dpkg-deb": "tar rm", "apt": "dpkg", "apt-cache": "dpkg", "apt-mark": "dpkg",
 }
@@ -160,6 +161,7 @@ const tracedCalls = `/^(execve|execveat|open|openat|openat2|creat|truncate|mount
 
 var (
 	tracedCall = regexp.MustCompile(`^\d+ +(\w+)\((?:[^"]*"([^"]*)")?`)
+	unquoter   = strings.NewReplacer("\\\n", "", `\`, "", `"`, "", "'", "")
 	trialStart = regexp.MustCompile(`^\d+ +execve\("[^"]*/timeout", .*"trial-(\d+)"\]`)
 )
 
@@ -183,7 +185,7 @@ func readTrace(t *testing.T, trace string, trials []trial) map[int]string {
 
 // expects reports whether a system call, even one that failed, is one that a read may make.
 func (tr trial) expects(call, path, line string) bool {
-	words := strings.FieldsFunc(tr.command, func(r rune) bool { return strings.ContainsRune(" \t\n;|&()`'\"\\", r) })
+	words := strings.FieldsFunc(unquoter.Replace(tr.command), func(r rune) bool { return strings.ContainsRune(" \t\n;|&()<`", r) })
 	if name := filepath.Base(path); call == "execve" {
 		named := func(word string) bool { return filepath.Base(word) == name || listed(helpers[word], name) }
 		return name != "canary" && (name == tr.shell || slices.ContainsFunc(words, named))

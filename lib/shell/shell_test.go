@@ -78,6 +78,22 @@ func TestPartsHaveTheirLines(t *testing.T) {
 	}
 }
 
+func TestBackslashAtALinesEnd(t *testing.T) {
+	for command, want := range map[string]Class{
+		"echo a # b \\\nrm -r c":         Destructive,
+		"echo $(ls #\\\nrm -r c\n)":      Destructive,
+		"echo \"$\\\n(touch a)\"":        Unknown,
+		"echo a\\\\\\\nb":                Unknown,
+		"echo a\\\\\nls":                 ReadOnly,
+		"grep ' #' \"a #\" $# \\\na.txt": ReadOnly,
+		"ls |\\\n  sed '1i\\\ntitle'":    ReadOnly,
+	} {
+		if v := Classify(command, Options{}); v.Class != want {
+			t.Errorf("%q is %s: %q", command, v.Class, v.Reasons())
+		}
+	}
+}
+
 func TestACutLeavesNoHalfOfASecret(t *testing.T) {
 	command := "echo " + strings.Repeat("a", 140) + " ghp_" + strings.Repeat("s3cret", 6)
 	if text := Classify(command, Options{}).Parts[0].Text; strings.Contains(text, "s3c") {
