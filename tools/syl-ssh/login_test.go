@@ -61,10 +61,29 @@ ProxyJump loop`, web.port, inner.port, l.user, second.port))
 	l.has(l.ssh("failed/invalid", "connect", "web").Error.Message, "config: line 1")
 }
 
+func TestEnvironment(t *testing.T) {
+	l := newLab(t)
+	l.serve("jump")
+	l.serve("web", "AcceptEnv APP_*")
+	l.configure("Host web\nSendEnv APP_*\nSetEnv APP_SET=set\nProxyCommand sh -c 'test $CLOUD_TOKEN && exec ssh -F DIR/config -W %h:%p jump'")
+	l.Env = append(l.Env, "APP_SENT=sent", "APP_TOKEN=kept-here", "CLOUD_TOKEN=for-the-proxy")
+	l.ssh("failed/unavailable", "connect", "web")
+	l.Env = append(l.Env, "SYL_SSH_PROXY_ENV=CLOUD_TOKEN")
+	l.is(l.ssh("confirmed", "run", "--yes", "web", "echo $APP_SET $APP_SENT $APP_TOKEN"), "stdout", "set sent\n")
+}
+
 func TestSlowConfigIsBounded(t *testing.T) {
 	l := newLab(t)
 	l.configure(`Match exec "sleep 100"`)
 	l.ssh("failed/timeout", "connect", "web", "--timeout", "200ms")
+}
+
+func TestFailedLoginLeavesNoSession(t *testing.T) {
+	l := newLab(t)
+	l.serve("web")
+	l.Write("authorized", "")
+	l.ssh("failed/auth_failed", "connect", "web")
+	l.Eventually("the keeper has ended", func() bool { return len(l.Keepers()) == 0 })
 }
 
 func TestHostKeys(t *testing.T) {
@@ -105,6 +124,12 @@ func TestHostKeys(t *testing.T) {
 		l.has(r.Error.Message+r.Error.Hint, want...)
 		l.is(r, "dispatched", "false")
 	}
+	known("")
+	var callers sync.WaitGroup
+	for range 4 { // one caller's refusal must not change what another is told
+		callers.Go(func() { l.is(l.Run("syl-ssh", "connect", "web"), "error.code", "host_key") })
+	}
+	callers.Wait()
 	known("@cert-authority * " + l.Read("ca.pub"))
 	l.configure("Host web\nHostKeyAlias other")
 	l.has(l.ssh("failed/host_key", "connect", "web").Error.Message, "certificate does not hold")
@@ -258,16 +283,13 @@ func TestEncryptedKey(t *testing.T) {
 
 // servePAM is a server that takes "s3same" through PAM, with pam_wrapper pointing it at the lab's own service.
 func (l *lab) servePAM(name string, settings ...string) {
-	wrappers, _ := filepath.Glob("/usr/lib/*/libpam_wrapper.so")
-	if len(wrappers) == 0 {
-		l.t.Fatal("libpam-wrapper is not installed")
-	}
 	check := l.Write("check", "#!/bin/sh\n[ \"$(tr -d '\\0')\" = s3same ]\n")
 	l.Write("pam/sshd", "auth requisite pam_exec.so quiet expose_authtok "+check+"\nauth required pam_permit.so\naccount required pam_permit.so\nsession required pam_permit.so\n")
 	s := l.serve(name, append(settings, "UsePAM yes")...)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.env = []string{"LD_PRELOAD=" + wrappers[0], "PAM_WRAPPER=1", "PAM_WRAPPER_SERVICE_DIR=" + l.Dir + "/pam", "TMPDIR=" + os.TempDir()}
+	s.preload += ":" + l.library("libpam_wrapper.so")
+	s.env = append(s.env, "PAM_WRAPPER=1", "PAM_WRAPPER_SERVICE_DIR="+l.Dir+"/pam", "TMPDIR="+os.TempDir())
 }
 
 func TestKeyboardInteractiveAndPassword(t *testing.T) {

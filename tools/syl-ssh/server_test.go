@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"os/user"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -37,9 +38,20 @@ func labIn(t *testing.T, b *tooltest.Box) *lab {
 	l.keygen("host_ed25519", "ed25519", "")
 	l.Write("authorized", l.Read("id.pub"))
 	l.Write("home/.keep", "")
+	// Whoever runs the tests gets bash, and a terminal without being in the group tty.
+	l.Write("passwd", fmt.Sprintf("%s:*:%s:%s::%s/home:/bin/bash\nsshd:*:65533:65533::/run/sshd:/bin/false\n", me.Username, me.Uid, me.Gid, l.Dir))
+	l.Write("group", fmt.Sprintf("%s:x:%s:\n", me.Username, me.Gid))
 	l.configure("")
 	l.Env = append(l.Env, "SYL_SSH_CONFIG="+l.Dir+"/config")
 	return l
+}
+
+func (l *lab) library(name string) string {
+	found, _ := filepath.Glob("/usr/lib/*/" + name)
+	if len(found) == 0 {
+		l.t.Fatalf("%s is not installed", name)
+	}
+	return found[0]
 }
 
 // do runs a program that sets the test up.
@@ -105,6 +117,8 @@ type server struct {
 	name string
 	port int
 	env  []string
+	// preload is the libraries that give sshd accounts and PAM services of the lab's own.
+	preload string
 
 	mu       sync.Mutex
 	accepted int
@@ -120,8 +134,9 @@ func (l *lab) serve(name string, settings ...string) *server {
 	l.Write(name+".conf", strings.ReplaceAll(strings.Join(append(settings,
 		"HostKey DIR/host_ed25519", "AuthorizedKeysFile DIR/authorized", "StrictModes no", "UsePAM no", "PasswordAuthentication no",
 		"KbdInteractiveAuthentication no", "PermitRootLogin yes", "PermitUserRC no", "PrintMotd no", "PrintLastLog no", "LogLevel VERBOSE",
-		"Subsystem sftp internal-sftp -d DIR/home", "SetEnv HOME=DIR/home PATH=DIR/bin:/usr/bin:/bin SERVER="+name+"\n"), "\n"), "DIR", l.Dir))
-	s := &server{lab: l, name: name}
+		"Subsystem sftp internal-sftp -d DIR/home", "SetEnv PATH=DIR/bin:/usr/bin:/bin SERVER="+name+"\n"), "\n"), "DIR", l.Dir))
+	s := &server{lab: l, name: name, preload: l.library("libnss_wrapper.so")}
+	s.env = []string{"PATH=/usr/bin:/bin", "NSS_WRAPPER_PASSWD=" + l.Dir + "/passwd", "NSS_WRAPPER_GROUP=" + l.Dir + "/group"}
 	s.port = l.listen(s.start, func() {
 		s.cut()
 		s.running.Wait()
@@ -174,7 +189,7 @@ func (s *server) start(conn *net.TCPConn) {
 	if err == nil {
 		defer socket.Close()
 		cmd := exec.Command(sshd, "-i", "-f", s.lab.Dir+"/"+s.name+".conf", "-E", s.lab.Dir+"/"+s.name+".log")
-		cmd.Stdin, cmd.Stdout, cmd.Env = socket, socket, append([]string{"PATH=/usr/bin:/bin"}, s.env...)
+		cmd.Stdin, cmd.Stdout, cmd.Env = socket, socket, append([]string{"LD_PRELOAD=" + s.preload}, s.env...)
 		if err = cmd.Start(); err == nil {
 			s.running.Go(func() {
 				_ = cmd.Wait()

@@ -73,7 +73,7 @@ func TestVisibleShell(t *testing.T) {
 
 func TestHostWithoutBash(t *testing.T) {
 	l := newLab(t)
-	l.serve("web", "SetEnv HOME=DIR/home PATH=DIR/bin", `ForceCommand SHELL=/bin/sh exec sh -c "$SSH_ORIGINAL_COMMAND"`)
+	l.serve("web", "SetEnv PATH=DIR/bin", `ForceCommand SHELL=/bin/sh exec sh -c "$SSH_ORIGINAL_COMMAND"`)
 	l.do("sh", "-c", "mkdir bin; ln -s /bin/dash bin/sh; ln -s /usr/bin/env bin/")
 	l.ssh("confirmed", "shell-open", "web")
 	for _, op := range []string{"run", "shell-run", "shell-run"} {

@@ -93,7 +93,7 @@ func TestKubernetes(t *testing.T) {
 
 func TestStructuredReadsAreEnabledDetectedAndExact(t *testing.T) {
 	l := newLab(t)
-	web := l.serve("web", "SetEnv HOME=DIR/home PATH=DIR/bin") // none of this machine's own clients
+	web := l.serve("web", "SetEnv PATH=DIR/bin") // none of this machine's own clients
 	l.standIn("docker")
 	l.do("ln", "-s", "/bin/sh", "bin/sh")
 	offered := func() string { return l.do("syl-ssh", "--describe") }
@@ -165,7 +165,8 @@ func TestCoolify(t *testing.T) {
 		}
 	}))
 	defer api.Close()
-	l.Env = append(l.Env, "SYL_SSH_INTEGRATIONS=coolify", "SYL_COOLIFY_HOST=web", "SYL_COOLIFY_URL="+api.URL+"/", "SYL_COOLIFY_TOKEN="+token)
+	l.Env = append(l.Env, "SYL_SSH_INTEGRATIONS=coolify", "SYL_COOLIFY_HOST=web", "SYL_COOLIFY_URL="+api.URL+"/")
+	l.Write(l.ConfigDir+"/env", "SYL_COOLIFY_TOKEN="+token+"\n")
 	l.is(l.ssh("confirmed", "context", "web"), "integrations", `["coolify"]`)
 	shown := ""
 	for request, want := range map[string][]string{
@@ -178,7 +179,10 @@ func TestCoolify(t *testing.T) {
 		l.is(r, want...)
 		shown += r.Line
 	}
-	if strings.Contains(shown+l.Ledger(), "canary") {
+	model := l.model(`ssh_coolify {"what":"applications"}`)
+	l.is(l.Run("syl-companion", "web", "what is unhealthy?"), "outcome", "done")
+	told := strings.Join(model.Bodies(), "")
+	if l.has(told, "running:unhealthy"); strings.Contains(shown+told+l.Ledger(), "canary") {
 		t.Errorf("a secret shows in %s", shown)
 	}
 	l.ssh("failed/not_found", "coolify", "web", "applications", "missing")

@@ -5,6 +5,7 @@
 package held
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"runtime/debug"
@@ -23,6 +24,7 @@ import (
 const (
 	// loginLife bounds a login whose question nobody comes back to answer.
 	loginLife = 5 * time.Minute
+	emptyLife = 5 * time.Second
 	maxLinks  = 8
 )
 
@@ -39,6 +41,8 @@ type Keeper struct {
 	mu      sync.Mutex
 	links   []*link
 	tunnels []*tunnel
+	// asked counts the requests for a connection.
+	asked int
 	// leftovers are the temporary files of broken uploads, by route.
 	leftovers map[string][]string
 	shell     *visible.Shell
@@ -161,6 +165,13 @@ func (k *Keeper) find(a Access) *link {
 func (k *Keeper) acquire(ctx context.Context, a Access) (conn *remote.Conn, release func(), err error) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
+	k.asked++
+	k.session.Establish()
+	defer func() {
+		if err != nil {
+			k.endIfUnwanted()
+		}
+	}()
 	l := k.find(a)
 	for l.conn == nil {
 		switch mine := l.asker == a.Caller; {
@@ -170,14 +181,9 @@ func (k *Keeper) acquire(ctx context.Context, a Access) (conn *remote.Conn, rele
 		case l.err != nil || ctx.Err() != nil:
 			if mine {
 				k.retire(l)
-				k.endIfEmpty()
 			}
-			if ctx.Err() != nil {
-				return nil, nil, context.Cause(ctx)
-			}
-			return nil, nil, l.err
+			return nil, nil, cmp.Or(l.err, context.Cause(ctx))
 		case l.question != nil && mine:
-			k.session.Establish()
 			return nil, nil, l.question
 		}
 		changed := l.changed
@@ -188,7 +194,6 @@ func (k *Keeper) acquire(ctx context.Context, a Access) (conn *remote.Conn, rele
 		}
 		k.mu.Lock()
 	}
-	k.session.Establish()
 	l.users++
 	return l.conn, func() {
 		k.mu.Lock()
@@ -198,10 +203,16 @@ func (k *Keeper) acquire(ctx context.Context, a Access) (conn *remote.Conn, rele
 	}, nil
 }
 
-func (k *Keeper) endIfEmpty() {
-	if len(k.links)+len(k.tunnels)+len(k.leftovers) == 0 && k.shell == nil {
-		k.session.End()
-	}
+// endIfUnwanted ends a session that a failed login has left empty, but not under other callers who came with it.
+func (k *Keeper) endIfUnwanted() {
+	asked := k.asked
+	time.AfterFunc(emptyLife, func() {
+		k.mu.Lock()
+		defer k.mu.Unlock()
+		if k.asked == asked && len(k.links)+len(k.tunnels)+len(k.leftovers) == 0 && k.shell == nil {
+			k.session.End()
+		}
+	})
 }
 
 // Close ends everything that the session holds.

@@ -133,7 +133,7 @@ func Environ() []string {
 }
 
 func passed() (env []string) {
-	for name := range strings.FieldsFuncSeq(tool.Setting("SYL_SSH_PASS_ENV"), func(r rune) bool { return r == ',' || r == ' ' }) {
+	for name := range strings.FieldsFuncSeq(tool.Setting("SYL_SSH_PROXY_ENV"), func(r rune) bool { return r == ',' || r == ' ' }) {
 		if value := tool.Setting(name); value != "" {
 			env = append(env, name+"="+value)
 		}

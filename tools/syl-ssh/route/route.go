@@ -44,7 +44,7 @@ type Route struct {
 	ForwardAgent string `json:",omitempty"`
 	// Env is what SetEnv and SendEnv pass to the host.
 	Env []string `json:",omitempty"`
-	// Passed is the credentials that SYL_SSH_PASS_ENV gives to a ProxyCommand.
+	// Passed is the credentials that SYL_SSH_PROXY_ENV gives to a ProxyCommand.
 	Passed []string `json:",omitempty"`
 
 	// Key is equal for two routes only if either could have made the other's connection.
