@@ -92,6 +92,9 @@ func (c *Client) call(ctx context.Context, r Request) wire.Result {
 	if c.Keep {
 		fill("keep", []byte("true"))
 	}
+	if c.Hold && op.Kind != wire.Control && op.Has("surface") {
+		lease.AwaitHandBack(ctx, op.Tool.Surface+":"+gjson.GetBytes(line, "session").Str)
+	}
 	if op.Kind == wire.Action && op.Has("obs") && !op.Has("keep") {
 		s := c.session(keeper.Key{Surface: op.Tool.Surface, Name: gjson.GetBytes(line, "session").Str})
 		select {

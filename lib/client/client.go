@@ -12,10 +12,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/syl-tools/syl/lib/control"
 	"github.com/syl-tools/syl/lib/internal/config"
 	"github.com/syl-tools/syl/lib/internal/keeper"
 	"github.com/syl-tools/syl/lib/internal/lease"
-	"github.com/syl-tools/syl/lib/internal/prompt"
 	"github.com/syl-tools/syl/lib/proc"
 	"github.com/syl-tools/syl/lib/trace"
 	"github.com/syl-tools/syl/lib/wire"
@@ -32,7 +32,8 @@ type Options struct {
 	Yes bool
 	// Env is added to the tools' environment, which otherwise has no credentials and no gates.
 	Env []string
-	// Hold keeps the lease of each session that is acted on, until Close.
+	// Hold keeps the lease of each session that is acted on, until Close. While a person has taken a
+	// session over, its requests wait.
 	Hold bool
 	// Keep lets the sessions that are opened outlive the Client, until they are ended by [End].
 	Keep bool
@@ -151,7 +152,7 @@ func (c *Client) Close() error {
 	return err
 }
 
-// AskTerminal is the Approver that asks on the controlling terminal.
-func AskTerminal(ctx context.Context, q wire.Approval) (bool, error) {
-	return prompt.Confirm(ctx, q.Text)
+// AskPerson is the Approver that asks on the controlling terminal and in any open panel.
+func (c *Client) AskPerson(ctx context.Context, q wire.Approval) (bool, error) {
+	return control.Ask(ctx, control.Question{Approval: q, Run: c.Run})
 }

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/syl-tools/syl/lib/control"
 	"github.com/syl-tools/syl/lib/internal/policy"
-	"github.com/syl-tools/syl/lib/internal/prompt"
 	"github.com/syl-tools/syl/lib/internal/redact"
 	"github.com/syl-tools/syl/lib/wire"
 )
@@ -24,7 +24,7 @@ const (
 
 var errNoAnswer = &wire.Error{
 	Code: wire.CodeApprovalRequired, Message: "this needs a person's approval, and nobody could be asked",
-	Hint: "the operator can run it from a terminal, pass --yes, or allow it in policy.toml",
+	Hint: "the operator can run it from a terminal or with syl-panel open, pass --yes, or allow it in policy.toml",
 }
 
 // opNames are the names by which a rule can mean the op.
@@ -55,7 +55,7 @@ func (g *guard) checkPolicy() error {
 	switch {
 	case verdict.Decision == policy.Deny:
 		return wire.Errorf(wire.CodeDenied, "denied by %s", verdict.Reason)
-	case verdict.Decision != policy.Ask:
+	case verdict.Decision != policy.Ask, g.front.panel: // the person who would be asked is the caller
 	case g.front.yes:
 		g.approved = "yes"
 	default:
@@ -94,7 +94,7 @@ func (g *guard) ask(rule string) error {
 	defer cancel()
 	answer := g.front.ask
 	if answer == nil {
-		answer = askOnTerminal
+		answer = g.askPerson
 	}
 	return answer(ctx, q)
 }
@@ -128,8 +128,8 @@ func (g *guard) question(q wire.Approval) string {
 
 var errRefused = &wire.Error{Code: wire.CodeDenied, Message: "the person who was asked said no"}
 
-func askOnTerminal(ctx context.Context, q wire.Approval) error {
-	yes, err := prompt.Confirm(ctx, q.Text)
+func (g *guard) askPerson(ctx context.Context, q wire.Approval) error {
+	yes, err := control.Ask(ctx, control.Question{Approval: q, Run: g.caller.Run})
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)

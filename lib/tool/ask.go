@@ -57,7 +57,7 @@ func (c *Call) forward(key keeper.Key, op Spec, request any) ([]byte, error) {
 	req := keeper.Request{
 		Op: op.Name, Fields: fields, Caller: c.caller, AfterActions: c.tainted,
 		Guarded: c.guarded, Acts: c.acts && op.Kind == wire.Action,
-		Opens: op.Opens, Keep: c.request.Keep || c.front.oneShot,
+		Opens: op.Opens, Keep: c.request.Keep || c.front.oneShot, Passive: c.Watching(),
 	}
 	// An obs is checked until the request's own first action has spent it.
 	if !c.spent {

@@ -27,6 +27,7 @@ type guard struct {
 	taints   []taint.Taint
 	intent   string
 	pending  taint.Pending
+	before   picture
 	undo     []func()
 }
 
@@ -66,7 +67,7 @@ func (g *guard) release() {
 func (g *guard) pass() ([]byte, error) {
 	r := g.request
 	g.caller.MaxText = cmp.Or(r.MaxText, defaultMaxText)
-	steps := []func() error{g.prepare, g.assess, g.checkGates, g.checkHalt, g.checkConfinement, g.checkPolicy, g.limit, g.takeLease, g.checkTaints, g.recordIntent}
+	steps := []func() error{g.checkPanel, g.prepare, g.assess, g.checkGates, g.checkHalt, g.checkConfinement, g.checkPolicy, g.pictureBefore, g.limit, g.takeLease, g.checkTaints, g.recordIntent}
 	if g.tool.Unguarded {
 		steps = []func() error{g.resolvePaths, g.limit}
 	}
@@ -209,7 +210,7 @@ func (g *guard) resource() string {
 }
 
 func (g *guard) checkTaints() (err error) {
-	if g.resource() == "" || (g.spec.Kind == wire.Control && !g.spec.Reconciles) {
+	if g.resource() == "" || g.Watching() || (g.spec.Kind == wire.Control && !g.spec.Reconciles) {
 		return nil
 	}
 	if g.taints, err = taint.Of(g.resource()); err != nil || len(g.taints) == 0 {
@@ -232,7 +233,14 @@ func (g *guard) recordIntent() error {
 		g.intent = ""
 		return err
 	}
-	return unrecorded(ledger.Append(g.caller.Run, g.entry(ledger.Intent), g.risk.Resource != ""))
+	if g.front.panel {
+		return nil
+	}
+	e := g.entry(ledger.Intent)
+	var lost error
+	e.Before, lost = g.before.keep(g.caller.Run, g.intent+"-before")
+	g.Cleanup(lost)
+	return unrecorded(ledger.Append(g.caller.Run, e, g.risk.Resource != ""))
 }
 
 func (g *guard) newTaint() taint.Taint {
@@ -270,7 +278,7 @@ func unrecorded(err error) error {
 
 // settle records the outcome, and then leaves or clears taints.
 func (g *guard) settle(result *wire.Result) {
-	if g.caller.Run != "" && (g.spec.Kind != wire.Read || g.hasSession()) {
+	if g.caller.Run != "" && !g.front.panel && (g.spec.Kind != wire.Read || g.hasSession()) {
 		g.Cleanup(g.recordOutcome(result))
 	}
 	g.Cleanup(g.pending.End(result.State == wire.Indeterminate))

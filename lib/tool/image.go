@@ -33,6 +33,9 @@ func (c *Call) SaveFrame(data []byte, extension string) (string, error) {
 		home = record.Dir()
 	}
 	dir := filepath.Join(home, framesDir)
+	if c.Watching() { // apart, so as to push out no picture that a caller still needs
+		dir += "-watched"
+	}
 	if err := os.Mkdir(dir, 0o700); err != nil && !os.IsExist(err) {
 		return "", err
 	}

@@ -30,6 +30,7 @@ var errInterrupted = &wire.Error{Code: wire.CodeCancelled, Message: "interrupted
 type front struct {
 	tool     *Tool
 	caller   string
+	panel    bool
 	yes      bool
 	oneShot  bool
 	session  string
@@ -37,7 +38,7 @@ type front struct {
 	out      *printer
 	links    links
 	commons  map[*Op][]field.Field
-	// ask puts a question to the front end. Without one, the terminal is asked.
+	// ask puts a question to the front end. Without one, the terminal and any open panel are asked.
 	ask func(context.Context, wire.Approval) error
 }
 
@@ -55,8 +56,8 @@ func Main(t Tool) {
 
 func (t *Tool) main(args []string) int {
 	cl, err := t.parseArgv(args)
-	if err == nil && cl.Caller != "" && cl.Caller != callerAgent && cl.Caller != callerMCP {
-		err = wire.Errorf(wire.CodeInvalid, "--caller is agent or mcp")
+	if err == nil && cl.Caller != "" && cl.Caller != callerAgent && cl.Caller != callerMCP && cl.Caller != callerPanel {
+		err = wire.Errorf(wire.CodeInvalid, "--caller is agent, mcp or panel")
 	}
 	if err == nil {
 		if code, answered := t.answerItself(cl); answered {
@@ -109,8 +110,12 @@ func (t *Tool) answerItself(cl commandLine) (code int, answered bool) {
 }
 
 func (t *Tool) newFront(cl commandLine, broken func()) *front {
+	panel := cl.Caller == callerPanel
+	if panel {
+		cl.Caller = ""
+	}
 	f := &front{
-		tool: t, caller: cl.Caller, yes: cl.Yes, oneShot: cl.op != nil,
+		tool: t, caller: cl.Caller, panel: panel, yes: cl.Yes, oneShot: cl.op != nil,
 		session: cmp.Or(os.Getenv("SYL_SESSION"), "default"),
 		out:     &printer{text: !cl.JSON && (cl.Text || term.IsTerminal(int(os.Stdout.Fd()))), broken: broken},
 		links:   links{conns: map[keeper.Key]*link{}},

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"crypto/rand"
 	"errors"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -41,7 +39,12 @@ func (g *guard) entry(kind string) ledger.Entry {
 	return e
 }
 
-func (g *guard) loggedCommand() string { return shorten(redact.String(g.risk.Command), maxLogged) }
+func (g *guard) loggedCommand() string {
+	if g.front.panel {
+		return ""
+	}
+	return shorten(redact.String(g.risk.Command), maxLogged)
+}
 
 // loggedArgs keeps numbers, flags and the fields that are marked as safe, so that a new field of
 // typed text stays out of the ledger without anyone having to think of it.
@@ -86,25 +89,13 @@ func (g *guard) recordOutcome(result *wire.Result) error {
 		e.Error = &wire.Error{Code: result.Error.Code, Message: result.Error.Message}
 	}
 	var lost error
-	if keepsEvidence() {
+	if g.keepsScreen() {
 		_, body := result.View()
 		e.Evidence = shorten(redact.String(body), maxEvidence)
-		if image := gjson.GetBytes(result.Fields, "image").Str; image != "" {
-			e.Image, lost = keepImage(g.caller.Run, cmp.Or(g.intent, rand.Text()[:16]), image)
+		var after picture
+		if after, lost = g.pictureAfter(result); lost == nil {
+			e.Image, lost = after.keep(g.caller.Run, cmp.Or(g.intent, rand.Text()[:16]))
 		}
 	}
 	return errors.Join(lost, ledger.Append(g.caller.Run, e, false))
-}
-
-func keepImage(run, name, image string) (string, error) {
-	dir, err := ledger.EvidenceDir(run)
-	if err != nil {
-		return "", err
-	}
-	data, err := os.ReadFile(image)
-	if err != nil {
-		return "", err
-	}
-	kept := filepath.Join(dir, name+filepath.Ext(image))
-	return kept, config.WriteFile(kept, data)
 }

@@ -47,10 +47,18 @@ func (s *Session) End() { s.server.End() }
 
 // Observe gives the result of a Kept op a new obs. Call it just before looking, so that an action
 // which overtakes the look spends the token.
-func (c *Call) Observe() { c.obs = c.session.server.Tokens.Mint() }
+func (c *Call) Observe() {
+	if !c.Watching() {
+		c.obs = c.session.server.Tokens.Mint()
+	}
+}
 
 // Remember keeps what was seen with the obs of the last Observe, for Seen.
-func (c *Call) Remember(data any) { c.session.server.Tokens.Remember(c.obs, data) }
+func (c *Call) Remember(data any) {
+	if !c.Watching() {
+		c.session.server.Tokens.Remember(c.obs, data)
+	}
+}
 
 // Seen reports whether the request of a Kept op came with an obs, which is then proven unspent, and
 // returns what was remembered with it. The data is nil if many newer observations have pushed it out.
@@ -87,6 +95,9 @@ func (t *Tool) keep(record string) error {
 
 func (c *Call) serve(driver Driver) ([]byte, error) {
 	x := c.exchange
+	if x.Op == opPicture {
+		return c.servePicture(driver)
+	}
 	op := c.tool.find(x.Op)
 	if op == nil || !op.kept || x.V != wire.Version {
 		return nil, wire.Errorf(wire.CodeUnavailable, "this session's keeper is of another version of syl").WithHint("close the session and open it again")

@@ -8,7 +8,7 @@ import (
 )
 
 func (f *front) startSpan(ctx context.Context, r *request) (context.Context, *trace.Span) {
-	if f.tool.Unguarded || r.op == nil || !trace.Enabled() {
+	if f.tool.Unguarded || f.panel || r.op == nil || !trace.Enabled() {
 		return ctx, nil
 	}
 	return trace.Start(trace.WithParent(ctx, r.Traceparent), trace.Server, "syl-"+f.tool.Name+" "+r.op.spec.Name)

@@ -25,6 +25,8 @@ type Caller struct {
 	StateDir  string `json:"state_dir,omitempty"`
 	Run       string `json:"run,omitempty"`
 	MaxText   int    `json:"max_text,omitempty"`
+	// Watching marks a look for an onlooker, which is no observation.
+	Watching bool `json:"watching,omitempty"`
 	// GrantEnds is when an approval runs out, if the request needed one.
 	GrantEnds time.Time `json:"grant_ends,omitzero"`
 }

@@ -86,12 +86,9 @@ func ForAction(ctx context.Context, name string) (release func(), err error) {
 		return nil, err
 	}
 	release = func() { _ = f.Close() }
-	hold, act := slots(name)
+	_, act := slots(name)
 	if err = waitBriefly(ctx, f, act, name); err == nil {
-		var held bool
-		if held, err = lock.Held(f, hold); held && err == nil && !read(name).inherited() {
-			err = busy(name)
-		}
+		err = admit(f, name)
 	}
 	if err != nil {
 		release()

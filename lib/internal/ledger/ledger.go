@@ -51,7 +51,9 @@ type Entry struct {
 	MS         float64     `json:"ms,omitempty"`
 	// Evidence is what came back, kept only with SYL_EVIDENCE=1.
 	Evidence string `json:"evidence,omitempty"`
-	Image    string `json:"image,omitempty"`
+	// Before and Image are the pictures from before an action and after it.
+	Before string `json:"before,omitempty"`
+	Image  string `json:"image,omitempty"`
 }
 
 // Run is the name of the caller's run. Calls outside any run share one file a day.

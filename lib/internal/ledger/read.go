@@ -135,7 +135,7 @@ func (r *Reader) drain(yield func(Entry)) error {
 			r.open = append(r.open, e)
 		default:
 			if intent, ok := r.take(e.Intent); ok {
-				e.Time, e.Owner, e.Args, e.Command = intent.Time, intent.Owner, intent.Args, intent.Command
+				e.Time, e.Owner, e.Args, e.Command, e.Before = intent.Time, intent.Owner, intent.Args, intent.Command, intent.Before
 			}
 			yield(e)
 		}

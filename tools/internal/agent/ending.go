@@ -34,7 +34,7 @@ var remedies = map[string]string{
 	"captcha":    "solve the CAPTCHA yourself in the open session",
 	"payment":    "check the order, and pay yourself in the open session",
 	"presence":   "do what needs you there in person",
-	guardrail:    "approve it from a terminal, allow it in policy.toml, lift the halt, or do that step yourself",
+	guardrail:    "approve it from a terminal or syl-panel, allow it in policy.toml, lift the halt, or do that step yourself",
 	unverified:   "check the work yourself, and say what is missing",
 	question:     "answer the question",
 }

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"slices"
@@ -24,6 +25,9 @@ import (
 // Companion is the name under which the first argument is the host.
 const Companion = "syl-companion"
 
+// maxWords bounds a task on stdin.
+const maxWords = 1 << 20
+
 const examples = `Has a model do a task with syl's tools. Progress goes to stderr, and one result to stdout.
 
   syl-agent "rename every .jpeg here to .jpg" --check '! ls *.jpeg'
@@ -34,7 +38,7 @@ const examples = `Has a model do a task with syl's tools. Progress goes to stder
 Exit: 0 done, 1 stopped or failed, 2 needs a person, 64 bad usage, 125 an action is in doubt, 130 interrupted.`
 
 type flags struct {
-	Words      []string `arg:"" optional:"" name:"task" help:"The task; with --resume, your answer"`
+	Words      []string `arg:"" optional:"" name:"task" help:"The task; with --resume, your answer. \"-\" reads it from stdin"`
 	Target     string   `placeholder:"SURFACE" help:"Where to work: nested (the default), real, browser, terminal, android or vm"`
 	Host       string   `help:"Work on this SSH host, read-only"`
 	Write      bool     `help:"With --host, let the model ask for changes"`
@@ -81,6 +85,13 @@ func Main(name string, args []string) int {
 
 func (f *flags) run(ctx context.Context) wire.Result {
 	words := strings.TrimSpace(strings.Join(f.Words, " "))
+	if words == "-" { // an answer may be a secret, which a command line shows to everyone
+		given, err := io.ReadAll(io.LimitReader(os.Stdin, maxWords+1))
+		if err != nil || len(given) > maxWords {
+			return failure(usage("stdin must be readable, and hold at most 1 MiB"))
+		}
+		words = strings.TrimSpace(strings.TrimPrefix(string(given), "\ufeff"))
+	}
 	modes := []bool{f.Tasks, f.Providers, f.Replay != "", f.Resume != "" || words != ""}
 	switch {
 	case len(slices.DeleteFunc(modes, func(chosen bool) bool { return !chosen })) != 1:

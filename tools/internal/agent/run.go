@@ -70,7 +70,7 @@ func runTask(ctx context.Context, f *flags, words string) wire.Result {
 	}
 	end := r.tracedLoop(ctx)
 	end.Message = r.redact(end.Message)
-	cleanup := r.add(record{End: end})
+	cleanup := r.add(record{End: end, Remedy: r.redact(end.hint)})
 	if end.Outcome == done && f.SaveScript != "" {
 		cleanup = errors.Join(cleanup, r.saveScript(f.SaveScript))
 	}
@@ -86,6 +86,7 @@ func runTask(ctx context.Context, f *flags, words string) wire.Result {
 func (r *run) begin(ctx context.Context, f *flags, words string) (err error) {
 	if f.Resume == "" {
 		r.start = start{Task: tool.Redact(words), scope: f.scope(), Check: tool.Redact(f.Check), Session: cmp.Or(os.Getenv("SYL_SESSION"), r.id)}
+		r.Run = os.Getenv("SYL_RUN")
 		r.Dir, err = os.Getwd()
 	} else {
 		err = r.reload(f, words)
@@ -96,7 +97,7 @@ func (r *run) begin(ctx context.Context, f *flags, words string) (err error) {
 	if r.setup, err = r.model.Setup(ctx); err != nil {
 		return err
 	}
-	options := client.Options{Run: cmp.Or(os.Getenv("SYL_RUN"), r.id), Session: r.Session, Yes: f.Yes, Keep: true}
+	options := client.Options{Run: cmp.Or(os.Getenv("SYL_RUN"), r.Run, r.id), Session: r.Session, Yes: f.Yes, Keep: true}
 	if r.tools, err = r.open(ctx, options); err != nil {
 		return err
 	}

@@ -116,9 +116,9 @@ func (b *toolbox) on(surface string, test func(*client.Op) bool) *client.Op {
 	return nil
 }
 
-// call is Client.Call on the task's own desktop, asking on the terminal.
+// call is Client.Call on the task's own desktop, asking the person.
 func (b *toolbox) call(ctx context.Context, r client.Request) wire.Result {
-	if r.Approve = client.AskTerminal; b.Target == "real" && r.Op.Tool.Surface == "desktop" && r.Op.Has("session") {
+	if r.Approve = b.AskPerson; b.Target == "real" && r.Op.Tool.Surface == "desktop" && r.Op.Has("session") {
 		r.Args = withDefault(r.Args, "session", "real")
 	}
 	return b.Call(ctx, r)

@@ -33,6 +33,8 @@ type record struct {
 	Acted  *acted        `json:"acted,omitempty"`
 	Opened []client.Kept `json:"opened,omitempty"`
 	End    *ending       `json:"end,omitempty"`
+	// Remedy is what a person should do about End.
+	Remedy string `json:"remedy,omitempty"`
 	// Resumed marks a new invocation. Answered says that the person had seen the ending and replied.
 	Resumed  bool `json:"resumed,omitempty"`
 	Answered bool `json:"answered,omitempty"`
@@ -44,6 +46,8 @@ type start struct {
 	Check   string `json:"check,omitempty"`
 	Dir     string `json:"dir"`
 	Session string `json:"session"`
+	// Run is the ledger's, if that is not named after the task.
+	Run string `json:"run,omitempty"`
 }
 
 type action struct {

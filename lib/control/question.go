@@ -1,0 +1,121 @@
+package control
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"io"
+	"net"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"github.com/syl-tools/syl/lib/internal/config"
+	"github.com/syl-tools/syl/lib/internal/prompt"
+	"github.com/syl-tools/syl/lib/wire"
+)
+
+// panelsDir has a socket for each panel. It is in the runtime folder, which the sandbox hides and no
+// model's path reaches, so nothing that a model runs there can pose as a panel.
+const panelsDir = "p"
+
+// Question is an approval that a run waits for.
+type Question struct {
+	wire.Approval
+	Run string `json:"run"`
+}
+
+type answer struct {
+	Nonce string `json:"nonce"`
+	Yes   bool   `json:"yes"`
+}
+
+// Ask puts a question to the controlling terminal and to every open panel at once. The first answer
+// counts, and withdraws it from the others. An error means that nobody answered.
+func Ask(ctx context.Context, q Question) (yes bool, err error) {
+	ctx, withdraw := context.WithCancel(ctx)
+	defer withdraw()
+	type outcome struct {
+		yes bool
+		err error
+	}
+	dir, _ := config.Private(config.RuntimeDir(), panelsDir) // one that is not ours alone has no panel to trust
+	panels, _ := os.ReadDir(dir)
+	outcomes := make(chan outcome, len(panels)+1)
+	go func() {
+		yes, err := prompt.Confirm(ctx, q.Text)
+		outcomes <- outcome{yes, errors.Join(err, ctx.Err())}
+	}()
+	for _, panel := range panels {
+		go func() {
+			yes, err := askPanel(ctx, filepath.Join(dir, panel.Name()), q)
+			outcomes <- outcome{yes, err}
+		}()
+	}
+	for range cap(outcomes) {
+		o := <-outcomes
+		if err = o.err; err == nil {
+			return o.yes, nil
+		}
+	}
+	return false, err
+}
+
+func askPanel(ctx context.Context, socket string, q Question) (bool, error) {
+	conn, err := new(net.Dialer).DialContext(ctx, "unix", socket)
+	if errors.Is(err, syscall.ECONNREFUSED) {
+		_ = os.Remove(socket) // its panel was killed
+	}
+	if err != nil {
+		return false, err
+	}
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	var a answer
+	if err = json.NewEncoder(conn).Encode(q); err == nil {
+		err = json.NewDecoder(conn).Decode(&a)
+	}
+	return a.Yes && a.Nonce == q.Nonce, err
+}
+
+// Answer has the questions of this user's syl processes put to decide, until stop. The context of a
+// question ends when it is withdrawn; an error leaves it to whoever else was asked.
+func Answer(decide func(context.Context, Question) (bool, error)) (stop func(), err error) {
+	dir, err := config.Private(config.RuntimeDir(), panelsDir)
+	if err != nil {
+		return nil, err
+	}
+	// It is listed only once it listens, or Ask could take it for a dead panel's.
+	name := rand.Text()[:8]
+	unlisted, socket := filepath.Join(config.RuntimeDir(), name), filepath.Join(dir, name)
+	listener, err := net.Listen("unix", unlisted)
+	if err != nil {
+		return nil, err
+	}
+	if err := os.Rename(unlisted, socket); err != nil {
+		return nil, errors.Join(err, listener.Close())
+	}
+	go func() {
+		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+			go hear(conn, decide)
+		}
+	}()
+	return func() { _, _ = os.Remove(socket), listener.Close() }, nil
+}
+
+func hear(conn net.Conn, decide func(context.Context, Question) (bool, error)) {
+	defer conn.Close()
+	var q Question
+	if json.NewDecoder(io.LimitReader(conn, wire.MaxLine)).Decode(&q) != nil {
+		return
+	}
+	ctx, withdrawn := context.WithCancel(context.Background())
+	go func() {
+		defer withdrawn()
+		_, _ = io.Copy(io.Discard, conn)
+	}()
+	if yes, err := decide(ctx, q); err == nil {
+		_ = json.NewEncoder(conn).Encode(answer{q.Nonce, yes}) // whoever has gone needs no answer
+	}
+}
