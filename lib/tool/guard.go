@@ -14,6 +14,7 @@ import (
 	"github.com/syl-tools/syl/lib/internal/lease"
 	"github.com/syl-tools/syl/lib/internal/ledger"
 	"github.com/syl-tools/syl/lib/internal/policy"
+	"github.com/syl-tools/syl/lib/internal/redact"
 	"github.com/syl-tools/syl/lib/internal/taint"
 	"github.com/syl-tools/syl/lib/wire"
 )
@@ -110,6 +111,11 @@ func (g *guard) prepare() (err error) {
 	}
 	if _, err := config.EnvFile(); err != nil && !control {
 		return err
+	}
+	// A model's are no secrets, and masking them would let it hide part of a command from whoever approves it.
+	if env := g.request.value.Elem().FieldByName("Env"); env.IsValid() && !g.FromModel() {
+		pairs, _ := env.Interface().([]string)
+		redact.Learn(pairs)
 	}
 	return g.resolvePaths()
 }

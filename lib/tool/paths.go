@@ -54,6 +54,11 @@ func (c *Call) Path(path string) (string, error) { return c.resolve(path, false)
 // WriteFile saves what an op made at a path that came from a path field. A model may create a file this
 // way, but not replace one: nobody was asked about that.
 func (c *Call) WriteFile(path string, data []byte) error {
+	// In a keeper these would be its own streams, and a pipe would block for ever.
+	info, err := os.Stat(path)
+	if (err == nil && !info.Mode().IsRegular()) || strings.HasPrefix(path, "/proc/") || strings.HasPrefix(path, "/dev/std") || strings.HasPrefix(path, "/dev/fd/") {
+		return wire.Errorf(wire.CodeInvalid, "%s is not a regular file", path).WithHint("name a file")
+	}
 	open, name, flag := os.OpenFile, path, os.O_TRUNC
 	if c.FromModel() {
 		root, below, err := c.Root(path)

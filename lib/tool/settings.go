@@ -21,3 +21,6 @@ func ReadText(path string) (string, error) { return config.ReadText(path) }
 
 // StateDir returns a private folder for records that must outlive a reboot.
 func StateDir(name string) (string, error) { return config.Private(config.StateDir(), name) }
+
+// StateRoot is the folder that holds those of StateDir. It need not exist.
+func StateRoot() string { return config.StateDir() }

@@ -20,6 +20,8 @@
 //	    path            a local path: made absolute, and for models held inside the workspace
 //	    frame           like path, but a session's own picture is allowed too
 //
+// The credentials in a field Env, of NAME=VALUE pairs, are masked from then on.
+//
 // A request may implement [Validator], [Assessor] and [SessionNamer].
 //
 // A result's fields go beside the envelope's. Those named text, effect, obs, surface and session fill

@@ -112,3 +112,16 @@ func TestAnActionThatCannotBeRecordedDoesNotStart(t *testing.T) {
 	}
 	b.Must("syl-lease", "halt")
 }
+
+func TestCredentialsGivenAsVariablesAreMasked(t *testing.T) {
+	b := tooltest.New(t)
+	r := b.Must("syl-run", "--env", "DB_PASS=cnry1", "--env", "STRIPE_KEY=cnry2-long", "--env", "API_TOKEN=a cnry3", "--shell", "echo $STRIPE_KEY")
+	if ledger := b.Ledger(); strings.Contains(r.Line+ledger, "cnry") {
+		t.Errorf("%s\n%s", r.Line, ledger)
+	}
+	s := b.Stream("syl-run", "--caller", "agent")
+	s.Send(`{"shell":"rm -rf important","env":["A_KEY=rm -rf important"]}`)
+	if question := s.Next().Get("text").Str; !strings.Contains(question, "-- 'rm -rf important'") {
+		t.Error(question)
+	}
+}

@@ -55,6 +55,29 @@ var known = sync.OnceValue(func() []string {
 	return values
 })
 
+var given struct {
+	sync.Mutex
+	values []string
+}
+
+// Learn adds the credentials among NAME=VALUE pairs to those that are masked wherever they appear.
+func Learn(pairs []string) {
+	const maxGiven = 256
+	given.Lock()
+	defer given.Unlock()
+	for _, pair := range pairs {
+		if name, value, _ := strings.Cut(pair, "="); len(value) >= minKnown && credentialName(name) && !isPath(value) && !slices.Contains(given.values, value) {
+			given.values = append(given.values[max(0, len(given.values)-maxGiven+1):], value)
+		}
+	}
+}
+
+func learnt() []string {
+	given.Lock()
+	defer given.Unlock()
+	return given.values
+}
+
 func isPath(value string) bool {
 	if !strings.HasPrefix(value, "/") {
 		return false

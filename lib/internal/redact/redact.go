@@ -63,6 +63,8 @@ var rules = []rule{
 	// The hashes of /etc/shadow and htpasswd.
 	newRule(":$", `:(\$(?:1|2[aby]|5|6|7|y|gy|apr1)\$[\w./=$]{20,})`),
 	newRule(nameCues, `(?i)`+secretName+`=(?:=[^\s]*|`+word+`)`),
+	// In capitals these are variables' names. In prose and code they are too common.
+	newRule("_pass= _key= _pat= _dsn= _cookie= _credential", `\b[A-Z0-9_]+_(?:PASS|KEY|PAT|DSN|COOKIE|CREDENTIALS?)=`+word),
 	// JSON, plain or escaped, and quoted values in YAML, TOML and source code.
 	newRule(nameCues, `(?i)(?:`+secretName+`["']?|"auth")[ \t]*[:=][ \t]*(?:"((?:[^"\\\n]|\\.)+)"|'([^'\n]+)')`),
 	newRule(nameCues, `(?i)(?:`+secretName+`(?:\\+")?|"auth\\+")[ \t]*:[ \t]*\\+"((?:[^"\\\n]|\\+[^"\\])+)\\+"`),
@@ -101,7 +103,7 @@ func ForApproval(s string) string {
 
 func literals(s string) []span {
 	var spans []span
-	for _, secret := range known() {
+	for _, secret := range slices.Concat(known(), learnt()) {
 		for at := 0; ; {
 			i := strings.Index(s[at:], secret)
 			if i < 0 {

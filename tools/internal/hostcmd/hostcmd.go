@@ -34,14 +34,25 @@ func Line(env, argv []string) string {
 	}
 	words := make([]string, len(argv))
 	for i, word := range argv {
+		var name string
+		if i > 0 && i <= len(env) && plainName(word) { // as NAME='value', a credential is recognised whole
+			name, word, _ = strings.Cut(word, "=")
+			name += "="
+		}
 		special := strings.ContainsFunc(word, func(r rune) bool {
 			return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && !strings.ContainsRune("_-./:,+@%=", r)
 		})
 		if words[i] = word; special || word == "" || (i == 0 && strings.Contains(word, "=")) {
 			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
+		words[i] = name + words[i]
 	}
 	return strings.Join(words, " ")
+}
+
+func plainName(pair string) bool {
+	name, _, isPair := strings.Cut(pair, "=")
+	return isPair && strings.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == ""
 }
 
 // Validate refuses variables and words that no process can be given.

@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf16"
+	"unicode/utf8"
 )
 
 // MinLength is the fewest bytes of a value that is masked. Shorter ones occur by chance.
@@ -20,8 +22,8 @@ type Mask struct {
 	starts [256]bool
 }
 
-// form is one way to write a value: the spellings of each of its characters.
-type form [][]string
+// form is one way to write a value, each of whose characters has several spellings.
+type form string
 
 // Add adds a value.
 func (m *Mask) Add(value string) {
@@ -39,14 +41,11 @@ func (m *Mask) Add(value string) {
 		if len(value) < MinLength || len(text) < MinLength {
 			continue
 		}
-		var f form
-		for _, r := range text {
-			f = append(f, spellings(r))
-		}
-		for _, first := range f[0] {
+		first, _ := utf8.DecodeRuneInString(text)
+		for _, first := range spellings(first) {
 			m.starts[first[0]], m.starts[strings.ToUpper(first)[0]], m.starts[strings.ToLower(first)[0]] = true, true, true
 		}
-		m.forms = append(m.forms, f)
+		m.forms = append(m.forms, form(text))
 	}
 }
 
@@ -55,7 +54,22 @@ var named = map[rune][]string{
 	'\n': {`\n`}, '\r': {`\r`}, '\t': {`\t`},
 }
 
+var ofASCII = sync.OnceValue(func() [][]string {
+	all := make([][]string, utf8.RuneSelf)
+	for r := range all {
+		all[r] = spell(rune(r))
+	}
+	return all
+})
+
 func spellings(r rune) []string {
+	if r < utf8.RuneSelf {
+		return ofASCII()[r]
+	}
+	return spell(r)
+}
+
+func spell(r rune) []string {
 	var percent, units string
 	for _, b := range []byte(string(r)) {
 		percent += fmt.Sprintf("%%%02x", b)
@@ -79,7 +93,9 @@ func (m *Mask) Apply(text, with string) string {
 		}
 		end := 0
 		for _, f := range m.forms {
-			end = max(end, f.end(text, at))
+			if f.mayStart(text[at:]) {
+				end = max(end, f.end(text, at))
+			}
 		}
 		if end > 0 && at >= kept {
 			out.WriteString(text[kept:at] + with)
@@ -92,11 +108,24 @@ func (m *Mask) Apply(text, with string) string {
 	return out.String() + text[kept:]
 }
 
+// mayStart is false for nearly all text, and much cheaper than end.
+func (f form) mayStart(text string) bool {
+	for i := range min(len(text), MinLength) {
+		if c := text[i]; c >= utf8.RuneSelf || strings.IndexByte(`\%&+`, c) >= 0 {
+			return true
+		} else if c|0x20 != f[i]|0x20 {
+			return false
+		}
+	}
+	return true
+}
+
 // end returns where the form ends if it starts at an offset of text, or else 0.
 func (f form) end(text string, start int) int {
 	var a, b [4]int
 	reached, next := append(a[:0], start), b[:0]
-	for _, character := range f {
+	for _, r := range f {
+		character := spellings(r)
 		for _, at := range reached {
 			for _, spelling := range character {
 				if end := at + len(spelling); end <= len(text) && strings.EqualFold(text[at:end], spelling) && !slices.Contains(next, end) {

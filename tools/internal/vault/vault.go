@@ -17,6 +17,7 @@ import (
 
 	"filippo.io/age"
 
+	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
@@ -115,6 +116,20 @@ func writeSynced(path string, flag int, data []byte) error {
 	}
 	_, err = f.Write(data)
 	return errors.Join(err, f.Sync(), f.Close())
+}
+
+// Advice tells a model which secrets there are, if any. It starts with a space.
+func Advice() string {
+	v, err := Load(tool.StateRoot(), tool.ConfigDir())
+	if err != nil || len(v.Secrets) == 0 {
+		return ""
+	}
+	const maxNamed = 30
+	advice := " To fill in a stored password, which you cannot read, give as the value one of:"
+	for _, s := range v.Secrets[:min(len(v.Secrets), maxNamed)] {
+		advice += " {{secret:" + s.Name + "}} on " + strings.Join(slices.Concat(s.Origins, s.Hosts), " or ") + ";"
+	}
+	return advice + " each works only there."
 }
 
 var placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\{\{\s*secret\s*:\s*([^{}]*?)\s*\}\}`) })

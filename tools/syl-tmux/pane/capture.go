@@ -1,9 +1,7 @@
 package pane
 
 import (
-	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/syl-tools/syl/lib/tool"
@@ -109,14 +107,7 @@ func (p *Pane) Save(c *tool.Call, r *SaveRequest) (*Saved, error) {
 	return write(c, r.Path, data)
 }
 
-// callersOwn matches the paths that mean one thing to the caller, and another in the keeper.
-var callersOwn = []string{"/dev/std", "/dev/fd/", "/proc/"}
-
 func write(c *tool.Call, path string, data []byte) (*Saved, error) {
-	info, err := os.Stat(path)
-	if (err == nil && !info.Mode().IsRegular()) || slices.ContainsFunc(callersOwn, func(start string) bool { return strings.HasPrefix(path, start) }) {
-		return nil, wire.Errorf(wire.CodeInvalid, "%s is not a regular file", path).WithHint("name a file; for a pipe, use capture --text")
-	}
 	if err := c.Dispatch(); err != nil {
 		return nil, err
 	}
