@@ -4,6 +4,7 @@ package main
 import (
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/vault"
 	"github.com/syl-tools/syl/tools/syl-browse/browser"
 	"github.com/syl-tools/syl/tools/syl-browse/devtools"
 )
@@ -24,7 +25,7 @@ func main() {
 		Prefix: "browser_", Profiles: []string{"browser"}, Driver: browser.New,
 		Check: func() error { _, err := devtools.Find(); return err },
 		Advice: "browser_* acts on refs such as e12, from a snapshot or find. Each action returns what changed (+ new, - gone, ~ changed), " +
-			"so no snapshot is needed after it; give until to wait for the text you expect.",
+			"so no snapshot is needed after it; give until to wait for the text you expect." + vault.Advice(),
 		Ops: []tool.Op{
 			browser.Op(tool.Spec{
 				Name: "open", Kind: wire.Action, Core: true, Opens: true,
@@ -34,20 +35,20 @@ func main() {
 				Name: "snapshot", Kind: wire.Read, Core: true, Look: true,
 				Summary: "Outline the page, with refs.", Example: "syl-browse snapshot --interactive",
 			}, (*driver).Snapshot),
-			browser.Op(read("find", "Get the ref of one element.", "syl-browse find Delete --role button --near Alice | syl-browse click -"), (*driver).Find),
+			browser.Op(read("find", "Get an element's ref by its name.", "syl-browse find Delete --role button --near Alice | syl-browse click -"), (*driver).Find),
 			browser.Op(tool.Spec{
 				Name: "click", Kind: wire.Action, Core: true, Click: true,
 				Summary: "Click, and return what changed.", Example: "syl-browse click e12 --until Saved",
 			}, (*driver).Click),
 			browser.Op(tool.Spec{
 				Name: "fill", Kind: wire.Action, Core: true,
-				Summary: "Set a field, select or checkbox (true/false), and read it back.", Example: "syl-browse fill e3 'Ada Lovelace'",
+				Summary: "Set a field, select or checkbox (true/false).", Example: "syl-browse fill e3 'Ada Lovelace'",
 			}, (*driver).Fill),
 			browser.Op(action("fill_form", "Fill several fields.", `syl-browse fill-form '[{"ref":"e3","value":"Ada"},{"ref":"e5","value":"true"}]'`), (*driver).FillForm),
 			browser.Op(action("type", "Add text key by key.", "syl-browse type Lond --ref e4 --until London"), (*driver).Type),
 			browser.Op(tool.Spec{Name: "press", Kind: wire.Action, Core: true, Summary: "Press a key.", Example: "syl-browse press Enter"}, (*driver).Press),
 			browser.Op(action("select", "Choose an option.", "syl-browse select e7 Norway"), (*driver).Select),
-			browser.Op(action("check", "Check a box.", "syl-browse check e8 --off"), (*driver).Check),
+			browser.Op(action("check", "Check a box, or uncheck it.", "syl-browse check e8 --off"), (*driver).Check),
 			browser.Op(action("hover", "Point at an element.", ""), (*driver).Hover),
 			browser.Op(action("scroll", "Scroll.", "syl-browse scroll down --ref e20"), (*driver).Scroll),
 			browser.Op(action("drag", "Drag and drop.", "syl-browse drag e4 e9"), (*driver).Drag),
@@ -58,13 +59,13 @@ func main() {
 			browser.Op(action("forward", "Go forward.", ""), (*driver).Forward),
 			browser.Op(action("reload", "Reload.", ""), (*driver).Reload),
 			browser.Op(read("tabs", "List tabs.", ""), (*driver).Tabs),
-			browser.Op(action("tab", "Switch tab.", "syl-browse tab 2 --close"), (*driver).Tab),
-			browser.Op(read("wait", "Wait until all that is given holds.", "syl-browse wait --for 'Order placed' --timeout 1m"), (*driver).Wait),
-			browser.Op(read("assert", "Fail unless it holds now.", "syl-browse assert --ref e8 --is checked"), (*driver).Assert),
+			browser.Op(action("tab", "Switch to a tab, or close it.", "syl-browse tab 2 --close"), (*driver).Tab),
+			browser.Op(read("wait", "Wait for all that is given.", "syl-browse wait --for 'Order placed' --timeout 1m"), (*driver).Wait),
+			browser.Op(read("assert", "Fail unless text shows now.", "syl-browse assert --ref e8 --is checked"), (*driver).Assert),
 			browser.Op(read("read", "Read the page as Markdown.", ""), (*driver).Read),
 			browser.Op(tool.Spec{
 				Name: "screenshot", Kind: wire.Read, Core: true, Image: true,
-				Summary: "Take a picture of the page.", Example: "syl-browse screenshot --labels --out page.png",
+				Summary: "Take a picture.", Example: "syl-browse screenshot --labels --out page.png",
 			}, (*driver).Screenshot),
 			browser.Op(tool.Spec{Name: "pdf", Kind: wire.Action, Harmless: true, Summary: "Print to a file.", Example: "syl-browse pdf page.pdf"}, (*driver).PDF),
 			browser.Op(read("logs", "Show a log.", "syl-browse logs network --errors"), (*driver).Logs),
@@ -84,7 +85,7 @@ func main() {
 				Summary: "Open a filled mail draft.", Example: "syl-browse compose --profile mail --to ada@example.com --subject Hello --body 'See you at 3.'",
 			}, (*driver).Compose),
 			browser.Op(browser.FactsSpec, (*driver).Facts),
-			tool.Local(tool.Spec{Name: "list", Kind: wire.Read, Sessionless: true, Summary: "List browser sessions."}, browser.List),
+			tool.Local(tool.Spec{Name: "list", Kind: wire.Read, Sessionless: true, Operator: true, Summary: "List browser sessions."}, browser.List),
 			tool.Local(tool.Spec{Name: "close", Kind: wire.Control, Core: true, Summary: "End the browser."}, tool.Close[tool.None]),
 		},
 	})

@@ -18,7 +18,7 @@ type patient struct {
 
 // Target is embedded in the request of an action on one element.
 type Target struct {
-	Ref string `json:"ref" syl:"arg,required,log" help:"Such as e12"`
+	Ref string `json:"ref" syl:"arg,required,log"`
 }
 
 // Assess gives the origin of the element's own frame.
@@ -34,23 +34,12 @@ type aimed struct {
 	Problem *problem `json:"problem"`
 }
 
-// aim waits until an element can take input, and returns where. Its last check comes after the
-// baseline, which may be slow on a large page, so that nothing but the guard is left before the input.
+// aim waits until an element can take input, and returns where.
 func (a *action) aim(e element, patience wire.Duration, needsEnabled bool) (point, error) {
 	deadline := time.Now().Add(time.Duration(patience))
 	for {
 		began := time.Now()
-		at, passing, err := a.locate(e, needsEnabled)
-		if err == nil && e.doc.parent != nil {
-			// Input is routed to a frame by what was last drawn, not by the layout.
-			err = errors.Join(e.doc.send("painted").into(a.ctx, nil), e.doc.top().send("painted").into(a.ctx, nil))
-		}
-		if err == nil {
-			err = a.baseline()
-		}
-		if err == nil && (e.doc.parent != nil || time.Since(began) > recheckAfter) {
-			at, passing, err = a.locate(e, needsEnabled)
-		}
+		at, passing, err := a.tryAim(e, needsEnabled)
 		if err == nil || !passing || time.Now().After(deadline) {
 			return at, err
 		}
@@ -58,6 +47,28 @@ func (a *action) aim(e element, patience wire.Duration, needsEnabled bool) (poin
 			return at, err
 		}
 	}
+}
+
+// tryAim scrolls to the element, and takes the baseline in the same round trip. That may be slow on a
+// large page, so it then checks again: nothing but the guard is left before the input.
+func (a *action) tryAim(e element, needsEnabled bool) (at point, passing bool, err error) {
+	began, sent := time.Now(), e.doc.send("aim", e.id, needsEnabled)
+	if e.doc.parent == nil {
+		if err = a.baseline(); err != nil {
+			return at, false, err
+		}
+	}
+	at, passing, err = a.located(e, sent)
+	if err == nil && e.doc.parent != nil {
+		// Input is routed to a frame by what was last drawn, not by the layout.
+		if err = errors.Join(e.doc.send("painted").into(a.ctx, nil), e.doc.top().send("painted").into(a.ctx, nil)); err == nil {
+			err = a.baseline()
+		}
+	}
+	if err == nil && (e.doc.parent != nil || time.Since(began) > recheckAfter) {
+		return a.located(e, e.doc.send("aim", e.id, needsEnabled))
+	}
+	return at, passing, err
 }
 
 // recheckAfter is about one frame: a check that is younger is not worth a round trip to repeat.
@@ -70,10 +81,11 @@ func (d *document) top() *document {
 	return d
 }
 
-func (a *action) locate(e element, needsEnabled bool) (at point, passing bool, err error) {
+// located carries the answer of aim in aim.js out through the frames around e.
+func (a *action) located(e element, sent reply) (at point, passing bool, err error) {
 	var found aimed
 	d := e.doc
-	err = d.send("aim", e.id, needsEnabled).into(a.ctx, &found)
+	err = sent.into(a.ctx, &found)
 	for err == nil && found.Problem == nil && d.parent != nil {
 		var owner int
 		a.locked(func() { owner = d.owner })

@@ -14,7 +14,7 @@ import (
 
 // Spot is an element, or a pixel of an observation's picture.
 type Spot struct {
-	Ref string   `json:"ref" syl:"arg,log" help:"Such as e12"`
+	Ref string   `json:"ref" syl:"arg,log"`
 	X   *float64 `json:"x" syl:"rare" min:"0" help:"Instead of ref: a pixel of the last screenshot, with its obs"`
 	Y   *float64 `json:"y" syl:"rare" min:"0" help:"With x"`
 }

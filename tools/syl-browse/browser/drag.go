@@ -75,7 +75,7 @@ func (a *action) carry(from, to point, goal element) (point, error) {
 		const threshold = 6
 		err := leftButton.move(s, point{from.X + threshold, from.Y}).Err(a.ctx)
 		if err == nil {
-			to, _, err = a.locate(goal, false)
+			to, _, err = a.located(goal, goal.doc.send("aim", goal.id, false))
 		}
 		if err != nil {
 			return to, err

@@ -51,8 +51,8 @@ func findDevice(name string) (device.Info, error) {
 // EmulateRequest changes the viewport or the device.
 type EmulateRequest struct {
 	Device string `json:"device" syl:"arg,log" help:"Such as Pixel 5, or desktop"`
-	Width  int64  `json:"width" min:"100" max:"8192"`
-	Height int64  `json:"height" min:"100" max:"8192"`
+	Width  int64  `json:"width" min:"100" max:"8192" syl:"rare" help:"Of the viewport, in CSS pixels"`
+	Height int64  `json:"height" min:"100" max:"8192" syl:"rare" help:"With width"`
 	Scheme string `json:"color_scheme" enum:"light,dark" syl:"rare" help:"The colours that the user prefers"`
 	onPage
 	afterwards

@@ -30,6 +30,9 @@ type Evaluated struct {
 
 // Eval runs a script. Nothing is known of what it did, so its effect is unknown.
 func (b *Browser) Eval(c *tool.Call, r *EvalRequest) (*Evaluated, error) {
+	if c.FromModel() && b.secrets.passwords.hasPinned() {
+		return nil, errEvalSecret
+	}
 	ctx, stop := b.unblocked(c)
 	defer stop()
 	if err := b.adoptPolicy(c); err != nil {

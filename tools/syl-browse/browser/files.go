@@ -171,8 +171,8 @@ func (b *Browser) downloadSince(t time.Time) *download {
 
 // DownloadRequest saves a file.
 type DownloadRequest struct {
-	Ref  string `json:"ref" syl:"arg,log" help:"Click this; without it, save the last download"`
-	Path string `json:"path" syl:"arg,path" help:"File or folder"`
+	Ref  string `json:"ref" syl:"arg,log" help:"To click; omit for the last one"`
+	Path string `json:"path" syl:"arg,path"`
 	patient
 }
 

@@ -55,6 +55,10 @@ func (a *action) admit(f field, text string, appending bool) error {
 func (a *action) plan(f field, value string, patience wire.Duration) (func() error, error) {
 	switch f.Kind {
 	case "text":
+		value, err := a.unseal(f, value)
+		if err != nil {
+			return nil, err
+		}
 		return func() error { return a.insert(f.element, value, patience) }, a.admit(f, value, false)
 	case "picker":
 		return func() error { return a.set(f.element, patience, "setPicker", value, "holds") }, a.admit(f, value, false)

@@ -14,8 +14,8 @@ const maxCandidates = 20
 
 // FindRequest names an element in words.
 type FindRequest struct {
-	Text   string `json:"text" syl:"arg" help:"Its name or text"`
-	Role   string `json:"role" syl:"log" help:"Such as button"`
+	Text   string `json:"text" syl:"arg"`
+	Role   string `json:"role" syl:"log"`
 	Near   string `json:"near" help:"Text of its row or item"`
 	Exact  bool   `json:"exact" syl:"rare" help:"Match the whole name only"`
 	Within string `json:"within" syl:"rare,log" help:"Look only inside this ref"`

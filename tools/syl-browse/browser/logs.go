@@ -174,7 +174,7 @@ func describe(value *runtime.RemoteObject) string {
 // LogsRequest asks for a log of the current tab.
 type LogsRequest struct {
 	Kind   string `json:"kind" syl:"arg" default:"console" enum:"console,network"`
-	Errors bool   `json:"errors" help:"Only errors"`
+	Errors bool   `json:"errors" syl:"rare" help:"Only errors"`
 	Filter string `json:"filter" syl:"rare" help:"Only lines that hold this text"`
 	Last   int    `json:"last" default:"50" min:"1" max:"1000" syl:"rare" help:"How many of the latest lines"`
 	onPage

@@ -7,6 +7,7 @@ import (
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/vault"
 	"github.com/syl-tools/syl/tools/syl-browse/devtools"
 )
 
@@ -83,6 +84,9 @@ type TypeRequest struct {
 func (r *TypeRequest) Validate() error {
 	if r.Text == "" {
 		return errors.New("text is empty")
+	}
+	if vault.Mentions(r.Text) {
+		return errTypedSecret
 	}
 	if utf8.RuneCountInString(r.Text) > maxTyped {
 		return errTooLong

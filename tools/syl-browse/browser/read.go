@@ -13,7 +13,7 @@ import (
 
 // ReadRequest asks for the page as Markdown.
 type ReadRequest struct {
-	Ref  string `json:"ref" syl:"arg,log" help:"Only this element"`
+	Ref  string `json:"ref" syl:"arg,log,rare" help:"Only this element"`
 	Page int    `json:"page" default:"1" min:"1"`
 	Full bool   `json:"full" syl:"rare" help:"Every page at once"`
 }

@@ -69,8 +69,8 @@ func (a *action) pixelsChanged() bool {
 
 // ScreenshotRequest asks for a picture.
 type ScreenshotRequest struct {
-	Ref    string `json:"ref" syl:"arg,log" help:"Only this element"`
-	Full   bool   `json:"full" help:"The whole page"`
+	Ref    string `json:"ref" syl:"arg,log"`
+	Full   bool   `json:"full"`
 	Labels bool   `json:"labels" help:"Draw the refs of controls"`
 }
 

@@ -13,7 +13,7 @@ import (
 
 // ScrollRequest scrolls the page, or a part of it.
 type ScrollRequest struct {
-	Direction string   `json:"direction" syl:"arg" enum:"down,up,left,right,top,bottom" help:"Without it, ref is brought into view"`
+	Direction string   `json:"direction" syl:"arg" enum:"down,up,left,right,top,bottom" help:"Omit to bring ref into view"`
 	Ref       string   `json:"ref" syl:"log" help:"Scroll in this element"`
 	Screens   float64  `json:"screens" default:"0.8" min:"0.01" max:"1000" syl:"rare" help:"How far"`
 	X         *float64 `json:"x" syl:"rare" min:"0" help:"Turn the wheel over this pixel of the last screenshot"`

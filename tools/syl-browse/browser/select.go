@@ -53,7 +53,7 @@ func (a *action) planChoice(f field, options []string, patience wire.Duration) (
 // CheckRequest sets a checkbox, switch or radio button.
 type CheckRequest struct {
 	Target
-	Off bool `json:"off" help:"Uncheck it"`
+	Off bool `json:"off"`
 	patient
 }
 

@@ -110,9 +110,9 @@ func (b *Browser) Look(c *tool.Call) (string, error) {
 
 // SnapshotRequest asks for the page's outline.
 type SnapshotRequest struct {
-	Ref         string `json:"ref" syl:"arg,log" help:"Only what is inside this element"`
-	Interactive bool   `json:"interactive" help:"Only controls"`
-	Page        int    `json:"page" default:"1" min:"1" help:"Page of a long snapshot"`
+	Ref         string `json:"ref" syl:"arg,log" help:"Only inside this"`
+	Interactive bool   `json:"interactive"`
+	Page        int    `json:"page" default:"1" min:"1"`
 	Diff        bool   `json:"diff" syl:"rare" help:"Only what changed since the last result"`
 	Full        bool   `json:"full" syl:"rare" help:"Every line at once"`
 }

@@ -77,7 +77,7 @@ func (b *Browser) listTabs(c *tool.Call) ([]TabInfo, error) {
 // TabRequest switches to a tab or closes it.
 type TabRequest struct {
 	Tab   int  `json:"tab" syl:"arg,required" min:"1"`
-	Close bool `json:"close" help:"Close it instead"`
+	Close bool `json:"close"`
 	onPage
 	afterwards
 }
@@ -123,7 +123,7 @@ func (b *Browser) Tab(c *tool.Call, r *TabRequest) (*Shown, error) {
 // DialogRequest answers an alert, confirm, prompt or beforeunload dialog.
 type DialogRequest struct {
 	Answer string `json:"answer" syl:"arg,required" enum:"accept,dismiss"`
-	Text   string `json:"text" syl:"arg" help:"For a prompt"`
+	Text   string `json:"text" syl:"arg"`
 	onPage
 	afterwards
 }

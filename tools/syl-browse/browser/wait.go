@@ -20,9 +20,9 @@ const idleTime = 500 * time.Millisecond
 // Condition is something about the page. All of its parts that are given must hold.
 type Condition struct {
 	For   string  `json:"for" help:"Text that shows"`
-	Gone  string  `json:"gone" help:"Text that does not show"`
+	Gone  string  `json:"gone" syl:"rare" help:"Text that does not show"`
 	URL   string  `json:"url" help:"Part of the URL"`
-	Ref   string  `json:"ref" syl:"log" help:"An element that is visible, or as is says"`
+	Ref   string  `json:"ref" syl:"rare,log" help:"An element that is visible, or as is says"`
 	State string  `json:"is" enum:"visible,hidden,enabled,disabled,checked,unchecked,focused" default:"visible" syl:"rare" help:"With ref"`
 	Value *string `json:"value" syl:"rare" help:"With ref: what it holds"`
 	Role  string  `json:"role" syl:"rare,log" help:"With for or gone: the text names an element of this role"`
@@ -156,7 +156,7 @@ func (r *Condition) wanted() string {
 
 // AssertRequest is a Condition that must hold now. Models are shown only its commonest part.
 type AssertRequest struct {
-	For   string  `json:"for" syl:"arg" help:"Text that shows"`
+	For   string  `json:"for" syl:"arg"`
 	Gone  string  `json:"gone" syl:"rare" help:"Text that does not show"`
 	URL   string  `json:"url" syl:"rare" help:"Part of the URL"`
 	Ref   string  `json:"ref" syl:"rare,log" help:"An element that is visible, or as is says"`

@@ -10,35 +10,83 @@ const getNext = getter(Node.prototype, "nextSibling");
 const getParent = getter(Node.prototype, "parentNode");
 const getTag = getter(Element.prototype, "localName");
 const getShadow = getter(Element.prototype, "shadowRoot");
-const { getAttribute, hasAttributes, getBoundingClientRect, matches } = Element.prototype;
+const { getAttribute, getAttributeNames, hasAttributes, getBoundingClientRect, matches } = Element.prototype;
+const { contains } = Node.prototype;
 
 /** Closed roots, which only the debugger can hand over. @type {WeakMap<Element, ShadowRoot>} */
 export const closedRoots = new WeakMap();
 
+/** What is asked of an element over and over. Calls into the DOM are most of a walk's time. */
+class Facts {
+  /** @type {Node[] | undefined} */
+  children;
+  /** @type {CSSStyleDeclaration | undefined} */
+  style;
+
+  /** @param {Element} el */
+  constructor(el) {
+    this.el = el;
+    /** @type {string} */
+    this.tag = getTag.call(el);
+    this.attributes = hasAttributes.call(el) ? getAttributeNames.call(el) : null;
+    /** @type {ShadowRoot | undefined} */
+    this.shadow = mayHost(this.tag) ? (getShadow.call(el) ?? closedRoots.get(el)) : undefined;
+  }
+}
+
+/** @type {Map<Element, Facts> | null} */
+let remembered = null;
+/** @type {Facts | null} */
+let latest = null;
+
+/** @type {(el: Element) => Facts} */
+function factsOf(el) {
+  if (latest?.el === el) return latest;
+  if (!remembered) return new Facts(el);
+  latest = remembered.get(el) ?? null;
+  if (!latest) remembered.set(el, (latest = new Facts(el)));
+  return latest;
+}
+
+/** Runs work, during which the page cannot change, reading each element once. @type {(work: () => void) => void} */
+export function whileStill(work) {
+  remembered = new Map();
+  try {
+    work();
+  } finally {
+    remembered = latest = null;
+  }
+}
+
+const hostTags = new Set("div span p section article aside blockquote body footer header main nav h1 h2 h3 h4 h5 h6".split(" "));
+
+/** Whether such an element can have a shadow root. @type {(tag: string) => boolean} */
+export const mayHost = (tag) => hostTags.has(tag) || tag.includes("-");
 /** @type {(el: Element) => string} */
-export const tagOf = (el) => getTag.call(el);
+export const tagOf = (el) => factsOf(el).tag;
 /** @type {(el: Element, name: string) => string | null} */
-export const attr = (el, name) => getAttribute.call(el, name);
+export const attr = (el, name) => (factsOf(el).attributes?.includes(name) ? getAttribute.call(el, name) : null);
 /** @type {(el: Element) => boolean} */
-export const isBare = (el) => !hasAttributes.call(el);
+export const isBare = (el) => !factsOf(el).attributes;
+/** @type {(el: Element) => CSSStyleDeclaration} */
+export const styleOf = (el) => (factsOf(el).style ??= getComputedStyle(el));
 /** @type {(el: Element) => DOMRect} */
 export const boxOf = (el) => getBoundingClientRect.call(el);
 /** @type {(el: Element, selector: string) => boolean} */
 export const is = (el, selector) => matches.call(el, selector);
 /** @type {(el: Element) => ShadowRoot | undefined} */
-export const shadowOf = (el) => getShadow.call(el) ?? closedRoots.get(el);
+export const shadowOf = (el) => factsOf(el).shadow;
 /** @type {(text: string) => string} */
-export const squeeze = (text) => text.replace(/[\s\p{Cc}]+/gu, " ").trim();
+export const squeeze = (text) => (/[^ -~]| {2}/.test(text) ? text.replace(/[\s\p{Cc}]+/gu, " ") : text).trim();
 
 /** @type {(el: Element) => Node[]} */
 export function childrenOf(el) {
-  if (el instanceof HTMLSlotElement) {
-    const assigned = el.assignedNodes();
-    if (assigned.length) return assigned;
-  }
-  const folded = el instanceof HTMLDetailsElement && !el.open;
-  const children = [];
-  for (let node = getFirst.call(shadowOf(el) ?? el); node; node = getNext.call(node)) {
+  const facts = factsOf(el);
+  if (facts.children) return facts.children;
+  const children = (facts.children = facts.tag === "slot" && el instanceof HTMLSlotElement ? el.assignedNodes() : []);
+  if (children.length) return children;
+  const folded = facts.tag === "details" && attr(el, "open") === null;
+  for (let node = getFirst.call(facts.shadow ?? el); node; node = getNext.call(node)) {
     if (!folded || node.localName === "summary") children.push(node);
   }
   return children;
@@ -64,7 +112,7 @@ export function nearest(node, test) {
 }
 
 /** @type {(node: Node | null, ancestor: Element) => boolean} */
-export const within = (node, ancestor) => nearest(node, (el) => el === ancestor) !== null;
+export const within = (node, ancestor) => contains.call(ancestor, node) || nearest(node, (el) => el === ancestor) !== null;
 
 /** @type {(x: number, y: number) => Element | null} */
 export function elementAt(x, y) {
@@ -85,7 +133,7 @@ export function focusedElement() {
 }
 
 /** @type {(box: DOMRect) => boolean} */
-export const onScreen = (box) => box.bottom > 0 && box.right > 0 && box.top < innerHeight && box.left < innerWidth;
+export const onScreen = (box) => box.top < innerHeight && box.bottom > 0 && box.right > 0 && box.left < innerWidth;
 
 /** Elements whose children are never shown as the page's text. */
 export const opaque = new Set([

@@ -161,3 +161,10 @@ export function hasFiles(id, names) {
   if (!(el instanceof HTMLInputElement) || !el.files?.length) return null;
   return el.files.length === names.length && [...el.files].every((file, i) => file.name === names[i]);
 }
+
+/** Keeps a password field in dots whatever its type becomes. @type {(id: number) => null} */
+export function conceal(id) {
+  const el = fieldOf(id);
+  if (el instanceof HTMLInputElement && isPassword(el)) el.style.setProperty("-webkit-text-security", "disc", "important");
+  return null;
+}

@@ -1,5 +1,5 @@
 // Accessible names, after accname 1.2 and as Chromium applies it, and the values of fields.
-import { attr, childrenOf, is, isPassword, opaque, squeeze, tagOf } from "./dom.js";
+import { attr, childrenOf, is, isPassword, opaque, squeeze, styleOf, tagOf } from "./dom.js";
 import { isEditor, namedByContent, roleOf } from "./roles.js";
 
 /** @typedef {{seen: Set<Element>, referenced: boolean, hidden: boolean}} Traversal */
@@ -36,7 +36,7 @@ function generated(el, pseudo) {
 
 /** @type {(text: string, parent: Element) => string} */
 function transformed(text, parent) {
-  switch (getComputedStyle(parent).textTransform) {
+  switch (styleOf(parent).textTransform) {
     case "uppercase":
       return text.toUpperCase();
     case "lowercase":
@@ -55,7 +55,7 @@ function contentOf(el, traversal) {
     if (child instanceof Text) text += transformed(child.data, el);
     if (!(child instanceof Element) || traversal.seen.has(child)) continue;
     if (!traversal.referenced && is(child, "[role=group],[role=menu]")) continue; // the items under an item
-    const style = getComputedStyle(child);
+    const style = styleOf(child);
     if (!traversal.hidden && (style.display === "none" || style.visibility !== "visible" || attr(child, "aria-hidden") === "true")) continue;
     const part = partOf(child, traversal);
     const inline = (style.display === "inline" || style.display === "contents") && !part.apart && tagOf(child) !== "br";
@@ -93,10 +93,11 @@ function givenName(el, traversal) {
   const aria = referencedName(el, traversal) || attr(el, "aria-label")?.trim();
   if (aria) return aria;
   const tag = tagOf(el);
-  const labelled = [...labelsOf(el)]
-    .filter((label) => !traversal.seen.has(label) && label.checkVisibility())
-    .map((label) => partOf(label, traversal).text).join(" ").trim();
-  if (labelled) return labelled;
+  let labelled = "";
+  for (const label of labelsOf(el)) {
+    if (!traversal.seen.has(label) && label.checkVisibility()) labelled += ` ${partOf(label, traversal).text}`;
+  }
+  if (labelled.trim()) return labelled.trim();
   if (el instanceof HTMLInputElement && buttonTypes.has(el.type)) {
     if (el.type === "file") return el.multiple ? "Choose Files" : "Choose File";
     return (el.type === "image" ? el.alt || el.value || el.title : attr(el, "value")) || (buttonTypes.get(el.type) ?? "");

@@ -1,6 +1,6 @@
 // Ids: each names one node as it was when it was shown. A node that comes to mean something else gets
 // a new id, and the old one is stale.
-import { attr, childrenOf, is, isPassword, nearest, opaque, parentOf, squeeze, tagOf, within } from "./dom.js";
+import { attr, childrenOf, isPassword, nearest, opaque, parentOf, squeeze, tagOf, within } from "./dom.js";
 import { nameOf } from "./names.js";
 import { roleOf } from "./roles.js";
 
@@ -36,6 +36,11 @@ export function noteTyping(field) {
   if (record) record.now = field.value;
 }
 
+/** @type {(el: Element) => boolean} */
+const isButton = (el) => tagOf(el) === "button" || attr(el, "role") === "button";
+/** @type {(el: Element) => boolean} */
+const isRow = (el) => /^(tr|li)$/.test(tagOf(el)) || /^(row|listitem|treeitem)$/.test(attr(el, "role") ?? "");
+
 /** What tells a row from its neighbours: its text and fields, without the captions of its buttons. @type {(row: Element) => string} */
 function textOfRow(row) {
   let text = "";
@@ -44,10 +49,11 @@ function textOfRow(row) {
     for (const child of childrenOf(el)) {
       if (text.length > maxRowText) return;
       if (child instanceof Text) {
-        if (child.data.trim()) text += child.data.trim() + " ";
+        const words = child.data.trim();
+        if (words) text += words + " ";
       } else if (child instanceof HTMLInputElement) {
         if (/^(text|email|hidden|tel|url)$/.test(child.type) && !isPassword(child) && untyped(child)) text += untyped(child) + " ";
-      } else if (child instanceof Element && !opaque.has(tagOf(child)) && !is(child, "button,[role=button],[contenteditable]")) {
+      } else if (child instanceof Element && !opaque.has(tagOf(child)) && !isButton(child) && attr(child, "contenteditable") === null) {
         add(child);
       }
     }
@@ -75,8 +81,8 @@ export class Rows {
    * @param {boolean} twinned
    */
   of(node, twinned) {
-    const row = nearest(node, (el) => is(el, "tr,li,[role=row],[role=listitem],[role=treeitem]") && this.text(el) !== "");
-    const own = node instanceof Element && !is(node, "button,[role=button]") ? this.text(node) : "";
+    const row = nearest(node, (el) => isRow(el) && this.text(el) !== "");
+    const own = node instanceof Element && !isButton(node) ? this.text(node) : "";
     if (row && (!twinned || this.text(row) !== own)) return row;
     let el = parentOf(node);
     for (let depth = 0; el && el !== document.body && depth < maxItemDepth; depth++, el = parentOf(el)) {

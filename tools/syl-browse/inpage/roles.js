@@ -32,7 +32,7 @@ const rolesOfInputs = new Map(Object.entries({
 
 /** Whether el is the root of an editor. @type {(el: Element) => boolean} */
 export function isEditor(el) {
-  if (!(el instanceof HTMLElement) || (attr(el, "contenteditable") === null && el !== document.body) || el.isContentEditable !== true) return false;
+  if ((attr(el, "contenteditable") === null && tagOf(el) !== "body") || !(el instanceof HTMLElement) || el.isContentEditable !== true) return false;
   return !el.parentElement?.isContentEditable;
 }
 
@@ -77,8 +77,10 @@ export function roleOf(el) {
   return nativeRole(el, tag);
 }
 
+const disabledSelector = ":disabled,[aria-disabled=true],[aria-disabled=true] *";
+
 /** @type {(el: Element) => boolean} */
-export const isDisabled = (el) => is(el, ":disabled,[aria-disabled=true],[aria-disabled=true] *");
+export const isDisabled = (el) => is(el, disabledSelector);
 
 /** @type {(el: Element) => boolean} */
 export const isReadOnly = (el) => is(el, "input[readonly],textarea[readonly],[aria-readonly=true]");
@@ -103,7 +105,6 @@ export function statesOf(el, role) {
   const parent = tagOf(el) === "summary" ? el.parentElement : null;
   const expanded = parent instanceof HTMLDetailsElement ? String(parent.open) : attr(el, "aria-expanded");
   if (expanded === "true" || expanded === "false") states.push(expanded === "true" ? "expanded" : "collapsed");
-  if (isDisabled(el)) states.push("disabled");
   if (!is(el, anyFlag)) return states.join(" ");
   for (const [state, selector] of flags) {
     if (is(el, selector)) states.push(state);
@@ -112,6 +113,7 @@ export function statesOf(el, role) {
 }
 
 const flags = Object.entries({
+  disabled: disabledSelector,
   selected: "option:checked,[aria-selected=true]",
   current: "[aria-current]:not([aria-current=false])",
   readonly: "input[readonly],textarea[readonly],[aria-readonly=true]",

@@ -1,6 +1,6 @@
 // The walk that turns a document into an outline. Its lines are read by package outline.
 import { arm, watch } from "./changes.js";
-import { attr, boxOf, childrenOf, focusedElement, isBare, isPassword, onScreen, opaque, shadowOf, squeeze, tagOf } from "./dom.js";
+import { attr, boxOf, childrenOf, focusedElement, isBare, isPassword, mayHost, onScreen, opaque, shadowOf, squeeze, styleOf, tagOf, whileStill } from "./dom.js";
 import { nameOf, valueOf, withLabels } from "./names.js";
 import { idOf, prune, Rows } from "./refs.js";
 import { cellRoles, controlRoles, isEditor, namedByContent, roleOf, statesOf, structureRoles } from "./roles.js";
@@ -16,13 +16,14 @@ import { cellRoles, controlRoles, isEditor, namedByContent, roleOf, statesOf, st
  * @property {string} states
  * @property {string} value
  */
-/** What an element passes down. @typedef {{depth: number, seen: boolean, visible: boolean, pointer: boolean, mute: boolean}} Context */
+/** What an element passes down. @typedef {{depth: number, seen: boolean, away: boolean, visible: boolean, pointer: boolean, mute: boolean}} Context */
 
 const IN_VIEW = 1, CONTROL = 2, FOCUSED = 4, HAS_REF = 8, SECRET = 16;
 const maxLines = 200000, maxDepth = 400, maxOptions = 25, maxProbes = 1000, maxClickableName = 100;
 const withoutRef = new Set(["text", "status", "alert", "log", "tooltip", "progressbar", "meter"]);
 const leafRoles = new Set(["image", "canvas", "iframe", "video", "audio", "progressbar", "meter"]);
-const hostTags = new Set("div span p section article aside blockquote body footer header main nav h1 h2 h3 h4 h5 h6".split(" "));
+/** Elements that are taken to hold their content, so that if one is out of view nothing in it is measured. */
+const compactTags = new Set(["tr", "li", "p", "dt", "pre"]);
 
 /** The height of each element when the debugger last looked in it for a closed root. @type {WeakMap<Element, number>} */
 const probed = new WeakMap();
@@ -60,11 +61,11 @@ class Walk {
     for (const child of children) {
       if (child instanceof Element) {
         this.visit(child, context);
-      } else if (child instanceof Text && context.visible && !context.mute) {
+      } else if (context.visible && !context.mute && child instanceof Text) {
         const data = child.data;
         if (!this.#textNode) {
           if (!data.trim()) continue;
-          if (!measured) context.seen = onScreen(boxOf(el instanceof HTMLSlotElement ? (child.parentElement ?? el) : el));
+          if (!measured) context.seen = !context.away && onScreen(boxOf(el instanceof HTMLSlotElement ? (child.parentElement ?? el) : el));
           [measured, this.#textNode, this.#textContext] = [true, child, context];
         }
         this.#text += data;
@@ -85,7 +86,7 @@ class Walk {
   visit(el, outer) {
     const tag = tagOf(el), bare = isBare(el);
     if (!bare && (attr(el, "aria-hidden") === "true" || attr(el, "inert") !== null)) return;
-    const style = getComputedStyle(el), display = style.display;
+    const style = styleOf(el), display = style.display;
     if (display === "none") return;
     if (this.lines.length >= maxLines || this.#nesting >= maxDepth) {
       this.cut = true;
@@ -94,9 +95,10 @@ class Walk {
     const shadow = shadowOf(el);
     const children = opaque.has(tag) || (!bare && style.contentVisibility === "hidden") ? [] : childrenOf(el);
     if (shadow) watch(shadow);
-    else if (hostTags.has(tag) || tag.includes("-")) this.#suspect(el, tag, children.length === 0);
+    else if (mayHost(tag)) this.#suspect(el, tag, children.length === 0);
 
-    const context = { ...outer, visible: style.visibility === "visible" };
+    const away = outer.away ? bare || style.position !== "fixed" : compactTags.has(tag) && display !== "contents" && !onScreen(boxOf(el));
+    const context = { depth: outer.depth, seen: false, away, visible: style.visibility === "visible", pointer: outer.pointer, mute: outer.mute };
     let role = context.visible ? roleOf(el) : "";
     let clickable = false;
     if (controlRoles.has(role)) {
@@ -132,7 +134,7 @@ class Walk {
     /** @type {Line} */
     const line = {
       node: el, depth: context.depth, role, name, shown: role === "generic" && !summed ? "" : name, states: statesOf(el, role), value: valueOf(el) ?? "",
-      flags: (onScreen(boxOf(el)) ? IN_VIEW : 0) | (control ? CONTROL : 0) | (el === this.#focused ? FOCUSED : 0) | (control || !withoutRef.has(role) ? HAS_REF : 0),
+      flags: (!context.away && onScreen(boxOf(el)) ? IN_VIEW : 0) | (control ? CONTROL : 0) | (el === this.#focused ? FOCUSED : 0) | (control || !withoutRef.has(role) ? HAS_REF : 0),
     };
     if (clickable) line.states += attr(el, "draggable") === "true" ? " draggable" : " clickable";
     if (scrolls) line.states += ` scroll=${Math.round((100 * el.scrollTop) / Math.max(1, el.scrollHeight - el.clientHeight))}%`;
@@ -146,7 +148,7 @@ class Walk {
     if (leafRoles.has(role) || isEditor(el)) return;
     // Text that a label has replaced, as in <button aria-label="Cart">3</button>, is still news.
     const mute = summed && (attr(el, "aria-label") === null || name.includes(squeeze(el.textContent ?? "")));
-    this.#descend(el, children, { ...context, depth: context.depth + 1, mute });
+    this.#descend(el, children, { depth: context.depth + 1, seen: false, away: context.away, visible: true, pointer: context.pointer, mute });
     this.flush();
     if (control || name || scrolls) return;
     if (this.lines.length === at && !role.endsWith("dialog")) this.lines.pop();
@@ -174,6 +176,26 @@ function optionsOf(select) {
   return ` options=${JSON.stringify(labels)}${more ? `+${more}` : ""}`;
 }
 
+/** Gives lines their ids, and writes them out. @type {(lines: Line[], wanted: string) => string} */
+function written(lines, wanted) {
+  /** @type {Map<string, number>} */
+  const twins = new Map();
+  for (const line of lines) {
+    if (line.flags & CONTROL) twins.set(line.role + line.name, (twins.get(line.role + line.name) ?? 0) + 1);
+  }
+  const rows = new Rows();
+  let text = "";
+  for (const { node, depth, flags, role, name, shown, states, value } of lines) {
+    let id = 0;
+    if (flags & HAS_REF || (wanted && shown.toLowerCase().includes(wanted))) {
+      const inRow = (flags & CONTROL) !== 0 || role === "row" || role === "listitem" || role === "text";
+      id = idOf(node, role, node instanceof Text ? squeeze(node.data) : name, rows, inRow, (twins.get(role + name) ?? 0) > 1);
+    }
+    text += `${depth}\t${flags}\t${id}\t${role}\t${shown}\t${states.trim()}\t${value.replaceAll("\n", "\r")}\n`;
+  }
+  return text;
+}
+
 /**
  * Outlines the document. Text that holds `wanted`, in lower case, is given an id too.
  * @param {string} wanted
@@ -182,26 +204,13 @@ export function outline(wanted) {
   arm();
   prune();
   suspects.length = 0;
-  const walk = new Walk();
-  if (document.documentElement) {
-    withLabels(() => walk.visit(document.documentElement, { depth: 0, seen: false, visible: true, pointer: false, mute: false }));
-  }
-  walk.flush();
-  /** @type {Map<string, number>} */
-  const twins = new Map();
-  for (const line of walk.lines) {
-    if (line.flags & CONTROL) twins.set(line.role + line.name, (twins.get(line.role + line.name) ?? 0) + 1);
-  }
-  const rows = new Rows();
+  const walk = new Walk(), root = document.documentElement;
   let text = "";
-  for (const { node, depth, flags, role, name, shown, states, value } of walk.lines) {
-    let id = 0;
-    if (flags & HAS_REF || (wanted && shown.toLowerCase().includes(wanted))) {
-      const inRow = (flags & CONTROL) !== 0 || role === "row" || role === "listitem" || role === "text";
-      id = idOf(node, role, node instanceof Text ? squeeze(node.data) : name, rows, inRow, (twins.get(role + name) ?? 0) > 1);
-    }
-    text += `${depth}\t${flags}\t${id}\t${role}\t${shown}\t${states.trim()}\t${value.replaceAll("\n", "\r")}\n`;
-  }
+  whileStill(() => {
+    if (root) withLabels(() => walk.visit(root, { depth: 0, seen: false, away: false, visible: true, pointer: false, mute: false }));
+    walk.flush();
+    text = written(walk.lines, wanted);
+  });
   return {
     lines: text, passwords: walk.passwords, cut: walk.cut, suspects: suspects.length, title: document.title, url: location.href, origin: self.origin,
     view: { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight }, pixelRatio: devicePixelRatio,
