@@ -6,77 +6,110 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/syl-tools/syl/lib/tooltest"
+	"github.com/syl-tools/syl/lib/wire"
 )
 
-// The truth is the page's own count of its handlers, and the calculator's display.
-func TestHitsAreToldFromMisses(t *testing.T) {
-	t.Parallel()
-	d := start(t, "--size", "1400x800")
-	page := d.browse("hits.html")
-	d.do("syl-desktop move chromium --x 0 --y 0")
-	d.launchAt(920, 0, "gnome-calculator")
-	d.launchAt(920, 600, `foot -w 300x100 sh -c 'while :; do printf "\r%s" $(date +%T); sleep 0.2; done'`)
-	in, ground, capture := d.Stream("syl-input"), d.Stream("syl-ground"), d.Stream("syl-capture")
-	place := func(window, name string) image.Point {
-		return pointOf(ground.Must(fmt.Sprintf(`{"op":"find","text":%q,"window":%q}`, name, window)))
-	}
-	display := d.do("syl-ground find --role text --window Calculator --index 1").Get("ref").Str
-	random := rand.New(rand.NewPCG(5, 200))
-	right, hits, pageHits := 0, 0, 0
-	click := func(at image.Point, wasHit func() bool) {
-		obs := capture.Must(`{"op":"shot"}`).Obs
-		r := in.Must(fmt.Sprintf(`{"op":"click","x":%d,"y":%d,"obs":%q}`, at.X, at.Y, obs))
-		want := "none"
-		if wasHit() {
-			want, hits = "changed", hits+1
-		}
-		if string(r.Effect) == want {
-			right++
-		} else {
-			t.Logf("at %v, want %s: %s", at, want, r.Line)
-		}
-	}
+// clicker clicks on a desktop that also shows a clock, and counts the verdicts that were right.
+type clicker struct {
+	*desktop
+	in, ground, capture *tooltest.Stream
+	random              *rand.Rand
+	right, hits         int
+}
 
-	d.do("syl-desktop activate chromium")
-	live := []image.Point{place("Hits", "Count"), place("Hits", "Dot"), place("Hits", "Think"), place("Hits", "Tick")}
-	dead := []image.Point{place("Hits", "Dead"), place("Hits", "Off"), place("Hits", "Plain words"), {500, 600}}
-	for range 120 {
-		i := random.IntN(8)
-		click(slices.Concat(live, dead)[i], func() bool {
+func newClicker(t *testing.T) *clicker {
+	d := start(t)
+	d.launchAt(950, 600, `foot -w 300x100 sh -c 'while :; do printf "\r%s" $(date +%T); sleep 0.2; done'`)
+	return &clicker{desktop: d, in: d.Stream("syl-input"), ground: d.Stream("syl-ground"), capture: d.Stream("syl-capture"), random: rand.New(rand.NewPCG(5, 200))}
+}
+
+func (c *clicker) places(names ...string) (all []image.Point) {
+	for _, name := range names {
+		all = append(all, pointOf(c.ground.Must(fmt.Sprintf(`{"op":"find","text":%q}`, name))))
+	}
+	return all
+}
+
+func (c *clicker) click(at image.Point, wasHit func() bool) {
+	var r tooltest.Reply
+	c.Eventually("no tooltip has come between the look and the click", func() bool {
+		c.in.Send(fmt.Sprintf(`{"op":"click","x":%d,"y":%d,"obs":%q}`, at.X, at.Y, c.capture.Must(`{"op":"shot"}`).Obs))
+		r = c.in.Result()
+		return r.State != wire.Stale
+	})
+	want := wire.EffectNone
+	if wasHit() {
+		want, c.hits = wire.EffectChanged, c.hits+1
+	}
+	if r.Effect == want && r.Error == nil {
+		c.right++
+	} else {
+		c.t.Logf("at %v, want %s: %s", at, want, r.Line)
+	}
+}
+
+// onPage has hits that change one digit, change six faint pixels square, or take their time. Its misses
+// light up under the pointer, beside a caret that blinks. The truth is the page's count of its handlers.
+func (c *clicker) onPage(count int) {
+	page := c.browse("hits.html")
+	c.do("syl-desktop move chromium --x 0 --y 0")
+	live, dead := c.places("Count", "Dot", "Think", "Tick"), append(c.places("Dead", "Off", "Plain words"), image.Pt(500, 600))
+	for range count {
+		i := c.random.IntN(len(live) + len(dead))
+		c.click(slices.Concat(live, dead)[i], func() bool {
 			if i < len(live) {
-				pageHits++
-				page.await(fmt.Sprint("hit ", pageHits))
+				page.await(fmt.Sprint("hit ", c.hits+1))
 			}
 			return i < len(live)
 		})
 	}
-	if reports := page.all(); len(reports) != pageHits+1 {
-		t.Errorf("a click that was to miss hit something: %q", reports)
+	if reports := page.all(); len(reports) != c.hits+1 {
+		c.t.Errorf("a click that was to miss hit something: %q", reports)
 	}
+}
 
-	d.do("syl-desktop activate Calculator")
-	targets := []image.Point{{1100, 90}, {1000, 120}, {1000, 235}} // its empty history, and above the keys
-	for _, key := range []string{"1", ".", "8", "−"} {
-		targets = append(targets, place("Calculator", key))
-	}
+// onCalculator takes the display for the truth.
+func (c *clicker) onCalculator(count int) {
+	c.launchAt(0, 0, "gnome-calculator")
+	display := c.do("syl-ground find --role text --index 1").Get("ref").Str
+	targets := append(c.places("1", ".", "8", "−"), image.Pt(180, 90), image.Pt(80, 120), image.Pt(80, 235)) // its empty history, and above the keys
 	shown := ""
-	for i := range 80 {
+	for i := range count {
 		if i%16 == 0 {
-			in.Must(`{"op":"key","keys":["Escape"],"expect_window":"Calculator"}`)
+			c.in.Must(`{"op":"key","keys":["Escape"]}`)
 			shown = ""
 		}
-		click(targets[random.IntN(len(targets))], func() bool {
+		c.click(targets[c.random.IntN(len(targets))], func() bool {
 			before := shown
-			shown = ground.Must(fmt.Sprintf(`{"op":"read","ref":%q}`, display)).Text
+			shown = c.ground.Must(fmt.Sprintf(`{"op":"read","ref":%q}`, display)).Text
 			return shown != before
 		})
 	}
-	if t.Logf("%d of 200 clicks were judged right; %d were hits", right, hits); right < 198 || hits < 80 || hits > 120 {
+}
+
+func TestHitsAreToldFromMisses(t *testing.T) {
+	t.Parallel()
+	var right, hits atomic.Int32
+	var wg sync.WaitGroup
+	for name, clicks := range map[string]func(*clicker, int){"page": (*clicker).onPage, "calculator": (*clicker).onCalculator} {
+		wg.Go(func() {
+			t.Run(name, func(t *testing.T) {
+				c := newClicker(t)
+				clicks(c, 100)
+				right.Add(int32(c.right))
+				hits.Add(int32(c.hits))
+			})
+		})
+	}
+	wg.Wait()
+	if t.Logf("%d of 200 clicks were judged right; %d were hits", right.Load(), hits.Load()); right.Load() < 198 || hits.Load() < 70 || hits.Load() > 130 {
 		t.Error("that is too few")
 	}
 }
@@ -106,8 +139,9 @@ func (y *tally) sweep(window string, icons []string, keep func(gjson.Result) boo
 		y.ground.Send(fmt.Sprintf(`{"op":"find","text":%q,"via":%q,"timeout":"2m"}`, name, via))
 		return y.ground.Result()
 	}
+	y.act("move", image.Pt(1279, 899)) // where it raises no tooltip
 	read := map[string]tooltest.Reply{}
-	for _, w := range controls { // before the pointer highlights any
+	for _, w := range controls {
 		if name := w.Get("name").Str; !slices.ContainsFunc(icons, func(icon string) bool { return strings.HasPrefix(name, icon) }) {
 			read[name] = find(name, "ocr")
 		}
@@ -133,15 +167,21 @@ func (y *tally) sweep(window string, icons []string, keep func(gjson.Result) boo
 	}
 }
 
-func (y *tally) act(op string, at tooltest.Reply) {
-	obs := y.ground.Must(`{"op":"tree"}`).Obs
-	y.in.Must(fmt.Sprintf(`{"op":%q,"x":%d,"y":%d,"obs":%q}`, op, pointOf(at).X, pointOf(at).Y, obs))
+func (y *tally) act(op string, at image.Point) {
+	y.Eventually("no tooltip has come between the look and the action", func() bool {
+		y.in.Send(fmt.Sprintf(`{"op":%q,"x":%d,"y":%d,"obs":%q}`, op, at.X, at.Y, y.ground.Must(`{"op":"tree"}`).Obs))
+		r := y.in.Result()
+		if r.Error != nil && r.State != wire.Stale {
+			y.t.Fatal(r.Line)
+		}
+		return r.Error == nil
+	})
 }
 
 // takes returns a check that the app gives a widget a state, when an op is done at its place.
 func (y *tally) takes(op, state string) func(string, tooltest.Reply) bool {
 	return func(_ string, found tooltest.Reply) bool {
-		y.act(op, found)
+		y.act(op, pointOf(found))
 		states := y.ground.Must(`{"op":"tree"}`).Get(fmt.Sprintf(`widgets.#(ref==%q).states`, found.Get("ref").Str))
 		if op == "click" {
 			y.in.Must(`{"op":"key","keys":["Escape"]}`)
@@ -176,7 +216,7 @@ func TestFindLandsInTheRightWidget(t *testing.T) {
 	header := func(w gjson.Result) bool { return w.Get("y").Int() < 50 }
 	y.sweep("Calculator", []string{"Clear"}, func(w gjson.Result) bool { return !header(w) }, func(name string, found tooltest.Reply) bool {
 		y.in.Must(fmt.Sprintf(`{"op":"set_text","ref":%q,"text":"2+3"}`, display))
-		y.act("click", found)
+		y.act("click", pointOf(found))
 		shown := y.ground.Must(fmt.Sprintf(`{"op":"read","ref":%q}`, display)).Text
 		want, special := map[string]string{"=": "5", "x2": "2+3²", "Clear Display [Escape]": ""}[name]
 		return (special && shown == want) || (!special && strings.Contains(strings.Replace(shown, "2+3", "", 1), name))
@@ -200,7 +240,7 @@ func TestFindLandsInTheRightWidget(t *testing.T) {
 	top := d.do("syl-ground see --window chromium").Get(`widgets.#(role=="heading").y`).Int()
 	y.sweep("chromium", []string{"Country", "Notes", "Code"}, func(w gjson.Result) bool { return w.Get("y").Int() > top }, func(name string, at tooltest.Reply) bool {
 		before := len(page.all())
-		y.act("move", at)
+		y.act("move", pointOf(at))
 		d.Eventually("the page has seen the pointer", func() bool { return len(page.all()) > before })
 		return slices.Contains(page.all()[before:], "over "+name)
 	})

@@ -31,6 +31,7 @@ func TestMousepadSavesThroughMenusAndADialog(t *testing.T) {
 	d.do("syl-ground wait --widget Convert | syl-input click -")
 	d.do("syl-ground wait --widget 'To Uppercase' | syl-input click -")
 
+	d.do("syl-input key alt+f && syl-ground wait --widget Quit && syl-input key Escape")
 	d.do("syl-ground find File | syl-input click -")
 	says(t, d.sh("failed/covered", "syl-ground find --role text | syl-input click -"), "open menu")
 	d.do("syl-ground find 'Save As' | syl-input click - && syl-ground wait --window 'Save As'")
@@ -130,6 +131,7 @@ func TestChromium(t *testing.T) {
 	d.do("syl-ground find 'Terms of sale' | syl-input scroll --dy 30 --expect-change -")
 	d.do("syl-ground wait --widget 'Far below' && syl-capture wait-settle && syl-ground find 'Far below' | syl-input click -")
 	page.await("far")
+	says(t, d.sh("failed/covered", "syl-ground find Underneath | syl-input click -"), `dialog "Cookies"`)
 
 	// The browser's own menu is a toplevel of its own in the tree.
 	d.do("syl-ground find Chromium --role button | syl-input click - && syl-ground wait --widget 'New window' | syl-input click -")

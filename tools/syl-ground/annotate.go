@@ -119,7 +119,7 @@ func (p *still) outline(r image.Rectangle, ink color.Color) {
 // tag writes a label in a corner of a box, or above the box if it would hide what is in it.
 func (p *still) tag(text string, box image.Rectangle, ink color.Color) {
 	const padding = 2
-	letters := lettering.Mask(text, 12*max(1, p.Transform.Scale))
+	letters := lettering.Mask(text, 12*p.density())
 	plate := image.Rectangle{Max: letters.Rect.Inset(-padding).Size()}.Add(box.Min)
 	if box.Dy() < 2*plate.Dy() && plate.Min.Y >= plate.Dy() {
 		plate = plate.Sub(image.Pt(0, plate.Dy()-padding))

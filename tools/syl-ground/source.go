@@ -62,7 +62,16 @@ func (s *Source) open(c *tool.Call, live bool, scope desk.Scope) (*still, error)
 }
 
 func (p *still) read(c *tool.Call) ([]ocr.Line, int, error) {
-	return new(ocr.Reader).Read(c, p.RGBA, p.within, p.Transform.Scale, language(p.language))
+	return new(ocr.Reader).Read(c, p.RGBA, p.within, p.density(), language(p.language))
+}
+
+// density is how many pixels a unit of type has. A phone's frame counts bare pixels, and is known by its shape.
+func (p *still) density() float64 {
+	const phoneWidth = 400
+	if p.Rect.Dy() > p.Rect.Dx()*3/2 {
+		return max(1, p.Transform.Scale, float64(p.Rect.Dx())/phoneWidth)
+	}
+	return max(1, p.Transform.Scale)
 }
 
 func language(given string) string { return cmp.Or(given, tool.Setting("SYL_OCR_LANG")) }

@@ -12,7 +12,7 @@ const (
 	maxNodes    = 10000
 	maxDepth    = 100
 	maxChildren = 2000
-	// previewLength is how many characters of an editable widget a walk brings along.
+	// previewLength is how many characters of a text field a walk brings along.
 	previewLength = 200
 )
 
@@ -22,7 +22,7 @@ type Node struct {
 	Role, Name, Description string
 	States                  States
 	// Shown says that the toolkit draws it and all its ancestors. Only then has it a Box, which is
-	// relative to its window's surface, and a Value, which is the start of its editable text.
+	// relative to its window's surface, and a Value, which is the start of a field's text.
 	Shown    bool
 	Box      image.Rectangle
 	Value    string
@@ -162,7 +162,7 @@ func (w *walk) detail(n *Node) {
 			n.Box = image.Rect(at(0), at(1), at(0)+max(0, at(2)), at(1)+max(0, at(3)))
 		}
 	}, origin)
-	if n.States.Has(Editable) && !n.Secret() {
+	if (n.States.Has(Editable) || n.Role == "text" || n.Role == "entry") && !n.Secret() {
 		w.ask(n.ID, properties+"Get", func(body []any) {
 			// Chromium answers a range that passes the end with nothing.
 			if count := as[int32](body[0]); count > 0 {

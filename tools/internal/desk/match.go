@@ -136,6 +136,28 @@ func At(box image.Rectangle) Widget {
 
 // InLines returns the runs of words that answer a query best, and how well.
 func InLines(lines []ocr.Line, query string) ([]Widget, Fit) {
+	if matches, fit := inEach(lines, query); fit != NoFit {
+		return matches, fit
+	}
+	return inEach(rows(lines), query)
+}
+
+// rows joins the lines that stand side by side and not far apart, as the columns of a terminal do.
+func rows(lines []ocr.Line) (joined []ocr.Line) {
+	for _, line := range lines {
+		if last, box := len(joined)-1, line.Box(); last >= 0 {
+			left := joined[last].Box()
+			if gap := box.Min.X - left.Max.X; gap >= 0 && gap < 4*left.Dy() && box.Min.Y < left.Max.Y && left.Min.Y < box.Max.Y {
+				joined[last] = slices.Concat(joined[last], line)
+				continue
+			}
+		}
+		joined = append(joined, line)
+	}
+	return joined
+}
+
+func inEach(lines []ocr.Line, query string) ([]Widget, Fit) {
 	var best Best[Widget]
 	length := len(strings.Fields(query))
 	for _, line := range lines {
@@ -148,7 +170,8 @@ func InLines(lines []ocr.Line, query string) ([]Widget, Fit) {
 					fit, run = f, line[start:end]
 				}
 			}
-			if fit != NoFit {
+			// A stray mark before the words would make a second match of them.
+			if fit != NoFit && (len(run) == 1 || FitOf(run[1:].Text(), query) < LooseFit) {
 				match := At(run.Box())
 				match.Name = line.Text()
 				best.Add(int(fit), match)
@@ -181,7 +204,7 @@ func misread(read, query string) bool {
 
 // Count is how often a text shows in lines.
 func Count(lines []ocr.Line, text string) (n int) {
-	for _, line := range lines {
+	for _, line := range rows(lines) {
 		n += strings.Count(Fold(line.Text()), Fold(text))
 	}
 	return n
@@ -221,10 +244,10 @@ func ReadingOf(lines []ocr.Line, fresh int) *Reading {
 
 // Sighting is the evidence for a text in lines: the line that has it, or else all that was read.
 func Sighting(lines []ocr.Line, text string) Found {
-	for i, line := range lines {
-		if Count(lines[i:i+1], text) > 0 {
+	for _, line := range rows(lines) {
+		if Count([]ocr.Line{line}, text) > 0 {
 			match := At(line.Box())
-			if matches, _ := InLines(lines[i:i+1], text); len(matches) > 0 {
+			if matches, _ := inEach([]ocr.Line{line}, text); len(matches) > 0 {
 				match = matches[0]
 			}
 			match.Name = line.Text()

@@ -105,7 +105,10 @@ func (r *Reader) Read(ctx context.Context, picture *image.RGBA, within image.Rec
 		ink := cutOut(g, boxes[i])
 		k := key{sha256.Sum256(ink.Pix), ink.Stride, cmp.Or(language, "eng")}
 		if byKey[k] == nil {
-			if byKey[k] = (&strip{key: k, ink: ink}); !r.recall(byKey[k]) {
+			byKey[k] = &strip{key: k, ink: ink}
+			if text := sign(ink); text != "" {
+				byKey[k].words = []Word{{text, ink.Rect, signConfidence}}
+			} else if !r.recall(byKey[k]) {
 				unread = append(unread, byKey[k])
 			}
 		}
@@ -157,7 +160,7 @@ func inOrder(lines []Line) (ordered []Line) {
 		}
 		slices.SortFunc(lines[:n], func(a, b Line) int { return a[0].Box.Min.X - b[0].Box.Min.X })
 		for i, line := range lines[:n] {
-			if last := len(ordered) - 1; i > 0 && line[0].Box.Min.X-ordered[last].Box().Max.X < min(line.Box().Dy(), ordered[last].Box().Dy()) {
+			if last := len(ordered) - 1; i > 0 && line[0].Box.Min.X-ordered[last].Box().Max.X < wordGap(ordered[last].Box(), line.Box()) {
 				ordered[last] = append(ordered[last], line...)
 			} else {
 				ordered = append(ordered, line)
@@ -167,6 +170,9 @@ func inOrder(lines []Line) (ordered []Line) {
 	}
 	return ordered
 }
+
+// wordGap is the widest space between two words of a line. In a terminal that is more than a small letter is high.
+func wordGap(a, b image.Rectangle) int { return min(2*min(a.Dy(), b.Dy()), max(a.Dy(), b.Dy())+4) }
 
 func readAll(ctx context.Context, strips []*strip) error {
 	if len(strips) == 0 {

@@ -15,6 +15,8 @@ const (
 	minHeight  = 5
 	maxHeight  = 120
 	cornerSize = 12
+	// A dash may be a line by itself, as on a keypad.
+	minDash, maxDash = 7, 16
 )
 
 // The marks of a pixel in an edge map.
@@ -54,19 +56,55 @@ func segment(g *image.Gray, scale float64) []image.Rectangle {
 		if !isInk(marks) {
 			continue
 		}
-		box, touched := flood(edges, width, i)
+		box, touched, span := flood(edges, width, i)
 		corner := touched == ruleAcross|ruleUpright && max(box.Dx(), box.Dy()) <= size(cornerSize)
-		if !corner && box.Dy() <= size(maxHeight) {
+		// The end of a button or a field joins its upper border to its lower.
+		end := span >= size(cornerSize) && span >= box.Dy()-size(2) && box.Dx() < box.Dy()
+		if !corner && !end && box.Dy() <= size(maxHeight) {
 			blobs = append(blobs, box)
 		}
 	}
-	var boxes []image.Rectangle
-	for _, line := range joinLines(blobs, size(minHeight)) {
-		if line.Dy() >= size(minHeight) && line.Dx() > size(2) {
+	lines := joinLines(blobs, size(minHeight))
+	var large, boxes []image.Rectangle
+	for i, line := range lines {
+		if line.Dy() >= size(ruleLength) {
+			lines[i] = withStems(line, edges, width)
+			large = append(large, lines[i])
+		}
+	}
+	for _, line := range lines {
+		dash := line.Dx() >= size(minDash) && line.Dx() <= size(maxDash) && line.Dy() <= size(3) && contrast(g, line) >= 3*edgeContrast
+		part := slices.ContainsFunc(large, func(whole image.Rectangle) bool {
+			return line != whole && line.In(whole) && whole.Dx() > 2*whole.Dy() && line.Dx() < whole.Dy()
+		})
+		if (dash || (line.Dy() >= size(minHeight) && line.Dx() > size(2))) && !part {
 			boxes = append(boxes, line.Add(g.Rect.Min))
 		}
 	}
 	return boxes
+}
+
+// contrast is the range of brightness from top to bottom through the middle of a blob.
+func contrast(g *image.Gray, box image.Rectangle) int {
+	darkest, lightest := byte(255), byte(0)
+	for y := box.Min.Y; y <= box.Max.Y; y++ {
+		p := g.Pix[y*g.Stride+(box.Min.X+box.Max.X)/2]
+		darkest, lightest = min(darkest, p), max(lightest, p)
+	}
+	return int(lightest - darkest)
+}
+
+// withStems widens a line of large letters over the stems at its ends, which were taken for borders.
+// A border would reach beyond the line.
+func withStems(line image.Rectangle, edges []byte, width int) image.Rectangle {
+	rule := func(x, y int) bool { return y >= 0 && y*width+x < len(edges) && edges[y*width+x]&ruleUpright != 0 }
+	top, middle, bottom := line.Min.Y-3, (line.Min.Y+line.Max.Y)/2, line.Max.Y+3
+	for x, last := max(0, line.Min.X-line.Dy()/2), min(width-1, line.Max.X+line.Dy()/2); x <= last; x++ {
+		if rule(x, middle) && !rule(x, top) && !rule(x, bottom) {
+			line.Min.X, line.Max.X = min(line.Min.X, x), max(line.Max.X, x+1)
+		}
+	}
+	return line
 }
 
 func isInk(marks byte) bool { return marks != 0 && marks < ruleAcross }
@@ -104,20 +142,34 @@ func markRules(edges []byte, step, length int, edge, rule byte) {
 	}
 }
 
-// flood erases the ink connected to a pixel, and returns its bounds and the kinds of rule that it touched.
-func flood(edges []byte, width, first int) (box image.Rectangle, touched byte) {
+// flood erases the ink connected to a pixel, and returns its bounds, the kinds of rule that it touched,
+// and how far apart the level ones among those are, unless they are as short as the bars of a large letter.
+func flood(edges []byte, width, first int) (box image.Rectangle, touched byte, span int) {
+	top, bottom := len(edges), 0
 	edges[first] = 0
 	for todo := []int{first}; len(todo) > 0; {
 		i := todo[len(todo)-1]
 		todo = todo[:len(todo)-1]
 		box = box.Union(image.Rect(i%width, i/width, i%width+1, i/width+1))
 		for _, next := range [...]int{i - width - 1, i - width, i - width + 1, i - 1, i + 1, i + width - 1, i + width, i + width + 1} {
+			if edges[next]&ruleAcross != 0 {
+				top, bottom = min(top, next), max(bottom, next)
+			}
 			if touched |= edges[next] & (ruleAcross | ruleUpright); isInk(edges[next]) {
 				edges[next], todo = 0, append(todo, next)
 			}
 		}
 	}
-	return box, touched
+	length := 1
+	for _, step := range []int{-1, 1} {
+		for i := bottom + step; i > 0 && edges[i]&ruleAcross != 0; i += step {
+			length++
+		}
+	}
+	if span = bottom/width - top/width; 4*length < 3*span {
+		span = 0
+	}
+	return box, touched, span
 }
 
 // joinLines strings blobs together from left to right.

@@ -26,7 +26,8 @@ import (
 
 // Desktop is one session.
 type Desktop struct {
-	session *tool.Session
+	session  *tool.Session
+	starting sync.Mutex
 	// The fields down to up are set by Start, and fixed once up is.
 	shape headless.Shape
 	host  *headless.Desktop
@@ -42,7 +43,6 @@ type Desktop struct {
 	// Only actions, which run one at a time, use these.
 	claimed  []int // the windows that were launched, activated or clicked, the latest last
 	restore  map[int]image.Rectangle
-	launches int
 	previous trace
 
 	mu        sync.Mutex
@@ -115,10 +115,12 @@ func (r *StartRequest) Validate() error {
 	return cmp.Or(err, (&LaunchRequest{App: r.App, Argv: r.Argv}).Validate())
 }
 
-// Assess is that of the launch, if there is one.
+// Assess is that of the launch, if there is one. A bare start leaves a running desktop as it is, so it
+// takes no lease: starts in a race wait for each other, however slow the first is.
 func (r *StartRequest) Assess(c *tool.Call) (tool.Risk, error) {
 	if r.App == "" && len(r.Argv) == 0 {
-		return desk.OnDesktop{}.Assess(c)
+		_, err := desk.OnDesktop{}.Assess(c)
+		return tool.Risk{ReadOnly: true}, err
 	}
 	launch := LaunchRequest{App: r.App, Argv: r.Argv}
 	risk, err := launch.Assess(c)
@@ -146,6 +148,8 @@ type Started struct {
 
 // Start starts the desktop, unless it runs.
 func (d *Desktop) Start(c *tool.Call, r *StartRequest) (*Started, error) {
+	d.starting.Lock()
+	defer d.starting.Unlock()
 	if d.up.Load() {
 		status := d.status()
 		if want, _ := r.shape(d.shape); want != d.shape {
@@ -159,7 +163,7 @@ func (d *Desktop) Start(c *tool.Call, r *StartRequest) (*Started, error) {
 	}
 	var err error
 	d.shape, _ = r.shape(defaultShape)
-	if d.host, err = headless.Prepare(d.shape, d.session.Dir()); err != nil {
+	if d.host, err = headless.Prepare(d.shape); err != nil {
 		return nil, err
 	}
 	if err := c.Dispatch(); err != nil {

@@ -143,11 +143,7 @@ func (a *action) awaitFocus(target *widget) (*widget, error) {
 			return nil, err
 		}
 		focus := s.focus()
-		inside := target == nil
-		for w := focus; w != nil && !inside; w = w.parent {
-			inside = w.ID == target.ID
-		}
-		if a.before = now; inside && a.window.ID != 0 && now.windows.focused().ID == a.window.ID {
+		if a.before = now; (target == nil || focus.inside(target)) && a.window.ID != 0 && now.windows.focused().ID == a.window.ID {
 			return focus, nil
 		}
 		if time.Since(began) > workLimit {

@@ -1,7 +1,6 @@
 package session
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -73,17 +72,15 @@ func (d *Desktop) Launch(c *tool.Call, r *LaunchRequest) (*Launched, error) {
 	if err := c.Dispatch(); err != nil {
 		return nil, err
 	}
-	d.launches++
-	log := fmt.Sprint("app", d.launches)
-	child, err := d.host.Run(log, r.Env, apps.Complete(slices.Concat([]string{program}, r.Argv[1:])))
+	child, err := d.host.Run(r.Env, apps.Complete(slices.Concat([]string{program}, r.Argv[1:])))
 	if err != nil {
 		return nil, tool.Proven(err)
 	}
 	if r.NoWait {
 		return &Launched{PID: child.PID}, nil
 	}
-	if a.window, err = a.awaitWindow(child); err != nil {
-		return nil, fmt.Errorf("%w; it wrote: %s", err, cmp.Or(d.host.Log(log), "nothing"))
+	if a.window, err = a.awaitWindow(child.Child); err != nil {
+		return nil, fmt.Errorf("%w; it wrote: %s", err, child.Output())
 	}
 	patient, cancel := context.WithTimeout(c, appPatience)
 	defer cancel()

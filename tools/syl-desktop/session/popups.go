@@ -2,6 +2,7 @@ package session
 
 import (
 	"image"
+	"slices"
 
 	"github.com/syl-tools/syl/tools/syl-desktop/backend"
 )
@@ -29,6 +30,27 @@ func (w *widget) adrift() bool {
 		return w.Name == "GtkPopoverContent" || w.parent.Role == "menu"
 	}
 	return w.Role == "menu" && w.parent.Role == "window"
+}
+
+// dialogOver returns the dialog of a web page that hides a place of a widget, or nil. The last is the topmost.
+func (s *scene) dialogOver(w *widget, at image.Point) *widget {
+	for _, dialog := range slices.Backward(s.dialogs) {
+		if w.inside(dialog) {
+			break
+		}
+		if dialog.window.ID == w.window.ID && at.In(dialog.area) && !dialog.inside(w) {
+			return dialog
+		}
+	}
+	return nil
+}
+
+// inside reports whether the widget is another, or below it. Either may be of an earlier survey.
+func (w *widget) inside(outer *widget) bool {
+	for w != nil && w.ID != outer.ID {
+		w = w.parent
+	}
+	return w != nil
 }
 
 // outline finds a popup by its size, as the rectangle near its window that has the clearest border.

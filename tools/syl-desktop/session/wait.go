@@ -126,6 +126,10 @@ func (w *watch) text(g ground, s *scene) (_ finding, err error) {
 			return w.widget(s, candidate, g, true)
 		}
 	}
+	// Without OCR a text can still be proven there, though not gone.
+	if missing := ocr.Check(); missing != nil && !w.Gone && len(s.widgets) > 0 {
+		return found(false, "no widget has the text, and %v", missing)
+	}
 	if w.read == nil || g.only != w.read.windows.byID(g.only.ID) || len(g.look.changesSince(w.read, g.area)) > 0 {
 		if w.lines, _, err = w.Desktop.read(w.c, g, ""); err != nil {
 			return finding{}, err

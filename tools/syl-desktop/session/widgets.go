@@ -71,6 +71,8 @@ type scene struct {
 	// popups is the areas that menus and popovers cover. While a menu is open, a click elsewhere only closes it.
 	popups []image.Rectangle
 	menu   bool
+	// dialogs is those that a web page draws over itself.
+	dialogs []*widget
 	// blind says why a window has no tree.
 	blind  map[int]string
 	pixels func() (*look, error)
@@ -195,6 +197,9 @@ func (s *scene) add(w *widget, shift image.Point, clip image.Rectangle) {
 	if w.popup && w.actionable() && !w.area.Empty() {
 		s.popups, s.menu = append(s.popups, w.area), s.menu || strings.HasSuffix(w.Role, "menu item")
 	}
+	if w.web && (w.Role == "dialog" || w.Role == "alert") {
+		s.dialogs = append(s.dialogs, w)
+	}
 	if slices.Contains(clipRoles, w.Role) && !w.Box.Empty() {
 		clip = w.area
 	}
@@ -212,11 +217,13 @@ func (s *scene) spot(w *widget, screen image.Rectangle) (p point, obstacle strin
 	}
 	for _, sixths := range []image.Point{{3, 3}, {1, 3}, {5, 3}, {3, 1}, {3, 5}, {1, 1}, {5, 1}, {1, 5}, {5, 5}} {
 		at := area.Min.Add(image.Pt(area.Dx()*sixths.X/6, area.Dy()*sixths.Y/6))
-		switch top := s.windows.at(at); {
+		switch top, dialog := s.windows.at(at), s.dialogOver(w, at); {
 		case !w.popup && (slices.ContainsFunc(s.popups, at.In) || (s.menu && (w.Role != "menu" || !w.window.Focused))):
 			obstacle = cmp.Or(obstacle, "is behind an open menu, which Escape closes")
 		case !w.popup && top.ID != w.window.ID:
 			obstacle = cmp.Or(obstacle, "is covered by "+title(top))
+		case dialog != nil:
+			obstacle = cmp.Or(obstacle, "is covered by "+dialog.String())
 		default:
 			p.x, p.y = units.ToScreen(at)
 			return p, ""

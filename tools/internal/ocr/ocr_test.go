@@ -1,0 +1,43 @@
+package ocr_test
+
+import (
+	"image"
+	"image/color"
+	"image/draw"
+	"slices"
+	"testing"
+
+	"github.com/syl-tools/syl/tools/internal/lettering"
+	"github.com/syl-tools/syl/tools/internal/ocr"
+)
+
+func TestReadsAnySizeOnAnyGround(t *testing.T) {
+	picture := image.NewRGBA(image.Rect(0, 0, 700, 700))
+	draw.Draw(picture, picture.Rect, image.White, image.Point{}, draw.Src)
+	var want []string
+	for i, c := range []struct {
+		text        string
+		size        float64
+		ink, ground uint8
+	}{
+		{"Small print 2048", 11, 90, 255}, {"Light on dark", 15, 230, 30}, {"Disabled", 15, 170, 235}, {"7", 16, 0, 210}, {"÷", 18, 0, 210},
+		{"Headline", 56, 0, 255},
+	} {
+		mask := lettering.Mask(c.text, c.size)
+		at := mask.Rect.Add(image.Pt(50, 40+100*i))
+		draw.Draw(picture, at.Inset(-14), image.NewUniform(color.Gray{c.ground}), image.Point{}, draw.Src)
+		draw.DrawMask(picture, at, image.NewUniform(color.Gray{c.ink}), image.Point{}, mask, image.Point{}, draw.Over)
+		want = append(want, c.text)
+	}
+	var reader ocr.Reader
+	for _, wantFresh := range []bool{true, false} {
+		lines, fresh, err := reader.Read(t.Context(), picture, picture.Rect, 1, "")
+		var got []string
+		for _, line := range lines {
+			got = append(got, line.Text())
+		}
+		if err != nil || !slices.Equal(got, want) || (fresh > 0) != wantFresh {
+			t.Errorf("got %q with %d read anew: %v", got, fresh, err)
+		}
+	}
+}
