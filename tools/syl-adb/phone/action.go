@@ -1,0 +1,271 @@
+package phone
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"image"
+	"strings"
+	"time"
+
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/desk"
+	"github.com/syl-tools/syl/tools/internal/ocr"
+	"github.com/syl-tools/syl/tools/syl-adb/uitree"
+)
+
+const (
+	// targetRadius is how far around a touched pixel, in Android's units, the screen must be as it was seen.
+	targetRadius = 16
+	// reactionTime is how long an app gets to show anything, and restLimit how long to come to rest.
+	reactionTime, restLimit = 300 * time.Millisecond, 3 * time.Second
+)
+
+// action is one action on the screen. It watches what it does as its obs did: in pictures, or in trees.
+type action struct {
+	*Phone
+	c      *tool.Call
+	guards desk.Guarded
+	// seen is what the request's obs showed, if anything, and before is the screen at the checks.
+	seen, before *look
+	asTree       bool
+	// blind is why before has neither a picture nor a tree. Keys can still be sent.
+	blind error
+	// widgets is the tree that refs are checked in.
+	widgets *uitree.Tree
+}
+
+func stale(format string, args ...any) error {
+	return wire.Errorf(wire.CodeStale, format, args...).WithHint("look again, and decide from what is there now")
+}
+
+func (p *Phone) begin(c *tool.Call, guards desk.Guarded, byRef bool) (*action, error) {
+	a, id := &action{Phone: p, c: c, guards: guards, asTree: byRef}, mainDisplay
+	if data, _ := c.Seen(); data != nil {
+		a.seen = data.(*look)
+		a.asTree, id = a.seen.tree != nil, a.seen.id
+	}
+	if guards.Until != "" && !a.asTree {
+		if err := ocr.Check(); err != nil {
+			return nil, err
+		}
+	}
+	if a.before, a.blind = p.look(c, id, a.asTree); a.blind != nil && (a.before == nil || !hasCode(a.blind, CodeRefused) || guards.Until != "") {
+		return nil, a.blind
+	}
+	a.widgets = a.before.tree
+	return a, nil
+}
+
+// beginInput is begin for touches and keys, which go to whatever is on the screen.
+func (p *Phone) beginInput(c *tool.Call, guards desk.Guarded, byRef bool) (*action, error) {
+	a, err := p.begin(c, guards, byRef)
+	if err != nil {
+		return nil, err
+	}
+	now := a.before
+	switch name := guards.ExpectWindow; {
+	case name != "" && !strings.EqualFold(name, now.app()) && !strings.EqualFold(name, now.focus):
+		return nil, wire.Errorf(desk.CodeUnfocused, "this would go to %q, not to %.80q", now.focus, name)
+	case a.seen == nil && guards.Strict:
+		return nil, wire.Errorf(wire.CodeInvalid, "strict needs the obs of a picture or a tree to compare with")
+	case a.seen == nil:
+	case a.seen.rotation != now.rotation || a.seen.size != now.size || a.seen.panel != now.panel:
+		return nil, stale("the display has been turned, folded or resized")
+	case a.seen.focus != now.focus:
+		return nil, stale("the focus has gone from %q to %q", a.seen.focus, now.focus)
+	case !guards.Strict:
+	case a.blind != nil:
+		return nil, a.blind
+	case (a.asTree && now.tree.Since(a.seen.tree) != "") || (!a.asTree && !bytes.Equal(now.file, a.seen.file)):
+		return nil, stale("the screen is no longer exactly as it was")
+	}
+	return a, nil
+}
+
+// aim returns where to touch a target, and the widget if it is a ref.
+func (a *action) aim(t desk.Target) (image.Point, *uitree.Node, error) {
+	if a.before.off {
+		return image.Point{}, nil, wire.Errorf(wire.CodeUnavailable, "the display is off").WithHint("use wake or unlock")
+	}
+	if t.Ref == "" {
+		at, err := a.pixel(image.Pt(*t.X, *t.Y))
+		return at, nil, err
+	}
+	n, err := a.widget(t.Ref)
+	if err != nil {
+		return image.Point{}, nil, err
+	}
+	at := desk.Middle(n.Box)
+	if over := a.widgets.Over(n, at); over != nil {
+		return at, nil, wire.Errorf(desk.CodeCovered, "%s is covered by %s", n, over).WithHint("scroll it clear, or touch a pixel of a shot")
+	}
+	return at, n, nil
+}
+
+func (a *action) widget(ref string) (n *uitree.Node, err error) {
+	if a.before.id != mainDisplay {
+		return nil, wire.Errorf(wire.CodeInvalid, "refs are of the main display, and the obs is of display %s", a.before.id)
+	}
+	if a.widgets == nil && a.asTree {
+		return nil, a.blind
+	} else if a.widgets == nil {
+		if a.widgets, err = a.dump(a.c); err != nil {
+			return nil, err
+		}
+	}
+	if n = a.widgets.ByRef(ref); n == nil {
+		return nil, stale("%.20s is not on the screen: it has gone, moved or changed", ref)
+	} else if n.Is("disabled") {
+		return nil, wire.Errorf(desk.CodeDisabled, "%s", n)
+	}
+	return n, nil
+}
+
+func (a *action) pixel(pixel image.Point) (at image.Point, err error) {
+	switch {
+	case a.seen == nil || a.seen.capture == nil:
+		return at, wire.Errorf(wire.CodeInvalid, "x and y are pixels of a picture, so they need its obs").
+			WithHint("take a shot and pass its obs, as in: syl-adb shot | syl-adb click --x 10 --y 20 -")
+	case !pixel.In(a.seen.view.bounds()):
+		return at, wire.Errorf(wire.CodeInvalid, "%d,%d is outside the picture, which is %s", pixel.X, pixel.Y, desk.BoxOf(a.seen.view.bounds()))
+	case a.blind != nil:
+		return at, a.blind
+	}
+	x, y := a.seen.view.transform().ToScreen(pixel)
+	around := image.Rect(int(x), int(y), int(x)+1, int(y)+1).Inset(-int(targetRadius * a.seen.density()))
+	if changed, err := a.before.changesSince(a.seen.capture, around); err != nil {
+		return at, err
+	} else if !changed.Empty() {
+		return at, stale("what is at %d,%d has changed", pixel.X, pixel.Y)
+	}
+	return a.before.touchPoint(x, y)
+}
+
+// Outcome is what an action did, with the new picture, or for the obs of a tree the widgets that changed.
+type Outcome struct {
+	desk.Outcome
+	desk.Picture
+}
+
+// differs reports whether anything changed between two looks that both succeeded.
+func (a *action) differs(earlier, now *look) (bool, error) {
+	if earlier.display != now.display {
+		return true, nil
+	}
+	if a.asTree {
+		return now.tree.Since(earlier.tree) != "", nil
+	}
+	changed, err := now.changesSince(earlier.capture, now.bounds)
+	return !changed.Empty(), err
+}
+
+// rest returns the screen once it has stopped changing. uiautomator waits for that itself.
+func (a *action) rest() (*look, error) {
+	if a.asTree || a.blind != nil {
+		return a.look(a.c, a.before.id, a.asTree)
+	}
+	quiet := time.Duration(a.guards.Settle)
+	began, last := time.Now(), a.before
+	for due := began.Add(max(reactionTime, quiet)); ; {
+		if err := pause(a.c, min(recheck, time.Until(due))); err != nil {
+			return nil, err
+		}
+		asked := time.Now()
+		now, err := a.look(a.c, a.before.id, false)
+		if err != nil {
+			return nil, err
+		}
+		moved, err := a.differs(last, now)
+		if err != nil || (!moved && asked.After(due)) || time.Since(began) > restLimit+quiet {
+			return now, err
+		}
+		if moved {
+			last, due = now, time.Now().Add(quiet)
+		}
+	}
+}
+
+// count is how often the text of until shows.
+func (a *action) count(l *look) (n int, err error) {
+	if a.asTree {
+		for _, node := range l.tree.Nodes {
+			n += strings.Count(desk.Fold(node.Name+"\n"+node.Value), desk.Fold(a.guards.Until))
+		}
+		return n, nil
+	}
+	pixels, err := l.pixels()
+	if err != nil {
+		return 0, err
+	}
+	lines, _, err := a.reader.Read(a.c, pixels, pixels.Rect, l.density(), tool.Setting("SYL_OCR_LANG"))
+	return desk.Count(lines, a.guards.Until), err
+}
+
+// until returns the screen once the text shows more often than it did.
+func (a *action) until() (now *look, err error) {
+	before, err := a.count(a.before)
+	if err != nil {
+		return nil, err
+	}
+	err = await(a.c, func() (bool, error) {
+		if now, err = a.look(a.c, a.before.id, a.asTree); hasCode(err, CodeRefused) { // the screen is still moving
+			return false, nil
+		} else if err != nil {
+			return false, err
+		}
+		n, err := a.count(now)
+		return n > before, err
+	})
+	return now, err
+}
+
+// finish reports an action that the device has carried out, so nothing here can put it in doubt.
+func (a *action) finish() (*Outcome, *look, error) {
+	a.c.Observe()
+	out, wait := &Outcome{Outcome: desk.Outcome{Effect: wire.EffectUnknown}}, a.rest
+	if a.guards.Until != "" {
+		wait = a.until
+	}
+	now, err := wait()
+	if err == nil {
+		err = a.describe(out, now)
+	}
+	switch {
+	case err == nil:
+		return out, now, nil
+	case a.guards.Until != "":
+		return out, nil, tool.Proven(fmt.Errorf("it was done, but the text of until did not show: %w", err))
+	}
+	out.Text = "It was done, but the screen could not be seen afterwards: " + err.Error()
+	return out, nil, nil
+}
+
+func (a *action) describe(out *Outcome, now *look) (err error) {
+	if a.blind == nil {
+		moved, err := a.differs(a.before, now)
+		if err != nil {
+			return err
+		}
+		if out.Effect = wire.EffectNone; moved {
+			out.Effect = wire.EffectChanged
+		}
+	}
+	if a.asTree {
+		known := cmp.Or(cmp.Or(a.seen, a.before).tree, &uitree.Tree{})
+		out.Text, out.App = now.tree.Since(known), now.tree.App
+		a.c.Remember(now)
+		return nil
+	}
+	if now.view = viewOf(now.bounds, a.c.FromModel()); a.seen != nil && a.seen.bounds == now.bounds && a.seen.view.area == now.bounds {
+		now.view = a.seen.view
+	}
+	if a.blind == nil {
+		if changed, _ := now.changesSince(a.before.capture, now.bounds); !changed.Empty() {
+			out.Changed = desk.BoxOf(now.view.transform().Map(changed, unscaled))
+		}
+	}
+	out.Picture, err = now.show(a.c)
+	return err
+}

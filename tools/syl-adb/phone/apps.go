@@ -1,0 +1,248 @@
+package phone
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/desk"
+	"github.com/syl-tools/syl/tools/syl-adb/adb"
+)
+
+// AppsRequest lists packages.
+type AppsRequest struct {
+	OnDevice
+	Match string `json:"match,omitempty" syl:"arg" help:"Only those whose name holds this"`
+	All   bool   `json:"all,omitempty" help:"Include the system's own"`
+}
+
+// Apps is the names of packages.
+type Apps struct {
+	Text string   `json:"text"`
+	Apps []string `json:"apps"`
+}
+
+// Apps lists what the user installed. A search takes in the system's packages too.
+func (p *Phone) Apps(c *tool.Call, r *AppsRequest) (*Apps, error) {
+	names, err := p.packages(c, r.All || r.Match != "")
+	if err != nil {
+		return nil, err
+	}
+	names = slices.DeleteFunc(names, func(name string) bool { return !strings.Contains(strings.ToLower(name), strings.ToLower(r.Match)) })
+	return &Apps{strings.Join(names, "\n"), names}, nil
+}
+
+func (p *Phone) packages(ctx context.Context, system bool) ([]string, error) {
+	line := "pm list packages -3"
+	if system {
+		line = "pm list packages"
+	}
+	out, err := p.read(ctx, line)
+	if err != nil {
+		return nil, err
+	}
+	names := []string{}
+	for line := range strings.Lines(out.text()) {
+		if name, ok := strings.CutPrefix(strings.TrimSpace(line), "package:"); ok {
+			names = append(names, name)
+		}
+	}
+	// A device with a second user lists this one's packages, and then fails on the other's.
+	if out.code != 0 && len(names) == 0 {
+		return nil, out.refusal("pm list")
+	}
+	slices.Sort(names)
+	return names, nil
+}
+
+func (p *Phone) checkInstalled(ctx context.Context, app string) error {
+	names, err := p.packages(ctx, true)
+	if err == nil && !slices.Contains(names, app) {
+		return wire.Errorf(wire.CodeNotFound, "%s is not installed", app).WithHint("apps lists the packages")
+	}
+	return err
+}
+
+var (
+	packageName   = regexp.MustCompile(`^[A-Za-z][\w.]{0,254}$`)
+	componentName = regexp.MustCompile(`(?m)^[A-Za-z][\w.]*/[\w.$]+$`)
+	urlScheme     = regexp.MustCompile(`^[A-Za-z][A-Za-z\d+.-]*:.`)
+)
+
+// AppRequest names a package.
+type AppRequest struct {
+	OnDevice
+	App string `json:"app" syl:"arg,required,log" help:"A package, such as com.android.settings"`
+}
+
+// Validate refuses what Android's programs could take for an option.
+func (r *AppRequest) Validate() error {
+	if r.App = strings.TrimSpace(r.App); !packageName.MatchString(r.App) {
+		return fmt.Errorf("%.80q is not the name of a package", r.App)
+	}
+	return nil
+}
+
+// LaunchRequest starts an app.
+type LaunchRequest struct {
+	ScreenRequest
+	App string `json:"app" syl:"arg,required,log" help:"A package, or PACKAGE/ACTIVITY"`
+}
+
+// Validate wants a package or an activity.
+func (r *LaunchRequest) Validate() error {
+	if r.App = strings.TrimSpace(r.App); !packageName.MatchString(r.App) && (r.App == "" || componentName.FindString(r.App) != r.App) {
+		return fmt.Errorf("%.80q is not the name of a package or an activity", r.App)
+	}
+	return nil
+}
+
+// Launch starts an app as its icon would.
+func (p *Phone) Launch(c *tool.Call, r *LaunchRequest) (*Outcome, error) {
+	if strings.Contains(r.App, "/") {
+		return p.start(c, r.Settling, "-n", r.App)
+	}
+	const icon = "-a android.intent.action.MAIN -c android.intent.category.LAUNCHER"
+	out, err := p.read(c, "cmd package resolve-activity --brief "+icon+" "+r.App)
+	if err != nil {
+		return nil, err
+	}
+	activity := componentName.FindString(out.text())
+	if activity == "" {
+		if err := p.checkInstalled(c, r.App); err != nil {
+			return nil, err
+		}
+		return nil, wire.Errorf(wire.CodeNotFound, "%s has no icon to launch", r.App).WithHint("name an activity: PACKAGE/ACTIVITY")
+	}
+	return p.start(c, r.Settling, append(strings.Fields(icon), "-n", activity)...)
+}
+
+// URLRequest opens a URL.
+type URLRequest struct {
+	ScreenRequest
+	URL string `json:"url" syl:"arg,required" help:"With its scheme, such as https: or geo:"`
+}
+
+// Validate wants a scheme.
+func (r *URLRequest) Validate() error {
+	if r.URL = strings.TrimSpace(r.URL); !urlScheme.MatchString(r.URL) || wire.Printable(r.URL) != r.URL || len(r.URL) > 8<<10 {
+		return errors.New("url must start with a scheme such as https:, and be one line of at most 8 KiB")
+	}
+	return nil
+}
+
+// OpenURL hands a URL to the app that takes it.
+func (p *Phone) OpenURL(c *tool.Call, r *URLRequest) (*Outcome, error) {
+	return p.start(c, r.Settling, "-a", "android.intent.action.VIEW", "-d", r.URL)
+}
+
+var (
+	started      = regexp.MustCompile(`(?m)^Status: (ok|timeout)`) // a timeout is an app that was slow to draw
+	startRefused = regexp.MustCompile(`(?m)^(Error|Exception|Security exception|java\.lang\.)`)
+)
+
+// start goes by what am prints: most versions exit 0 when they have started nothing.
+func (p *Phone) start(c *tool.Call, settling tool.Settling, intent ...string) (*Outcome, error) {
+	a, err := p.begin(c, desk.Guarded{Settling: settling}, false)
+	if err != nil {
+		return nil, err
+	}
+	out, err := p.change(c, "am start -W "+words(intent...))
+	switch {
+	case err != nil:
+		return nil, err
+	case startRefused.MatchString(out.said()):
+		return nil, tool.Proven(out.refusal("am start"))
+	case !started.MatchString(out.said()):
+		return nil, out.refusal("am start")
+	}
+	outcome, _, err := a.finish()
+	return outcome, err
+}
+
+// Stop ends an app's processes.
+func (p *Phone) Stop(c *tool.Call, r *AppRequest) (*Done, error) {
+	if err := p.checkInstalled(c, r.App); err != nil { // force-stop succeeds for any name
+		return verified(c, err)
+	}
+	out, err := p.change(c, "am force-stop "+r.App)
+	if err != nil {
+		return nil, err
+	} else if out.code != 0 {
+		return verified(c, tool.Proven(out.refusal("am force-stop")))
+	}
+	// A process takes a moment to die. One that is still there after that has been started again.
+	for _, wait := range retries {
+		if err = pause(c, wait); err == nil {
+			out, err = p.read(c, "pidof "+r.App)
+		}
+		if err != nil || out.text() == "" {
+			return verified(c, err)
+		}
+	}
+	return verified(c, tool.Proven(wire.Errorf(CodeRefused, "%s is still running, or the system has started it again", r.App)))
+}
+
+var packageSuccess, packageFailure = regexp.MustCompile(`(?m)^Success`), regexp.MustCompile(`(?m)^(Failure|Error|Exception|Security exception)`)
+
+// packageVerdict reads the last word of the package service.
+func packageVerdict(program string, out answer, err error) error {
+	switch {
+	case err != nil || packageSuccess.MatchString(out.said()):
+		return err
+	case packageFailure.MatchString(out.said()):
+		return tool.Proven(out.refusal(program))
+	}
+	return out.refusal(program)
+}
+
+// InstallRequest names an APK.
+type InstallRequest struct {
+	OnDevice
+	Path  string `json:"path" syl:"arg,required,path" help:"The APK"`
+	Grant bool   `json:"grant,omitempty" help:"Grant every permission that it asks for"`
+}
+
+// Install streams an APK to the package service. An app that is there already keeps its data.
+func (p *Phone) Install(c *tool.Call, r *InstallRequest) (*Done, error) {
+	file, info, err := openRegular(r.Path)
+	if err != nil {
+		return verified(c, err)
+	}
+	defer file.Close()
+	magic := make([]byte, 4)
+	if _, _ = file.ReadAt(magic, 0); string(magic) != "PK\x03\x04" {
+		return verified(c, wire.Errorf(wire.CodeInvalid, "%s is not an APK", r.Path))
+	}
+	line := fmt.Sprint("cmd package install -r -t -S ", info.Size())
+	if r.Grant {
+		line += " -g"
+	}
+	out, err := run(c, p.device(), adb.Command{Line: line, Stdin: io.LimitReader(file, info.Size()), Before: c.Dispatch})
+	return verified(c, packageVerdict("install", out, err))
+}
+
+// UninstallRequest names a package that is to go, with its data.
+type UninstallRequest struct{ AppRequest }
+
+// Assess asks before data on somebody's phone is deleted.
+func (r *UninstallRequest) Assess(c *tool.Call) (tool.Risk, error) {
+	risk, err := r.OnDevice.Assess(c)
+	risk.Command, risk.Class, risk.Ask = "pm uninstall "+r.App, "destructive", physical(risk)
+	return risk, err
+}
+
+// Uninstall removes an app and its data.
+func (p *Phone) Uninstall(c *tool.Call, r *UninstallRequest) (*Done, error) {
+	if err := p.checkInstalled(c, r.App); err != nil {
+		return verified(c, err)
+	}
+	out, err := p.change(c, "pm uninstall "+r.App)
+	return verified(c, packageVerdict("uninstall", out, err))
+}

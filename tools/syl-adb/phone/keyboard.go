@@ -1,0 +1,185 @@
+package phone
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/desk"
+	"github.com/syl-tools/syl/tools/internal/keys"
+	"github.com/syl-tools/syl/tools/syl-adb/uitree"
+)
+
+const (
+	maxKeys = 256
+	// textRun keeps each call short: its events are stamped at once, and Android drops those that grow old.
+	textRun = 100
+	// Android 13 is the first whose key combinations carry their modifiers.
+	sdkChords = 33
+)
+
+// TypeRequest types.
+type TypeRequest struct {
+	desk.TypeRequest
+	OnDevice
+}
+
+// Validate refuses text that input would fail on part of the way through.
+func (r *TypeRequest) Validate() error {
+	if r.Paste {
+		return errors.New("adb cannot reach the clipboard: leave out paste")
+	}
+	if err := r.TypeRequest.Validate(); err != nil {
+		return err
+	}
+	for i, char := range []rune(r.Text) {
+		if char > unicode.MaxASCII {
+			return fmt.Errorf("character %d of the text is %q, and Android's input types only ASCII; nothing was typed", i+1, char)
+		}
+	}
+	return nil
+}
+
+// typing returns the arguments of the calls of input that type a text.
+func typing(text string) (calls [][]string) {
+	for text != "" {
+		n := min(len(text), textRun)
+		if i := strings.IndexAny(text[:n], "\n\t"); i >= 0 {
+			n = i
+		}
+		if i := strings.Index(text[:n], "%s"); i >= 0 { // a space to input, with no way to escape it
+			n = i + 1
+		}
+		if n == 0 {
+			calls, text = append(calls, []string{"keyevent", map[byte]string{'\n': "KEYCODE_ENTER", '\t': "KEYCODE_TAB"}[text[0]]}), text[1:]
+		} else {
+			calls, text = append(calls, []string{"text", text[:n]}), text[n:]
+		}
+	}
+	return calls
+}
+
+// Type types into what has the focus, after tapping any target.
+func (p *Phone) Type(c *tool.Call, r *TypeRequest) (*Outcome, error) {
+	a, err := p.beginInput(c, r.Guarded, r.Ref != "")
+	if err != nil {
+		return nil, err
+	}
+	var lines []string
+	if r.Target().Given() {
+		at, n, err := a.aim(r.Target())
+		if err != nil {
+			return nil, err
+		}
+		if n == nil || !n.Is("focused") {
+			lines = append(lines, a.gesture("tap", 0, at))
+		}
+	}
+	text, _ := keys.Typable(r.Text)
+	for _, args := range typing(string(text)) {
+		lines = append(lines, a.input(args...))
+	}
+	if err := a.send(lines...); err != nil {
+		return nil, err
+	}
+	out, now, err := a.finish()
+	holdsIt := func(n *uitree.Node) bool { return n.Is("focused") && strings.Contains(n.Value, string(text)) }
+	if now != nil && a.asTree && out.Effect == wire.EffectChanged && slices.ContainsFunc(now.tree.Nodes, holdsIt) {
+		out.Effect = wire.EffectVerified
+	}
+	return out, err
+}
+
+// buttons are Android's own keys, by their names in lower case without "_". Home is the button.
+var buttons = map[string]string{
+	"back": "BACK", "home": "HOME", "recents": "APP_SWITCH", "appswitch": "APP_SWITCH", "power": "POWER", "sleep": "SLEEP", "wakeup": "WAKEUP",
+	"volumeup": "VOLUME_UP", "volumedown": "VOLUME_DOWN", "volumemute": "VOLUME_MUTE", "search": "SEARCH", "camera": "CAMERA",
+	"call": "CALL", "endcall": "ENDCALL", "notification": "NOTIFICATION", "paste": "PASTE", "copy": "COPY", "cut": "CUT",
+	"mediaplaypause": "MEDIA_PLAY_PAUSE", "medianext": "MEDIA_NEXT", "mediaprevious": "MEDIA_PREVIOUS", "movehome": "MOVE_HOME", "moveend": "MOVE_END",
+	"dpadcenter": "DPAD_CENTER", "dpadup": "DPAD_UP", "dpaddown": "DPAD_DOWN", "dpadleft": "DPAD_LEFT", "dpadright": "DPAD_RIGHT",
+}
+
+// keycodes are Android's names of a keyboard's keys, where those are not the symbol or the character in capitals.
+var keycodes = map[string]string{
+	"Shift_L": "SHIFT_LEFT", "Control_L": "CTRL_LEFT", "Alt_L": "ALT_LEFT", "Super_L": "META_LEFT", "BackSpace": "DEL", "Delete": "FORWARD_DEL",
+	"Return": "ENTER", "KP_Enter": "NUMPAD_ENTER", "Print": "SYSRQ", "Pause": "BREAK", "Home": "MOVE_HOME", "End": "MOVE_END",
+	"Prior": "PAGE_UP", "Next": "PAGE_DOWN", "Up": "DPAD_UP", "Down": "DPAD_DOWN", "Left": "DPAD_LEFT", "Right": "DPAD_RIGHT",
+	"[": "LEFT_BRACKET", "]": "RIGHT_BRACKET", ";": "SEMICOLON", "'": "APOSTROPHE", "`": "GRAVE", `\`: "BACKSLASH",
+	",": "COMMA", ".": "PERIOD", "/": "SLASH", "-": "MINUS", "=": "EQUALS",
+}
+
+var keycodeNumber = regexp.MustCompile(`^(?i:KEYCODE_)([1-9]\d{1,2})$`)
+
+// pressing returns the arguments of the call of input that presses a key. Names are looked up here, as
+// input sends one that it does not know as no key, and succeeds.
+func pressing(name string) ([]string, error) {
+	plain, android := strings.CutPrefix(strings.ToLower(strings.NewReplacer("_", "", "-", "", " ", "").Replace(name)), "keycode")
+	switch number := keycodeNumber.FindStringSubmatch(name); {
+	case number != nil:
+		return []string{"keyevent", number[1]}, nil
+	case buttons[plain] != "":
+		return []string{"keyevent", "KEYCODE_" + buttons[plain]}, nil
+	case android && slices.Contains([]string{"enter", "del", "tab", "space", "escape", "menu"}, plain):
+		return []string{"keyevent", "KEYCODE_" + strings.ToUpper(plain)}, nil
+	}
+	chord, err := keys.Parse(name)
+	if err != nil {
+		return nil, fmt.Errorf("%w; or Back, Home, Recents, Power, VolumeUp, or KEYCODE_ and a number", err)
+	}
+	args := []string{"keyevent"}
+	for _, key := range chord {
+		if key.Code == 0 {
+			return nil, fmt.Errorf("no key gives %q", key.Char)
+		}
+		symbol := cmp.Or(key.Symbol, string(key.Char))
+		args = append(args, "KEYCODE_"+cmp.Or(keycodes[symbol], strings.ToUpper(symbol)))
+	}
+	if len(chord) > 1 && len(name) == 1 { // a shifted character, which every version can type
+		return []string{"text", name}, nil
+	} else if len(chord) > 1 {
+		args[0] = "keycombination"
+	}
+	return args, nil
+}
+
+// KeyRequest presses keys.
+type KeyRequest struct {
+	desk.KeyRequest
+	OnDevice
+}
+
+// Validate reads the keys.
+func (r *KeyRequest) Validate() error {
+	if len(r.Keys) == 0 || len(r.Keys) > maxKeys {
+		return fmt.Errorf("give from 1 to %d keys", maxKeys)
+	}
+	for _, name := range r.Keys {
+		if _, err := pressing(name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Key presses keys in order.
+func (p *Phone) Key(c *tool.Call, r *KeyRequest) (*Outcome, error) {
+	a, err := p.beginInput(c, r.Guarded, false)
+	if err != nil {
+		return nil, err
+	}
+	var lines []string
+	for _, name := range r.Keys {
+		args, _ := pressing(name)
+		if args[0] == "keycombination" && p.sdk() < sdkChords {
+			return nil, wire.Errorf(wire.CodeUnavailable, "%s needs Android 13: earlier ones drop the modifiers", name)
+		}
+		lines = append(lines, a.input(args...))
+	}
+	return a.perform(lines...)
+}

@@ -1,0 +1,217 @@
+package phone
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"image"
+	"image/draw"
+	"image/png"
+	"math"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/syl-tools/syl/lib/frame"
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/desk"
+	"github.com/syl-tools/syl/tools/syl-adb/uitree"
+)
+
+// look is a display at one moment: as a picture, or as a tree of widgets.
+type look struct {
+	display
+	*capture
+	tree *uitree.Tree
+	// view is the part of the capture that the caller was shown.
+	view view
+}
+
+// capture is what screencap gave. Most are never decoded.
+type capture struct {
+	file   []byte
+	bounds image.Rectangle
+	pixels func() (*image.RGBA, error)
+}
+
+// view is a part of a capture, perhaps shrunk.
+type view struct {
+	area  image.Rectangle
+	scale float64
+}
+
+func viewOf(area image.Rectangle, fit bool) view {
+	if fit {
+		return view{area, frame.Fit(area.Size())}
+	}
+	return view{area, 1}
+}
+
+func (v view) transform() frame.Transform {
+	return frame.Transform{X: float64(v.area.Min.X), Y: float64(v.area.Min.Y), Scale: v.scale}
+}
+
+func (v view) bounds() image.Rectangle {
+	return image.Rect(0, 0, max(1, int(float64(v.area.Dx())*v.scale)), max(1, int(float64(v.area.Dy())*v.scale)))
+}
+
+var unscaled = frame.Transform{Scale: 1}
+
+func (p *Phone) screencap(ctx context.Context, d display) (*capture, error) {
+	argv := []string{"screencap", "-p"}
+	if d.panel != "" && p.sdk() >= sdkDisplays { // or a foldable may give the panel that is off
+		argv = append(argv, "-d", d.panel)
+	}
+	out, err := p.read(ctx, words(argv...))
+	if err != nil {
+		return nil, err
+	}
+	// Some devices print a warning first.
+	start := bytes.Index(out.stdout, []byte("\x89PNG\r\n\x1a\n"))
+	if start < 0 || out.code != 0 {
+		return nil, out.refusal("screencap").WithHint("the app may forbid pictures of itself: try tree")
+	}
+	file := out.stdout[start:]
+	size, err := png.DecodeConfig(bytes.NewReader(file))
+	if err != nil || !bytes.Contains(file[max(0, len(file)-1024):], []byte("IEND")) || int64(size.Width)*int64(size.Height) > frame.MaxPixels {
+		return nil, wire.Errorf(CodeRefused, "screencap gave a damaged picture")
+	}
+	return &capture{file, image.Rect(0, 0, size.Width, size.Height), sync.OnceValues(func() (*image.RGBA, error) {
+		decoded, err := png.Decode(bytes.NewReader(file))
+		if err != nil {
+			return nil, wire.Errorf(CodeRefused, "screencap gave a damaged picture: %v", err)
+		}
+		pixels := image.NewRGBA(decoded.Bounds())
+		draw.Draw(pixels, pixels.Rect, decoded, image.Point{}, draw.Src)
+		return pixels, nil
+	})}, nil
+}
+
+// look sees a display. If only the picture or the tree cannot be had, the look comes with the error.
+func (p *Phone) look(ctx context.Context, id string, asTree bool) (*look, error) {
+	d, err := p.display(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	l := &look{display: d}
+	if asTree {
+		l.tree, err = p.dump(ctx)
+	} else {
+		l.capture, err = p.screencap(ctx, d)
+	}
+	return l, err
+}
+
+// density is about how many pixels make one of Android's own units: a phone is some 400 of those wide.
+func (c *capture) density() float64 { return max(1, float64(min(c.bounds.Dx(), c.bounds.Dy()))/400) }
+
+// changesSince returns the bounds of what differs within an area, but for a blinking caret.
+func (c *capture) changesSince(earlier *capture, within image.Rectangle) (changed image.Rectangle, err error) {
+	if c.bounds != earlier.bounds {
+		return c.bounds, nil
+	}
+	if bytes.Equal(c.file, earlier.file) {
+		return changed, nil
+	}
+	was, wasErr := earlier.pixels()
+	is, isErr := c.pixels()
+	if err := cmp.Or(wasErr, isErr); err != nil {
+		return changed, err
+	}
+	changes := frame.Diff(was, is, within)
+	if len(changes) == 1 && changes[0].Caret(c.density()) {
+		return changed, nil
+	}
+	for _, change := range changes {
+		changed = changed.Union(change.Rectangle)
+	}
+	return changed, nil
+}
+
+// touchPoint returns where input must aim to hit a place of the capture. The two differ after "wm size".
+func (l *look) touchPoint(x, y float64) (image.Point, error) {
+	across, down := float64(l.size.X)/float64(l.bounds.Dx()), float64(l.size.Y)/float64(l.bounds.Dy())
+	if math.Abs(across/down-1) > 0.01 {
+		return image.Point{}, stale("the picture is %dx%d, but the display takes touches as %dx%d", l.bounds.Dx(), l.bounds.Dy(), l.size.X, l.size.Y)
+	}
+	return image.Pt(int(x*across), int(y*down)), nil
+}
+
+// show saves the look's view, and remembers it with the obs.
+func (l *look) show(c *tool.Call) (desk.Picture, error) {
+	file, bounds := l.file, l.view.bounds()
+	if l.view != viewOf(l.bounds, false) {
+		pixels, err := l.pixels()
+		if err != nil {
+			return desk.Picture{}, err
+		}
+		part := image.NewRGBA(bounds)
+		frame.Draw(part, bounds, pixels, l.view.area)
+		file = frame.PNG(part)
+	}
+	path, err := c.SaveFrame(file, ".png")
+	c.Remember(l)
+	return desk.Picture{Frame: frame.Frame{Image: path, Width: bounds.Dx(), Height: bounds.Dy(), Transform: l.view.transform()}, App: l.app()}, err
+}
+
+// ShotRequest takes a picture. Its output is a display's id.
+type ShotRequest struct {
+	desk.ShotRequest
+	OnDevice
+}
+
+// Validate refuses a window.
+func (r *ShotRequest) Validate() error {
+	if r.Window != "" {
+		return fmt.Errorf("a picture is of a whole display or a region, not of a window")
+	}
+	return r.Region.Check()
+}
+
+// Shot takes a picture. A region is in pixels of the whole picture as this caller would get it.
+func (p *Phone) Shot(c *tool.Call, r *ShotRequest) (*desk.Picture, error) {
+	c.Observe()
+	l, err := p.look(c, cmp.Or(strings.TrimSpace(r.Output), mainDisplay), false)
+	if err != nil {
+		return nil, err
+	}
+	fit := r.Fit || c.FromModel()
+	if l.view = viewOf(l.bounds, fit); r.Region != nil {
+		region, err := r.Region.Within(l.view.bounds())
+		if err != nil {
+			return nil, err
+		}
+		l.view = viewOf(unscaled.Map(region, l.view.transform()).Intersect(l.bounds), fit)
+	}
+	picture, err := l.show(c)
+	return &picture, err
+}
+
+// CaptureSpec is the keeper's op behind reconcile.
+var CaptureSpec = tool.Spec{Name: "capture", Kind: wire.Read, Internal: true}
+
+// Reconciled is a fresh picture, and what was in doubt before it.
+type Reconciled struct {
+	desk.Picture
+	Cleared []tool.Doubt `json:"cleared"`
+	Text    string       `json:"text"`
+}
+
+// Reconcile is a shot that also says which actions were in doubt.
+func Reconcile(c *tool.Call, _ *OnDevice) (*Reconciled, error) {
+	result := &Reconciled{Cleared: c.Doubts(), Text: "nothing was in doubt"}
+	if err := c.Ask(CaptureSpec, ShotRequest{}, &result.Picture); err != nil {
+		return nil, err
+	}
+	var lines []string
+	for _, d := range result.Cleared {
+		lines = append(lines, fmt.Sprintf("%s  %s  %s", d.Time.Format(time.RFC3339), d.Op, wire.Printable(d.Command)))
+	}
+	if len(lines) > 0 {
+		result.Text = strings.Join(slices.Insert(lines, 0, "These may have happened in whole or in part; check before repeating any:"), "\n")
+	}
+	return result, nil
+}

@@ -1,0 +1,175 @@
+package phone
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/syl-tools/syl/lib/shell"
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/hostcmd"
+	"github.com/syl-tools/syl/tools/syl-adb/adb"
+)
+
+// RunSpec is the keeper's op behind shell and logcat. It leaves redaction to the caller, who knows more secrets.
+var RunSpec = tool.Spec{Name: "run", Kind: wire.Action, Internal: true}
+
+// Job is a command line. One that is proven read-only may be run again after a transport fault.
+type Job struct {
+	Line     string `json:"line"`
+	ReadOnly bool   `json:"read_only"`
+}
+
+// Ended is a job's output so far, and its exit code if it is known.
+type Ended struct {
+	Code   *int        `json:"code"`
+	Stdout tool.Output `json:"stdout"`
+	Stderr tool.Output `json:"stderr"`
+}
+
+func runJob(c *tool.Call, device adb.Device, job *Job, before func() error) (ended *Ended, err error) {
+	once := func() error {
+		ended = &Ended{Stdout: tool.NewOutput(c.MaxText()), Stderr: tool.NewOutput(c.MaxText())}
+		code, err := device.Run(c, adb.Command{Line: job.Line, Stdout: ended.Stdout, Stderr: ended.Stderr, Before: before})
+		if err == nil {
+			ended.Code = &code
+		}
+		return err
+	}
+	if job.ReadOnly {
+		err = retrying(c, once)
+	} else {
+		err = once()
+	}
+	return ended, err
+}
+
+// Run runs a job.
+func (p *Phone) Run(c *tool.Call, job *Job) (*Ended, error) {
+	ended, err := runJob(c, p.device(), job, c.Dispatch)
+	if !job.ReadOnly {
+		c.Observe()
+	}
+	return ended, err
+}
+
+// ShellRequest is a command for the device's shell.
+type ShellRequest struct {
+	OnDevice
+	Command string   `json:"command,omitempty" syl:"arg" help:"A shell command line"`
+	Argv    []string `json:"argv,omitempty" help:"Or a program and its arguments, each kept whole"`
+
+	class shell.Class
+}
+
+// Validate wants one command.
+func (r *ShellRequest) Validate() error {
+	if (strings.TrimSpace(r.Command) == "") == (len(r.Argv) == 0) {
+		return errors.New("give a command line, or a program and its arguments after --")
+	}
+	if len(r.Argv) > 0 {
+		r.Command = words(r.Argv...)
+	}
+	if len(r.Command) > adb.MaxCommand {
+		return wire.Errorf(wire.CodeTooLarge, "a command has at most 60 KiB").WithHint("push a script, and run that")
+	}
+	return hostcmd.Validate(nil, []string{r.Command})
+}
+
+// Assess classifies the command. On somebody's phone, one that is not a plain read needs approval.
+func (r *ShellRequest) Assess(c *tool.Call) (tool.Risk, error) {
+	risk, err := r.OnDevice.Assess(c)
+	verdict := shell.Classify(r.Command, shell.Options{})
+	r.class, risk.ReadOnly = verdict.Class, verdict.Class == shell.ReadOnly
+	risk.Command, risk.Class, risk.Reasons = r.Command, string(verdict.Class), verdict.Reasons()
+	risk.Sensitive, risk.Rollback = verdict.Sensitive, verdict.Rollback
+	risk.Ask = physical(risk) && (!risk.ReadOnly || risk.Sensitive)
+	risk.Gates = append(risk.Gates, "SYL_ALLOW_GUEST_EXEC")
+	return risk, err
+}
+
+// Ran is how a command ended.
+type Ran struct {
+	ExitCode *int        `json:"exit_code,omitempty"`
+	Class    shell.Class `json:"class"`
+	Effect   wire.Effect `json:"effect,omitempty"`
+	tool.Streams
+}
+
+// Shell runs a command.
+func Shell(c *tool.Call, r *ShellRequest) (*Ran, error) {
+	var ended *Ended
+	err := c.Ask(RunSpec, Job{r.Command, r.class == shell.ReadOnly}, &ended)
+	if ended == nil {
+		return nil, err
+	}
+	ran := &Ran{ExitCode: ended.Code, Class: r.class, Streams: tool.Bound(ended.Stdout, ended.Stderr, c.MaxText())}
+	if r.class == shell.ReadOnly {
+		ran.Effect = wire.EffectNone
+	}
+	if err == nil {
+		err = hostcmd.Exited(*ended.Code)
+	}
+	return ran, err
+}
+
+// LogcatRequest chooses lines of the log.
+type LogcatRequest struct {
+	OnDevice
+	Lines int    `json:"lines" default:"100" min:"1" max:"10000" help:"How many of the last lines"`
+	Level string `json:"level" default:"verbose" enum:"verbose,debug,info,warn,error,fatal" syl:"log" help:"The least that counts"`
+	Tag   string `json:"tag,omitempty" syl:"log" help:"Only this tag"`
+	App   string `json:"app,omitempty" syl:"log" help:"Only this package, which must be running"`
+}
+
+var logTag = regexp.MustCompile(`^[^\s:,\x00-][^\s:,\x00]{0,127}$`)
+
+// Validate refuses what logcat would read as another filter or an option.
+func (r *LogcatRequest) Validate() error {
+	if r.Tag != "" && !logTag.MatchString(r.Tag) {
+		return fmt.Errorf("%.40q is not a tag that logcat can filter by", r.Tag)
+	}
+	if r.App != "" && !packageName.MatchString(r.App) {
+		return fmt.Errorf("%.80q is not the name of a package", r.App)
+	}
+	return nil
+}
+
+// line cuts with tail, as logcat's own count comes before its filters.
+func (r *LogcatRequest) line() string {
+	filter, lookup := words(cmp.Or(r.Tag, "*")+":"+strings.ToUpper(r.Level[:1])), ""
+	if r.Tag != "" {
+		filter += " '*:S'"
+	}
+	if r.App != "" {
+		lookup, filter = fmt.Sprintf("pid=$(pidof -s %s) || { echo the app is not running >&2; exit 1; }; ", r.App), "--pid=$pid "+filter
+	}
+	return fmt.Sprintf("set -o pipefail; %slogcat -d -v threadtime %s | tail -n %d", lookup, filter, r.Lines)
+}
+
+// Log is lines of the device's log.
+type Log struct {
+	Text      string `json:"text"`
+	Truncated bool   `json:"truncated,omitempty"`
+}
+
+// Logcat returns the end of the log. It spends nothing, so it needs no more of the keeper than the device's name.
+func Logcat(c *tool.Call, r *LogcatRequest) (*Log, error) {
+	var identity Identity
+	if err := c.Ask(IdentifySpec, tool.None{}, &identity); err != nil {
+		return nil, err
+	}
+	ended, err := runJob(c, identity.Device, &Job{r.line(), true}, nil)
+	if err != nil {
+		return nil, err
+	}
+	if complaint, _ := ended.Stderr.Text(c.MaxText()); *ended.Code != 0 {
+		return nil, answer{code: *ended.Code, stderr: []byte(complaint)}.refusal("logcat")
+	}
+	log := &Log{}
+	log.Text, log.Truncated = ended.Stdout.Text(c.MaxText())
+	return log, nil
+}

@@ -1,0 +1,119 @@
+package phone
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/desk"
+	"github.com/syl-tools/syl/tools/syl-adb/uitree"
+)
+
+// dump returns the widgets of the active window. uiautomator exits 0 when it fails and then leaves any
+// earlier file in place, so each dump goes to a file of a new name, and only that file counts.
+func (p *Phone) dump(ctx context.Context) (*uitree.Tree, error) {
+	select {
+	case p.dumping <- struct{}{}:
+		defer func() { <-p.dumping }()
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+	for try := 0; ; try++ {
+		out, err := p.read(ctx, fmt.Sprintf(`f=%s/syl-%s-$$.xml; trap 'rm -f "$f"' EXIT HUP; uiautomator dump "$f" >&2; cat "$f" 2>/dev/null`, scratch, rand.Text()[:10]))
+		switch {
+		case err != nil:
+			return nil, err
+		case out.code == 0:
+			tree, err := uitree.Parse(out.stdout)
+			if err == nil {
+				p.refs.Name(tree)
+			}
+			return tree, err
+		case try == 2 || !bytes.Contains(out.stderr, []byte("null root node")): // which is so between two windows
+			return nil, out.refusal("uiautomator").WithHint("it needs a screen that is on and at rest, and no other automation: use shot")
+		}
+	}
+}
+
+func widgetOf(n *uitree.Node) desk.Widget {
+	return desk.Widget{Ref: n.Ref, Role: n.Role, Name: n.Name, Value: n.Value, States: n.States, Box: desk.BoxOf(n.Box), Depth: n.Depth}
+}
+
+func (p *Phone) observeTree(c *tool.Call) (*uitree.Tree, error) {
+	c.Observe()
+	l, err := p.look(c, mainDisplay, true)
+	if err != nil {
+		return nil, err
+	}
+	c.Remember(l)
+	return l.tree, nil
+}
+
+// Widgets is the active window. Boxes are in pixels of the display.
+type Widgets struct {
+	Text    string        `json:"text"`
+	App     string        `json:"app"`
+	Widgets []desk.Widget `json:"widgets"`
+}
+
+// Tree lists the widgets.
+func (p *Phone) Tree(c *tool.Call, _ *OnDevice) (*Widgets, error) {
+	tree, err := p.observeTree(c)
+	if err != nil {
+		return nil, err
+	}
+	result := &Widgets{Text: tree.String(), App: tree.App, Widgets: []desk.Widget{}}
+	if len(tree.Nodes) == 0 {
+		result.Text = "The window has no widgets: use shot."
+	}
+	for _, n := range tree.Nodes {
+		result.Widgets = append(result.Widgets, widgetOf(n))
+	}
+	return result, nil
+}
+
+// FindRequest is what to find.
+type FindRequest struct {
+	OnDevice
+	Text  string `json:"text,omitempty" syl:"arg" help:"Its text, description or resource id"`
+	Role  string `json:"role,omitempty" syl:"log" help:"Only widgets of this role, as tree shows it"`
+	Index int    `json:"index,omitempty" min:"1" help:"Which of several equal matches, from 1"`
+}
+
+// Validate wants something to look for.
+func (r *FindRequest) Validate() error {
+	if r.Text = strings.TrimSpace(r.Text); r.Text == "" && r.Role == "" {
+		return errors.New("give a text or a role")
+	}
+	return nil
+}
+
+// Find returns the one widget that fits best.
+func (p *Phone) Find(c *tool.Call, r *FindRequest) (*desk.Found, error) {
+	tree, err := p.observeTree(c)
+	if err != nil {
+		return nil, err
+	}
+	var best desk.Best[desk.Widget]
+	for _, n := range tree.Nodes {
+		fit := max(desk.FitOf(n.Name, r.Text), desk.FitOf(n.Value, r.Text))
+		if r.Text == "" {
+			fit = desk.ExactFit
+		} else if n.ID == r.Text {
+			fit = max(fit, desk.LooseFit)
+		}
+		if desk.HasRole(n.Role, r.Role) {
+			best.Add(int(fit), widgetOf(n))
+		}
+	}
+	found, err := (&desk.Query{Text: r.Text, Role: r.Role, Index: r.Index}).Choose(best.Matches, "uiautomator")
+	if hasCode(err, wire.CodeAmbiguous) {
+		err = wire.AsError(err).WithHint("choose with index or role")
+	}
+	return found, err
+}

@@ -1,0 +1,241 @@
+// Package uitree reads the XML that uiautomator dumps, and names its widgets by refs.
+package uitree
+
+import (
+	"cmp"
+	"encoding/xml"
+	"fmt"
+	"image"
+	"slices"
+	"strings"
+
+	"github.com/syl-tools/syl/lib/wire"
+)
+
+const maxDepth = 256
+
+// Node is one widget. Its box is in pixels of the display, as that is turned now.
+type Node struct {
+	Ref, Role, Name, Value, ID string
+	States                     []string
+	Box                        image.Rectangle
+	// Depth counts the listed widgets above it.
+	Depth int
+
+	identity   identity
+	takesTouch bool
+}
+
+// identity is all that tells a widget from another, as a dump has no handles. A widget that moves or is
+// renamed is therefore a new one: a list reuses its rows for other items.
+type identity struct {
+	app, class, id, name, place string
+	box                         image.Rectangle
+	// within is the names inside a widget, as a nameless row is known only by those.
+	within string
+}
+
+// Tree is the widgets of the active window that say or do something, in the order of the dump.
+type Tree struct {
+	App   string
+	Nodes []*Node
+}
+
+type element struct {
+	Text        string    `xml:"text,attr"`
+	Description string    `xml:"content-desc,attr"`
+	Hint        string    `xml:"hint,attr"`
+	ID          string    `xml:"resource-id,attr"`
+	Class       string    `xml:"class,attr"`
+	Package     string    `xml:"package,attr"`
+	Bounds      string    `xml:"bounds,attr"`
+	Checkable   bool      `xml:"checkable,attr"`
+	Checked     bool      `xml:"checked,attr"`
+	Clickable   bool      `xml:"clickable,attr"`
+	LongPress   bool      `xml:"long-clickable,attr"`
+	Enabled     bool      `xml:"enabled,attr"`
+	Focused     bool      `xml:"focused,attr"`
+	Scrollable  bool      `xml:"scrollable,attr"`
+	Password    bool      `xml:"password,attr"`
+	Selected    bool      `xml:"selected,attr"`
+	Children    []element `xml:"node"`
+}
+
+// Parse reads a dump. Its widgets have no refs yet.
+func Parse(dump []byte) (*Tree, error) {
+	var root struct {
+		XMLName xml.Name  `xml:"hierarchy"`
+		Windows []element `xml:"node"`
+	}
+	if err := xml.Unmarshal(dump, &root); err != nil {
+		return nil, wire.Errorf(wire.CodeUnavailable, "uiautomator's dump is damaged: %v", err)
+	}
+	t := &Tree{}
+	for i, window := range root.Windows {
+		t.App = cmp.Or(t.App, window.Package)
+		if err := t.add(window, fmt.Sprint(i), 0); err != nil {
+			return nil, err
+		}
+	}
+	return t, nil
+}
+
+func (t *Tree) add(e element, place string, depth int) error {
+	if strings.Count(place, ".") > maxDepth {
+		return wire.Errorf(wire.CodeTooLarge, "the widgets are nested deeper than %d", maxDepth)
+	}
+	n := e.node()
+	n.Depth, n.identity = depth, identity{app: e.Package, class: e.Class, id: e.ID, name: n.Name, place: place, box: n.Box}
+	if !n.Box.Empty() && (n.Name != "" || n.Role == "text" || n.takesTouch || e.Scrollable) {
+		t.Nodes = append(t.Nodes, n)
+		depth++
+	}
+	first := len(t.Nodes)
+	for i, child := range e.Children {
+		if err := t.add(child, fmt.Sprint(place, ".", i), depth); err != nil {
+			return err
+		}
+	}
+	if n.takesTouch && !e.Scrollable {
+		for _, inner := range t.Nodes[first:] {
+			n.identity.within += inner.Name + "\n"
+		}
+	}
+	return nil
+}
+
+// roles go by the end of a class's name, the first that fits. They are the desktop's words.
+var roles = [][2]string{
+	{"EditText", "text"}, {"AutoCompleteTextView", "text"}, {"CheckBox", "check box"}, {"CheckedTextView", "check box"},
+	{"RadioButton", "radio button"}, {"ToggleButton", "toggle button"}, {"Switch", "toggle button"}, {"Button", "button"},
+	{"SeekBar", "slider"}, {"ProgressBar", "progress bar"}, {"Spinner", "combo box"}, {"WebView", "document web"},
+	{"ListView", "list"}, {"RecyclerView", "list"}, {"GridView", "list"},
+}
+
+func (e element) role() string {
+	for _, pair := range roles {
+		if strings.HasSuffix(e.Class, pair[0]) {
+			return pair[1]
+		}
+	}
+	switch {
+	case e.Checkable:
+		return "check box"
+	case e.Scrollable:
+		return "scroll pane"
+	case e.Clickable:
+		return "button"
+	case strings.HasSuffix(e.Class, "ImageView"):
+		return "image"
+	}
+	return "label"
+}
+
+func (e element) node() *Node {
+	n := &Node{Role: e.role(), Name: cmp.Or(e.Text, e.Description), takesTouch: e.Clickable || e.LongPress || e.Checkable}
+	_, n.ID, _ = strings.Cut(e.ID, ":id/")
+	n.ID = cmp.Or(n.ID, e.ID)
+	if n.Role == "text" {
+		if n.Name, n.Value = cmp.Or(e.Description, e.Hint, n.ID), e.Text; e.Password {
+			n.Value = ""
+		}
+	}
+	// Bounds that cannot be read leave the box empty, and the widget out.
+	_, _ = fmt.Sscanf(e.Bounds, "[%d,%d][%d,%d]", &n.Box.Min.X, &n.Box.Min.Y, &n.Box.Max.X, &n.Box.Max.Y)
+	for state, holds := range map[string]bool{
+		"checked": e.Checked, "disabled": !e.Enabled, "focused": e.Focused, "password": e.Password, "scrollable": e.Scrollable, "selected": e.Selected,
+	} {
+		if holds {
+			n.States = append(n.States, state)
+		}
+	}
+	slices.Sort(n.States)
+	return n
+}
+
+// Is reports whether the widget has a state.
+func (n *Node) Is(state string) bool { return slices.Contains(n.States, state) }
+
+func (n *Node) String() string {
+	words := []string{n.Role}
+	if n.Name != "" {
+		words = append(words, fmt.Sprintf("%.200q", n.Name))
+	} else if n.ID != "" {
+		words = append(words, "#"+wire.Printable(n.ID))
+	}
+	if words = append(words, "["+n.Ref+"]"); n.Value != "" {
+		words = append(words, fmt.Sprintf("= %.200q", n.Value))
+	}
+	return strings.Join(append(words, n.States...), " ")
+}
+
+func (t *Tree) String() string {
+	var text strings.Builder
+	for _, n := range t.Nodes {
+		fmt.Fprintf(&text, "%*s%s\n", n.Depth, "", n)
+	}
+	return text.String()
+}
+
+// ByRef returns the widget with a ref, or nil.
+func (t *Tree) ByRef(ref string) *Node {
+	if i := slices.IndexFunc(t.Nodes, func(n *Node) bool { return n.Ref == ref }); i >= 0 {
+		return t.Nodes[i]
+	}
+	return nil
+}
+
+// Over returns a widget that would take a touch meant for n at a point, or nil. Later ones are on top.
+func (t *Tree) Over(n *Node, at image.Point) *Node {
+	for _, later := range t.Nodes[slices.Index(t.Nodes, n)+1:] {
+		if later.takesTouch && at.In(later.Box) && !strings.HasPrefix(later.identity.place, n.identity.place+".") {
+			return later
+		}
+	}
+	return nil
+}
+
+// Since lists the widgets that are new (+) or changed (~) since an earlier tree, and the refs that are gone (-).
+func (t *Tree) Since(earlier *Tree) string {
+	was := map[string]*Node{}
+	for _, n := range earlier.Nodes {
+		was[n.Ref] = n
+	}
+	var lines, gone []string
+	for _, n := range t.Nodes {
+		if old := was[n.Ref]; old == nil {
+			lines = append(lines, fmt.Sprintf("+ %*s%s", n.Depth, "", n))
+		} else if old.Value != n.Value || !slices.Equal(old.States, n.States) {
+			lines = append(lines, fmt.Sprintf("~ %s", n))
+		}
+		delete(was, n.Ref)
+	}
+	for _, n := range earlier.Nodes {
+		if was[n.Ref] != nil {
+			gone = append(gone, n.Ref)
+		}
+	}
+	if len(gone) > 0 {
+		lines = append(lines, "- "+strings.Join(gone, " "))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Refs gives out the refs of one session.
+type Refs struct {
+	last  int
+	known map[identity]string
+}
+
+// Name gives each widget its ref: the one it had in the tree before, or else one that was never used.
+func (r *Refs) Name(t *Tree) {
+	now := make(map[identity]string, len(t.Nodes))
+	for _, n := range t.Nodes {
+		if n.Ref = r.known[n.identity]; n.Ref == "" {
+			r.last++
+			n.Ref = fmt.Sprint("e", r.last)
+		}
+		now[n.identity] = n.Ref
+	}
+	r.known = now
+}
