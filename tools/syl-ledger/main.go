@@ -17,6 +17,10 @@ func main() {
 			}, show),
 			tool.Local(tool.Spec{Name: "taints", Kind: wire.Read, Summary: "List the actions in doubt, and what clears each."}, taints),
 			tool.Local(tool.Spec{
+				Name: "report", Kind: wire.Control, Operator: true, Harmless: true,
+				Summary: "Write a run's timeline, with its pictures, as one HTML file.", Example: "syl-ledger report nightly --out nightly.html",
+			}, report),
+			tool.Local(tool.Spec{
 				Name: "prune", Kind: wire.Control, Operator: true, Timeout: tool.NoTimeout,
 				Summary: "Delete old runs. One that a taint refers to, or that is still at work, stays.",
 				Example: "syl-ledger prune --older-than 168h",

@@ -1,0 +1,224 @@
+package timeline
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/syl-tools/syl/lib/chat"
+	"github.com/syl-tools/syl/lib/tool"
+)
+
+const journalExtension = ".ndjson"
+
+// Task is what a task's journal says so far.
+type Task struct {
+	ID   string `json:"id"`
+	Run  string `json:"run"`
+	Text string `json:"text"`
+	// Status is an outcome, or running or crashed.
+	Status  string    `json:"status"`
+	Reason  string    `json:"reason"`
+	Message string    `json:"message"`
+	Remedy  string    `json:"remedy"`
+	Updated time.Time `json:"updated"`
+	// Sessions are those that it opened or used, as SURFACE:NAME.
+	Sessions []string `json:"sessions"`
+
+	spent   spent
+	outcome string
+	steps   []Step
+	// read is how much of the journal has been applied.
+	read int64
+}
+
+type spent struct {
+	Turns       int         `json:"turns"`
+	Tokens      chat.Tokens `json:"tokens"`
+	CostUSD     float64     `json:"cost_usd"`
+	CostUnknown bool        `json:"cost_unknown"`
+}
+
+func (s spent) tokens() int {
+	return int(s.Tokens.Input + s.Tokens.Output + s.Tokens.CacheRead + s.Tokens.CacheWrite)
+}
+
+type session struct{ Surface, Session string }
+
+// record is the part of a journal's line that a timeline shows. A call's arguments are not: they hold typed text.
+type record struct {
+	Time    time.Time
+	Start   *struct{ Task, Run string }
+	Message *struct{ Role, Text string }
+	Spent   *spent
+	Acted   *session
+	Opened  []session
+	End     *struct {
+		Outcome, Reason, Message string
+		Evidence                 []string
+	}
+	Remedy            string
+	Resumed, Answered bool
+}
+
+// update applies the whole lines that were added since the last time, and reports whether the task changed.
+func (t *Task) update(dir string, running bool) (changed bool) {
+	before, was := t.read, t.Status
+	path := filepath.Join(dir, t.ID+journalExtension)
+	if info, err := os.Stat(path); err == nil && info.Size() > t.read {
+		t.readOn(path)
+	}
+	if t.Status = cmp.Or(t.outcome, "crashed"); running { // it still is, until it has let go of its sessions
+		t.Status = "running"
+	}
+	return t.read != before || t.Status != was
+}
+
+func (t *Task) readOn(path string) {
+	file, err := os.Open(path)
+	if err != nil {
+		return
+	}
+	defer file.Close()
+	for lines := bufio.NewReader(io.NewSectionReader(file, t.read, 1<<62)); ; {
+		line, err := lines.ReadBytes('\n')
+		if err != nil {
+			return
+		}
+		var r record
+		if t.read += int64(len(line)); json.Unmarshal(line, &r) == nil { // else a crash has torn it
+			t.apply(r)
+		}
+	}
+}
+
+func (t *Task) apply(r record) {
+	t.Updated = r.Time
+	step := Step{ID: fmt.Sprint(t.ID, "-", t.read), Time: r.Time}
+	switch {
+	case r.Start != nil:
+		t.Text, t.Run = shorten(r.Start.Task, maxWords), cmp.Or(r.Start.Run, t.ID)
+	case r.Message != nil && r.Message.Role == chat.Assistant && r.Spent != nil:
+		step.Kind, step.Title, step.Words = "turn", fmt.Sprint("Turn ", r.Spent.Turns), shorten(r.Message.Text, maxWords)
+		step.Tokens, step.CostUSD = r.Spent.tokens()-t.spent.tokens(), r.Spent.CostUSD-t.spent.CostUSD
+	case r.End != nil:
+		t.outcome, t.Reason, t.Message, t.Remedy = r.End.Outcome, r.End.Reason, shorten(r.End.Message, maxWords), r.Remedy
+		step.Kind, step.Title, step.State, step.Detail = "end", "Task", t.outcome, strings.ReplaceAll(t.Reason, "_", " ")
+		step.Words, step.Remedy, step.Evidence = t.Message, t.Remedy, shorten(strings.Join(r.End.Evidence, "\n"), maxEvidence)
+	case r.Resumed:
+		t.outcome, t.Reason, t.Message, t.Remedy = "", "", "", ""
+		if step.Kind, step.Title = "person", "Resumed"; r.Answered {
+			step.Title = "Resumed with an answer"
+		}
+	}
+	if step.Kind != "" {
+		t.steps = append(t.steps, step)
+	}
+	if r.Spent != nil {
+		t.spent = *r.Spent
+	}
+	if r.Acted != nil {
+		r.Opened = append(r.Opened, *r.Acted)
+	}
+	for _, s := range r.Opened {
+		if name := s.Surface + ":" + s.Session; s.Session != "" && !slices.Contains(t.Sessions, name) {
+			t.Sessions = append(t.Sessions, name)
+		}
+	}
+}
+
+// journals is the folder of tasks, which is listed again only when it may have changed.
+type journals struct {
+	dir    string
+	listed time.Time
+}
+
+// changed returns every journal, or none if the folder is as it was.
+func (j *journals) changed() (entries []os.DirEntry, err error) {
+	if j.dir, err = tool.StateDir("tasks"); err != nil {
+		return nil, err
+	}
+	const coarseness = 2 * time.Second // of a file system's clock
+	if info, err := os.Stat(j.dir); err != nil || info.ModTime().Before(j.listed.Add(-coarseness)) {
+		return nil, err
+	}
+	j.listed = time.Now()
+	entries, err = os.ReadDir(j.dir)
+	return slices.DeleteFunc(entries, func(e os.DirEntry) bool { return !strings.HasSuffix(e.Name(), journalExtension) }), err
+}
+
+func idOf(e os.DirEntry) string { return strings.TrimSuffix(e.Name(), journalExtension) }
+
+// Tasks follows the latest tasks. The zero value is ready.
+type Tasks struct {
+	journals
+	known map[string]*Task
+}
+
+// Latest returns the running tasks and up to limit others, the last updated first.
+func (ts *Tasks) Latest(limit int) ([]Task, error) {
+	running, err := runningTasks()
+	if err != nil {
+		return nil, err
+	}
+	entries, err := ts.changed()
+	if err != nil {
+		return nil, err
+	}
+	wanted := newest(entries, limit)
+	for id := range running {
+		wanted = append(wanted, id)
+	}
+	for id := range ts.known {
+		wanted = append(wanted, id)
+	}
+	slices.Sort(wanted)
+	var tasks []*Task
+	for _, id := range slices.Compact(wanted) {
+		t := cmp.Or(ts.known[id], &Task{ID: id, Sessions: []string{}})
+		if t.update(ts.dir, running[id]); t.Run != "" {
+			tasks = append(tasks, t)
+		}
+	}
+	slices.SortFunc(tasks, func(a, b *Task) int { return b.Updated.Compare(a.Updated) })
+	latest := []Task{}
+	ts.known = map[string]*Task{}
+	for i, t := range tasks {
+		if i < limit || running[t.ID] {
+			latest, ts.known[t.ID] = append(latest, *t), t
+		}
+	}
+	return latest, nil
+}
+
+func newest(entries []os.DirEntry, limit int) (ids []string) {
+	written := map[string]time.Time{}
+	for _, e := range entries {
+		if info, err := e.Info(); err == nil {
+			ids, written[idOf(e)] = append(ids, idOf(e)), info.ModTime()
+		}
+	}
+	slices.SortFunc(ids, func(a, b string) int { return written[b].Compare(written[a]) })
+	return ids[:min(limit, len(ids))]
+}
+
+// runOf reads no more than a journal's first line. It is "" until that is written.
+func runOf(dir, id string) string {
+	file, err := os.Open(filepath.Join(dir, id+journalExtension))
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	var r record
+	if json.NewDecoder(file).Decode(&r) != nil || r.Start == nil {
+		return ""
+	}
+	return cmp.Or(r.Start.Run, id)
+}
