@@ -2,9 +2,9 @@ PREFIX ?= /usr/local
 VERSION ?= 0.0.0-dev
 BUILD = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X github.com/syl-tools/syl/lib/tool.Version=$(VERSION)'
 COMMANDS = $(addprefix ./,$(wildcard tools/syl-* mcp/syl-*))
-BENCH ?= $(patsubst bench/%/main.go,%,$(wildcard bench/*/main.go))
+BENCH ?= $(filter-out eval,$(patsubst bench/%/main.go,%,$(wildcard bench/*/main.go)))
 
-.PHONY: build demo test test-models lint bench docs tidy install clean
+.PHONY: build demo test test-models lint bench eval docs tidy install clean
 
 build:
 	$(BUILD) -o bin/ $(COMMANDS)
@@ -27,6 +27,10 @@ lint:
 bench: build
 	scripts/deps.sh bench
 	missed=0; for area in $(BENCH); do go run ./bench/$$area || missed=1; done; exit $$missed
+
+eval: build
+	scripts/deps.sh test
+	go run ./bench/eval $(TASKS)
 
 docs: build
 	go run ./tools/internal/reference bin >docs/reference.md

@@ -13,7 +13,8 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	tooltest.Main(m, "syl-agent", "syl-companion", "syl-model", "syl-tmux", "syl-run", "syl-file", "syl-lease", "syl-ledger")
+	tooltest.Main(m, "syl-agent", "syl-companion", "syl-model", "syl-tmux", "syl-run", "syl-file", "syl-lease", "syl-ledger",
+		"syl-browse", "syl-desktop", "syl-ground", "syl-input", "syl-vault", "syl-connect", "syl-trace", "syl-mcp")
 }
 
 // A move is a scripted model's turn, given the result that it last saw.

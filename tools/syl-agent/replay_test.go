@@ -16,6 +16,7 @@ func TestAReplayNeedsNoModelAndStopsAtADifference(t *testing.T) {
 	requests := len(s.server.Bodies())
 	s.Shell("rm -f notes.txt .notes.txt.sw?")
 
+	s.Env = append(s.Env, "SYL_SANDBOX=off")
 	s.ends("failed/difference", 1, "--replay", "script")
 	s.file("notes.txt", "")
 	s.Write("script", "\ufeff"+strings.ReplaceAll(s.Read("script"), "\n", "\r\n\r\n"))

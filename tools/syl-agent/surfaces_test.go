@@ -1,0 +1,153 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/syl-tools/syl/lib/chat"
+	"github.com/syl-tools/syl/tools/internal/chattest"
+)
+
+// site serves one page, and records what is posted to it.
+type site struct {
+	*httptest.Server
+	mu    sync.Mutex
+	page  string
+	posts []string
+}
+
+func newSite(t *testing.T, page string) *site {
+	t.Helper()
+	s := &site{page: page}
+	s.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		fmt.Fprint(w, "<!doctype html><meta charset=utf-8>")
+		if r.Method == http.MethodPost {
+			s.posts = append(s.posts, string(body))
+			fmt.Fprint(w, "<h1>Order received</h1>")
+		}
+		fmt.Fprint(w, s.page)
+	}))
+	t.Cleanup(s.Close)
+	return s
+}
+
+func (s *site) edit(old, now string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.page = strings.Replace(s.page, old, now, 1)
+}
+
+func (s *site) posted() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.posts)
+}
+
+// on is a call whose REF is that of the element with a name, as the model was last shown it.
+func (s *scene) on(name, tool, args string) move {
+	line := regexp.MustCompile(`(?m)^\W*(?:text ?box|text|entry|(?:push )?button|password\w*) "` + name + `"[^\n\[]*\[(\w+)\]`)
+	return func(last string) chattest.Turn {
+		asked, _ := s.requests()
+		for _, m := range slices.Backward(asked[len(asked)-1].Messages) {
+			if found := line.FindAllStringSubmatch(m.Text, -1); found != nil {
+				return call(tool, strings.ReplaceAll(args, "REF", found[len(found)-1][1]))(last)
+			}
+		}
+		s.t.Errorf("the model was shown no %q; last: %s", name, last)
+		return finish()(last)
+	}
+}
+
+const shop = `<form method=post><label>Item <input name=item></label><label>Passphrase <input type=password name=word></label><button>Pay now</button></form>`
+
+func TestATaskInARealBrowserBecomesAReplay(t *testing.T) {
+	onBothProtocols(t, func(t *testing.T, protocol string) {
+		shop, s := newSite(t, shop), newScene(t, protocol)
+		pay := s.on("Pay now", "browser_click", `{"ref":"REF","until":"received"}`)
+		s.script(call("browser_open", `{"url":"`+shop.URL+`"}`), s.on("Item", "browser_fill", `{"ref":"REF","value":"rope"}`),
+			s.on("Passphrase", "browser_fill", `{"ref":"REF","value":"canary9"}`), pay, pay, finish())
+		s.judge(agree("Order received"))
+		r := s.ends("done/verified", 0, "--target", "browser", "--save-script", "script", "buy rope")
+		s.told("one-shot action has been taken")
+		script := s.Read("script")
+		if kept := script + r.Stdout + r.Stderr + s.Ledger() + s.Read(s.StateDir+"/tasks/"+r.Get("task").Str+".ndjson"); strings.Contains(kept, "canary9") {
+			t.Errorf("the password was kept:\n%s", kept)
+		}
+
+		s.ends("failed/script", 1, "--replay", "script")
+		s.Env = append(s.Env, "SYL_PARAM_SECRET_1=other9")
+		shop.edit("<form", "<button>Refs differ now</button><form")
+		s.ends("done/replayed", 0, "--replay", "script")
+		shop.edit("Pay now", "Pay now and monthly")
+		s.ends("failed/difference", 1, "--replay", "script")
+		if got := shop.posted(); !slices.Equal(got, []string{"item=rope&word=canary9", "item=rope&word=other9"}) || len(s.Processes()) > 0 {
+			t.Errorf("posted %q, by\n%s", got, script)
+		}
+	})
+}
+
+func TestABlockedTaskLeavesItsPageForThePerson(t *testing.T) {
+	t.Parallel()
+	shop := newSite(t, shop)
+	s := newScene(t, chattest.Anthropic, call("browser_open", `{"url":"`+shop.URL+`"}`), call("blocked", `{"reason":"password","message":"Log in."}`))
+	r := s.ends("blocked/password", 2, "--target", "browser", "buy rope")
+	session := strings.TrimPrefix(r.Get("sessions.0").Str, "browser:")
+	s.Env = append(s.Env, "SYL_SESSION="+session)
+	s.Must("syl-browse", "fill", s.Must("syl-browse", "find", "Passphrase", "--role", "textbox").Get("ref").Str, "mine")
+	s.script(call("browser_snapshot", "{}"), s.on("Pay now", "browser_click", `{"ref":"REF","until":"received"}`), finish())
+	s.ends("done/verified", 0, "--resume", r.Get("task").Str, "I have logged in")
+	if got := shop.posted(); !slices.Equal(got, []string{"item=&word=mine"}) || len(s.Processes()) > 0 {
+		t.Errorf("posted %q", got)
+	}
+}
+
+func TestAModelThatCountsInThousandthsHitsItsMark(t *testing.T) {
+	t.Parallel()
+	page := newSite(t, `<form method=post><button style="position:fixed;left:79%;top:89%;width:2%;height:2%;padding:0" name=hit value=1></button></form>`)
+	s := newScene(t, chattest.OpenAI, call("browser_open", `{"url":"`+page.URL+`"}`), call("browser_screenshot", "{}"),
+		call("browser_click", `{"x":800,"y":900,"until":"received"}`), finish())
+	s.Env = append(s.Env, "SYL_COORDINATES=thousandths")
+	if s.ends("done/verified", 0, "--target", "browser", "press it"); !slices.Equal(page.posted(), []string{"hit=1"}) {
+		t.Errorf("posted %q", page.posted())
+	}
+}
+
+// answers makes SYL_NESTED_APP a dialog, and returns the file in which it records what it is given.
+func (s *scene) answers(label string) string {
+	if err := os.Chmod(s.Dir, 0o777); err != nil {
+		s.t.Fatal(err)
+	}
+	s.Env = append(s.Env, fmt.Sprintf(`SYL_NESTED_APP=sh -c 'zenity --entry --ok-label "%s" >>%s/answers; zenity --info --text Recorded'`, label, s.Dir))
+	return "answers"
+}
+
+func TestATaskOnARealDesktopBecomesAReplay(t *testing.T) {
+	onBothProtocols(t, func(t *testing.T, protocol string) {
+		s, vision := newScene(t, protocol), protocol == chattest.Anthropic
+		file := s.answers("Keep")
+		s.Env = append(s.Env, "SYL_VISION="+map[bool]string{true: "1", false: "0"}[vision])
+		s.script(call("desktop_start", `{"app":"SYL_NESTED_APP"}`), call("ui_see", "{}"), call("input_type", `{"text":"héllo 日本"}`),
+			s.on("Keep", "input_click", `{"ref":"REF"}`), call("call", `{"tool":"ui_wait","args":{"text":"Recorded"}}`), finish())
+		s.judge(agree("Recorded"))
+		s.ends("done/verified", 0, "--save-script", "script", "answer the dialog")
+		asked, _ := s.requests()
+		if slices.ContainsFunc(asked[2].Messages, func(m chat.Message) bool { return len(m.Images) > 0 }) != vision {
+			t.Error("a picture must go to a model with vision, and to no other")
+		}
+		s.ends("done/replayed", 0, "--replay", "script")
+		s.answers("Keep and share")
+		s.ends("failed/difference", 1, "--replay", "script")
+		s.file(file, "héllo 日本\nhéllo 日本\n")
+	})
+}
