@@ -62,7 +62,7 @@ func (r *run) act(ctx context.Context, request client.Request, labels []string) 
 		State: result.State, Dispatched: result.WasDispatched(), Surface: result.Surface, Session: result.Session,
 		Step: r.stepFor(op, request.Args, result), Text: view.Text, Look: op.Kind == wire.Read,
 	}})
-	if r.elements.learn(op, request.Args, result); view.Image != nil {
+	if r.elements.learn(op, result); view.Image != nil {
 		r.picture.width, r.picture.height = gjson.GetBytes(result.Fields, "width").Num, gjson.GetBytes(result.Fields, "height").Num
 	}
 	switch {

@@ -36,14 +36,14 @@ var (
 	passwordWord = regexp.MustCompile(`(?i)pass(word|phrase|code)|\bpin\b|secret|token|api key|card number|cvc|cvv`)
 )
 
-func (e elements) learn(op *client.Op, args json.RawMessage, result wire.Result) {
+func (e elements) learn(op *client.Op, result wire.Result) {
 	// Only a surface whose ops take refs shows any; elsewhere such a line is just text.
 	if result.Surface == "" || result.Surface == "terminal" || result.Surface == "ssh" {
 		return
 	}
 	if ref := gjson.GetBytes(result.Fields, "ref").Str; ref != "" && op.Name == "find" && e[ref].Name == "" {
-		name := gjson.GetBytes(args, "text").Str
-		e[ref] = element{gjson.GetBytes(args, "role").Str, name, passwordWord.MatchString(name)}
+		role, name := gjson.GetBytes(result.Fields, "role").Str, gjson.GetBytes(result.Fields, "name").Str
+		e[ref] = element{role, strings.TrimSuffix(name, "…"), passwordWord.MatchString(role + " " + name)}
 	}
 	for _, m := range elementLine.FindAllStringSubmatch(result.Text, -1) {
 		name, err := strconv.Unquote(m[2])

@@ -165,7 +165,7 @@ func (p *player) find(ctx context.Context, surface, session string, want element
 	args := withDefault(withDefault(withDefault(nil, "text", want.Name), "role", want.Role), "session", session)
 	result := p.tools.call(ctx, client.Request{Op: op, Args: args})
 	seen := elements{}
-	seen.learn(op, args, result)
+	seen.learn(op, result)
 	if got := seen[gjson.GetBytes(result.Fields, "ref").Str]; result.State == wire.Confirmed && !strings.EqualFold(got.Name, want.Name) {
 		return refusal(wire.CodeNotFound, "there is no %s %q, only %q", want.Role, want.Name, got.Name)
 	}
