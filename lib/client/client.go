@@ -79,7 +79,7 @@ func Open(ctx context.Context, o Options) (*Client, error) {
 	var inherit string
 	c.token, inherit = lease.NewToken()
 	c.Env = slices.Concat(proc.Environ(), trace.Environ(), []string{"SYL_RUN=" + o.Run, lease.TokenVar + "=" + inherit}, o.Env)
-	if c.Tools, err = discover(ctx); err != nil {
+	if c.Tools, err = Discover(ctx); err != nil {
 		return nil, err
 	}
 	if c.Ops, err = catalogue(c.Tools); err != nil {

@@ -61,9 +61,9 @@ func (op *Op) fieldNames() []string {
 	return slices.Sorted(maps.Keys(op.ModelSchema(false).Properties))
 }
 
-// discover describes the tools beside this executable, and those in SYL_TOOLS. One that the operator
+// Discover describes the tools beside this executable, and those in SYL_TOOLS. One that the operator
 // named must work; one that merely lies there and does not is listed with its problem.
-func discover(ctx context.Context) ([]*Tool, error) {
+func Discover(ctx context.Context) ([]*Tool, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err

@@ -29,11 +29,7 @@ var errNoAnswer = &wire.Error{
 
 // opNames are the names by which a rule can mean the op.
 func opNames(t *Tool, spec Spec) []string {
-	names := []string{t.Name + "." + spec.Name, spec.Name}
-	if spec.Alias != "" || t.Prefix != "" {
-		names = append(names, cmp.Or(spec.Alias, t.Prefix+spec.Name))
-	}
-	return names
+	return wire.Description{Tool: t.Name, Prefix: t.Prefix}.RuleNames(wire.OpDescription{Name: spec.Name, Alias: spec.Alias})
 }
 
 func (g *guard) checkPolicy() error {

@@ -72,7 +72,12 @@ func (t *Tool) main(args []string) int {
 	case err != nil:
 		f.refuseUsage(ctx, &request{op: cl.op, err: err})
 	case cl.op == nil:
-		f.stream(ctx)
+		if !term.IsTerminal(int(os.Stdin.Fd())) {
+			f.stream(ctx)
+		}
+		if t.Bare && !f.out.answered() {
+			f.out.result(f.run(ctx, f.parse(gjson.Parse("{}"))))
+		}
 	case cl.piped:
 		f.pipe(ctx, cl.op, cl.request)
 	default:
@@ -100,7 +105,7 @@ func (t *Tool) answerItself(cl commandLine) (code int, answered bool) {
 		fmt.Printf("%s\n", line)
 	case cl.Help:
 		fmt.Print(t.help(cl.op))
-	case cl.op == nil && term.IsTerminal(int(os.Stdin.Fd())):
+	case cl.op == nil && !t.Bare && term.IsTerminal(int(os.Stdin.Fd())):
 		_, _ = fmt.Fprint(os.Stderr, t.help(nil))
 		return wire.ExitUsage, true
 	default:

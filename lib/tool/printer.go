@@ -18,10 +18,17 @@ type printer struct {
 	mu     sync.Mutex
 	text   bool
 	exit   int
+	wrote  bool
 	broken func()
 }
 
 func (p *printer) closed() bool { return stdoutClosed(false) }
+
+func (p *printer) answered() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.wrote
+}
 
 func (p *printer) worsen(code int) {
 	p.mu.Lock()
@@ -76,6 +83,7 @@ func (p *printer) event(r *request, line []byte) {
 func (p *printer) write(line []byte) bool {
 	p.mu.Lock()
 	_, err := os.Stdout.Write(append(line, '\n'))
+	p.wrote = true
 	p.mu.Unlock()
 	if err != nil {
 		p.broken()

@@ -56,6 +56,8 @@ type Tool struct {
 	Check func() error
 	// Default is the op of a command line or request that names none.
 	Default string
+	// Bare runs that op when there is no request at all: stdin is a terminal, or empty.
+	Bare bool
 	// Unguarded tools change nothing and touch no session: they skip policy and ledger.
 	Unguarded bool
 	// Driver makes the state of a new session, inside its keeper. It must not yet start anything: an

@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -24,42 +23,6 @@ import (
 
 // patience bounds every wait. It is long, as only a failing test uses it up.
 const patience = time.Minute
-
-var binDir string
-
-// Main is for TestMain: it builds the named binaries, runs the tests and exits. A name such as "syl-run" is
-// one of syl's own; anything with a slash is a package path.
-func Main(m *testing.M, binaries ...string) {
-	code, err := buildAndRun(m, binaries)
-	if err != nil {
-		fmt.Fprintln(os.Stderr, err)
-	}
-	os.Exit(code)
-}
-
-func buildAndRun(m *testing.M, binaries []string) (code int, err error) {
-	if binDir, err = os.MkdirTemp("", "sylbin"); err != nil {
-		return 1, err
-	}
-	defer os.RemoveAll(binDir)
-	args := []string{"build", "-trimpath", "-ldflags=-s -w", "-o", binDir + "/"}
-	for _, name := range binaries {
-		switch {
-		case strings.Contains(name, "/"):
-		case strings.HasSuffix(name, "-mcp"):
-			name = "github.com/syl-tools/syl/mcp/" + name
-		default:
-			name = "github.com/syl-tools/syl/tools/" + name
-		}
-		args = append(args, name)
-	}
-	build := exec.Command("go", args...)
-	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
-	if err := errors.Join(build.Run(), os.Chmod(binDir, 0o755)); err != nil {
-		return 1, err
-	}
-	return m.Run(), nil
-}
 
 // Box is one test's own syl: its config, state and runtime folders, and a working folder.
 type Box struct {

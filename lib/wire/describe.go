@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"time"
@@ -65,6 +66,15 @@ func (d Description) ModelName(op OpDescription) string {
 		return d.Prefix + op.Name
 	}
 	return ""
+}
+
+// RuleNames are the names by which a rule of the policy can match op.
+func (d Description) RuleNames(op OpDescription) []string {
+	names := []string{d.Tool + "." + op.Name, op.Name}
+	if op.Alias != "" || d.Prefix != "" {
+		names = append(names, cmp.Or(op.Alias, d.Prefix+op.Name))
+	}
+	return names
 }
 
 // Schema is the subset of JSON Schema that every model provider accepts.

@@ -152,7 +152,7 @@ func TestStatusAndResourcesShowTheGuards(t *testing.T) {
 	s.call("cli_run", `{"shell":"exit 3"}`, "failed", "exit_code=3")
 	b.Must("syl-lease", "halt", "lunch")
 	s.call("cli_run", `{"argv":["true"]}`, "halted")
-	s.call("status", "{}", "syl is halted: lunch", "tmux")
+	s.call("status", "{}", "limited: ", "syl is halted: lunch", "terminal  ready")
 	for uri, want := range map[string]string{"runs": "nightly", "runs/nightly": "exit 3", "current": "halted", "taints": "[]"} {
 		if got := s.request("resources/read", `{"uri":"syl://ledger/`+uri+`"}`).Get("contents.0.text").Str; !strings.Contains(got, want) {
 			t.Errorf("%s: want %q in %s", uri, want, got)

@@ -12,9 +12,7 @@ import (
 )
 
 // Every tool is built, so that the listing's limits are held with all of them present.
-func TestMain(m *testing.M) {
-	tooltest.Main(m, "syl-mcp", "syl-companion-mcp", "syl-tmux", "syl-run", "syl-lease", "syl-ledger")
-}
+func TestMain(m *testing.M) { tooltest.Main(m, tooltest.All) }
 
 // session speaks JSON-RPC to syl-mcp directly, to reach what a client library hides.
 type session struct {

@@ -90,7 +90,7 @@ func (w fileRule) compile(where string) (r rule, err error) {
 	if r.Decision == None {
 		return r, fmt.Errorf("decision is %q, not allow, ask or deny", w.Decision)
 	}
-	if r.Reason = "the rule at " + where; w.Reason != "" {
+	if r.where, r.Reason = where, "the rule at "+where; w.Reason != "" {
 		r.Reason = w.Reason + " (" + where + ")"
 	}
 	condition := func(key string, value any, known ...string) patterns {

@@ -2,6 +2,7 @@
 package policy
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -35,6 +36,7 @@ type Verdict struct {
 
 type rule struct {
 	ops, callers, hosts, origins, classes patterns
+	where                                 string
 	Verdict
 }
 
@@ -57,6 +59,18 @@ func (p *Policy) Decide(q Query) Verdict {
 // only then.
 func (p *Policy) HasOriginRules() bool {
 	return slices.ContainsFunc(p.rules, func(r rule) bool { return len(r.origins) > 0 })
+}
+
+// Idle describes each op pattern that matches none of the names, and so has no effect.
+func (p *Policy) Idle(names []string) (idle []string) {
+	for _, r := range p.rules {
+		for _, pattern := range r.ops {
+			if pattern = strings.TrimPrefix(pattern, "!"); !(patterns{pattern}).match(names...) {
+				idle = append(idle, fmt.Sprintf("%s: no op is named %q", r.where, pattern))
+			}
+		}
+	}
+	return idle
 }
 
 // patterns are lower-case globs. One that starts with "!" excludes; a list of only those matches

@@ -24,19 +24,21 @@ const workers = 100
 
 var profiles = []string{"core", "full", "terminal", "browser", "visual", "ssh"}
 
-const usage = `Usage: %[1]s
+const usage = `Usage: %[1]s [--print-config claude|codex|gemini|cursor|vscode]
 
-Offers syl's tools to an MCP client on stdin and stdout. Put it in the client's config:
-
-  {"mcpServers": {"syl": {"command": "%[1]s"}}}
-
+Offers syl's tools to an MCP client on stdin and stdout. --print-config prints the entry for a client's config.
 SYL_MCP_PROFILE chooses the tools: core (the default), full, terminal, browser, visual or ssh.
+
+Examples:
+  %[1]s --print-config claude >.mcp.json
+  SYL_MCP_PROFILE=browser %[1]s --print-config codex >>~/.codex/config.toml
 `
 
 // Main serves until the client hangs up or a signal comes, and exits. A fixed profile overrides SYL_MCP_PROFILE.
 func Main(name, fixedProfile string) {
-	switch flags := strings.Join(os.Args[1:], " "); flags {
-	case "":
+	flag, host, _ := strings.Cut(strings.Replace(strings.Join(os.Args[1:], " "), "=", " ", 1), " ")
+	switch flag {
+	case "", "--print-config":
 	case "--version":
 		fmt.Println(name, tool.Version)
 		return
@@ -54,6 +56,13 @@ func Main(name, fixedProfile string) {
 	if !slices.Contains(profiles, profile) {
 		fmt.Fprintf(os.Stderr, "%s: SYL_MCP_PROFILE is %q, not one of %s\n", name, profile, strings.Join(profiles, ", "))
 		os.Exit(wire.ExitUsage)
+	}
+	if flag != "" {
+		if err := printConfig(host, profile); err != nil {
+			fmt.Fprintf(os.Stderr, "%s: %v\n", name, err)
+			os.Exit(wire.ExitUsage)
+		}
+		return
 	}
 	if err := run(name, profile); err != nil {
 		fmt.Fprintf(os.Stderr, "%s: %v\n", name, err)

@@ -1,0 +1,6 @@
+package main
+
+import "context"
+
+func checkPrivateDesktop(context.Context, *finding) {}
+func checkRealDesktop(context.Context, *finding)    {}
