@@ -2,18 +2,12 @@
 package measure
 
 import (
-	"bufio"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"time"
-
-	"github.com/syl-tools/syl/lib/wire"
 )
 
 // Bench is one program's comparisons. It has syl folders of its own, and bin/ first on its PATH.
@@ -21,12 +15,13 @@ type Bench struct {
 	// Dir is a scratch folder, and Root the checkout.
 	Dir, Root string
 	missed    int
+	figures   []Figure
 }
 
 // Main runs the comparisons from the top of the checkout, and exits 1 on an error or a missed target.
 func Main(run func(*Bench) error) {
 	b := &Bench{}
-	err := b.run(run)
+	err := errors.Join(b.run(run), b.save())
 	if err == nil && b.missed > 0 {
 		err = fmt.Errorf("%d targets were missed", b.missed)
 	}
@@ -65,20 +60,23 @@ func (s Samples) Percentile(p int) time.Duration { return s[min(len(s)-1, len(s)
 // Alternate times each contender in turn, round after round, so that all meet the same machine. A tenth
 // as many rounds before them are not counted.
 func Alternate(rounds int, contenders ...func() error) ([]Samples, error) {
-	all := make([]Samples, len(contenders))
+	all, spent := make([]Samples, len(contenders)), make([]Cost, len(contenders))
 	for round := -max(1, rounds/10); round < rounds; round++ {
 		for i, contender := range contenders {
+			before := meter.read()
 			began := time.Now()
 			if err := contender(); err != nil {
 				return nil, err
 			}
 			if took := time.Since(began); round >= 0 {
 				all[i] = append(all[i], took)
+				spent[i].add(before, meter.read(), rounds)
 			}
 		}
 	}
-	for _, samples := range all {
+	for i, samples := range all {
 		slices.Sort(samples)
+		costs[&samples[0]] = spent[i]
 	}
 	return all, nil
 }
@@ -99,6 +97,8 @@ func (b *Bench) Ratio(what string, atMost float64, ours, peer Samples) {
 	ratio := ms(ours, 50) / ms(peer, 50)
 	b.Report(what, ratio <= atMost, fmt.Sprintf("%.3f× (at most %.3g×): p50 %.2f ms against %.2f, p95 %.2f against %.2f, n=%d",
 		ratio, atMost, ms(ours, 50), ms(peer, 50), ms(ours, 95), ms(peer, 95), len(ours)))
+	figure := &b.figures[len(b.figures)-1]
+	figure.Ratio, figure.AtMost, figure.Ours, figure.Peer = ratio, atMost, ours.Side(), peer.Side()
 }
 
 // Report prints a figure, and whether it met its target.
@@ -108,56 +108,6 @@ func (b *Bench) Report(what string, met bool, figure string) {
 		verdict = "MISS"
 		b.missed++
 	}
+	b.figures = append(b.figures, Figure{What: what, Met: met, Text: figure})
 	fmt.Printf("%s  %s: %s\n", verdict, what, figure)
 }
-
-// Run runs a program to its end, and returns its output.
-func Run(name string, args ...string) (string, error) {
-	out, err := exec.Command(name, args...).Output()
-	if failed, ok := errors.AsType[*exec.ExitError](err); ok {
-		err = fmt.Errorf("%s %q: %w: %s%s", name, args, err, out, failed.Stderr)
-	}
-	return string(out), err
-}
-
-// Stream is a running program that answers lines with lines.
-type Stream struct {
-	Cmd *exec.Cmd
-	In  io.WriteCloser
-	Out *bufio.Reader
-}
-
-// Start starts a stream.
-func Start(name string, args ...string) (*Stream, error) {
-	cmd := exec.Command(name, args...)
-	cmd.Stderr = os.Stderr
-	in, inErr := cmd.StdinPipe()
-	out, outErr := cmd.StdoutPipe()
-	if err := errors.Join(inErr, outErr); err != nil {
-		return nil, err
-	}
-	return &Stream{cmd, in, bufio.NewReaderSize(out, 1<<20)}, cmd.Start()
-}
-
-// Do sends a syl request, whose result must be confirmed.
-func (s *Stream) Do(request string) (result wire.Result, err error) {
-	if _, err := io.WriteString(s.In, request+"\n"); err != nil {
-		return result, err
-	}
-	for {
-		line, err := s.Out.ReadBytes('\n')
-		if err != nil {
-			return result, err
-		}
-		if json.Unmarshal(line, &result) != nil {
-			continue // an event
-		}
-		if result.State != wire.Confirmed {
-			return result, fmt.Errorf("%.200s: %s", request, line)
-		}
-		return result, nil
-	}
-}
-
-// Close ends the stream, and so the sessions that it opened.
-func (s *Stream) Close() error { return errors.Join(s.In.Close(), s.Cmd.Wait()) }
