@@ -44,7 +44,7 @@ func Ask(ctx context.Context, q Question) (yes bool, err error) {
 	panels, _ := os.ReadDir(dir)
 	outcomes := make(chan outcome, len(panels)+1)
 	go func() {
-		yes, err := prompt.Confirm(ctx, q.Text)
+		yes, err := prompt.Confirm(ctx, q.Text+"\n  run:      "+q.Run)
 		outcomes <- outcome{yes, errors.Join(err, ctx.Err())}
 	}()
 	for _, panel := range panels {

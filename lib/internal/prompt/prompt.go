@@ -4,14 +4,29 @@ package prompt
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
 	"time"
+
+	"github.com/syl-tools/syl/lib/internal/lock"
+	"github.com/syl-tools/syl/lib/proc"
 )
 
-// turn keeps two questions from sharing the terminal.
-var turn = make(chan struct{}, 1)
+// takeTurn keeps two questions from sharing the terminal, where one would get the other's answer. They
+// may be those of different processes, as in a pipeline or a swarm.
+func takeTurn(ctx context.Context) (*os.File, error) {
+	locks, err := lock.Open()
+	if err != nil {
+		return nil, err
+	}
+	self, _ := proc.Inspect(os.Getpid())
+	if err := lock.Wait(ctx, locks, lock.Named(fmt.Sprint("terminal of session ", self.Session))); err != nil {
+		return nil, errors.Join(err, locks.Close())
+	}
+	return locks, nil
+}
 
 // Confirm shows a question and reports whether the answer was yes. It returns an error if there is
 // no terminal to ask on.
@@ -31,17 +46,16 @@ func Line(ctx context.Context, question string, echo bool) (string, error) {
 }
 
 func read(ctx context.Context, question string, echo bool) (line string, answered bool, err error) {
-	select {
-	case turn <- struct{}{}:
-		defer func() { <-turn }()
-	case <-ctx.Done():
-		return "", false, context.Cause(ctx)
-	}
 	tty, err := os.OpenFile("/dev/tty", os.O_RDWR, 0)
 	if err != nil {
 		return "", false, err
 	}
 	defer tty.Close()
+	turn, err := takeTurn(ctx)
+	if err != nil {
+		return "", false, err
+	}
+	defer turn.Close()
 	defer context.AfterFunc(ctx, func() { _ = tty.SetReadDeadline(time.Unix(1, 0)) })()
 	if err := claim(tty); err != nil {
 		return "", false, err

@@ -71,7 +71,7 @@ func (r *run) overLimit(ctx context.Context, steps int) *ending {
 	case r.spent.CostUSD >= r.limits.cost:
 		return ceiling("SYL_MAX_COST_USD", "the task has cost $%.2f", r.spent.CostUSD)
 	}
-	return nil
+	return r.meter.check(r.spent.CostUSD)
 }
 
 func (r *run) cutShort(ctx context.Context) *ending {
@@ -85,6 +85,7 @@ func (r *run) think(ctx context.Context, request chat.Request) (chat.Reply, *end
 	reply, err := r.chat(ctx, request)
 	if err == nil {
 		r.spent.add(reply)
+		r.meter.check(r.spent.CostUSD) // others must know at once; this turn is paid for, and goes on
 	}
 	switch {
 	case ctx.Err() != nil:

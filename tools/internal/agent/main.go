@@ -52,7 +52,10 @@ type flags struct {
 	Text       bool     `help:"Print the result as text"`
 	JSON       bool     `name:"json" help:"Print the result as JSON, even on a terminal"`
 	Describe   bool     `hidden:""`
+	Metered    bool     `hidden:""`
 	Version    bool     `help:"Print the version"`
+
+	meter *meter
 }
 
 // Main runs a command line, and returns the exit code.
@@ -85,7 +88,12 @@ func Main(name string, args []string) int {
 
 func (f *flags) run(ctx context.Context) wire.Result {
 	words := strings.TrimSpace(strings.Join(f.Words, " "))
-	if words == "-" { // an answer may be a secret, which a command line shows to everyone
+	if f.Metered {
+		var end *ending
+		if f.meter, words, end = openMeter(); end != nil {
+			return end.result("", spent{}, nil)
+		}
+	} else if words == "-" { // an answer may be a secret, which a command line shows to everyone
 		given, err := io.ReadAll(io.LimitReader(os.Stdin, maxWords+1))
 		if err != nil || len(given) > maxWords {
 			return failure(usage("stdin must be readable, and hold at most 1 MiB"))

@@ -29,6 +29,7 @@ type run struct {
 	model  chat.Model
 	setup  chat.Setup
 	limits limits
+	meter  *meter
 	skills []skill
 
 	elements elements
@@ -42,7 +43,7 @@ type run struct {
 }
 
 func runTask(ctx context.Context, f *flags, words string) wire.Result {
-	r := &run{task: newTask(cmp.Or(f.Resume, client.NewName("task"))), elements: elements{}}
+	r := &run{task: newTask(cmp.Or(f.Resume, client.NewName("task"))), meter: f.meter, elements: elements{}}
 	defer r.model.Close()
 	var err error
 	if r.limits, err = readLimits(); err != nil {

@@ -43,7 +43,7 @@ func (s scope) open(ctx context.Context, o client.Options) (*toolbox, error) {
 	target, known := targets[s.Target]
 	switch {
 	case !known:
-		return nil, usage("the target is %q, not nested, real, browser, terminal, android or vm", s.Target)
+		return nil, CheckTarget(s.Target)
 	case s.Target == "real" && (o.Yes || os.Getenv("SYL_ALLOW_REAL") != "1"):
 		return nil, wire.Errorf(wire.CodeDenied, "the real desktop needs SYL_ALLOW_REAL=1, and refuses --yes")
 	}

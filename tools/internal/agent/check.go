@@ -1,0 +1,17 @@
+package agent
+
+import "strings"
+
+// CheckScript says why a file could not be replayed, as far as that can be told without any tool.
+func CheckScript(path string) error {
+	_, _, err := loadScript(path)
+	return err
+}
+
+// CheckTarget refuses a target that is given, and is none of those known.
+func CheckTarget(target string) error {
+	if _, known := targets[strings.ToLower(target)]; !known && target != "" {
+		return usage("the target is %q, not nested, real, browser, terminal, android or vm", target)
+	}
+	return nil
+}
