@@ -31,6 +31,8 @@ type Captured struct {
 	View
 	Cells  []screen.Run `json:"cells,omitzero"`
 	ANSI   string       `json:"ansi,omitempty"`
+	Cols   int          `json:"cols,omitempty"`
+	Rows   int          `json:"rows,omitempty"`
 	Image  string       `json:"image,omitempty"`
 	Width  int          `json:"width,omitempty"`
 	Height int          `json:"height,omitempty"`
@@ -51,6 +53,7 @@ func (p *Pane) Capture(c *tool.Call, r *CaptureRequest) (*Captured, error) {
 		result.Cells = now.Cells()
 	case "ansi":
 		result.ANSI = tail(strings.TrimRight(now.ANSI, "\n"), c.MaxText())
+		result.Cols, result.Rows = now.Cols, now.Rows
 	case "png":
 		data, size, err := now.PNG()
 		if err != nil {
