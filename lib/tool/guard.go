@@ -266,7 +266,7 @@ func (g *guard) writeTaint() (err error) {
 		return nil
 	}
 	t := g.newTaint()
-	if g.risk.Resource == "" {
+	if t.Disposable = g.risk.Disposable; t.Disposable || g.risk.Resource == "" {
 		if t.EndsWith, err = g.sessionDir(); err != nil {
 			return err
 		}

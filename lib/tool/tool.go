@@ -167,4 +167,6 @@ type Risk struct {
 	// Resource names what a doubt would taint, if that outlives the session. Such a taint is synced
 	// to disk, and only an op that Reconciles clears it.
 	Resource string
+	// Disposable marks a Resource that ends with the session after all, and its taints with it.
+	Disposable bool
 }

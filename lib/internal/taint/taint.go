@@ -36,6 +36,8 @@ type Taint struct {
 	// EndsWith is the folder of the session that the taint ends with. Without one, it lasts until
 	// it is reconciled.
 	EndsWith string `json:"ends_with,omitempty"`
+	// Disposable marks one that ends with its session, and until then is cleared only by reconciling.
+	Disposable bool `json:"disposable,omitempty"`
 
 	path string
 }
@@ -126,7 +128,7 @@ func Clear(taints []Taint) error {
 
 // Remedy says what clears t.
 func (t Taint) Remedy() string {
-	if t.EndsWith != "" {
+	if t.EndsWith != "" && !t.Disposable {
 		return "look at the session to see what happened; a fresh observation clears this"
 	}
 	return strings.TrimSpace("check what happened, then run: syl-" + t.Tool + " reconcile " + t.Host)
