@@ -26,7 +26,7 @@ type bench struct {
 func main() {
 	measure.Main(func(m *measure.Bench) error {
 		b := bench{m, m.Dir + "/ssh_config"}
-		stop, err := serve(b.Dir)
+		stop, err := measure.SSHD(b.Dir)
 		if err != nil {
 			return err
 		}

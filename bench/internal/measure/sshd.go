@@ -1,4 +1,4 @@
-package main
+package measure
 
 import (
 	"bufio"
@@ -9,18 +9,16 @@ import (
 	"os"
 	"os/exec"
 	"strings"
-
-	"github.com/syl-tools/syl/bench/internal/measure"
 )
 
-// serve starts an sshd on loopback, and writes a config in which it is "bench". Its home is empty, so that
+// SSHD starts an sshd on loopback, and writes a config in which it is "bench". Its home is empty, so that
 // no login script counts.
-func serve(dir string) (stop func(), err error) {
+func SSHD(dir string) (stop func(), err error) {
 	if os.Geteuid() == 0 {
 		_ = os.MkdirAll("/run/sshd", 0o755)
 	}
 	for _, key := range []string{"id", "host"} {
-		if _, err := measure.Run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", dir+"/"+key); err != nil {
+		if _, err := Run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", dir+"/"+key); err != nil {
 			return nil, err
 		}
 	}
