@@ -55,7 +55,7 @@ func show(c *tool.Call, r *showRequest) (*showResult, error) {
 		result.Damaged++
 	}
 	slices.SortStableFunc(result.Entries, func(a, b control.Entry) int { return a.Time.Compare(b.Time) })
-	result.Text = timeline(result, c.MaxText())
+	result.Text = latest(result, c.MaxText())
 	return result, nil
 }
 
@@ -112,8 +112,8 @@ func follow(c *tool.Call, run string) error {
 	return err
 }
 
-// timeline gives the latest entries that fit.
-func timeline(result *showResult, limit int) string {
+// latest gives the latest entries that fit.
+func latest(result *showResult, limit int) string {
 	const noteRoom = 100
 	var lines []string
 	size := noteRoom
