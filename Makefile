@@ -1,10 +1,10 @@
 PREFIX ?= /usr/local
-VERSION ?= 0.0.0-dev
+VERSION ?= $(shell sed -n 's/^var Version = "\(.*\)"/\1/p' lib/tool/tool.go)
+ARCHES ?= amd64 arm64
 BUILD = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X github.com/syl-tools/syl/lib/tool.Version=$(VERSION)'
 COMMANDS = $(addprefix ./,$(wildcard tools/syl-* mcp/syl-*))
-BENCH ?= $(filter-out eval,$(patsubst bench/%/main.go,%,$(wildcard bench/*/main.go)))
 
-.PHONY: build demo test test-models lint bench eval docs tidy install clean
+.PHONY: build demo test test-models lint bench soak eval docs tidy install dist test-release clean
 
 build:
 	$(BUILD) -o bin/ $(COMMANDS)
@@ -13,9 +13,9 @@ demo: build
 	scripts/deps.sh demo
 	scripts/demo.sh $(DEMO)
 
-test:
+test: build
 	scripts/deps.sh test
-	CGO_ENABLED=0 go test -trimpath -count=1 -timeout 20m work
+	SYL_TEST_BIN='$(CURDIR)/bin' CGO_ENABLED=0 go test -trimpath -count=1 -timeout 20m work
 
 test-models:
 	scripts/test-models.sh
@@ -26,21 +26,32 @@ lint:
 
 bench: build
 	scripts/deps.sh bench
-	missed=0; for area in $(BENCH); do go run ./bench/$$area || missed=1; done; exit $$missed
+	go run -trimpath ./bench/suite $(BENCH)
+
+soak: build
+	scripts/deps.sh test
+	go run -trimpath ./bench/soak
 
 eval: build
 	scripts/deps.sh test
-	go run ./bench/eval $(TASKS)
+	go run -trimpath ./bench/eval $(TASKS)
 
 docs: build
-	go run ./tools/internal/reference bin >docs/reference.md
+	go run -trimpath ./tools/internal/reference markdown bin >docs/reference.md
 
 tidy:
 	scripts/tidy.sh
 
 install: build
-	install -d '$(DESTDIR)$(PREFIX)/bin'
-	install -m 755 bin/syl-* '$(DESTDIR)$(PREFIX)/bin/'
+	scripts/install.sh bin '$(DESTDIR)' '$(PREFIX)'
+
+dist: build
+	for arch in $(ARCHES); do GOARCH=$$arch $(BUILD) -o dist/bin-$$arch/ $(COMMANDS) || exit; done
+	scripts/dist.sh '$(VERSION)' $(ARCHES)
+
+test-release:
+	scripts/deps.sh release
+	scripts/test-release.sh
 
 clean:
-	rm -rf bin
+	rm -rf bin dist

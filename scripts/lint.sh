@@ -23,7 +23,7 @@ scripts/tidy.sh -diff
 find . -name node_modules -prune -o -name '*.sh' -print0 | xargs -0 shellcheck .ci/run
 
 make --silent build
-go run ./tools/internal/reference bin | diff -u docs/reference.md - || {
+go run ./tools/internal/reference markdown bin | diff -u docs/reference.md - || {
 	echo "docs/reference.md is out of date: run make docs" >&2
 	exit 1
 }

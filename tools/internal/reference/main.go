@@ -1,97 +1,85 @@
-// Command reference prints docs/reference.md from what the tools in a folder describe.
+// Command reference makes what is generated from the binaries in a folder.
+//
+//	reference markdown BIN       prints docs/reference.md
+//	reference share BIN SHARE    writes man pages and shell completions below SHARE
 package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"log"
-	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/syl-tools/syl/lib/wire"
 )
 
-const intro = `# Tool reference
-
-Generated from ` + "`--describe` by `make docs`" + `. On the command line, ops and fields are written with
-hyphens, fields in capitals are positional, and ` + "`argv` follows `--`" + `. The fields that ops share are
-in [the protocol](protocol.md#requests).
-`
-
-var shared = []string{"session", "surface", "obs", "expect_change", "keep", "out", "inline", "timeout", "max_text"}
+// binary is what one says of itself.
+type binary struct {
+	wire.Description
+	name string
+	// help is its own, and opHelp that of each op in turn.
+	help   string
+	opHelp []string
+}
 
 func main() {
-	binaries, _ := filepath.Glob(filepath.Join(os.Args[1], "syl-*"))
-	fmt.Print(intro)
-	for _, binary := range binaries {
-		var d wire.Description
-		out, err := exec.Command(binary, "--describe").Output()
-		if err == nil {
-			err = json.Unmarshal(out, &d)
-		}
-		if err != nil {
-			log.Fatalf("%s: %v", binary, err)
-		}
-		if len(d.Ops) > 0 {
-			fmt.Printf("\n## syl-%s\n\n%s.\n", d.Tool, strings.ToUpper(d.Summary[:1])+d.Summary[1:])
-		}
-		for _, op := range d.Ops {
-			printOp(d, op)
-		}
+	if err := run(os.Args[1:]); err != nil {
+		log.Fatal(err)
 	}
 }
 
-func printOp(d wire.Description, op wire.OpDescription) {
-	about := string(op.Kind)
-	if name := d.ModelName(op); name != "" {
-		about += "; `" + name + "` for models"
+func run(args []string) error {
+	markdown := len(args) == 2 && args[0] == "markdown"
+	if !markdown && (len(args) != 3 || args[0] != "share") {
+		return errors.New("usage: reference markdown BIN | share BIN SHARE")
 	}
-	if op.Core {
-		about += "; core"
+	// Some ops come from the user's manifests.
+	empty, err := os.MkdirTemp("", "sylref")
+	if err = errors.Join(err, os.Setenv("SYL_CONFIG_DIR", empty), os.Setenv("SYL_STATE_DIR", empty)); err != nil {
+		return err
 	}
-	fmt.Printf("\n### %s %s\n\n%s (%s)\n", d.Tool, op.Name, op.Summary, about)
-	head := "\n| field | type | |\n|---|---|---|\n"
-	names := slices.DeleteFunc(slices.Sorted(maps.Keys(op.Schema.Properties)), func(name string) bool {
-		return slices.Contains(shared, name) || slices.Contains(op.Args, name)
-	})
-	for i, name := range slices.Concat(op.Args, names) {
-		property := op.Schema.Properties[name]
-		notes := []string{property.Description}
-		if slices.Contains(op.Schema.Required, name) {
-			notes = append(notes, "Required")
+	defer os.RemoveAll(empty)
+	paths, _ := filepath.Glob(filepath.Join(args[1], "syl-*"))
+	binaries := make([]binary, len(paths))
+	for i, path := range paths {
+		if binaries[i], err = ask(path); err != nil {
+			return fmt.Errorf("%s: %w", path, err)
 		}
-		if property.Default != nil {
-			notes = append(notes, "Default `"+strings.Trim(string(property.Default), `"`)+"`")
-		}
-		if slices.Contains(op.OperatorFields, name) {
-			notes = append(notes, "Not for models")
-		}
-		if i < len(op.Args) {
-			name = strings.ToUpper(name)
-		}
-		fmt.Printf("%s| `%s` | %s | %s |\n", head, name, typeOf(property), strings.ReplaceAll(strings.Join(notes, ". "), "|", `\|`))
-		head = ""
 	}
+	if markdown {
+		printMarkdown(binaries)
+		return nil
+	}
+	for _, b := range binaries {
+		for path, text := range map[string]string{
+			"man/man1/" + b.name + ".1": b.manPage(), "bash-completion/completions/" + b.name: b.bash(),
+			"zsh/site-functions/_" + b.name: b.zsh(), "fish/vendor_completions.d/" + b.name + ".fish": b.fish(),
+		} {
+			path = filepath.Join(args[2], path)
+			err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text), 0o644))
+		}
+	}
+	return err
 }
 
-func typeOf(s *wire.Schema) string {
-	switch {
-	case s.Enum != nil:
-		return strings.Join(s.Enum, ", ")
-	case s.Items != nil:
-		return "list of " + typeOf(s.Items)
-	case len(s.Properties) > 0:
-		var members []string
-		for _, name := range slices.Sorted(maps.Keys(s.Properties)) {
-			if members = append(members, name); s.Properties[name].Type == "object" {
-				members[len(members)-1] += " " + typeOf(s.Properties[name])
-			}
-		}
-		return "{" + strings.Join(members, ", ") + "}"
+func ask(path string) (b binary, err error) {
+	output := func(args ...string) string {
+		out, failed := exec.Command(path, args...).Output()
+		err = errors.Join(err, failed)
+		return string(out)
 	}
-	return s.Type
+	b.name, b.help = filepath.Base(path), output("--help")
+	if described := output("--describe"); err == nil {
+		err = json.Unmarshal([]byte(described), &b.Description)
+	}
+	for _, op := range b.Ops {
+		b.opHelp = append(b.opHelp, output(kebab(op.Name), "--help"))
+	}
+	return b, err
 }
+
+func kebab(name string) string { return strings.ReplaceAll(name, "_", "-") }
