@@ -1,0 +1,57 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/syl-tools/syl/bench/internal/measure"
+	"github.com/syl-tools/syl/lib/control"
+	"github.com/syl-tools/syl/lib/wire"
+)
+
+const (
+	stopRounds = 10
+	stopTarget = 250 * time.Millisecond
+	// underWay is how long an action gets to be in the middle of its work.
+	underWay = 300 * time.Millisecond
+)
+
+// stopLatency times the halt switch: from throwing it to the result of the action that it cut off.
+func stopLatency(b *measure.Bench, s *surface) error {
+	var samples measure.Samples
+	for range stopRounds {
+		if _, err := fmt.Fprintln(s.stream.In, s.endless); err != nil {
+			return err
+		}
+		time.Sleep(underWay)
+		began := time.Now()
+		if err := control.Halt("soak"); err != nil {
+			return err
+		}
+		var result wire.Result
+		for result.State == "" {
+			line, err := s.stream.Out.ReadBytes('\n')
+			if err != nil {
+				return err
+			}
+			_ = json.Unmarshal(line, &result) // or an event
+		}
+		samples = append(samples, time.Since(began))
+		if _, err := control.Resume(); err != nil {
+			return err
+		}
+		if result.Error == nil || result.Error.Code != wire.CodeHalted || !result.WasDispatched() {
+			return fmt.Errorf("the halt did not cut off a dispatched action: %s, %v", result.State, result.Error)
+		}
+		if err := s.recover(); err != nil {
+			return err
+		}
+	}
+	slices.Sort(samples)
+	worst := samples[len(samples)-1]
+	b.Report("halt to result, "+s.name, worst <= stopTarget, fmt.Sprintf("p50 %s, worst %s (at most %s), n=%d",
+		samples.Percentile(50).Round(time.Millisecond), worst.Round(time.Millisecond), stopTarget, len(samples)))
+	return nil
+}

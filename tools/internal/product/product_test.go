@@ -1,0 +1,160 @@
+// Package product_test uses syl as a newcomer does: installed, and by its manual.
+package product_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/syl-tools/syl/lib/chat"
+	"github.com/syl-tools/syl/lib/tooltest"
+	"github.com/syl-tools/syl/tools/internal/chattest"
+)
+
+var checkout, _ = filepath.Abs("../../..")
+
+func TestMain(m *testing.M) { tooltest.Main(m, tooltest.All) }
+
+// install puts syl beside the test's binaries, so that it is removed with them.
+var install = sync.OnceValues(func() ([]byte, error) {
+	return exec.Command(checkout+"/scripts/install.sh", tooltest.BinDir(), "", prefix()).CombinedOutput()
+})
+
+func prefix() string { return tooltest.BinDir() + "/prefix" }
+
+func installed(t *testing.T) *tooltest.Box {
+	t.Parallel()
+	if out, err := install(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	b := tooltest.New(t)
+	b.Env = append(b.Env, "PATH="+prefix()+"/bin:/usr/local/bin:/usr/bin:/bin", "SYL_BIN="+prefix()+"/bin", "TMPDIR="+b.Dir)
+	return b
+}
+
+func read(t *testing.T, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func TestEveryBinaryExplainsItself(t *testing.T) {
+	b := installed(t)
+	paths, _ := filepath.Glob(prefix() + "/bin/*")
+	for _, path := range paths {
+		name := filepath.Base(path)
+		if r := b.Run(path, "--version"); r.Exit != 0 || !regexp.MustCompile(`^`+name+` \d+\.\d+\.\d+\S*\n$`).MatchString(r.Stdout) {
+			t.Errorf("%s --version: %s%s", name, r.Stdout, r.Stderr)
+		}
+		if r := b.Run(path, "--help"); r.Exit != 0 || !regexp.MustCompile(`(?m)^ +(.* )?`+name+` [^O\[]`).MatchString(r.Stdout) {
+			t.Errorf("%s --help has no example:\n%s%s", name, r.Stdout, r.Stderr)
+		}
+		if r := b.Shell("MANWIDTH=200 man --warnings -l " + prefix() + "/share/man/man1/" + name + ".1"); r.Stderr != "" || !strings.Contains(r.Stdout, name+" - ") {
+			t.Errorf("man %s: %s%.300s", name, r.Stderr, r.Stdout)
+		}
+	}
+	if len(paths) < 20 {
+		t.Errorf("only %d were installed", len(paths))
+	}
+}
+
+func TestShellsCompleteOpsAndFlags(t *testing.T) {
+	b := installed(t)
+	b.Write("zdot/.zshrc", "PS1='ready> '; fpath=("+prefix()+"/share/zsh/site-functions $fpath); autoload -U compinit; compinit -u -D\n")
+	b.Write("bashrc", "PS1='ready> '; . "+prefix()+"/share/bash-completion/completions/syl-tmux\n")
+	for _, shell := range [][]string{{"bash", "--rcfile", "bashrc"}, {"env", "ZDOTDIR=zdot", "zsh", "-d"}} {
+		b.Must("syl-tmux", slices.Concat([]string{"open", "--until", "ready>", "--"}, shell)...)
+		b.Must("syl-tmux", "send", "syl-tmux wait-f", "--keys", "Tab", "--until", "syl-tmux wait-for")
+		b.Must("syl-tmux", "send", "--keys", "Tab", "--until", "wait-for --regex", "--", "--reg")
+		b.Must("syl-tmux", "close")
+	}
+	r := b.Run("fish", "--no-config", "-c", "source "+prefix()+"/share/fish/vendor_completions.d/syl-tmux.fish; complete -C 'syl-tmux wait-f'; complete -C 'syl-tmux wait-for --reg'")
+	if !regexp.MustCompile(`^wait-for\t.*\n--regex\n$`).MatchString(r.Stdout) {
+		t.Errorf("fish: %s%s", r.Stdout, r.Stderr)
+	}
+}
+
+func TestTheDemoRuns(t *testing.T) {
+	b := installed(t)
+	b.Env = append(b.Env, "TMPDIR=")
+	r := b.Run(checkout + "/scripts/demo.sh")
+	_, dir, _ := strings.Cut(strings.TrimSpace(r.Stdout), "The files are in ")
+	if r.Exit != 0 || dir == "" {
+		t.Fatalf("exit %d: %s%s", r.Exit, r.Stdout, r.Stderr)
+	}
+	defer os.RemoveAll(filepath.Dir(dir))
+	if !strings.HasPrefix(read(t, dir+"/desktop.png"), "\x89PNG") || !strings.Contains(r.Stdout, "Zoë 日本 in Norway") {
+		t.Errorf("no picture, or no order:\n%s", r.Stdout)
+	}
+}
+
+// The make commands are the ones that run these tests.
+func TestTheReadmesCommandsWork(t *testing.T) {
+	b := installed(t)
+	b.Write("names.txt", "b\na\n")
+	turns := []chat.Call{
+		{Name: "cli_run", Arguments: `{"shell":"sort -o names.txt names.txt"}`}, {Name: "done", Arguments: `{"summary":"Sorted.","evidence":"exit 0"}`},
+		{Name: "verdict", Arguments: `{"complete":true,"quotes":["confirmed"]}`},
+	}
+	model := chattest.Serve(t, chattest.OpenAI, func(chat.Request) chattest.Turn {
+		turn := chattest.Turn{Calls: turns[:1]}
+		turns = turns[min(1, len(turns)-1):]
+		return turn
+	})
+	b.Env = append(b.Env, model.Env...)
+	for _, line := range regexp.MustCompile(`(?m)^    (\S.*)$`).FindAllStringSubmatch(read(t, checkout+"/README.md"), -1) {
+		if strings.HasPrefix(line[1], "make ") {
+			continue
+		}
+		if r := b.Run("bash", "-o", "pipefail", "-c", line[1]); r.Exit != 0 {
+			t.Errorf("%s: exit %d: %s%s", line[1], r.Exit, r.Stdout, r.Stderr)
+		}
+	}
+	if got := b.Read("notes.txt") + b.Read("names.txt"); got != "hello\na\nb\n" || !strings.Contains(b.Read(".mcp.json"), prefix()+"/bin/syl-mcp") {
+		t.Errorf("they left %q", got)
+	}
+}
+
+func TestTheManualsLinksLeadSomewhere(t *testing.T) {
+	pages, _ := filepath.Glob(checkout + "/docs/*.md")
+	for _, page := range append(pages, checkout+"/README.md") {
+		for _, link := range regexp.MustCompile(`\]\(([^:)#]*)(?:#([^)]*))?\)`).FindAllStringSubmatch(read(t, page), -1) {
+			target := page
+			if link[1] != "" {
+				target = filepath.Join(filepath.Dir(page), link[1])
+			}
+			text, err := os.ReadFile(target)
+			if err != nil || (link[2] != "" && !regexp.MustCompile(`(?mi)^#+ `+strings.ReplaceAll(link[2], "-", `\W+`)+`$`).Match(text)) {
+				t.Errorf("%s: %s leads nowhere", filepath.Base(page), link[0])
+			}
+		}
+	}
+}
+
+func TestTheManualNamesEveryVariable(t *testing.T) {
+	pages, _ := filepath.Glob(checkout + "/docs/*.md")
+	var manual string
+	for _, page := range pages {
+		manual += read(t, page)
+	}
+	used, _ := exec.Command("grep", "-rhoE", "--include=*.go", "--exclude=*_test.go", "--exclude-dir=*test", `"SYL_[A-Z_]*[A-Z]["=]`,
+		checkout+"/lib", checkout+"/tools", checkout+"/mcp").Output()
+	names := strings.Fields(strings.NewReplacer(`"`, "", "=", "").Replace(string(used)))
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		if !regexp.MustCompile(`\b` + name + `\b`).MatchString(manual) {
+			t.Errorf("no page has %s", name)
+		}
+	}
+	if len(names) < 30 {
+		t.Errorf("only %d were found", len(names))
+	}
+}
