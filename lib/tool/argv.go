@@ -133,7 +133,23 @@ func (cl *commandLine) parseFlags(args []string, fields []field.Field) error {
 		}
 		cl.request = jsonobj.Add(cl.request, f.Name, value)
 	}
+	if cl.piped {
+		cl.leaveRefToStdin(fields)
+	}
 	return nil
+}
+
+// leaveRefToStdin reads "fill VALUE -": where an op takes a ref and then something that it requires, a lone
+// operand is the second.
+func (cl *commandLine) leaveRefToStdin(fields []field.Field) {
+	args, lone := slices.DeleteFunc(slices.Clone(fields), func(f field.Field) bool { return !f.Arg }), gjson.GetBytes(cl.request, "ref")
+	if len(args) < 2 || args[0].Name != "ref" || !args[1].Required || !lone.Exists() || gjson.GetBytes(cl.request, args[1].Name).Exists() {
+		return
+	}
+	if isWordList(args[1]) {
+		lone.Raw = "[" + lone.Raw + "]"
+	}
+	cl.request = jsonobj.Add(jsonobj.Filter(cl.request, func(name string, _ gjson.Result) bool { return name != "ref" }), args[1].Name, []byte(lone.Raw))
 }
 
 // isWordList reports whether a field is a list of strings, which argv gives one flag at a time.

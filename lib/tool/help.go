@@ -23,7 +23,7 @@ func (t *Tool) describe() wire.Description {
 	for _, op := range t.offered(false) {
 		spec, fields := op.spec, op.fields(t)
 		described := wire.OpDescription{
-			Name: spec.Name, Summary: spec.Summary, Kind: spec.Kind, Core: spec.Core, Alias: spec.Alias,
+			Name: spec.Name, Summary: spec.Summary, Kind: spec.Kind, Core: spec.Core, Seldom: spec.Seldom, Alias: spec.Alias,
 			Operator: spec.Operator, Click: spec.Click, Look: spec.Look, Harmless: spec.Harmless, Example: spec.Example, Schema: field.Schema(fields),
 		}
 		for _, f := range fields {

@@ -34,7 +34,7 @@ func buildAndRun(m *testing.M, binaries []string) (code int, err error) {
 	}
 	defer os.RemoveAll(binDir)
 	if i := slices.Index(binaries, All); i >= 0 {
-		listed, err := exec.Command("go", "list", "-find", "work").Output()
+		listed, err := exec.Command("go", "list", "-e", "-find", "work").Output()
 		if err != nil {
 			return 1, err
 		}

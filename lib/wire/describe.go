@@ -33,6 +33,8 @@ type OpDescription struct {
 	Summary string `json:"summary"`
 	Kind    Kind   `json:"kind"`
 	Core    bool   `json:"core"`
+	// Seldom ops are listed only by the MCP profile full. The others reach them through call.
+	Seldom bool `json:"seldom,omitempty"`
 	// Alias replaces prefix and name as the name that models use.
 	Alias string `json:"alias,omitempty"`
 	// Operator ops are refused to models.

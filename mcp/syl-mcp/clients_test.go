@@ -2,7 +2,6 @@ package main
 
 import (
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -48,7 +47,8 @@ func TestTheInspectorAcceptsEveryProfile(t *testing.T) {
 			b := tooltest.New(t)
 			b.Env = append(b.Env, "SYL_MCP_PROFILE="+profile)
 			// It lists the tools, and checks the listing against the protocol's schema, before it calls one.
-			r := b.Run("node", slices.Concat([]string{inspector + "/index.js", "syl-mcp"}, strings.Fields("--method tools/call --tool-name status"))...)
+			// It finds its own package.json only from its own folder.
+			r := b.Shell("cd '" + inspector + "' && node index.js syl-mcp --method tools/call --tool-name status")
 			if r.Exit != 0 || !strings.HasPrefix(gjson.Get(r.Stdout, "content.0.text").Str, "confirmed profile="+profile) {
 				t.Errorf("exit %d: %s%s", r.Exit, r.Stdout, r.Stderr)
 			}

@@ -4,9 +4,9 @@ trap 'syl-browse close >/dev/null' EXIT
 cp "${BASH_SOURCE[0]%/*}/order.html" .
 
 step 'syl-browse open ./order.html --text'
-step 'syl-browse find Name --role textbox | syl-browse fill --value "Zoë 日本" --text -'
-step 'syl-browse find Country --role combobox | syl-browse select --option Norway --text -'
+step 'syl-browse find Name --role textbox | syl-browse fill "Zoë 日本" --text -'
+step 'syl-browse find Country --role combobox | syl-browse select Norway --text -'
 # A refusal: the field is read-only, so nothing is sent, and the exit code says so.
-step '! syl-browse find Account --role textbox | syl-browse fill --value X-1 --text -'
+step '! syl-browse find Account --role textbox | syl-browse fill X-1 --text -'
 step 'syl-browse find "Place order" | syl-browse click --until "Thank you" --text -'
 step 'syl-browse assert "Zoë 日本 in Norway" --url "country=Norway" --text'

@@ -40,9 +40,12 @@ func (s *service) build(name string) *server.MCPServer {
 	}
 	s.server = server.NewMCPServer(name, tool.Version, server.WithInstructions(client.Guide(s.ops)),
 		server.WithToolCapabilities(false), server.WithResourceCapabilities(false, false), server.WithRecovery())
+	unlisted := false
 	for _, op := range s.ops {
-		if s.profile != "core" || op.Core {
+		if s.profile == "full" || op.Core || (s.profile != "core" && !op.Seldom) {
 			s.add(op.Listing(s.profile != "full"), annotate(op), s.direct(op))
+		} else {
+			unlisted = true
 		}
 	}
 	// Hints that are left out mean: not read-only, destructive, open world.
@@ -50,7 +53,7 @@ func (s *service) build(name string) *server.MCPServer {
 	s.add(statusListing, local, s.status)
 	s.add(client.Builtin(client.HelpName), local, s.help)
 	s.add(client.Builtin(client.StepsName), mcp.ToolAnnotation{ReadOnlyHint: new(false), DestructiveHint: new(true)}, s.steps)
-	if s.profile == "core" {
+	if unlisted {
 		s.add(client.Builtin(client.CallName), mcp.ToolAnnotation{ReadOnlyHint: new(false), DestructiveHint: new(true)}, s.call)
 	}
 	s.addResources()

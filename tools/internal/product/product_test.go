@@ -131,7 +131,8 @@ func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 			if link[1] != "" {
 				target = filepath.Join(filepath.Dir(page), link[1])
 			}
-			text, err := os.ReadFile(target)
+			_, err := os.Stat(target)
+			text, _ := os.ReadFile(target)
 			if err != nil || (link[2] != "" && !regexp.MustCompile(`(?mi)^#+ `+strings.ReplaceAll(link[2], "-", `\W+`)+`$`).Match(text)) {
 				t.Errorf("%s: %s leads nowhere", filepath.Base(page), link[0])
 			}
