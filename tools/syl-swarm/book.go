@@ -1,0 +1,221 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/syl-swarm/queue"
+)
+
+// beats is how many reports a worker sends within lost-after, and how many it may miss.
+const beats = 6
+
+// book is where each task is decided, once. It holds only the tasks that are open: a report about any
+// other is turned down, whether that task has its result or was never issued.
+type book struct {
+	ceiling float64
+	// changed is signalled when there may be a result to print, or room for a task.
+	changed chan struct{}
+
+	mu      sync.Mutex
+	open    map[int]*entry
+	settled []wire.Result
+	cost    float64
+	// stopped is why no more tasks start. With interrupt, those that run are stopped too.
+	stopped   *refusal
+	interrupt bool
+}
+
+type entry struct {
+	queue.Task
+	// attempt is empty until the task is claimed.
+	attempt, worker string
+	cost            float64
+	missed          int
+}
+
+// refusal is the ending of a task that syl-agent gave no result for.
+type refusal struct {
+	state           wire.State
+	outcome, reason string
+	err             *wire.Error
+}
+
+var (
+	byStop    = &refusal{wire.Cancelled, "stopped", "interrupted", wire.Errorf(wire.CodeCancelled, "the swarm was stopped")}
+	byHalt    = &refusal{wire.Failed, "stopped", "halted", wire.Errorf(wire.CodeHalted, "syl is halted").WithHint("a person lifts it with: syl-lease resume")}
+	byCeiling = &refusal{wire.Failed, "stopped", "max_cost_usd", wire.Errorf("max_cost_usd", "the swarm has reached its cost ceiling").WithHint("raise --max-cost if need be")}
+)
+
+func failure(reason string, err error) *refusal {
+	return &refusal{wire.Failed, "failed", reason, wire.AsError(err)}
+}
+
+func doubt(reason, format string, args ...any) *refusal {
+	err := wire.Errorf(wire.CodeUnavailable, format, args...).WithHint("it is not run again: see what it did with syl-ledger show RUN, on that worker's machine")
+	return &refusal{wire.Indeterminate, "indeterminate", reason, err}
+}
+
+func (r *refusal) result(cost float64) wire.Result {
+	fields := fmt.Appendf(nil, `{"outcome":%q,"reason":%q,"cost_usd":%s}`, r.outcome, r.reason, strconv.FormatFloat(cost, 'f', -1, 64))
+	return wire.Result{Op: "task", State: r.state, Error: r.err, Fields: fields}
+}
+
+func runName(t queue.Task) string { return fmt.Sprint(t.Swarm, "-", t.N) }
+
+func label(t queue.Task) string { return brief(cmp.Or(t.Task, t.Replay), 120) }
+
+// numbered adds to a task's result what the swarm knows of it. A task with no worker never started.
+func numbered(r wire.Result, t queue.Task, worker string) wire.Result {
+	own := struct {
+		Input   string `json:"input"`
+		Started bool   `json:"started"`
+		Worker  string `json:"worker,omitempty"`
+		Run     string `json:"run,omitempty"`
+	}{label(t), worker != "", worker, ""}
+	if own.Started {
+		own.Run = runName(t)
+	}
+	fields, _ := wire.Marshal(own)
+	if len(r.Fields) > len("{}") {
+		fields = slices.Concat(fields[:len(fields)-1], []byte(","), r.Fields[1:])
+	}
+	r.ID, r.Fields = wire.ID(strconv.Itoa(t.N)), fields
+	return r
+}
+
+func newBook(ceiling, spent float64) *book {
+	b := &book{ceiling: ceiling, changed: make(chan struct{}, 1), open: map[int]*entry{}}
+	b.charge(&entry{}, spent)
+	return b
+}
+
+func (b *book) signal() {
+	select {
+	case b.changed <- struct{}{}:
+	default:
+	}
+}
+
+func (b *book) settle(e *entry, r wire.Result) {
+	delete(b.open, e.N)
+	b.settled = append(b.settled, numbered(r, e.Task, e.worker))
+	b.signal()
+}
+
+func (b *book) turnDown(e *entry) {
+	why := *b.stopped
+	why.err = &wire.Error{Code: why.err.Code, Message: "never started: " + why.err.Message, Hint: why.err.Hint}
+	b.settle(e, why.result(0))
+}
+
+// enter opens a task, and reports whether it is to be published. After a stop it has its result at once.
+func (b *book) enter(t queue.Task) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.open[t.N] = (&entry{Task: t}); b.stopped != nil {
+		b.turnDown(b.open[t.N])
+	}
+	return b.stopped == nil
+}
+
+// answer gives a task to the first attempt that asks, and takes a result from that attempt alone.
+func (b *book) answer(r queue.Report) queue.Answer {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	e := b.open[r.N]
+	if e != nil && e.attempt == "" && r.Result == nil {
+		e.attempt, e.worker = r.Attempt, cmp.Or(brief(r.Worker, 80), "unnamed")
+		b.signal()
+	}
+	if e == nil || e.attempt != r.Attempt {
+		return queue.Answer{}
+	}
+	if e.missed = 0; r.Result != nil {
+		r.CostUSD = max(r.CostUSD, gjson.GetBytes(r.Result.Fields, "cost_usd").Num)
+		b.settle(e, *r.Result)
+	}
+	b.charge(e, r.CostUSD)
+	return queue.Answer{Yours: true, Stop: b.interrupt, OverCeiling: b.cost >= b.ceiling}
+}
+
+func (b *book) charge(e *entry, total float64) {
+	if total > e.cost {
+		b.cost, e.cost = math.Round((b.cost+total-e.cost)*1e8)/1e8, total
+	}
+	if b.cost >= b.ceiling {
+		b.refuseRest(byCeiling)
+	}
+}
+
+func (b *book) refuseRest(why *refusal) {
+	if b.stopped == nil {
+		b.stopped = why
+		for _, e := range b.where(func(e *entry) bool { return e.attempt == "" }) {
+			b.turnDown(e)
+		}
+		b.signal()
+	}
+}
+
+func (b *book) where(test func(*entry) bool) []*entry {
+	entries := slices.DeleteFunc(slices.Collect(maps.Values(b.open)), func(e *entry) bool { return !test(e) })
+	slices.SortFunc(entries, func(x, y *entry) int { return x.N - y.N })
+	return entries
+}
+
+// stop turns down every task that has not started, and has the others interrupted.
+func (b *book) stop(why *refusal) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.interrupt = true
+	b.refuseRest(why)
+}
+
+// tick gives up the tasks whose workers have been silent for too long. Silence is counted in ticks, not
+// in time, so that a swarm which was itself held up blames nobody; nor does one that cannot hear, unless
+// it is stopping.
+func (b *book) tick(connected bool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, e := range b.where(func(e *entry) bool { return e.attempt != "" }) {
+		if e.missed++; !connected && !b.interrupt {
+			e.missed = 0
+		} else if e.missed > beats {
+			b.settle(e, doubt("worker_lost", "its worker %s vanished after starting it", e.worker).result(e.cost))
+		}
+	}
+}
+
+// standing is the book at one moment.
+type standing struct {
+	// waiting tasks have not been claimed.
+	waiting []queue.Task
+	running int
+	cost    float64
+}
+
+func (b *book) standing() (s standing) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, e := range b.where(func(e *entry) bool { return e.attempt == "" }) {
+		s.waiting = append(s.waiting, e.Task)
+	}
+	s.running, s.cost = len(b.open)-len(s.waiting), b.cost
+	return s
+}
+
+func (b *book) takeResults() (results []wire.Result) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	results, b.settled = b.settled, nil
+	return results
+}

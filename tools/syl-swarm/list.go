@@ -1,0 +1,139 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/agent"
+	"github.com/syl-tools/syl/tools/syl-swarm/queue"
+)
+
+const maxTasks = 1_000_000
+
+// list is a swarm's tasks. All are checked before any starts; meanwhile they wait in a nameless file, so
+// that a long list takes no more memory than a short one.
+type list struct {
+	// defaults fill what a task leaves out.
+	defaults queue.Work
+	total    int
+	// needsModel is true unless all are replays.
+	needsModel bool
+
+	file *os.File
+	out  *bufio.Writer
+	in   *json.Decoder
+}
+
+func newList(defaults queue.Work) (*list, error) {
+	file, err := os.CreateTemp("", "syl-swarm")
+	if err != nil {
+		return nil, err
+	}
+	return &list{defaults: defaults, file: file, out: bufio.NewWriter(file)}, os.Remove(file.Name())
+}
+
+func (l *list) add(w queue.Work) (err error) {
+	w.Task, w.Write = strings.TrimSpace(w.Task), w.Write || (l.defaults.Write && w.Host == "")
+	w.Target, w.Host, w.Check = cmp.Or(w.Target, l.defaults.Target), cmp.Or(w.Host, l.defaults.Host), cmp.Or(w.Check, l.defaults.Check)
+	switch {
+	case (w.Task == "") == (w.Replay == "") || w.Script != "":
+		return errors.New("a task is either some words or a file to replay")
+	case w.Write && w.Host == "":
+		return errors.New("write goes with host")
+	case w.Replay != "":
+		if w.Script, err = readScript(w.Replay); err != nil {
+			return err
+		}
+	}
+	if err := agent.CheckTarget(w.Target); err != nil {
+		return err
+	}
+	line, _ := wire.Marshal(w)
+	if l.total++; len(line) > queue.MaxTask || l.total > maxTasks {
+		return fmt.Errorf("a swarm takes up to %d tasks, of up to %d KiB each", maxTasks, queue.MaxTask>>10)
+	}
+	l.needsModel = l.needsModel || w.Task != ""
+	_, err = l.out.Write(line)
+	return err
+}
+
+func readScript(path string) (string, error) {
+	if info, err := os.Stat(path); err == nil && (info.Size() > queue.MaxTask || !info.Mode().IsRegular()) {
+		return "", fmt.Errorf("%s is not a file of up to %d KiB", path, queue.MaxTask>>10)
+	}
+	if err := agent.CheckScript(path); err != nil {
+		return "", err
+	}
+	script, err := os.ReadFile(path)
+	return string(script), err
+}
+
+// addFile reads a task from each line: its words, or an object. "-" is stdin.
+func (l *list) addFile(path string) (err error) {
+	file := os.Stdin
+	if path != "-" {
+		if file, err = os.Open(path); err != nil {
+			return err
+		}
+		defer file.Close()
+	}
+	for lines := wire.NewLineReader(file, queue.MaxTask); ; {
+		line, err := lines.Next()
+		switch {
+		case errors.Is(err, io.EOF):
+			return nil
+		case errors.Is(err, wire.ErrLineTooLong):
+			err = fmt.Errorf("the line is over %d KiB", queue.MaxTask>>10)
+		case err == nil:
+			err = l.addLine(line, filepath.Dir(path))
+		}
+		if err != nil {
+			return fmt.Errorf("%s:%d: %w", path, lines.Line(), err)
+		}
+	}
+}
+
+func (l *list) addLine(line []byte, dir string) error {
+	var w queue.Work
+	switch {
+	case !utf8.Valid(line) || bytes.ContainsRune(line, 0):
+		return errors.New("this is not UTF-8 text: save the file as UTF-8")
+	case line[0] == '#':
+		return nil
+	case line[0] == '[' && (len(line) == 1 || json.Valid(line)):
+		return errors.New("write one task on each line, not a JSON list")
+	case line[0] == '{':
+		decoder := json.NewDecoder(bytes.NewReader(line))
+		decoder.DisallowUnknownFields()
+		if err := decoder.Decode(&w); err != nil || !json.Valid(line) {
+			return fmt.Errorf("not one object of task or replay, target, host, write and check: %w", cmp.Or(err, errors.New("more follows it")))
+		}
+		if w.Replay != "" && !filepath.IsAbs(w.Replay) {
+			w.Replay = filepath.Join(dir, w.Replay)
+		}
+	case json.Unmarshal(line, &w.Task) != nil || w.Task == "": // not in quotes
+		w.Task = string(line)
+	}
+	return l.add(w)
+}
+
+// rewind ends the adding.
+func (l *list) rewind() error {
+	l.in = json.NewDecoder(io.NewSectionReader(l.file, 0, 1<<62))
+	return l.out.Flush()
+}
+
+func (l *list) next() (w queue.Work, err error) {
+	err = l.in.Decode(&w)
+	return w, err
+}

@@ -1,0 +1,150 @@
+// Command syl-swarm runs many tasks at once, on one machine or on many.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+	"golang.org/x/term"
+
+	"github.com/syl-tools/syl/lib/control"
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/syl-swarm/queue"
+)
+
+const examples = `Runs many tasks at once. Progress goes to stderr; a result for each task, and then a summary, to stdout.
+
+  syl-swarm --task "check the pricing page" --task "check the docs" --workers 2
+  syl-swarm --tasks tasks.txt --max-cost 10
+  syl-swarm --yes --replay signup.ndjson --replay checkout.ndjson
+  syl-swarm --goal "find dead links on each of our three sites"
+  syl-swarm worker --nats tls://queue:4222 --nats-creds worker.creds
+
+Exit: the worst of its tasks, in the order 125 in doubt, 130 stopped, 2 needs a person, 1 failed, 0; 64 for bad usage.`
+
+const maxWorkers = 256
+
+type flags struct {
+	Run    runFlags    `cmd:"" default:"withargs" help:"Run tasks; the word may be left out"`
+	Worker workerFlags `cmd:"" help:"Run the tasks of any swarm on a NATS server, until stopped"`
+	Stop   stopFlags   `cmd:"" help:"Stop a swarm of this machine, as Ctrl-C would"`
+
+	Text     bool `help:"Print results as text"`
+	JSON     bool `name:"json" help:"Print results as JSON, even on a terminal"`
+	Describe bool `hidden:""`
+	Version  bool `help:"Print the version"`
+}
+
+func main() {
+	var f flags
+	parsed, err := kong.Must(&f, kong.Name("syl-swarm"), kong.Description(examples), kong.WithHyphenPrefixedParameters(true)).Parse(os.Args[1:])
+	out := printer{text: !f.JSON && (f.Text || term.IsTerminal(int(os.Stdout.Fd())))}
+	// Caught, SIGPIPE becomes an error of the write, which stops the swarm in good order.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	signals := []os.Signal{syscall.SIGINT, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) {
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, _ := signal.NotifyContext(context.Background(), signals...)
+	var result wire.Result
+	switch {
+	case err != nil:
+		err = usage("%v", err)
+	case f.Version:
+		fmt.Println("syl-swarm", tool.Version)
+		return
+	case f.Describe:
+		fmt.Println(`{"v":1,"tool":"swarm","summary":"many tasks at once","ops":[]}`)
+		return
+	case parsed.Command() == "worker":
+		result, err = f.Worker.run(ctx, out)
+	case strings.HasPrefix(parsed.Command(), "stop"):
+		result, err = f.Stop.run()
+	default:
+		result, err = f.Run.run(ctx, out)
+	}
+	if err != nil {
+		if result = (wire.Result{State: wire.Failed, Error: wire.AsError(err)}); result.Error.Code == wire.CodeCancelled {
+			result.State = wire.Cancelled
+		}
+		if !out.text {
+			progress("%s", result.Error.Message)
+		}
+	}
+	_ = out.print(result) // the exit code says it too
+	os.Exit(result.ExitCode())
+}
+
+func usage(format string, args ...any) error {
+	return &wire.Error{Code: wire.CodeInvalid, Message: fmt.Sprintf(format, args...), Hint: "see syl-swarm run --help", Usage: true}
+}
+
+// checkOperator refuses what syl-agent would refuse of every task.
+func checkOperator(workers int, yes bool) error {
+	switch {
+	case workers < 0 || workers > maxWorkers:
+		return usage("--workers is at most %d", maxWorkers)
+	case yes && os.Getenv("SYL_ALLOW_REAL") == "1":
+		return wire.Errorf(wire.CodeDenied, "--yes is refused while the real desktop is within reach").WithHint("unset SYL_ALLOW_REAL, or approve each action")
+	}
+	return tool.CheckSettings()
+}
+
+type workerFlags struct {
+	Workers int  `default:"1" placeholder:"N" help:"How many tasks to run at once"`
+	Yes     bool `help:"Approve whatever would be asked, for everyone who can reach the queue"`
+	queue.Address
+}
+
+func (f *workerFlags) run(ctx context.Context, out printer) (wire.Result, error) {
+	if f.URL == "" || f.Workers == 0 {
+		return wire.Result{}, usage("a worker needs --nats, and --workers of at least 1")
+	}
+	if err := checkOperator(f.Workers, f.Yes); err != nil {
+		return wire.Result{}, err
+	}
+	q, err := queue.Open(ctx, f.Address)
+	if err != nil {
+		return wire.Result{}, err
+	}
+	defer q.Close()
+	w, err := newWorker(q, f.Yes)
+	if err != nil {
+		return wire.Result{}, err
+	}
+	w.log = &out
+	progress("worker %s has joined the queue %s, for %d at once", w.name, f.Queue, f.Workers)
+	w.work(ctx, f.Workers)
+	return wire.Result{Op: "worker", State: wire.Confirmed}, q.Closed()
+}
+
+type stopFlags struct {
+	Swarm string `arg:"" optional:"" help:"Its name; by default the only one"`
+}
+
+const leasePrefix = "swarm:"
+
+func (f *stopFlags) run() (wire.Result, error) {
+	holders, err := control.Holders()
+	var names []string
+	for _, holder := range holders {
+		if name, isSwarm := strings.CutPrefix(holder.Name, leasePrefix); isSwarm && (f.Swarm == "" || f.Swarm == name) {
+			names = append(names, name)
+		}
+	}
+	switch {
+	case err != nil:
+		return wire.Result{}, err
+	case len(names) == 0:
+		return wire.Result{}, wire.Errorf(wire.CodeNotFound, "no such swarm is running on this machine")
+	case len(names) > 1:
+		return wire.Result{}, wire.Errorf(wire.CodeAmbiguous, "several swarms are running").WithHint("name one of %s", strings.Join(names, ", "))
+	}
+	return wire.Result{Op: "stop", State: wire.Confirmed, Text: names[0] + " was told to stop"}, control.Interrupt(leasePrefix + names[0])
+}

@@ -1,0 +1,69 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+)
+
+// printer writes results to stdout, each in one write.
+type printer struct{ text bool }
+
+func (p printer) print(r wire.Result) error {
+	r.V, r.Tool = wire.Version, "swarm"
+	line, err := r.MarshalJSON()
+	if p.text {
+		line = []byte(view(r))
+	}
+	if err == nil {
+		_, err = os.Stdout.Write(append(line, '\n'))
+	}
+	return err
+}
+
+func view(r wire.Result) string {
+	var lines []string
+	indent := ""
+	if r.ID != "" {
+		indent, lines = "    ", []string{fmt.Sprintf("%-3s %s: %s", r.ID.String(), outcome(r), gjson.GetBytes(r.Fields, "input").Str)}
+	}
+	said := []string{r.Text}
+	if r.Error != nil && r.Op != "summary" {
+		said = []string{r.Error.Message, r.Error.Hint}
+	}
+	if r.Cleanup != nil {
+		said = append(said, "cleanup: "+r.Cleanup.Message)
+	}
+	for line := range strings.Lines(strings.Join(said, "\n")) {
+		if line = strings.TrimSpace(line); line != "" {
+			lines = append(lines, indent+line)
+		}
+	}
+	for i := range lines {
+		lines[i] = wire.Printable(lines[i])
+	}
+	return cmp.Or(strings.Join(lines, "\n"), string(r.State))
+}
+
+// outcome is syl-agent's word for how a task ended.
+func outcome(r wire.Result) string {
+	return cmp.Or(gjson.GetBytes(r.Fields, "outcome").Str, string(r.State))
+}
+
+func progress(format string, args ...any) {
+	fmt.Fprintln(os.Stderr, wire.Printable(tool.Redact(fmt.Sprintf(format, args...))))
+}
+
+// brief is the start of a text, on one line and without secrets.
+func brief(text string, limit int) string {
+	if text = strings.Join(strings.Fields(tool.Redact(text)), " "); len(text) > limit {
+		return strings.ToValidUTF8(text[:limit], "") + "…"
+	}
+	return text
+}

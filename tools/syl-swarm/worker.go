@@ -1,0 +1,153 @@
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/syl-tools/syl/lib/client"
+	"github.com/syl-tools/syl/lib/control"
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/syl-swarm/queue"
+)
+
+const retryPause = 200 * time.Millisecond
+
+// worker takes tasks from the queue, and has syl-agent run each.
+type worker struct {
+	queue       *queue.Queue
+	name, agent string
+	yes         bool
+	// swarm is set for the workers of a swarm's own process, which take no other's tasks. Any other
+	// worker has a log, for its results.
+	swarm string
+	log   *printer
+}
+
+func newWorker(q *queue.Queue, yes bool) (*worker, error) {
+	host, _ := os.Hostname() // the pid alone still names it
+	agent, err := client.Beside("syl-agent")
+	return &worker{queue: q, name: fmt.Sprint(host, ":", os.Getpid()), agent: agent, yes: yes}, err
+}
+
+// work runs some tasks at once. When ctx ends it interrupts them, and returns once they are reported.
+func (w *worker) work(ctx context.Context, atOnce int) {
+	var slots sync.WaitGroup
+	for range atOnce {
+		slots.Go(func() { w.receive(ctx) })
+	}
+	slots.Wait()
+}
+
+func (w *worker) receive(ctx context.Context) {
+	var said string
+	for receiver := w.queue.Receiver(); ctx.Err() == nil && w.queue.Closed() == nil; {
+		var d *queue.Delivery
+		err := control.Halted()
+		if err == nil {
+			d, err = receiver.Next(ctx)
+		}
+		switch {
+		case d != nil:
+			said = ""
+			w.take(ctx, d)
+		case err != nil && ctx.Err() == nil:
+			if w.log != nil && said != err.Error() {
+				said = err.Error()
+				progress("waiting: %s", said)
+			}
+			pause(ctx, retryPause)
+		}
+	}
+}
+
+func pause(ctx context.Context, d time.Duration) {
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
+	}
+}
+
+func (w *worker) take(ctx context.Context, d *queue.Delivery) {
+	if (w.swarm != "" && d.Swarm != w.swarm) || ctx.Err() != nil || control.Halted() != nil {
+		d.Pass()
+		return
+	}
+	a := &attempt{worker: w, Task: d.Task, report: queue.Report{N: d.N, Attempt: rand.Text(), Worker: w.name}}
+	// A claim is seen through even by a worker that is leaving: if it was granted, a result is owed.
+	owed := context.WithoutCancel(ctx)
+	answer, err := w.queue.Tell(owed, d.Swarm, a.report)
+	if err != nil && !errors.Is(err, queue.ErrNoSwarm) {
+		answer, _ = a.tell(owed, nil)
+	}
+	// A swarm that was only out of reach publishes the task again.
+	if d.Remove(); !answer.Yours {
+		return
+	}
+	progress("%s started: %s", runName(d.Task), label(d.Task))
+	result := a.run(ctx, answer)
+	if w.log != nil {
+		_ = w.log.print(numbered(result, d.Task, w.name)) // the swarm's copy is the one that counts
+	}
+	if _, err := a.tell(owed, &result); err != nil {
+		progress("%s: its result did not reach the swarm: %v", runName(d.Task), err)
+	}
+}
+
+// attempt is one worker's try at a task.
+type attempt struct {
+	*worker
+	queue.Task
+
+	mu     sync.Mutex
+	report queue.Report
+}
+
+// tell repeats a report until it is answered, or the swarm has been silent for too long.
+func (a *attempt) tell(ctx context.Context, result *wire.Result) (queue.Answer, error) {
+	a.mu.Lock()
+	report := a.report
+	a.mu.Unlock()
+	report.Result = result
+	lostAfter := time.Duration(a.LostAfter)
+	for deadline := time.Now().Add(lostAfter); ; pause(ctx, retryPause) {
+		// One lost message must not use up all the silence that the swarm allows.
+		try, cancel := context.WithTimeout(ctx, lostAfter/2)
+		answer, err := a.queue.Tell(try, a.Swarm, report)
+		if cancel(); err == nil || ctx.Err() != nil || time.Now().After(deadline) {
+			return answer, err
+		}
+	}
+}
+
+// run keeps the swarm told while the agent works, and interrupts it if the swarm stops, disowns it or is gone.
+func (a *attempt) run(ctx context.Context, first queue.Answer) wire.Result {
+	ctx, interrupt := context.WithCancel(ctx)
+	defer interrupt()
+	defer a.queue.OnStop(a.Swarm, interrupt)()
+	heed := func(answer queue.Answer, _ error) queue.Answer {
+		if !answer.Yours || answer.Stop {
+			interrupt()
+		}
+		return answer
+	}
+	heed(first, nil)
+	// It beats on after an interrupt, for as long as the agent takes to wind up.
+	alive, ended := context.WithCancel(context.WithoutCancel(ctx))
+	defer ended()
+	go func() {
+		for pause(alive, time.Duration(a.LostAfter)/beats); alive.Err() == nil; pause(alive, time.Duration(a.LostAfter)/beats) {
+			heed(a.tell(alive, nil))
+		}
+	}()
+	return a.runAgent(ctx, func(cost float64) bool {
+		a.mu.Lock()
+		a.report.CostUSD = cost
+		a.mu.Unlock()
+		return !heed(a.tell(ctx, nil)).OverCeiling
+	})
+}
