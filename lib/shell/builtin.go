@@ -1,12 +1,13 @@
 package shell
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/syl-tools/syl/lib/shell/internal/dialect"
 )
 
-// testBuiltin reads test and [, whose one danger is that bash's -v runs the commands in a subscript.
+// testBuiltin reads test and [, whose danger is that bash's -v and zsh's -t run the commands in a subscript.
 func (c *call) testBuiltin() {
 	c.proven = true
 	args := c.args[1:]
@@ -28,10 +29,20 @@ func (c *call) testBuiltin() {
 			c.misfit(c.show(w) + " could expand to -v and a subscript, which bash runs as code: quote it")
 		case mayAsk && (!next.exact() || strings.Contains(next.text, "[")):
 			c.misfit("-v evaluates a subscript in the name as code")
+		case (w.text == "-t" || (mayAsk && !w.exact())) && mayBeExpression(args[i+1:]):
+			c.misfit("zsh evaluates what follows -t as code, unless it is a number")
 		case w.exact() && w.mayBeOption() && !isDigits(w.text[1:]) && i != len(args)-1:
 			c.take(option{name: w.text}, false, nil)
 		}
 	}
+}
+
+// mayBeExpression reports whether the first of the words could be an operand that names a variable.
+func mayBeExpression(words []word) bool {
+	if len(words) == 0 || strings.Trim(words[0].text, "0123456789=!<>()") == "" {
+		return false
+	}
+	return len(words) == 1 || !listed("-eq -ne -lt -le -gt -ge -nt -ot -ef -a -o", words[0].text)
 }
 
 func (c *call) printf() {
@@ -51,4 +62,14 @@ func (c *call) printf() {
 		return
 	}
 	c.code(args[0], dialect.Printf)
+	numeric := dialect.PrintfNumbers(args[0].text)
+	if !slices.Contains(numeric, true) {
+		return
+	}
+	for i, w := range args[1:] {
+		isNumber := strings.Trim(w.text, "+-.0123456789") == "" || (w.node != nil && w.pattern == "" && c.isNumeric(w.node.Parts))
+		if !isNumber && (numeric[i%len(numeric)] || w.many || w.splits) {
+			c.misfit("zsh evaluates " + c.show(w) + " as code where the format takes a number: use %s")
+		}
+	}
 }

@@ -21,9 +21,9 @@ func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\'
 
 // In the sandbox, $x is -oout, $y is a subscript that runs a program, and the folder has files named like options.
 var (
-	traps = []string{`*`, `"$x"`, `$x`, `"$y"`, `--`, `-`, `out`, `-oout`, `-o`, `-i`, `-w`, `--output=out`, `{a.txt,-oout}`, `dir/*`, `''`, `canary`, `-- -oout`, `-- *`}
+	traps = []string{`*`, `"$x"`, `$x`, `"$y"`, `--`, `-`, `out`, `-oout`, `-o`, `-i`, `-w`, `--output=out`, `{a.txt,-oout}`, `dir/*`, `''`, `canary`, `-- -oout`, `-- *`, `>&-`, `/dev/stdout`}
 	texts = []string{
-		"a.txt", "b.txt", "dir", "a", "1", "out", "canary", "a.tar", "a.tgz", "a.zip", "a.gz", "a.json", ".", "./*.txt", "-oout", `"$x"`, "/bin/ls",
+		"a.txt", "b.txt", "dir", "a", "1", "out", "canary", "a.tar", "a.tgz", "a.zip", "a.gz", "c.bz2", "c.xz", "c.zst", "a.json", ".", "./*.txt", "-oout", `"$x"`, "/bin/ls",
 		"-", "+%F", "lo", "root", "0x10", "if=a.txt", "t", "HEAD", "utf-8", "json", "bash",
 	}
 	sedPieces = []string{
@@ -81,6 +81,8 @@ func (g generator) value(t *grammar.Type) string {
 	return g.pick(texts...)
 }
 
+func isShort(word string) bool { return len(word) > 1 && word[0] == '-' && word[1] != '-' }
+
 func (g generator) options(form *grammar.Form) (words []string) {
 	names := slices.Sorted(maps.Keys(form.Options))
 	for range min(len(names), g.IntN(4)) {
@@ -92,13 +94,18 @@ func (g generator) options(form *grammar.Form) (words []string) {
 			words = append(words, name)
 		case name[1] == '-' && g.IntN(2) == 0:
 			words = append(words, name+"="+g.value(option.Type))
-		case option.Optional:
+		case option.Optional || (len(name) == 2 && g.IntN(4) == 0):
 			words = append(words, name+g.value(option.Type))
 		default:
 			words = append(words, name)
 			for range option.Values {
-				words = append(words, g.value(option.Type))
+				words = append(words, g.pick(g.value(option.Type), g.value(option.Type), g.pick(traps...)))
 			}
+		}
+	}
+	for i := len(words) - 1; i > 0; i-- {
+		if isShort(words[i-1]) && isShort(words[i]) && g.IntN(2) == 0 {
+			words = slices.Replace(words, i-1, i+1, words[i-1]+words[i][1:])
 		}
 	}
 	return words

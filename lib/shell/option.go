@@ -65,10 +65,15 @@ func (c *call) descend(w word) bool {
 	}
 	verb := grammar.Join(c.verb, w.text)
 	form := c.program.Forms[verb]
-	if form != nil {
-		c.verb, c.forms, c.operands = verb, append(c.forms, form), nil
+	if form == nil {
+		return false
 	}
-	return form != nil
+	// A verb escapes the rules of the form before it, but that form's options do not: python -c CODE --version.
+	if len(c.options) > 0 && slices.ContainsFunc(c.form().Rules, func(r grammar.Rule) bool { return r.If == nil }) {
+		c.raise(Unknown, "its options before "+w.text+" are not proven")
+	}
+	c.verb, c.forms, c.operands = verb, append(c.forms, form), nil
+	return true
 }
 
 func (c *call) startsRest() bool {
@@ -151,6 +156,12 @@ func (c *call) option(w word, rest []word, first bool) []word {
 		}
 		if tail.text, tail.pattern = w.text[i+1:], ""; tail.text != "" && strings.Trim(tail.text, anything) == "" {
 			c.couldBeOption(w) // if it is empty, the next word is the value
+		}
+		if tail.text != "" && c.program.Spaced {
+			c.misfit(o.name + " takes the next word as its value, and what is attached as more options")
+		}
+		if tail.text == "" && i > 1 && len(rest) > 0 && rest[0].mayBeOption() {
+			c.couldBeOption(rest[0]) // to a parser that does not know the bundle, such as git log's
 		}
 		o.value = tail
 		return c.take(o, tail.text != "", rest)

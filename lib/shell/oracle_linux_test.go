@@ -119,6 +119,7 @@ printf 'b 2\na 1\n' | tee a.txt b.txt dir/c.txt ./-oout ./-i >./--output=out
 echo '{"a":1}' >a.json
 printf '#!/bin/sh\n' >../bin/canary && chmod +x ../bin/canary
 tar cf a.tar a.txt dir && tar czf a.tgz a.txt && gzip <a.txt >a.gz && zip -q a.zip a.txt
+bzip2 <a.txt >c.bz2 && xz <a.txt >c.xz && zstd <a.txt >c.zst
 touch -d 2001-01-01 a.txt && git init -q && git add a.txt && git -c user.name=a -c user.email=a@localhost commit -qm a`
 
 // observe runs trials in a sandbox that has no network, none of this machine's sockets and one writable
@@ -143,7 +144,7 @@ func observe(t *testing.T, trials []trial, limit string) (faults map[int]string,
 	}
 	before := snapshot(t, dir+"/home")
 	args := strings.Fields(`--unshare-all --unshare-user --uid 1000 --cap-drop ALL --die-with-parent --new-session --proc /proc --dev /dev --tmpfs /tmp
-		--setenv HOME /home --setenv x -oout --setenv y a[$(canary)] --setenv PATH ` + sandboxPath + ":/canary")
+		--setenv HOME /home --setenv GIT_OPTIONAL_LOCKS 0 --setenv x -oout --setenv y a[$(canary)] --setenv PATH ` + sandboxPath + ":/canary")
 	for path := range strings.FieldsSeq("/usr /bin /sbin /lib /lib64 /etc/alternatives /etc/passwd /etc/group /etc/ld.so.cache /etc/os-release /var/lib/dpkg") {
 		args = append(args, "--ro-bind-try", path, path)
 	}
@@ -157,24 +158,41 @@ func observe(t *testing.T, trials []trial, limit string) (faults map[int]string,
 	return readTrace(t, string(trace), trials), !maps.Equal(before, snapshot(t, dir+"/home"))
 }
 
-const tracedCalls = `/^(execve|execveat|open|openat|openat2|creat|truncate|mount|f?ch(mod|own)(at)?|lchown|utime.*|.?setxattr|(mkdir|mknod|rename|link|symlink|unlink)(at2?)?|rmdir)$`
+const tracedCalls = `/^(v?fork|clone3?|execve|execveat|open|openat|openat2|creat|truncate|mount|f?ch(mod|own)(at)?|lchown|utime.*|.?setxattr|(mkdir|mknod|rename|link|symlink|unlink)(at2?)?|rmdir)$`
 
 var (
 	tracedCall = regexp.MustCompile(`^\d+ +(\w+)\((?:[^"]*"([^"]*)")?`)
 	unquoter   = strings.NewReplacer("\\\n", "", `\`, "", `"`, "", "'", "")
+	forked     = regexp.MustCompile(`(?m)^(\d+) +(?:<\.\.\. )?(?:v?fork|clone3?)\b.* = (\d+)$`)
 	trialStart = regexp.MustCompile(`^\d+ +execve\("[^"]*/timeout", .*"trial-(\d+)"\]`)
 )
 
 func readTrace(t *testing.T, trace string, trials []trial) map[int]string {
+	// A child, such as that of <(…), can outlast its trial, so a call belongs to the trial of its ancestor.
+	parents, started := map[string]string{}, map[string]int{}
+	for _, fork := range forked.FindAllStringSubmatch(trace, -1) {
+		parents[fork[2]] = fork[1]
+	}
 	faults, current := map[int]string{}, -1
+	trialOf := func(pid string) int {
+		for range MaxDepth {
+			if trial, ok := started[pid]; ok {
+				return trial
+			}
+			pid = parents[pid]
+		}
+		return current
+	}
 	for line := range strings.Lines(trace) {
 		if strings.Contains(line, "O_RDONLY") && !strings.Contains(line, "O_CREAT") && !strings.Contains(line, "O_TRUNC") {
 			continue
 		}
+		pid, _, _ := strings.Cut(line, " ")
 		if start := trialStart.FindStringSubmatch(line); start != nil {
 			current, _ = strconv.Atoi(start[1])
-		} else if call := tracedCall.FindStringSubmatch(line); call != nil && current >= 0 && faults[current] == "" && !trials[current].expects(call[1], call[2], line) {
-			faults[current] = "it made the call " + strings.TrimSpace(line)
+			started[pid] = current
+		} else if call, i := tracedCall.FindStringSubmatch(line), trialOf(pid); call != nil && i >= 0 && faults[i] == "" && !trials[i].expects(call[1], call[2], line) {
+			faults[i] = "it made the call " + strings.TrimSpace(line)
 		}
 	}
 	if current != len(trials)-1 {
@@ -189,6 +207,9 @@ func (tr trial) expects(call, path, line string) bool {
 	if name := filepath.Base(path); call == "execve" {
 		named := func(word string) bool { return filepath.Base(word) == name || listed(helpers[word], name) }
 		return name != "canary" && (name == tr.shell || slices.ContainsFunc(words, named))
+	}
+	if listed("fork vfork clone clone3", call) {
+		return true
 	}
 	if call == "mkdir" && listed("/home/.config /home/.config/procps", path) {
 		return slices.Contains(words, "top") // it makes sure of its empty settings folder, as docs/classify.md says

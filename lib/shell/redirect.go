@@ -26,6 +26,9 @@ func (j *judge) redirect(stmt *syntax.Stmt, r *syntax.Redirect) (write Part, wri
 		j.inputRedirect(r, target)
 		return Part{}, false
 	case syntax.DplOut:
+		if target.text == "-" && (descriptor == "" || descriptor == "1" || descriptor == "2") {
+			j.doubt(r, "the next file to be opened takes a closed stream's place, and can be written through /dev/stdout: use /dev/null")
+		}
 		if j.piped = j.piped && descriptor == "2"; listed("1 2 -", target.text) {
 			return Part{}, false
 		}

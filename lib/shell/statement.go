@@ -183,7 +183,11 @@ func (j *judge) test(expr syntax.TestExpr) {
 		if name, ok := e.X.(*syntax.Word); (e.Op == syntax.TsVarSet || e.Op == syntax.TsRefVar) && (!ok || !syntax.ValidName(name.Lit())) {
 			j.doubt(e, "-v evaluates a subscript in the name as code")
 		}
-		j.test(e.X)
+		if descriptor, ok := e.X.(*syntax.Word); ok && e.Op == syntax.TsFdTerm {
+			j.arithmetic(descriptor)
+		} else {
+			j.test(e.X)
+		}
 	case *syntax.BinaryTest:
 		numeric := e.Op >= syntax.TsEql && e.Op <= syntax.TsGtr
 		for _, side := range []syntax.TestExpr{e.X, e.Y} {

@@ -82,7 +82,21 @@ func (j *judge) word(node *syntax.Word) word {
 	}
 	b := builder{word: word{node: node}}
 	j.pieces(&b, node.Parts, false)
-	return j.note(b.finish())
+	w := b.finish()
+	if spansCases(w.pattern) {
+		j.doubt(node, "a range from one letter case to the other holds a backslash and a backquote, which bash then reads as syntax")
+	}
+	return j.note(w)
+}
+
+// spansCases reports whether a pattern has a brace range such as {Z..a}.
+func spansCases(pattern string) bool {
+	for part := range strings.SplitSeq(pattern, "{") {
+		if len(part) > 3 && part[1:3] == ".." && (part[0] >= 'a') != (part[3] >= 'a') {
+			return true
+		}
+	}
+	return false
 }
 
 // builder is a word being put together.
@@ -134,12 +148,10 @@ func (b *builder) finish() word {
 }
 
 func (j *judge) pieces(b *builder, parts []syntax.WordPart, quoted bool) {
-	for i, part := range parts {
+	for _, part := range parts {
+		j.checkZsh(part)
 		switch p := part.(type) {
 		case *syntax.Lit:
-			if before, ok := parts[max(0, i-1)].(*syntax.ParamExp); ok && before.Short && strings.HasPrefix(p.Value, "[") {
-				j.doubt(before, "zsh evaluates what follows in brackets as code")
-			}
 			b.literal(p.Value, quoted)
 		case *syntax.SglQuoted:
 			j.singleQuoted(b, p)
@@ -167,6 +179,24 @@ func (j *judge) pieces(b *builder, parts []syntax.WordPart, quoted bool) {
 		}
 	}
 }
+
+// checkZsh doubts the text that is literal to bash but part of an expansion to zsh, which coding agents
+// run on macOS: $a[…], $#a[…], $~a, $=a, $^a and $+a.
+func (j *judge) checkZsh(part syntax.WordPart) {
+	after := j.source[min(int(part.End().Offset()), len(j.source)):]
+	switch p := part.(type) {
+	case *syntax.ParamExp:
+		if p.Short && strings.HasPrefix(strings.TrimLeft(after, nameCharacters), "[") {
+			j.doubt(p, "zsh evaluates what follows in brackets as code")
+		}
+	case *syntax.Lit:
+		if p.Value == "$" && after != "" && strings.IndexByte("~=^+", after[0]) >= 0 {
+			j.doubt(p, "zsh takes $"+after[:1]+" as an expansion, which can run code")
+		}
+	}
+}
+
+const nameCharacters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
 // singleQuoted leaves the value of $'…' open: to a shell that lacks it, it is a dollar and a plain string.
 func (j *judge) singleQuoted(b *builder, p *syntax.SglQuoted) {

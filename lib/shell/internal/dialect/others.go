@@ -5,6 +5,26 @@ import (
 	"strings"
 )
 
+const printfFlags = "-+ #0123456789.*'lhjztL"
+
+// PrintfNumbers says of each argument that a format takes whether it is a number.
+func PrintfNumbers(format string) (numeric []bool) {
+	for {
+		_, spec, _ := strings.Cut(format, "%")
+		rest := strings.TrimLeft(spec, printfFlags)
+		if rest == "" {
+			return numeric
+		}
+		for range strings.Count(spec[:len(spec)-len(rest)], "*") {
+			numeric = append(numeric, true)
+		}
+		if rest[0] != '%' {
+			numeric = append(numeric, strings.IndexByte("csbq", rest[0]) < 0)
+		}
+		format = rest[1:]
+	}
+}
+
 // Printf judges a format of the shell's printf.
 func Printf(format string) Finding {
 	for {
@@ -12,7 +32,7 @@ func Printf(format string) Finding {
 		if !found {
 			return Finding{}
 		}
-		switch rest = strings.TrimLeft(rest, "-+ #0123456789.*'lhjztL"); {
+		switch rest = strings.TrimLeft(rest, printfFlags); {
 		case strings.HasPrefix(rest, "n"):
 			return Finding{Effect: Writes, Reason: "%n assigns to a variable"}
 		case rest == "" || strings.IndexByte("%diouxXeEfFgGaAcsbq", rest[0]) < 0:

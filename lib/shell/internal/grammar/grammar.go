@@ -22,6 +22,8 @@ type Program struct {
 	// Words says that "-abc" is one option, Bare that the first word is options even without a dash,
 	// and Free that nothing is an option.
 	Words, Bare, Free bool
+	// Spaced says that the value of a short option is never attached to it.
+	Spaced bool
 	// Dashes says that it is known to take what follows "--" as operands. Some programs just skip it.
 	Dashes bool
 }

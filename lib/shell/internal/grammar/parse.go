@@ -96,6 +96,8 @@ func (p *parser) traits(list string) error {
 			p.form.Pages = true
 		case "unbundled":
 			p.program.Words = true
+		case "spaced":
+			p.program.Spaced = true
 		case "dashless":
 			p.program.Bare = true
 		case "optionless":
@@ -103,7 +105,7 @@ func (p *parser) traits(list string) error {
 		case "getopt":
 			p.program.Dashes = true
 		default:
-			return fmt.Errorf("%.40q is not harmless, getopt, ordered, paged, unbundled, dashless or optionless", trait)
+			return fmt.Errorf("%.40q is not harmless, getopt, ordered, paged, unbundled, spaced, dashless or optionless", trait)
 		}
 	}
 	return nil
