@@ -30,15 +30,17 @@ func (b binary) manPage() string {
 }
 
 func writeHelp(out *strings.Builder, help string) {
-	examples := false
+	examples, inRow := false, false
 	for line := range strings.SplitSeq(strings.TrimSpace(help), "\n") {
 		examples = line == "Examples:" || (examples && line != "")
 		switch row := tableRow.FindStringSubmatch(line); {
 		case line == "":
+			inRow = false
 			out.WriteString(".PP\n")
 		case row != nil && !examples:
+			inRow = true
 			fmt.Fprintf(out, ".TP\n\\fB%s\\fR\n%s\n", roff(row[1]), roff(row[2]))
-		case strings.HasPrefix(line, "    "): // a row's meaning goes on
+		case inRow && strings.HasPrefix(line, "    "): // its meaning goes on
 			fmt.Fprintln(out, roff(strings.TrimSpace(line)))
 		default:
 			fmt.Fprintf(out, ".br\n%s\n", roff(line))
