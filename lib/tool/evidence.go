@@ -109,7 +109,7 @@ func (g *guard) takePicture(ctx context.Context, wait time.Duration) picture {
 func (c *Call) servePicture(driver Driver) ([]byte, error) {
 	for i := range c.tool.Ops {
 		op := &c.tool.Ops[i]
-		if !op.kept || op.spec.Kind != wire.Read || (!op.spec.Image && !strings.HasSuffix(op.spec.Name, "shot")) {
+		if !op.kept || op.spec.Kind != wire.Read || (!op.spec.Image && !strings.HasSuffix("_"+op.spec.Name, "_shot")) {
 			continue
 		}
 		request, fields, given := reflect.New(op.request), field.Of(op.request), `{}`
