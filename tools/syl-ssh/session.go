@@ -10,6 +10,7 @@ import (
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/syl-ssh/held"
 	"github.com/syl-tools/syl/tools/syl-ssh/remote"
+	"github.com/syl-tools/syl/tools/syl-ssh/route"
 )
 
 type connected struct {
@@ -78,4 +79,17 @@ func sessions(c *tool.Call, _ *tool.None) (*sessionsResult, error) {
 		})
 	}
 	return &sessionsResult{all}, err
+}
+
+type hostsResult struct {
+	Hosts []string `json:"hosts"`
+	Text  string   `json:"text"`
+}
+
+func hosts(c *tool.Call, _ *tool.None) (*hostsResult, error) {
+	aliases, err := route.Aliases(c)
+	if err != nil {
+		return nil, err
+	}
+	return &hostsResult{aliases, strings.Join(aliases, "\n")}, nil
 }

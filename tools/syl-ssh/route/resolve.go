@@ -51,13 +51,9 @@ func Resolve(ctx context.Context, alias string) (*Route, error) {
 			return a.route, nil
 		}
 	}
-	config := tool.Setting("SYL_SSH_CONFIG")
-	if config != "" && config != "none" {
-		config = absolute(config)
-	}
 	a := &answer{at: time.Now()}
 	var err error
-	if a.route, err = a.resolve(ctx, config, alias, "", 0); err != nil {
+	if a.route, err = a.resolve(ctx, configFile(), alias, "", 0); err != nil {
 		return nil, err
 	}
 	// A file that changed while ssh was reading may not be the one that it read.
