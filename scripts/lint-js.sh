@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 tools=scripts/js/node_modules
 files=("$@")
-(($#)) || mapfile -t files < <(find lib tools mcp bench -name node_modules -prune -o \( -name '*.js' -o -name '*.mjs' \) -print)
+(($#)) || mapfile -t files < <(find lib tools mcp bench \( -name node_modules -o -name xterm \) -prune -o \( -name '*.js' -o -name '*.mjs' \) -print)
 
 "$tools/.bin/eslint" --config scripts/js/eslint.config.js --max-warnings 0 "${files[@]}"
 

@@ -12,7 +12,7 @@ import (
 	"github.com/syl-tools/syl/lib/tooltest"
 )
 
-func TestMain(m *testing.M) { tooltest.Main(m, "syl-ledger", "syl-run") }
+func TestMain(m *testing.M) { tooltest.Main(m, "syl-ledger", "syl-run", "syl-tmux") }
 
 func TestFiftyWritersLoseNothing(t *testing.T) {
 	b := tooltest.New(t)

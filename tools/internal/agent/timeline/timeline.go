@@ -208,6 +208,17 @@ func (r *Run) steps() (steps []Step, earlier int) {
 	return steps[over:], earlier + over
 }
 
+// Sessions returns those of the latest steps, as SURFACE:NAME.
+func (r *Run) Sessions() []string {
+	sessions := []string{}
+	for _, step := range slices.Concat(r.settled, r.running) {
+		if step.Session != "" && !slices.Contains(sessions, step.Session) {
+			sessions = append(sessions, step.Session)
+		}
+	}
+	return sessions
+}
+
 func shorten(text string, limit int) string {
 	if len(text) <= limit {
 		return text

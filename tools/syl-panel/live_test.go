@@ -1,0 +1,178 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/syl-tools/syl/tools/internal/adbtest"
+)
+
+const (
+	login    = `<form method=post><input type=password name=word style="position:fixed;left:70%;top:70%;width:10%;height:8%"></form>`
+	password = "Plum+é 71"
+)
+
+func TestTakingOverALogin(t *testing.T) {
+	site := newSite(t, login)
+	s := newScene(t, call("browser_open", `{"url":"`+site.URL+`"}`), call("blocked", `{"reason":"password","message":"Please log in."}`),
+		call("browser_snapshot", "{}"), call("browser_press", `{"key":"End"}`))
+	s.Env = append(s.Env, "SYL_EVIDENCE=1")
+	p := s.start().open("")
+	session := strings.TrimPrefix(s.Want("failed/needs_person", "syl-agent", "log in").Get("sessions.0").Str, "browser:")
+	p.sees("It needs a password", "type the password yourself")
+	p.takesOver()
+	s.Want("failed/busy", "syl-browse", "press", "x", "--session", session)
+	p.pointsAt(0.75, 0.74)
+	p.types("Plm+é 71x")
+	p.press("Backspace", "Home", "ArrowRight", "ArrowRight", "u", "Enter")
+	p.click("Hand back and resume")
+	p.sees("A person took over", "The person handed back", "That is all done.", "Before", "After")
+	p.until(`[...document.querySelectorAll(".pictures img")].slice(-2).every(img => img.naturalWidth === 1280)`)
+	if !slices.Equal(site.posted(), []string{password}) || !s.told("Welcome back") || strings.Contains(s.Ledger(), `"op":"click"`) {
+		t.Errorf("posted %q\n%s", site.posted(), s.Ledger())
+	}
+	s.unrecorded("Plum")
+}
+
+func TestTakingOverATerminalFromARunningTask(t *testing.T) {
+	s := newScene(t, call("tui_open", `{"argv":["sh","-c","stty -echo; echo Code?; read code; echo \"$code\" >got; echo Thanks; cat >after"]}`),
+		call("cli_run", `{"timeout":"2m","shell":"until test -e taken; do sleep 0.02; done"}`),
+		call("tui_capture", "{}"), call("tui_send", `{"text":"mine again\n"}`), call("tui_wait_idle", "{}"))
+	s.Env = append(s.Env, "SYL_EVIDENCE=1", "SYL_SESSION=shared")
+	p, agent := s.start().open("session/terminal:shared"), s.Stream("syl-agent", "--yes", "enter the code")
+	p.sees("Code?", "in use")
+	p.takesOver()
+	s.Write("taken", "")
+	p.types("s3cret")
+	p.eval(`const clipboardData = new DataTransfer(); clipboardData.setData("text/plain", " pasted");
+		document.activeElement.dispatchEvent(new ClipboardEvent("paste", {clipboardData}))`)
+	p.press("Enter")
+	p.sees("Thanks")
+	if s.Read("got") != "s3cret pasted\n" || strings.Contains(s.Ledger(), `"op":"capture"`) {
+		t.Errorf("the program got %q, or the task did not wait:\n%s", s.Read("got"), s.Ledger())
+	}
+	if p.press("Control+]", "t"); agent.Wait() != 0 || s.Read("after") != "mine again\n" {
+		t.Errorf("the task went on to type %q", s.Read("after"))
+	}
+	s.unrecorded("s3cret")
+}
+
+func TestTakingOverAPhone(t *testing.T) {
+	s := newScene(t)
+	server, err := adbtest.Start()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(server.Stop)
+	phone, err := server.NewEmulator("device", nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.Env = append(s.Env, "ADB_SERVER_SOCKET="+server.Socket)
+	s.Must("syl-adb", "connect")
+	p := s.start().open("session/android:default")
+	p.takesOver()
+	p.pointsAt(0.5, 0.5)
+	p.press("7", "Enter")
+	p.click("Hand back")
+	p.ref("button", "Take over")
+	phone.Set(func(a *adbtest.Android) {
+		if len(a.Events) != 3 || !strings.HasPrefix(a.Events[0], "tap") || !strings.Contains(a.Events[1], "7") {
+			t.Errorf("the phone recorded %q", a.Events)
+		}
+	})
+}
+
+// hostile would run, or fetch, wherever it was taken for markup.
+const hostile = `<img src=x onerror="document.title='owned'"><b id=owned>`
+
+func TestHostileTextStaysText(t *testing.T) {
+	site := newSite(t, "<title>"+hostile+"</title>")
+	first := call("browser_open", `{"url":"`+site.URL+`"}`)
+	first.Text = hostile
+	s := newScene(t, first, shell("touch '"+strings.ReplaceAll(hostile, "'", "")+"\u202e\n'"), call("ask_user", `{"question":`+quote(hostile)+`}`))
+	s.Env = append(s.Env, "SYL_EVIDENCE=1")
+	if err := os.Chmod(s.Dir, 0o777); err != nil {
+		t.Fatal(err)
+	}
+	s.Write("output", hostile+"\x1b]0;owned\a\x1b]52;c;b3duZWQ=\a\x1b]8;;javascript:alert(1)\x1b\\\n\x1b[38;2;255;120;0mlink\x1b]8;;\x1b\\\n")
+	s.Must("syl-tmux", "open", "--until", "link", "--", "sh", "-c", "cat output; cat")
+	s.Must("syl-desktop", "start")
+	s.Must("syl-desktop", "launch", "--", "sh", "-c", `zenity --entry --title "$0" >`+s.Dir+"/entered", hostile)
+	p := s.start().open("")
+	clean := func() {
+		t.Helper()
+		if p.eval(`!!document.querySelector("#owned, img[src=x], a[href^=javascript]") || document.title.includes("owned")`) != "false" {
+			t.Error(p.eval("document.body.innerHTML"))
+		}
+	}
+	agent := s.Stream("syl-agent", hostile)
+	p.sees(`<b id=owned>\u202e\n`)
+	clean()
+	p.click("Deny")
+	p.eval("location.hash = " + quote("run/"+agent.Result().Get("task").Str))
+	p.sees("The agent has a question", "Evidence")
+	p.until(`document.querySelector("h1").textContent === ` + quote(hostile) + ` && document.querySelector(".step pre").textContent.includes("<b id=owned>")`)
+	clean()
+
+	p.eval(`location.hash = "session/terminal:default"`)
+	p.sees(hostile)
+	p.until(`[...document.querySelectorAll(".xterm-rows span")].some(s => s.textContent === "link" && getComputedStyle(s).color === "rgb(255, 120, 0)")`)
+	clean()
+
+	p.eval(`location.hash = "session/desktop:default"`)
+	p.until(`document.querySelector(".live .about")?.textContent === ` + quote(hostile))
+	clean()
+	p.takesOver()
+	p.types("héllo")
+	p.press("Control+a", "O", "k", "Enter")
+	s.Eventually("the desktop's dialog is answered", func() bool { return s.Read("entered") == "Ok\n" })
+}
+
+func TestWatchingLeavesNoTraceAndNobodyWatchingCostsNothing(t *testing.T) {
+	s := newScene(t)
+	s.Must("syl-browse", "open", newSite(t, "<button>Still</button>").URL)
+	s.Must("syl-tmux", "open", "--", "cat")
+	// An action that is cut off leaves a taint, which any look but an onlooker's would clear.
+	doubtful := s.Stream("syl-tmux", "send", "x", "--until", "never", "--timeout", "10m")
+	s.Must("syl-tmux", "wait-for", "x")
+	doubtful.Kill()
+	recorded := s.Ledger()
+
+	p := s.start().open("setup")
+	p.sees("tainted", "SSH hosts")
+	frames := func() []string { found, _ := filepath.Glob(s.RuntimeDir + "/d/*/frames*"); return found }
+	watchers := func() (n int) {
+		for _, process := range s.Processes() {
+			if process.Parent == s.panel.Cmd.Process.Pid && (process.Name == "syl-browse" || process.Name == "syl-tmux") {
+				n++
+			}
+		}
+		return n
+	}
+	if len(frames()) > 0 || watchers() > 0 {
+		t.Fatal("frames were taken of a session that no page shows")
+	}
+	p.press("o")
+	p.sees("terminal:default is tainted", "a fresh observation clears this")
+	p.eval(`document.querySelector(".tiles").scrollIntoView()`)
+	p.until(`document.querySelector(".tile img")?.naturalWidth && document.querySelector(".xterm-rows")?.textContent.includes("x")`)
+	if len(frames()) == 0 || watchers() != 2 {
+		t.Fatal("this test does not see frames being taken")
+	}
+	p.press("s")
+	s.Eventually("the watching has ended", func() bool { return watchers() == 0 })
+	if s.Ledger() != recorded {
+		t.Errorf("watching was recorded:\n%s", strings.TrimPrefix(s.Ledger(), recorded))
+	}
+	s.Want("failed/tainted", "syl-tmux", "send", "y")
+	s.Want("failed/denied", "syl-browse", "--caller", "panel", "press", "x")
+
+	p.eval(`location.hash = "session/browser:default"`)
+	p.takesOver()
+	p.do(`"op":"open","url":"about:blank"`)
+	s.Eventually("the closed page has handed back", func() bool { return s.Run("syl-browse", "press", "x").State == "confirmed" })
+}

@@ -1,0 +1,200 @@
+// Command syl-panel is a local web page on which a person watches, approves and takes over.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"html"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/alecthomas/kong"
+	"golang.org/x/term"
+
+	"github.com/syl-tools/syl/lib/control"
+	"github.com/syl-tools/syl/lib/proc"
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/syl-panel/live"
+)
+
+const examples = `Serves a page on loopback for watching, approving and taking over. The first line of its output has the url,
+which is the only key to it.
+
+  syl-panel --open
+  syl-panel --open "renew the certificate on the staging site"
+  syl-panel --open --hold --target browser "download last month's invoice"
+
+With a task it ends when the task does, with syl-agent's result and exit code.`
+
+type flags struct {
+	Words []string `arg:"" optional:"" name:"task" help:"A task to start"`
+	Open  bool     `help:"Open the page in your browser"`
+	Hold  bool     `help:"Keep the page up after the task, until Ctrl-C"`
+	Port  uint16   `help:"The port on 127.0.0.1; by default a free one"`
+
+	Target string `placeholder:"SURFACE" help:"As for syl-agent"`
+	Host   string `help:"As for syl-agent"`
+	Write  bool   `help:"As for syl-agent"`
+	Check  string `placeholder:"CMD" help:"As for syl-agent"`
+
+	Text     bool `help:"Print as text"`
+	JSON     bool `name:"json" help:"Print as JSON, even on a terminal"`
+	Describe bool `hidden:""`
+	Version  bool `help:"Print the version"`
+}
+
+// panel is what all pages share.
+type panel struct {
+	tools     *live.Tools
+	questions questions
+	agents    agents
+	pages     sync.WaitGroup
+}
+
+func main() {
+	var f flags
+	_, err := kong.Must(&f, kong.Name("syl-panel"), kong.Description(examples), kong.WithHyphenPrefixedParameters(true)).Parse(os.Args[1:])
+	f.Text = !f.JSON && (f.Text || term.IsTerminal(int(os.Stdout.Fd())))
+	if err == nil && len(f.Words) == 0 && (f.Target+f.Host+f.Check != "" || f.Write) {
+		err = errors.New("--target, --host, --write and --check go with a task")
+	}
+	var result wire.Result
+	switch {
+	case err != nil:
+		err = &wire.Error{Code: wire.CodeInvalid, Message: err.Error(), Hint: "see --help", Usage: true}
+	case f.Version:
+		fmt.Println("syl-panel", tool.Version)
+		return
+	case f.Describe:
+		fmt.Println(`{"v":1,"tool":"panel","summary":"watch, approve and take over","ops":[]}`)
+		return
+	default:
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // whoever read the url may have gone
+		signals := []os.Signal{syscall.SIGINT, syscall.SIGTERM}
+		if !signal.Ignored(syscall.SIGHUP) {
+			signals = append(signals, syscall.SIGHUP)
+		}
+		ctx, _ := signal.NotifyContext(context.Background(), signals...)
+		result, err = f.run(ctx)
+	}
+	if err != nil {
+		result = wire.Result{Tool: "panel", State: wire.Failed, Error: wire.AsError(err)}
+	}
+	f.print(result)
+	os.Exit(result.ExitCode())
+}
+
+func (f *flags) print(result wire.Result) {
+	if result.V = wire.Version; !f.Text {
+		line, _ := result.MarshalJSON()
+		fmt.Printf("%s\n", line)
+		return
+	}
+	status, body := result.View()
+	for line := range strings.Lines(body) {
+		fmt.Println(wire.Printable(strings.TrimSuffix(line, "\n")))
+	}
+	fmt.Println(status)
+}
+
+func (f *flags) run(ctx context.Context) (result wire.Result, err error) {
+	p := &panel{}
+	if p.tools, err = live.Open(ctx); err != nil {
+		return result, err
+	}
+	listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", f.Port))
+	if err != nil {
+		return result, err
+	}
+	if f.Open || len(f.Words) > 0 {
+		p.questions.expectPage()
+	}
+	stopAnswering, err := control.Answer(p.questions.decide)
+	if err != nil {
+		return result, err
+	}
+	defer stopAnswering()
+
+	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))
+	d := newDoor(p)
+	server := &http.Server{Handler: d, ReadHeaderTimeout: 10 * time.Second, BaseContext: func(net.Listener) context.Context { return serving }}
+	go func() { _ = server.Serve(listener) }() // it ends with Close
+	defer p.pages.Wait()
+	defer stopServing()
+	defer server.Close()
+	url := "http://" + listener.Addr().String() + "/" + d.token + "/"
+	if f.Text {
+		fmt.Println(url)
+	} else {
+		fmt.Printf(`{"v":1,"event":"listening","tool":"panel","url":%q}`+"\n", url)
+	}
+	if f.Open {
+		defer openInBrowser(url)()
+	}
+
+	if len(f.Words) == 0 {
+		<-ctx.Done()
+		p.agents.stopAll()
+		return wire.Result{Tool: "panel", State: wire.Confirmed}, nil
+	}
+	return p.seeThrough(ctx, launch{Text: strings.Join(f.Words, " "), Target: f.Target, Host: f.Host, Write: f.Write, check: f.Check}, f.Hold)
+}
+
+// seeThrough runs the command line's task. One that needs a person has not ended while a page is there to answer on.
+func (p *panel) seeThrough(ctx context.Context, l launch, hold bool) (wire.Result, error) {
+	if err := p.agents.startMain(l); err != nil {
+		return wire.Result{}, err
+	}
+	for ctx.Err() == nil {
+		result, running := p.agents.standing()
+		waits := result.ExitCode() == wire.ExitNeedsPerson && p.questions.attended()
+		if !running && !waits && !hold {
+			if p.questions.watched() {
+				pause(ctx, 3*statePoll) // so that the page is left with the ending
+			}
+			break
+		}
+		pause(ctx, 20*time.Millisecond)
+	}
+	p.agents.stopAll()
+	result, _ := p.agents.standing()
+	return result, nil
+}
+
+func pause(ctx context.Context, d time.Duration) {
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
+	}
+}
+
+// openInBrowser goes by way of a private file, since every user can read a command line.
+func openInBrowser(url string) (remove func()) {
+	complain := func(err error) { fmt.Fprintf(os.Stderr, "syl-panel: open the url yourself: %v\n", err) }
+	folder, err := proc.TempFolder(os.TempDir())
+	if err != nil {
+		complain(err)
+		return func() {}
+	}
+	path := filepath.Join(folder.Path, "panel.html")
+	page := fmt.Sprintf(`<!doctype html><title>syl</title><meta http-equiv="refresh" content="0; url=%s"><a href="%[1]s">Open the panel</a>`, html.EscapeString(url))
+	cmd := exec.Command("xdg-open", path)
+	cmd.Env = proc.Environ()
+	if err = os.WriteFile(path, []byte(page), 0o600); err == nil {
+		_, err = proc.Detach(cmd) // the person's browser is not ours to end
+	}
+	if err != nil {
+		complain(err)
+	}
+	return func() { _ = folder.Remove() }
+}

@@ -1,0 +1,124 @@
+// The frame of the page: which view shows, the banners, and the keys.
+
+/** @import { Piece, State } from "./types.js" */
+import { approval } from "./approval.js";
+import { button, byID, guarded, h, icon, list } from "./dom.js";
+import { ask, connect } from "./link.js";
+import { overview } from "./overview.js";
+import { runView, sessionView } from "./run.js";
+import { setupView } from "./setup.js";
+import { sidebar } from "./sidebar.js";
+import { waits } from "./waiting.js";
+
+/** @type {State | undefined} */
+let state;
+let connected = false;
+
+/**
+ * @param {string} hash
+ * @returns {Piece<string>}
+ */
+function viewAt(hash) {
+  const [kind, name] = new URLSearchParams(`at=${hash.slice(1)}`).get("at")?.split("/") ?? [];
+  if (kind === "run" && name) return runView(name);
+  if (kind === "session" && name) return sessionView(name);
+  return kind === "setup" ? setupView() : overview();
+}
+
+/** @typedef {{text: string, halt?: boolean}} Banner */
+
+/** @param {Banner} shown */
+const banner = ({ text, halt }) => ({
+  element: h("p", "banner failed", icon("halt"), h("span", "", text), halt && button("", () => ask("resume"), "Lift the halt")),
+});
+
+const showPlaces = sidebar(byID("places"));
+const showView = list(byID("view"), (/** @type {string} */ hash) => hash, viewAt);
+const showApprovals = list(byID("approvals"), (question) => question.id, approval);
+const showBanners = list(byID("banners"), (shown) => shown.text, banner);
+
+function render() {
+  if (!state) return;
+  const banners = [
+    { text: connected ? state.problem : "The panel is not running. This is how things last stood." },
+    { text: state.halted && `${state.halted}. Every action is refused.`, halt: true },
+  ];
+  const questions = connected ? state.questions : [];
+  showBanners(banners.filter((shown) => shown.text), state);
+  showPlaces(state);
+  showView([location.hash], state);
+  showApprovals(questions, state);
+  const waiting = questions.length + state.tasks.filter(waits).length;
+  document.title = waiting ? `(${waiting}) syl` : "syl";
+  document.body.classList.toggle("offline", !connected);
+  byID("link").textContent = connected ? "" : "offline";
+}
+
+connect(
+  (next) => {
+    [state, connected] = [next, true];
+    render();
+  },
+  () => {
+    connected = false;
+    render();
+  },
+);
+addEventListener("hashchange", render);
+setInterval(render, 30000); // for the ages in the list
+
+byID("halt").onclick = guarded(byID("halt"), () => ask("halt"));
+const root = document.documentElement;
+root.dataset.theme = localStorage.getItem("theme") ?? "";
+byID("theme").onclick = () => {
+  const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+  const next = (root.dataset.theme || system) === "dark" ? "light" : "dark";
+  localStorage.setItem("theme", (root.dataset.theme = next === system ? "" : next));
+};
+
+/** @param {string} selector */
+const first = (selector) => /** @type {HTMLElement | null} */ (document.querySelector(selector));
+
+/** @param {string} hash */
+function go(hash) {
+  location.hash = hash;
+  render();
+}
+
+/** @param {number} by */
+function move(by) {
+  const places = [...byID("places").querySelectorAll("a")];
+  const place = places[places.findIndex((a) => a.ariaCurrent) + by];
+  if (place) go(place.hash);
+  place?.focus();
+}
+
+/** No single key approves: "a" only moves the focus, and to Deny. */
+function goToWaiting() {
+  const task = state?.tasks.find(waits);
+  if (task && !first("#approvals button, .waiting input")) go("");
+  (first("#approvals button") ?? first(".waiting input"))?.focus();
+}
+
+/** @type {Record<string, () => void>} */
+const keys = {
+  n: () => (go(""), first(".composer textarea")?.focus()),
+  o: () => go(""),
+  s: () => go("setup"),
+  j: () => move(1),
+  k: () => move(-1),
+  a: goToWaiting,
+  t: () => first(".live .take:not([hidden])")?.click(),
+  H: () => byID("halt").click(),
+  "?": () => byID("keys").togglePopover(),
+};
+
+addEventListener("keydown", (event) => {
+  const typing = event.target instanceof HTMLElement && event.target.matches("input, select, textarea:not([readonly])");
+  if (typing && event.key === "Escape") byID("view").focus();
+  // While a session is taken over, a key that misses it may be part of a password.
+  const astray = first(".live.ours") && !(event.key === "t" && event.target instanceof Element && event.target.matches(".take"));
+  if (typing || astray || event.ctrlKey || event.metaKey || event.altKey || !Object.hasOwn(keys, event.key)) return;
+  event.preventDefault();
+  keys[event.key]();
+});

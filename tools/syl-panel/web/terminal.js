@@ -1,0 +1,66 @@
+// A terminal's screen in xterm.js. It only draws: keys go the same way as for a picture.
+
+/** @import { Frame } from "./types.js" */
+import { h } from "./dom.js";
+import { Terminal } from "./xterm/xterm.mjs";
+
+// xterm.js styles its cells with elements and attributes of its own. The page's policy refuses both, so
+// the elements are given the nonce, and the attributes are set through the object model, which it allows.
+const { nonce } = /** @type {HTMLScriptElement} */ (document.querySelector("script"));
+const create = document.createElement.bind(document);
+document.createElement = (/** @type {string} */ tag) => {
+  const element = create(tag);
+  if (tag === "style") element.nonce = nonce;
+  if (tag === "span") element.setAttribute = setStyleOrAttribute;
+  return /** @type {any} */ (element);
+};
+
+/**
+ * @this {HTMLElement}
+ * @param {string} name
+ * @param {string} value
+ */
+function setStyleOrAttribute(name, value) {
+  if (name === "style") this.style.cssText = value;
+  else Element.prototype.setAttribute.call(this, name, value);
+}
+
+const theme = {
+  background: "#0d1013", foreground: "#d8dde1", cursor: "#4fd1b5", selectionBackground: "#2f4a63",
+  black: "#23272b", red: "#ff7b7b", green: "#6fcf8b", yellow: "#f0c26b", blue: "#7fb2ff", magenta: "#caa0f7", cyan: "#5fd4d0", white: "#d8dde1",
+  brightBlack: "#78828a", brightRed: "#ffa0a0", brightGreen: "#97e3ac", brightYellow: "#f8d897", brightBlue: "#a6c9ff",
+  brightMagenta: "#dcbffb", brightCyan: "#8fe5e2", brightWhite: "#ffffff",
+};
+
+/**
+ * The session keeps its own rows and columns; the letters are sized to fit them into box.
+ * @param {HTMLElement} box
+ * @param {boolean} small
+ */
+export function terminal(box, small) {
+  const element = h("div", "term");
+  const fontFamily = getComputedStyle(document.documentElement).getPropertyValue("--mono");
+  const xterm = new Terminal({ theme, fontFamily, lineHeight: 1.15, scrollback: 0, disableStdin: true, cursorInactiveStyle: "block", screenReaderMode: !small });
+  xterm.attachCustomKeyEventHandler(() => false);
+  xterm.attachCustomWheelEventHandler(() => false);
+  function fit() {
+    const [padding, cellWidth, cellHeight] = [24, 0.61, 1.55];
+    const size = Math.min((box.clientWidth - padding) / xterm.cols / cellWidth, (box.clientHeight - padding) / xterm.rows / cellHeight);
+    xterm.options.fontSize = Math.max(3, Math.min(15, Math.floor(size * 4) / 4));
+  }
+  new ResizeObserver(fit).observe(box);
+  box.addEventListener("retired", () => xterm.dispose());
+  return {
+    element,
+    /** @param {Frame} frame */
+    draw({ ansi = "", cols = 80, rows = 24 }) {
+      if (!element.firstChild) {
+        xterm.open(element);
+        xterm.write("\x1b[?1049h"); // on the alternate screen it draws its cursor without having had the focus
+      }
+      xterm.resize(cols, rows);
+      fit();
+      xterm.write(ansi);
+    },
+  };
+}
