@@ -10,6 +10,7 @@ import (
 	"github.com/syl-tools/syl/lib/internal/ledger"
 	"github.com/syl-tools/syl/lib/internal/redact"
 	"github.com/syl-tools/syl/lib/internal/taint"
+	"github.com/syl-tools/syl/lib/proc"
 )
 
 type (
@@ -73,3 +74,6 @@ func OpenRun(run string) (*RunReader, error) { return ledger.Open(run) }
 
 // RemoveRun deletes a run and its evidence.
 func RemoveRun(run string) error { return ledger.Remove(run) }
+
+// PrivateFolder makes a temporary folder among syl's own, which no model's path or sandbox reaches.
+func PrivateFolder() (*proc.Folder, error) { return proc.TempFolder(config.RuntimeDir()) }
