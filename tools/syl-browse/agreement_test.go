@@ -119,6 +119,7 @@ func TestRolesAndNamesAgreeWithChromium(t *testing.T) {
 		t.Fatal(err)
 	}
 	port, browser := u.ownBrowser()
+	var agreedInAll, inAll int
 	for _, page := range [][2]string{
 		{"widgets", u.page(string(widgets))}, {"form", u.page(form)}, {"documentation", longPage},
 		{"TodoMVC in React", todoMVC("react")}, {"TodoMVC in Vue", todoMVC("vue")}, {"TodoMVC in Backbone", todoMVC("backbone")},
@@ -129,9 +130,10 @@ func TestRolesAndNamesAgreeWithChromium(t *testing.T) {
 		ours, theirs := u.controls(), chromiumsControls(t, browser)
 		agreed, all := inCommon(ours, theirs), max(len(ours), len(theirs))
 		t.Logf("%s: %d of %d agree; only ours: %q; only Chromium's: %q", page[0], agreed, all, lacking(ours, theirs), lacking(theirs, ours))
-		if all == 0 || 100*agreed < 98*all {
+		if agreedInAll, inAll = agreedInAll+agreed, inAll+all; all == 0 || 100*agreed < 98*all {
 			t.Errorf("%s: under 98%%", page[0])
 		}
 	}
+	t.Logf("in all: %d of %d agree, %.1f%%", agreedInAll, inAll, 100*float64(agreedInAll)/float64(inAll))
 	u.must("close")
 }

@@ -65,6 +65,18 @@ func TestFormReachesItsServer(t *testing.T) {
 		u.want("failed/not_taken", "fill", "ref", u.ref("Reset"), "value", "gone")
 		u.want("failed/not_taken", "check", "ref", u.ref("Stuck"))
 	})
+	u.on("the page draws the field anew", `<p><input name=a aria-label=Blank oninput="fetch('/rec').then(() => outerHTML = outerHTML)">
+		<input name=b aria-label=Kept oninput="setAttribute('value', value); fetch('/rec').then(() => outerHTML = outerHTML)">
+		<input aria-label=Code oninput="fetch('/rec').then(() => this.remove())"></p>`, func(u *user) {
+		u.want("failed/not_taken", "fill", "ref", u.ref("Blank"), "value", "x")
+		u.equal(u.must("fill", "ref", u.ref("Kept"), "value", "x").Effect, "verified")
+		u.equal(u.must("fill", "ref", u.ref("Code"), "value", "x").Effect, "changed")
+	})
+	u.on("a password that is a word of the page", `<input type=password aria-label=Secret><button onclick="this.after('Hello admin')">Admin login</button>`, func(u *user) {
+		u.must("fill", "ref", u.ref("Secret"), "value", "admin")
+		u.click("Admin login", "until", "Hello admin")
+		u.want("failed/assertion", "assert", "gone", "Hello admin")
+	})
 	u.on("the focus is stolen", `<input aria-label=Card onfocus="setTimeout(() => chat.focus()); chat.focus()"><input id=chat oninput="rec(value)">`, func(u *user) {
 		u.want("failed/focus_lost", "fill", "ref", u.ref("Card"), "value", "4111")
 		u.recorded()
@@ -85,19 +97,19 @@ func TestFrameworksAndEditorsTakeWhatIsFilled(t *testing.T) {
 	u.on("React", `<div id=root></div><script src=/apps/react/umd/react.production.min.js></script><script src=/apps/react-dom/umd/react-dom.production.min.js></script><script>
 		const h = React.createElement;
 		function App() {
-			const [s, set] = React.useState({name: 'Old', day: '', size: 'S', gift: false});
+			const [s, set] = React.useState({name: 'Old', day: '', size: 'S', gift: false, word: ''});
 			const bind = (key, prop = 'value') => ({'aria-label': key, [prop]: s[key], onChange: (e) => set({...s, [key]: e.target[prop]})});
-			return h('div', null, h('input', bind('name')), h('input', {type: 'date', ...bind('day')}), h('input', {type: 'checkbox', ...bind('gift', 'checked')}),
+			return h('div', null, h('input', bind('name')), h('input', {type: 'password', ...bind('word')}), h('input', {type: 'date', ...bind('day')}), h('input', {type: 'checkbox', ...bind('gift', 'checked')}),
 				h('select', bind('size'), h('option', null, 'S'), h('option', null, 'L')), h('input', {'aria-label': 'frozen', value: 'ice', onChange() {}}),
 				h('button', {onClick: () => rec(JSON.stringify(s))}, 'Save'));
 		}
 		ReactDOM.flushSync(() => ReactDOM.createRoot(root).render(h(App)));</script>`, func(u *user) {
-		for name, value := range map[string]string{"name": "Ada", "day": "2024-02-29", "size": "L", "gift": "true"} {
+		for name, value := range map[string]string{"name": "Ada", "day": "2024-02-29", "size": "L", "gift": "true", "word": "pw"} {
 			u.equal(u.must("fill", "ref", u.ref(name), "value", value).Effect, "verified")
 		}
 		u.want("failed/not_taken", "fill", "ref", u.ref("frozen"), "value", "water")
 		u.click("Save")
-		u.recorded(`{"name":"Ada","day":"2024-02-29","size":"L","gift":true}`)
+		u.recorded(`{"name":"Ada","day":"2024-02-29","size":"L","gift":true,"word":"pw"}`)
 	})
 	u.on("Quill", `<div id=editor><p>Old <b>text</b></p></div><script src=/apps/quill/dist/quill.js></script><script>quill = new Quill(editor)</script>`, func(u *user) {
 		editor := u.ref("", "role", "textbox")

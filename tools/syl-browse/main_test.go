@@ -16,7 +16,7 @@ import (
 	"github.com/syl-tools/syl/lib/tooltest"
 )
 
-func TestMain(m *testing.M) { tooltest.Main(m, "syl-browse", "syl-lease", "syl-ledger") }
+func TestMain(m *testing.M) { tooltest.Main(m, "syl-browse", "syl-lease", "syl-ledger", "syl-vault") }
 
 // onlyLoopback leaves a test's browser no way off this machine, whatever a page asks for.
 const onlyLoopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"

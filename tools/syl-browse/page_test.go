@@ -25,8 +25,36 @@ func TestNavigationAndTabs(t *testing.T) {
 		u.has(u.must("reload").Text, `page "Second"`)
 		u.recorded("first", "second", "first", "second", "second")
 	})
-	u.on("a link to nowhere", `<a href="http://127.0.0.1:1/">Dead</a>`, func(u *user) {
+	u.HandleFunc("/order", func(w http.ResponseWriter, r *http.Request) {
+		u.write(r.Method)
+		w.Header().Set("Cache-Control", "no-store")
+		writePage(w, `<a href=`+second+`>Next</a>`)
+	})
+	u.on("a form is not sent again", `<form method=post action=/order><button>Order</button></form>`, func(u *user) {
+		u.click("Order")
+		u.refused("failed/denied", "reload")
+		u.click("Next")
+		u.want("failed/unreachable", "back")
+		u.refused("failed/denied", "reload")
+		u.must("open", "url", u.url+"/order")
+		u.must("reload")
+		u.recorded("POST", "second", "GET", "GET")
+	})
+	u.on("a link to nowhere", `<a href="http://127.0.0.1:1/">Dead</a><form method=post action="http://127.0.0.1:1/"><button>Post</button></form>`, func(u *user) {
 		u.want("failed/unreachable", "click", "ref", u.ref("Dead"))
+		u.must("back")
+		u.want("failed/unreachable", "click", "ref", u.ref("Post"))
+	})
+	dropping := newSite(t)
+	dropping.HandleFunc("POST /pay", func(http.ResponseWriter, *http.Request) {
+		u.write("paid")
+		panic(http.ErrAbortHandler)
+	})
+	u.on("a form whose answer is lost", `<form method=post action=`+dropping.url+`/pay><button>Pay</button></form>`, func(u *user) {
+		u.want("indeterminate/unreachable", "click", "ref", u.ref("Pay"))
+		u.refused("failed/tainted", "back")
+		u.recorded("paid")
+		u.refused("failed/denied", "reload")
 	})
 	u.on("popups", `<title>Opener</title><a target=_blank rel=opener href=`+second+`>Link</a><button onclick="window.open('`+u.other+second+`', '', 'width=400')">Popup</button>`, func(u *user) {
 		link := u.ref("Link")

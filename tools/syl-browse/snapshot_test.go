@@ -130,6 +130,14 @@ func TestShadowRootsAndFrames(t *testing.T) {
 		}
 		u.recorded("Near 127.0.0.1", "NEAR", "Far localhost", "FAR", "Nested 127.0.0.1", "NESTED")
 	})
+	const sandboxed = `<iframe sandbox srcdoc='<button>Sandboxed</button>'></iframe>`
+	u.on("frames that load without a request", sandboxed+`<button onclick="outerHTML = more.innerHTML">Add</button><template id=more>`+sandboxed+`</template>`, func(u *user) {
+		u.has(u.opened.Text, `button "Sandboxed"`)
+		for range 3 {
+			u.has(u.must("reload").Text, `button "Sandboxed"`)
+		}
+		u.has(u.click("Add").Text, `+ button "Sandboxed"`)
+	})
 	u.on("a frame that is covered, or has moved on", frames+`<div id=c hidden role=dialog aria-label=Offer style="position:fixed;inset:0"></div>`, func(u *user) {
 		u.must("wait", "for", "Far button")
 		button := u.ref("Far button")

@@ -5,6 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
+	"regexp"
+	"strconv"
 	"strings"
 	"time"
 
@@ -243,6 +246,12 @@ func (a *action) noteTraffic(effect wire.Effect) (status int) {
 			notes = append(notes, "blocked: "+r.err.Error())
 		}
 	}
+	for _, m := range a.console {
+		if m.thrown.After(a.began) && m.tab == a.current {
+			first, _, _ := strings.Cut(tool.Redact(a.secrets.mask(m.Text)), "\n")
+			notes = append(notes, "script error "+strconv.QuoteToGraphic(outline.Shorten(first, 200)))
+		}
+	}
 	if len(notes) > maxNotes {
 		notes = append(notes[:maxNotes], fmt.Sprintf("and %d more: see logs", len(notes)-maxNotes))
 	}
@@ -277,11 +286,17 @@ func (a *action) navigationError() error {
 	}
 	for _, r := range a.traffic.since(a.began) {
 		if r.tab == t && r.Type == "document" && r.frame == t.mainFrame() && r.Error != "" {
+			if r.Method != http.MethodGet && !neverSent.MatchString(r.Error) {
+				return wire.Errorf("unreachable", "the form was sent to %s, but no answer came: %s", originOf(r.URL), r.Error)
+			}
 			return proven(unreachable(r.URL, r.Error))
 		}
 	}
 	return nil
 }
+
+// neverSent matches the network errors that come before any byte of a request has left.
+var neverSent = regexp.MustCompile(`ERR_(CACHE_MISS|CONNECTION_REFUSED|NAME_|ADDRESS_|UNSAFE_PORT|BLOCKED_BY_CLIENT|CERT_|PROXY_CONNECTION|TUNNEL_CONNECTION)`)
 
 func unreachable(address, reason string) error {
 	return wire.Errorf("unreachable", "%s could not be loaded: %s", cmp.Or(originOf(address), "the page"), reason)

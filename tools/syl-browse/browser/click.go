@@ -107,6 +107,9 @@ type ClickRequest struct {
 
 // Click clicks an element or a pixel.
 func (b *Browser) Click(c *tool.Call, r *ClickRequest) (*Shown, error) {
+	if r.Button == "middle" && b.guardsVault(c) {
+		return nil, errPaste
+	}
 	return b.act(c, afterwards(r.Settling), func(a *action) error {
 		at, e, err := a.place(r.Spot, r.Patience, true)
 		if err != nil {

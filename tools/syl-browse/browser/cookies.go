@@ -130,6 +130,7 @@ func (b *Browser) Cookies(c *tool.Call, r *CookiesRequest) (*CookieList, error) 
 	cookies, err := getCookies(c, b.conn.Browser())
 	cookies = slices.DeleteFunc(cookies, func(cookie Cookie) bool { return !cookie.reaches(host) })
 	for i := range cookies {
+		cookies[i].Name, cookies[i].Path = b.secrets.mask(cookies[i].Name), b.secrets.mask(cookies[i].Path)
 		if cookies[i].Value = b.secrets.mask(cookies[i].Value); !r.Values {
 			cookies[i].Value = ""
 		}

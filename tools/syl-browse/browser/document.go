@@ -37,11 +37,12 @@ type document struct {
 	// parent is nil for a tab's main document.
 	parent *document
 
-	// Guarded by the browser's lock: the id of the frame's element in parent, the document's origin, and
-	// the numbers of the refs that have been given to its ids.
-	owner  int
-	origin string
-	refs   map[int]int
+	// Guarded by the browser's lock: the id of the frame's element in parent, the origin of the document's
+	// address and whether it is denied that origin's rights, and the numbers of the refs given to its ids.
+	owner     int
+	origin    string
+	sandboxed bool
+	refs      map[int]int
 }
 
 // named is a ref that has been given out.

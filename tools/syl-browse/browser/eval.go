@@ -30,7 +30,7 @@ type Evaluated struct {
 
 // Eval runs a script. Nothing is known of what it did, so its effect is unknown.
 func (b *Browser) Eval(c *tool.Call, r *EvalRequest) (*Evaluated, error) {
-	if c.FromModel() && b.secrets.passwords.hasPinned() {
+	if b.guardsVault(c) {
 		return nil, errEvalSecret
 	}
 	ctx, stop := b.unblocked(c)
@@ -49,6 +49,9 @@ func (b *Browser) Eval(c *tool.Call, r *EvalRequest) (*Evaluated, error) {
 	}
 	if err := c.Dispatch(); err != nil {
 		return nil, err
+	}
+	if c.FromModel() {
+		b.secrets.scripted.Store(true)
 	}
 	ran, err := devtools.Call(ctx, v.doc.session, runtime.Evaluate, params)
 	switch {

@@ -2,6 +2,7 @@ package browser
 
 import (
 	"context"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -40,14 +41,21 @@ type tab struct {
 	unreachable string
 	// loading is when a navigation began that has not yet given a parsed document, and moves counts
 	// those that have come to something or to nothing.
-	loading   time.Time
-	moves     int
-	crashed   bool
-	dialog    *page.EventJavascriptDialogOpening
-	documents map[cdp.FrameID]*document
+	loading time.Time
+	moves   int
+	crashed bool
+	// posted says that the page is the answer to a form, which loading it again would send again.
+	posted bool
+	// frameLoads has the latest load of each frame inside the page.
+	frameLoads map[cdp.FrameID]load
+	dialog     *page.EventJavascriptDialogOpening
+	documents  map[cdp.FrameID]*document
 	// shown is what the caller last saw, which diffs are against.
 	shown *view
 }
+
+// load has no end while it goes on, or if a frame's new process ended it before we were attached.
+type load struct{ began, ended time.Time }
 
 func (t *tab) mainFrame() cdp.FrameID { return cdp.FrameID(t.target) }
 
@@ -101,7 +109,7 @@ func (b *Browser) addTab(s devtools.Session, info *target.Info) {
 	b.lastTab++
 	t := &tab{
 		id: b.lastTab, target: info.TargetID, session: s, opened: time.Now(), url: info.URL, origin: originOf(info.URL),
-		looking: make(chan struct{}, 1), documents: map[cdp.FrameID]*document{},
+		looking: make(chan struct{}, 1), documents: map[cdp.FrameID]*document{}, frameLoads: map[cdp.FrameID]load{},
 	}
 	if i := slices.IndexFunc(b.tabs, func(other *tab) bool { return other.target == info.OpenerID }); i >= 0 {
 		t.opener = b.tabs[i]
@@ -182,10 +190,14 @@ func (b *Browser) onNavigation(t *tab, e devtools.Event) {
 	now := time.Now()
 	if started, ok := devtools.As(e, page.FrameStartedLoading); ok && started.FrameID == t.mainFrame() {
 		t.loading, b.active = now, now
+	} else if ok {
+		t.frameLoads[started.FrameID] = load{began: now}
 	}
 	if stopped, ok := devtools.As(e, page.FrameStoppedLoading); ok && stopped.FrameID == t.mainFrame() {
 		t.loading = time.Time{}
 		t.moves++
+	} else if ok {
+		t.frameLoads[stopped.FrameID] = load{t.frameLoads[stopped.FrameID].began, now}
 	}
 	if e.Method == page.DomContentEventFired.Method && e.Session.ID == t.session.ID {
 		t.loading, b.active = time.Time{}, now
@@ -199,6 +211,7 @@ func (b *Browser) onNavigation(t *tab, e devtools.Event) {
 	}
 	if gone, ok := devtools.As(e, page.FrameDetached); ok && gone.Reason != page.FrameDetachedReasonSwap {
 		b.forget(t, gone.FrameID)
+		delete(t.frameLoads, gone.FrameID)
 	}
 	if navigated, ok := devtools.As(e, page.FrameNavigated); ok {
 		b.active = now
@@ -211,9 +224,10 @@ func (b *Browser) onNavigation(t *tab, e devtools.Event) {
 func (b *Browser) commit(t *tab, frame *cdp.Frame) {
 	t.url, t.crashed, t.status, t.unreachable = frame.URL+frame.URLFragment, false, 0, ""
 	t.moves++
+	clear(t.frameLoads)
 	b.traffic.abandon(t, frame.LoaderID)
 	request := b.traffic.find(network.RequestID(frame.LoaderID))
-	if request != nil {
+	if t.posted = request != nil && request.Method != http.MethodGet; request != nil {
 		t.status = request.Status
 	}
 	if frame.UnreachableURL != "" {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/vault"
 	"github.com/syl-tools/syl/tools/syl-browse/devtools"
 )
 
@@ -55,11 +56,7 @@ func (a *action) admit(f field, text string, appending bool) error {
 func (a *action) plan(f field, value string, patience wire.Duration) (func() error, error) {
 	switch f.Kind {
 	case "text":
-		value, err := a.unseal(f, value)
-		if err != nil {
-			return nil, err
-		}
-		return func() error { return a.insert(f.element, value, patience) }, a.admit(f, value, false)
+		return a.planText(f, value, patience)
 	case "picker":
 		return func() error { return a.set(f.element, patience, "setPicker", value, "holds") }, a.admit(f, value, false)
 	case "select":
@@ -74,6 +71,26 @@ func (a *action) plan(f field, value string, patience wire.Duration) (func() err
 		return nil, wire.Errorf(wire.CodeInvalid, "%s takes files", f.ref).WithHint("use upload")
 	}
 	return nil, wire.Errorf(wire.CodeInvalid, "%s is not a field", f.ref)
+}
+
+// planText has a secret inserted inside the field's own document. Input events go to whichever frame has
+// the focus when they arrive, and a frame of another origin can take it.
+func (a *action) planText(f field, value string, patience wire.Duration) (_ func() error, err error) {
+	setter := ""
+	if vault.Mentions(value) {
+		if value, err = a.unseal(f, value); err != nil {
+			return nil, err
+		}
+		setter = "insertConcealed"
+	} else if f.Secret && value != "" {
+		setter = "insertHere"
+	}
+	return func() error {
+		if setter != "" {
+			return a.set(f.element, patience, setter, value, "holds")
+		}
+		return a.insert(f.element, value, patience)
+	}, a.admit(f, value, false)
 }
 
 // insert replaces a field's text as pasting would, which frameworks and editors all follow.
@@ -93,7 +110,7 @@ func (a *action) insert(e element, value string, patience wire.Duration) error {
 	return a.readBack(e, "holds", value, false)
 }
 
-// set gives a value to a control whose popup is outside the page, where no input event reaches.
+// set gives a value from inside the page: to a control whose popup no input event reaches, or a secret.
 func (a *action) set(e element, patience wire.Duration, setter string, value any, reader string) error {
 	if _, err := a.aim(e, patience, true); err != nil {
 		return err
@@ -131,7 +148,7 @@ func (a *action) readBack(e element, method string, args ...any) error {
 			}
 		}
 		held, err := read()
-		if held == nil {
+		if held == nil && early != nil && !*early {
 			held = early
 		}
 		switch {

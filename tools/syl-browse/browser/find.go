@@ -57,7 +57,7 @@ func (b *Browser) Find(c *tool.Call, r *FindRequest) (*Found, error) {
 	if err != nil {
 		return nil, err
 	}
-	places := outline.Find(lines, outline.Query{Name: r.Text, Role: r.Role, Near: r.Near, Exact: r.Exact})
+	places := outline.Find(lines, outline.Query{Name: b.secrets.mask(r.Text), Role: r.Role, Near: b.secrets.mask(r.Near), Exact: r.Exact})
 	if len(places) == 0 {
 		return nil, wire.Errorf(wire.CodeNotFound, "nothing on the page matches").WithHint("take a snapshot, or wait for it")
 	}

@@ -135,6 +135,8 @@ type Message struct {
 	Level string `json:"level"`
 	Text  string `json:"text"`
 	tab   *tab
+	// thrown is the time of an uncaught error.
+	thrown time.Time
 }
 
 func (b *Browser) onConsole(t *tab, e devtools.Event) {
@@ -146,7 +148,7 @@ func (b *Browser) onConsole(t *tab, e devtools.Event) {
 		}
 		m.Level, m.Text = string(called.Type), strings.Join(words, " ")
 	} else if uncaught, ok := devtools.As(e, runtime.ExceptionThrown); ok {
-		m.Level, m.Text = "error", "Uncaught "+thrown(uncaught.ExceptionDetails).Error()
+		m.Level, m.Text, m.thrown = "error", "Uncaught "+thrown(uncaught.ExceptionDetails).Error(), time.Now()
 	} else if added, ok := devtools.As(e, log.EntryAdded); ok {
 		m.Level, m.Text = string(added.Entry.Level), strings.TrimSpace(added.Entry.Text+" "+added.Entry.URL)
 	} else {

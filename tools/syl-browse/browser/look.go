@@ -33,12 +33,17 @@ type rect struct {
 // view is a tab at one moment.
 type view struct {
 	doc        *document
+	taken      time.Time
 	url, title string
 	// viewport is the part of the main document that is on the screen.
 	viewport   rect
 	pixelRatio float64
 	lines      []outline.Line
 	frames     int
+	// frameLoading is when the latest of the frames that are not yet parsed began to load.
+	frameLoading time.Time
+	// showsSecret says that a password of the vault is in sight.
+	showsSecret bool
 }
 
 func (v *view) focused() (outline.Line, bool) {
@@ -56,6 +61,7 @@ type walked struct {
 	Lines      string   `json:"lines"`
 	Passwords  []string `json:"passwords"`
 	Cut        bool     `json:"cut"`
+	Parsed     bool     `json:"parsed"`
 	Suspects   int      `json:"suspects"`
 	Title      string   `json:"title"`
 	URL        string   `json:"url"`
@@ -96,7 +102,7 @@ func (b *Browser) inMain(ctx context.Context, work func(*document) error) error 
 // look outlines the current tab, with all its frames. Text that holds wanted can be given a ref.
 func (b *Browser) look(ctx context.Context, wanted string) (v *view, err error) {
 	err = b.inMain(ctx, func(d *document) (err error) {
-		v = &view{doc: d}
+		v = &view{doc: d, taken: time.Now()}
 		v.lines, err = b.walk(ctx, v, d, wanted)
 		return err
 	})
@@ -113,6 +119,9 @@ func (b *Browser) walk(ctx context.Context, v *view, d *document, wanted string)
 		if found = false; err == nil && w.Suspects > 0 && round < maxShadowRounds {
 			found, err = d.adoptClosedRoots(ctx)
 		}
+		if err == nil && !found && round <= maxShadowRounds {
+			found, err = b.concealCopies(ctx, d, w.Lines)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -121,7 +130,11 @@ func (b *Browser) walk(ctx context.Context, v *view, d *document, wanted string)
 		b.secrets.passwords.add(password)
 	}
 	mask := b.secrets.passwords.masker()
+	if v.showsSecret = v.showsSecret || b.secrets.unseen.occursIn(w.Lines); !w.Parsed {
+		b.noteUnparsed(v, d.frame)
+	}
 	b.locked(func() {
+		d.sandboxed = w.Origin == "null"
 		if d.origin = originOf(w.URL); d.parent == nil && w.URL == errorPage {
 			w.URL = d.tab.url
 		} else if d.origin == "" {
@@ -149,6 +162,15 @@ func (b *Browser) walk(ctx context.Context, v *view, d *document, wanted string)
 	return lines, nil
 }
 
+// noteUnparsed lets an action wait for a frame that it made load. No request need show that it is coming.
+func (b *Browser) noteUnparsed(v *view, frame cdp.FrameID) {
+	b.locked(func() {
+		if l := v.doc.tab.frameLoads[frame]; l.began.After(v.frameLoading) && (l.ended.IsZero() || l.ended.After(v.taken)) {
+			v.frameLoading = l.began
+		}
+	})
+}
+
 const errorPage = "chrome-error://chromewebdata/"
 
 func note(text string) outline.Line { return outline.Line{Role: "unread", Name: text} }
@@ -156,7 +178,7 @@ func note(text string) outline.Line { return outline.Line{Role: "unread", Name: 
 func (b *Browser) walkFrame(ctx context.Context, v *view, d *document, frame outline.Line, wanted string) ([]outline.Line, error) {
 	lines := []outline.Line{note("too many frames")}
 	if v.frames++; v.frames <= maxFrames {
-		err := b.inFrame(ctx, d, frame.Node.ID, func(ctx context.Context, child *document) (err error) {
+		id, err := b.inFrame(ctx, d, frame.Node.ID, func(ctx context.Context, child *document) (err error) {
 			lines, err = b.walk(ctx, v, child, wanted)
 			return err
 		})
@@ -164,6 +186,7 @@ func (b *Browser) walkFrame(ctx context.Context, v *view, d *document, frame out
 			return nil, context.Cause(ctx)
 		}
 		if err != nil {
+			b.noteUnparsed(v, id)
 			lines = []outline.Line{note("the frame is loading or does not answer")}
 		}
 	}
@@ -176,11 +199,10 @@ func (b *Browser) walkFrame(ctx context.Context, v *view, d *document, frame out
 	return lines, nil
 }
 
-// inFrame runs work on the document inside a frame element of d.
-func (b *Browser) inFrame(ctx context.Context, d *document, id int, work func(context.Context, *document) error) error {
+// inFrame runs work on the document inside a frame element of d, and says which frame that is.
+func (b *Browser) inFrame(ctx context.Context, d *document, id int, work func(context.Context, *document) error) (frame cdp.FrameID, _ error) {
 	ctx, cancel := context.WithTimeout(ctx, frameWait)
 	defer cancel()
-	var frame cdp.FrameID
 	b.locked(func() {
 		for _, known := range d.tab.documents {
 			if known.parent == d && known.owner == id {
@@ -191,24 +213,24 @@ func (b *Browser) inFrame(ctx context.Context, d *document, id int, work func(co
 	if frame == "" {
 		object, release, err := d.handle(ctx, id)
 		if err != nil {
-			return err
+			return frame, err
 		}
 		defer release()
 		described, err := devtools.Call(ctx, d.session, dom.DescribeNode, dom.DescribeNodeParams{ObjectID: object})
 		if err != nil {
-			return err
+			return frame, err
 		}
 		frame = described.Node.FrameID
 	}
 	child, err := b.enter(ctx, d.tab, frame, d)
 	if err != nil {
-		return err
+		return frame, err
 	}
 	b.locked(func() { child.owner = id })
 	if err = work(ctx, child); errors.Is(err, errGone) {
 		b.locked(func() { b.forget(d.tab, frame) })
 	}
-	return err
+	return frame, err
 }
 
 // adoptClosedRoots hands the script the closed shadow roots of the elements that it suspects, and

@@ -171,9 +171,17 @@ func (b *Browser) step(c *tool.Call, r *MoveRequest, by int64, word string) (*Sh
 	})
 }
 
-// Reload loads the page again.
+var errResend = &wire.Error{
+	Code: wire.CodeDenied, Message: "this page is the answer to a form, which a reload would send again", Hint: "open its URL, or go back and submit the form if it is to be sent twice",
+}
+
+// Reload loads the page again. Under a debugger Chromium does not ask before it repeats a POST.
 func (b *Browser) Reload(c *tool.Call, r *MoveRequest) (*Shown, error) {
 	return b.act(c, r.afterwards, func(a *action) error {
+		var posted bool
+		if a.locked(func() { posted = a.tab.posted }); posted {
+			return errResend
+		}
 		return a.move(func() devtools.Ack { return devtools.Send(a.tab.session, page.Reload, page.ReloadParams{}) })
 	})
 }

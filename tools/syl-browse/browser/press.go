@@ -34,6 +34,9 @@ func (b *Browser) Press(c *tool.Call, r *PressRequest) (*Shown, error) {
 	if err != nil {
 		return nil, err
 	}
+	if keys.pastes() && b.guardsVault(c) {
+		return nil, errPaste
+	}
 	return b.act(c, afterwards(r.Settling), func(a *action) error {
 		a.focusMatters = true
 		gesture := func() []devtools.Ack { return keys.send(a.tab.session) }

@@ -68,7 +68,7 @@ func (b *Browser) markdown(ctx context.Context, d *document, id int) (string, er
 	parts := strings.Split(text, "\x00")
 	for i := 1; i < len(parts); i += 2 {
 		frame, _ := strconv.Atoi(parts[i])
-		err := b.inFrame(ctx, d, frame, func(ctx context.Context, child *document) (err error) {
+		_, err := b.inFrame(ctx, d, frame, func(ctx context.Context, child *document) (err error) {
 			parts[i], err = b.markdown(ctx, child, 0)
 			return err
 		})

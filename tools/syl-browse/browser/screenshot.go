@@ -101,6 +101,9 @@ func (b *Browser) Screenshot(c *tool.Call, r *ScreenshotRequest) (*Picture, erro
 	ctx, stop := b.unblocked(c)
 	defer stop()
 	v, err := b.observe(ctx, c, "")
+	if err == nil {
+		err = v.checkPicture(c)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -208,12 +211,15 @@ type PDFRequest struct {
 func (b *Browser) PDF(c *tool.Call, r *PDFRequest) (*Shown, error) {
 	ctx, stop := b.unblocked(c)
 	defer stop()
-	t, err := b.front(ctx)
+	v, err := b.look(ctx, "")
+	if err == nil {
+		err = v.checkPicture(c)
+	}
 	if err != nil {
 		return nil, err
 	}
 	inches := map[string]point{"a4": {8.27, 11.69}, "letter": {8.5, 11}}[r.Paper]
-	printed, err := devtools.Call(ctx, t.session, page.PrintToPDF, page.PrintToPDFParams{
+	printed, err := devtools.Call(ctx, v.doc.session, page.PrintToPDF, page.PrintToPDFParams{
 		PaperWidth: inches.X, PaperHeight: inches.Y, Landscape: &r.Landscape, PrintBackground: new(true),
 	})
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/mask"
@@ -13,7 +14,13 @@ import (
 const maxSecrets = 256
 
 // secrets masks values wherever a page repeats them: passwords in all text, and whatever was filled in errors.
-type secrets struct{ passwords, filled valueSet }
+type secrets struct {
+	passwords, filled valueSet
+	// unsealed are the passwords that came from the vault, and unseen those of them that went into password fields.
+	unsealed, unseen valueSet
+	// scripted says that a model has run script, which may be waiting for a secret.
+	scripted atomic.Bool
+}
 
 type valueSet struct {
 	mu sync.Mutex
@@ -42,6 +49,8 @@ func (s *valueSet) hasPinned() bool {
 	return len(s.pinned) > 0
 }
 
+func (s *valueSet) occursIn(text string) bool { return s.hasPinned() && s.masker()(text) != text }
+
 // masker returns a function that masks the values, however a page has encoded them.
 func (s *valueSet) masker() func(string) string {
 	s.mu.Lock()
@@ -56,6 +65,7 @@ func (s *valueSet) masker() func(string) string {
 	return func(text string) string { return m.Apply(text, outline.Mask) }
 }
 
+// mask is also for the text that is looked for in a view, which then matches where a password is a common word.
 func (s *secrets) mask(text string) string { return s.passwords.masker()(text) }
 
 // scrubbedError is an error with other words. Its code, hint and proof are those of the original.

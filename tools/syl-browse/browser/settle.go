@@ -40,6 +40,12 @@ func (a *action) settle() (*view, error) {
 		if loading {
 			continue
 		}
+		if v.frameLoading.After(a.began) && time.Since(sent) < frameWait {
+			if err := a.awaitChange(a.ctx, looked); err != nil {
+				return v, err
+			}
+			continue
+		}
 		left := doubt - time.Since(sent)
 		if left <= 0 || a.verify != nil || a.certain != "" || a.changed(v) || a.failedNavigation() != nil || a.pixelsChanged() {
 			return v, nil
@@ -61,7 +67,7 @@ func (a *action) settleOnText() (last *view, err error) {
 			if last = v; a.before != nil && a.before.doc == v.doc {
 				before = a.before.lines
 			}
-			if outline.NewlyShows(before, v.lines, a.settling.Until) {
+			if outline.NewlyShows(before, v.lines, a.secrets.mask(a.settling.Until)) {
 				a.untilShowed = true
 				return v, nil
 			}

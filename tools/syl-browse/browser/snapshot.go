@@ -151,6 +151,9 @@ func (b *Browser) Snapshot(c *tool.Call, r *SnapshotRequest) (*Shown, error) {
 		// That is all there is to see, and having seen it clears the taint that would refuse a reload.
 		return &Shown{Text: "the page has crashed: reload it"}, nil
 	}
+	if errors.Is(c.Err(), context.DeadlineExceeded) {
+		return nil, wire.Errorf(wire.CodeTimeout, "the page does not answer").WithHint("if its script never ends, close the session and open it again")
+	}
 	if err != nil {
 		return nil, err
 	}

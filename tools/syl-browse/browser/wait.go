@@ -53,11 +53,11 @@ func (r *Condition) shows(v *view, text string) bool {
 // unmet says which part of the condition does not hold, or "". It quotes nothing that was asked for.
 func (b *Browser) unmet(ctx context.Context, r *Condition, v *view) (string, error) {
 	switch {
-	case r.For != "" && !r.shows(v, r.For):
+	case r.For != "" && !r.shows(v, b.secrets.mask(r.For)):
 		return "the text does not show", nil
-	case r.Gone != "" && r.shows(v, r.Gone):
+	case r.Gone != "" && r.shows(v, b.secrets.mask(r.Gone)):
 		return "the text still shows", nil
-	case !strings.Contains(v.url, r.URL):
+	case !strings.Contains(v.url, b.secrets.mask(r.URL)):
 		return "the URL is another", nil
 	case r.Idle && !b.idle(v.doc.tab):
 		return "the network is not idle", nil
@@ -89,7 +89,7 @@ func (b *Browser) unmet(ctx context.Context, r *Condition, v *view) (string, err
 		return fmt.Sprintf("%s is not %s", e.ref, r.State), nil
 	case r.Value != nil && l.Is(outline.Secret):
 		return "", wire.Errorf(wire.CodeDenied, "%s holds a password, which cannot be guessed at", e.ref)
-	case r.Value != nil && l.Value != *r.Value:
+	case r.Value != nil && l.Value != b.secrets.mask(*r.Value):
 		return e.ref + " holds another value", nil
 	}
 	return "", nil

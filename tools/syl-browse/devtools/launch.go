@@ -35,11 +35,11 @@ var quietFlags = []string{
 	}, ","),
 }
 
-// drivingFlags make a page behave alike whether or not it is in front.
+// drivingFlags make a page behave alike whether or not it is in front, and leave every retry to the caller.
 var drivingFlags = []string{
 	"--remote-debugging-pipe", "--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows",
 	"--disable-renderer-backgrounding", "--disable-ipc-flooding-protection", "--disable-hang-monitor", "--disable-smooth-scrolling",
-	"--allow-pre-commit-input", "--password-store=basic", "--force-color-profile=srgb", "--disk-cache-size=33554432",
+	"--allow-pre-commit-input", "--disable-auto-reload", "--password-store=basic", "--force-color-profile=srgb", "--disk-cache-size=33554432",
 }
 
 // preferences turn off what has no flag: preloading, which would go round the policy, and the password manager.

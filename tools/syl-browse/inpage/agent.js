@@ -2,7 +2,7 @@
 import { aim, aimThrough, dropGuard, placeOf, setGuard } from "./aim.js";
 import { arm } from "./changes.js";
 import { boxOf, closedRoots, elementAt, nearest } from "./dom.js";
-import { chooseOptions, conceal, describeField, fieldOf, focusField, hasChosen, hasFiles, holds, isChecked, matchOptions, refusalOf, setPicker } from "./fields.js";
+import { chooseOptions, conceal, describeField, fieldOf, focusField, hasChosen, hasFiles, holds, insertConcealed, insertHere, isChecked, matchOptions, refusalOf, setPicker } from "./fields.js";
 import { render } from "./markdown.js";
 import { elementOf, staleness } from "./refs.js";
 import { isScrollable, outline, suspects } from "./walk.js";
@@ -18,7 +18,7 @@ arm();
 
 export const agent = {
   outline, aim, aimThrough, setGuard, dropGuard, staleness, describeField, refusalOf, focusField, setPicker, holds,
-  matchOptions, chooseOptions, hasChosen, hasFiles, isChecked, conceal,
+  matchOptions, chooseOptions, hasChosen, hasFiles, isChecked, conceal, insertHere, insertConcealed,
 
   /** Returns the element itself. */
   element: fieldOf,

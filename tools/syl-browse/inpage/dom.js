@@ -149,3 +149,9 @@ export function isPassword(el, wasOne = false) {
   if (el instanceof HTMLInputElement && (wasOne || el.type === "password" || el.autocomplete.includes("password"))) passwords.add(el);
   return passwords.has(el);
 }
+
+/** Fields that hold a secret of the vault, or did, with what they held then. @type {WeakMap<Element, string>} */
+export const concealed = new WeakMap();
+
+/** Whether what a field holds is never shown. @type {(el: Element) => boolean} */
+export const isSecret = (el) => isPassword(el) || concealed.has(el);

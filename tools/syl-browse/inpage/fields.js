@@ -1,8 +1,8 @@
 // What a field can take, and what it holds. No message here may quote a value that was given.
 import { hasFocus } from "./aim.js";
-import { attr, isPassword, squeeze } from "./dom.js";
+import { attr, concealed, isPassword, squeeze } from "./dom.js";
 import { valueOf } from "./names.js";
-import { elementOf, staleness } from "./refs.js";
+import { elementOf, expectTyping, noteTyping, staleness, successorOf } from "./refs.js";
 import { checkedOf, isDisabled, isReadOnly, roleOf } from "./roles.js";
 
 /** @typedef {import("./refs.js").Problem} Problem */
@@ -96,7 +96,7 @@ export function setPicker(id, value) {
 
 /** Whether a field holds a value, or null if it is gone. @type {(id: number, value: string, partly: boolean) => boolean | null} */
 export function holds(id, value, partly) {
-  const el = fieldOf(id);
+  const el = fieldOf(id) ?? successorOf(id);
   if (!el) return null;
   const native = el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement;
   // An editor makes paragraphs and hard spaces of its own, and pads empty lines.
@@ -151,7 +151,7 @@ export function hasChosen(id, wanted) {
 
 /** @type {(id: number, wanted: boolean) => boolean | null} */
 export function isChecked(id, wanted) {
-  const el = fieldOf(id);
+  const el = fieldOf(id) ?? successorOf(id);
   return el && checkedOf(el) === String(wanted);
 }
 
@@ -162,9 +162,39 @@ export function hasFiles(id, names) {
   return el.files.length === names.length && [...el.files].every((file, i) => file.name === names[i]);
 }
 
-/** Keeps a password field in dots whatever its type becomes. @type {(id: number) => null} */
+/** Replaces what a field holds in one step, in which no other frame can take the focus. @type {(id: number, value: string) => Problem | null} */
+export function insertHere(id, value) {
+  const problem = staleness(id) ?? focusField(id, "all"), el = fieldOf(id);
+  if (problem || !el) return problem;
+  expectTyping(el);
+  document.execCommand("insertText", false, value);
+  noteTyping(el);
+  return null;
+}
+
+/** @type {(id: number, value: string) => Problem | null} */
+export function insertConcealed(id, value) {
+  const problem = insertHere(id, value);
+  if (!problem) conceal(id);
+  return problem;
+}
+
+/** Lets a secret be replaced but not edited: a page that repeats what is left of it would get past the mask. @param {Event} event */
+function keepWhole(event) {
+  const el = event.currentTarget;
+  if (!(el instanceof Element) || textOf(el) !== concealed.get(el)) return;
+  if (el instanceof HTMLInputElement && event instanceof InputEvent && event.inputType === "insertLineBreak") return;
+  const native = (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) && el.selectionEnd !== null;
+  const selected = native ? Number(el.selectionEnd) - Number(el.selectionStart) : String(getSelection()).length;
+  if (selected < textOf(el).trim().length) event.preventDefault();
+}
+
+/** Keeps a text field in dots whatever its type becomes, and says whether it is one. @type {(id: number) => boolean} */
 export function conceal(id) {
   const el = fieldOf(id);
-  if (el instanceof HTMLInputElement && isPassword(el)) el.style.setProperty("-webkit-text-security", "disc", "important");
-  return null;
+  if (!(el instanceof HTMLElement) || kindOf(el) !== "text") return false;
+  concealed.set(el, textOf(el));
+  el.style.setProperty("-webkit-text-security", "disc", "important");
+  el.addEventListener("beforeinput", keepWhole);
+  return true;
 }

@@ -1,5 +1,5 @@
 // Accessible names, after accname 1.2 and as Chromium applies it, and the values of fields.
-import { attr, childrenOf, is, isPassword, opaque, squeeze, styleOf, tagOf } from "./dom.js";
+import { attr, childrenOf, is, isSecret, opaque, squeeze, styleOf, tagOf } from "./dom.js";
 import { isEditor, namedByContent, roleOf } from "./roles.js";
 
 /** @typedef {{seen: Set<Element>, referenced: boolean, hidden: boolean}} Traversal */
@@ -67,7 +67,7 @@ function contentOf(el, traversal) {
 /** What an element adds to the name of another. @type {(el: Element, traversal: Traversal) => {text: string, apart: boolean}} */
 function partOf(el, traversal) {
   traversal.seen.add(el);
-  const value = isPassword(el) ? "" : valueOf(el);
+  const value = isSecret(el) ? "" : valueOf(el);
   const given = value || givenName(el, traversal);
   if (given) return { text: given, apart: true };
   const text = contentOf(el, traversal);

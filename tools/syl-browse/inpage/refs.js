@@ -1,6 +1,6 @@
 // Ids: each names one node as it was when it was shown. A node that comes to mean something else gets
 // a new id, and the old one is stale.
-import { attr, childrenOf, isPassword, nearest, opaque, parentOf, squeeze, tagOf, within } from "./dom.js";
+import { attr, childrenOf, isSecret, nearest, opaque, parentOf, squeeze, tagOf, within } from "./dom.js";
 import { nameOf } from "./names.js";
 import { roleOf } from "./roles.js";
 
@@ -52,7 +52,7 @@ function textOfRow(row) {
         const words = child.data.trim();
         if (words) text += words + " ";
       } else if (child instanceof HTMLInputElement) {
-        if (/^(text|email|hidden|tel|url)$/.test(child.type) && !isPassword(child) && untyped(child)) text += untyped(child) + " ";
+        if (/^(text|email|hidden|tel|url)$/.test(child.type) && !isSecret(child) && untyped(child)) text += untyped(child) + " ";
       } else if (child instanceof Element && !opaque.has(tagOf(child)) && !isButton(child) && attr(child, "contenteditable") === null) {
         add(child);
       }
@@ -124,6 +124,16 @@ export function elementOf(id) {
   const node = byId.get(id)?.node;
   if (!node?.isConnected) return null;
   return node instanceof Text ? parentOf(node) : node;
+}
+
+/** A field, or the one of the same id or name that a page has drawn in its place. It is only read. @type {(id: number) => Element | null} */
+export function successorOf(id) {
+  const old = byId.get(id)?.node;
+  if (!(old instanceof Element) || old.isConnected) return elementOf(id);
+  const same = old.id ? ["id"] : attr(old, "name") ? ["name", "type"] : [];
+  if (old instanceof HTMLInputElement && /^(checkbox|radio)$/.test(old.type) && same.length) same.push("value");
+  const found = same.length ? [...document.getElementsByTagName(tagOf(old))].filter((el) => same.every((name) => attr(el, name) === attr(old, name))) : [];
+  return found.length === 1 ? found[0] : null;
 }
 
 /** Why an id no longer means what it did, or null if it does. @type {(id: number) => Problem | null} */

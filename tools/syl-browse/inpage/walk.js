@@ -1,6 +1,6 @@
 // The walk that turns a document into an outline. Its lines are read by package outline.
 import { arm, watch } from "./changes.js";
-import { attr, boxOf, childrenOf, focusedElement, isBare, isPassword, mayHost, onScreen, opaque, shadowOf, squeeze, styleOf, tagOf, whileStill } from "./dom.js";
+import { attr, boxOf, childrenOf, focusedElement, isBare, isSecret, mayHost, onScreen, opaque, shadowOf, squeeze, styleOf, tagOf, whileStill } from "./dom.js";
 import { nameOf, valueOf, withLabels } from "./names.js";
 import { idOf, prune, Rows } from "./refs.js";
 import { cellRoles, controlRoles, isEditor, namedByContent, roleOf, statesOf, structureRoles } from "./roles.js";
@@ -138,7 +138,7 @@ class Walk {
     };
     if (clickable) line.states += attr(el, "draggable") === "true" ? " draggable" : " clickable";
     if (scrolls) line.states += ` scroll=${Math.round((100 * el.scrollTop) / Math.max(1, el.scrollHeight - el.clientHeight))}%`;
-    if (isPassword(el) && line.value) {
+    if (isSecret(el) && line.value) {
       this.passwords.push(line.value);
       [line.value, line.flags] = ["", line.flags | SECRET];
     }
@@ -213,6 +213,7 @@ export function outline(wanted) {
   });
   return {
     lines: text, passwords: walk.passwords, cut: walk.cut, suspects: suspects.length, title: document.title, url: location.href, origin: self.origin,
+    parsed: document.readyState !== "loading" && location.href !== "about:blank",
     view: { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight }, pixelRatio: devicePixelRatio,
   };
 }

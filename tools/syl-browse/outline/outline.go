@@ -56,6 +56,9 @@ func Parse(text string, doc int, mask func(string) string) []Line {
 			l.Node = Node{doc, id}
 		}
 		l.Role, l.Name, l.States = next(), mask(next()), next()
+		if states, options, ok := strings.Cut(l.States, "options="); ok {
+			l.States = states + "options=" + mask(options)
+		}
 		if l.Value = mask(strings.ReplaceAll(strings.TrimSuffix(rest, "\n"), "\r", "\n")); l.Is(Secret) {
 			l.Value = Mask
 		}
