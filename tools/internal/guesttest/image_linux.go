@@ -24,8 +24,14 @@ import (
 // CommandLine is what the guest's kernel is started with.
 const CommandLine = "console=ttyS0 quiet panic=-1 cryptomgr.notests no_timer_check"
 
-// modules are loaded in this order, each after those it needs.
-var modules = []string{"virtio_pci", "virtio_console", "virtio_blk", "virtio_input", "evdev", "uinput", "button", "bochs"}
+// LoadUSB is the command that gives the guest its USB drivers, for a test that plugs in such devices.
+const LoadUSB = "for module in $(cat /modules/usb); do insmod /modules/$module; done"
+
+// modules are lists in /modules, to be loaded in order: the first at boot.
+var modules = []struct{ list, names string }{
+	{"order", "virtio_pci virtio_console virtio_blk virtio_input evdev uinput button bochs"},
+	{"usb", "xhci_pci usbhid hid_generic"},
+}
 
 //go:embed init.sh
 var initScript []byte
@@ -61,7 +67,7 @@ func cachedBase() (string, error) {
 		return "", err
 	}
 	cache += "/syl-dev"
-	base := fmt.Sprintf("%s/guest-%.6x", cache, sha256.Sum256([]byte(strings.Join(modules, " "))))
+	base := fmt.Sprintf("%s/guest-%.6x", cache, sha256.Sum256(fmt.Append(nil, modules)))
 	if err := os.MkdirAll(cache, 0o755); err != nil {
 		return "", err
 	}
@@ -189,11 +195,14 @@ func (u unpacked) addModules(a *archive) error {
 		order = append(order, file+"\n"...)
 		return err
 	}
-	for _, name := range modules {
-		if err := add(name); err != nil {
-			return err
+	for _, group := range modules {
+		order = nil
+		for name := range strings.FieldsSeq(group.names) {
+			if err := add(name); err != nil {
+				return err
+			}
 		}
+		a.add("modules/"+group.list, unix.S_IFREG|0o644, order)
 	}
-	a.add("modules/order", unix.S_IFREG|0o644, order)
 	return nil
 }
