@@ -17,6 +17,7 @@ import (
 	"github.com/syl-tools/syl/lib/internal/keeper"
 	"github.com/syl-tools/syl/lib/internal/lease"
 	"github.com/syl-tools/syl/lib/proc"
+	"github.com/syl-tools/syl/lib/sandbox"
 	"github.com/syl-tools/syl/lib/trace"
 	"github.com/syl-tools/syl/lib/wire"
 )
@@ -78,7 +79,8 @@ func Open(ctx context.Context, o Options) (*Client, error) {
 	c := &Client{Options: o, processes: map[*Tool]*Process{}, sessions: map[keeper.Key]*session{}}
 	var inherit string
 	c.token, inherit = lease.NewToken()
-	c.Env = slices.Concat(proc.Environ(), trace.Environ(), []string{"SYL_RUN=" + o.Run, lease.TokenVar + "=" + inherit}, o.Env)
+	c.Env = slices.Concat(proc.Environ(), trace.Environ(), sandbox.OutsidePath(o.Caller == "agent"),
+		[]string{"SYL_RUN=" + o.Run, lease.TokenVar + "=" + inherit}, o.Env)
 	if c.Tools, err = Discover(ctx); err != nil {
 		return nil, err
 	}

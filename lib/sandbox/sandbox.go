@@ -35,6 +35,8 @@ type Box struct {
 	hidden    []string
 	// home is where an empty folder stands in for realHome.
 	home, realHome string
+	// programs is the folder of syl's own, if that is in the workspace.
+	programs string
 }
 
 // Need is how much a command needs a sandbox.
@@ -81,6 +83,11 @@ func New(workspace string, network bool) (*Box, error) {
 			return nil, unfit("the workspace %s overlaps syl's own folder %s", b.workspace, own)
 		}
 	}
+	if self, err := os.Executable(); err == nil && within(self, b.workspace) {
+		if b.programs = filepath.Dir(self); b.programs == b.workspace {
+			return nil, unfit("the workspace %s is the folder of syl's programs", b.workspace)
+		}
+	}
 	for _, dir := range filepath.SplitList(config.Get("SYL_SANDBOX_READ")) {
 		if rest, ok := strings.CutPrefix(strings.TrimSpace(dir), "~/"); ok {
 			dir = filepath.Join(b.home, rest)
@@ -112,11 +119,41 @@ func (b *Box) Shows(path string) bool {
 	return there(path) && there(resolved(path))
 }
 
+// wholePath keeps the user's PATH for sandboxed commands, in a process that was given less by [OutsidePath].
+const wholePath = "SYL_SANDBOX_PATH"
+
+// OutsidePath returns the variables that take the workspace's folders, such as an active virtualenv, off the
+// PATH of a front end's tools. A program that a sandboxed command left there would run outside, in place of
+// tmux or sudo.
+func OutsidePath(agent bool) []string {
+	need, _ := Needed(agent)
+	b, err := New(config.Get("SYL_WORKSPACE"), false)
+	if need == Unwanted || err != nil {
+		return nil
+	}
+	all := filepath.SplitList(os.Getenv("PATH"))
+	safe := slices.DeleteFunc(slices.Clone(all), func(dir string) bool {
+		for dir = filepath.Clean(dir); filepath.IsAbs(dir) && dir != "/"; dir = filepath.Dir(dir) {
+			if within(resolved(dir), b.workspace) {
+				return true
+			}
+		}
+		return !filepath.IsAbs(dir)
+	})
+	if len(safe) == len(all) {
+		return nil
+	}
+	return []string{"PATH=" + strings.Join(safe, ":"), wholePath + "=" + cmp.Or(os.Getenv(wholePath), os.Getenv("PATH"))}
+}
+
 // Environ is env without what leads outside, and with only the folders on its PATH that are there.
 func (b *Box) Environ(env []string) (kept []string) {
 	for _, pair := range env {
 		name, value, _ := strings.Cut(pair, "=")
 		if name == "PATH" {
+			if i := slices.IndexFunc(env, func(pair string) bool { return strings.HasPrefix(pair, wholePath+"=") }); i >= 0 {
+				value = env[i][len(wholePath+"="):]
+			}
 			pair = "PATH=" + strings.Join(slices.DeleteFunc(filepath.SplitList(value), func(dir string) bool { return !b.Shows(dir) }), ":")
 		}
 		if !slices.ContainsFunc(outside, func(start string) bool { return strings.HasPrefix(name, start) }) {
@@ -136,11 +173,16 @@ func (b *Box) options() []string {
 		args = append(args, b.show(dir)...)
 	}
 	args = append(args, "--bind", b.workspace, b.workspace)
-	// What the command could put there would run outside, as syl.
-	if self, err := os.Executable(); err == nil && within(self, b.workspace) && filepath.Dir(self) != b.workspace {
-		args = append(args, "--ro-bind", filepath.Dir(self), filepath.Dir(self))
+	if b.programs == "" {
+		return args
 	}
-	return args
+	// What the command could put there would run outside, as syl. The folders above become mounts too, which
+	// cannot be moved aside.
+	mounts := []string{"--ro-bind", b.programs, b.programs}
+	for dir := filepath.Dir(b.programs); dir != b.workspace; dir = filepath.Dir(dir) {
+		mounts = append([]string{"--bind", dir, dir}, mounts...)
+	}
+	return append(args, mounts...)
 }
 
 // show mounts a folder, and covers what is hidden below it.

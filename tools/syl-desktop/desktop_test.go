@@ -118,7 +118,7 @@ func TestLaunch(t *testing.T) {
 	d := start(t)
 	d.Write("data/applications/org.example.Hello.desktop",
 		"\ufeff[Desktop Entry]\r\nType=Application\r\nName = Hello\r\nExec=zenity --info --title \"100%% well\" %U\r\n\r\n[Desktop Action x]\r\nExec=false\r\n")
-	d.Env = append(d.Env, "XDG_DATA_HOME="+d.Dir+"/data", `SYL_NESTED_APP=zenity --info --title 'Nested $app'`)
+	d.Env = append(d.Env, "XDG_DATA_HOME="+d.Dir+"/data", `SYL_NESTED_APP=zenity --info --title 'Nested $app'`, "SYL_SANDBOX=off")
 	check(t, d.do("syl-desktop apps"), `apps.#(id=="org.example.Hello").name`, "Hello", `apps.#(id=="editor").name`, "mousepad")
 
 	agent := d.Stream("syl-desktop", "--caller", "agent")

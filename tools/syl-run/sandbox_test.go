@@ -97,6 +97,18 @@ func TestASandboxedCommandIsLikeAnyOther(t *testing.T) {
 	}
 }
 
+func TestASandboxedCommandCannotReplaceSyl(t *testing.T) {
+	b := tooltest.New(t)
+	b.Shell("mkdir -p build/bin; cp " + b.Command("syl-run").Path + " build/bin")
+	for _, line := range []string{"touch build/bin/syl-model", "mv build/bin build/old", "mv build old"} {
+		if r := b.Shell("build/bin/syl-run --sandbox -- " + line); r.Outcome() != "failed/exit_status" {
+			t.Errorf("%s: %s", line, r.Line)
+		}
+	}
+	b.Want("confirmed", "sh", "-c", "build/bin/syl-run --sandbox -- touch build/made")
+	b.Want("failed/unavailable", "sh", "-c", "cd build/bin; ./syl-run --sandbox -- true")
+}
+
 func TestTheAgentAsksOnlyAboutDestructionUnlessThereIsNoSandbox(t *testing.T) {
 	b := tooltest.New(t)
 	agent := func(outcome string, args ...string) {

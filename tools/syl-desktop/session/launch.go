@@ -48,6 +48,12 @@ func (r *LaunchRequest) Assess(c *tool.Call) (tool.Risk, error) {
 		if r.Argv = app.Argv; err != nil || !app.Shell {
 			return tool.Risk{Command: hostcmd.Line(r.Env, r.Argv)}, err
 		}
+		// On the user's own display, a sandbox that could type into other windows would be none.
+		if _, session, _ := c.Subject(); session != "real" && c.FromModel() {
+			var risk tool.Risk
+			r.Argv, risk, err = hostcmd.PlaceTerminal(c, r.Argv)
+			return risk, err
+		}
 	}
 	return hostcmd.Risk(hostcmd.Line(r.Env, r.Argv)), nil
 }
