@@ -82,7 +82,7 @@ func (g *guard) ask(rule string) error {
 	}
 	for _, reason := range append([]string{rule}, g.risk.Reasons...) {
 		if reason != "" {
-			q.Reasons = append(q.Reasons, redact.String(reason))
+			q.Reasons = append(q.Reasons, redact.ForApproval(reason))
 		}
 	}
 	q.Text = g.question(q)

@@ -27,10 +27,10 @@ type written struct {
 
 // change shows the text to whoever is asked. Reasons, unlike the command, stay out of the ledger.
 func change(what string, parts ...string) (tool.Risk, error) {
-	const shown = 4000
+	const shown = 32 << 10
 	risk := tool.Risk{Command: what, OnHost: true, Class: "mutating"}
 	for _, part := range parts {
-		if part = tool.Redact(part); len(part) > shown {
+		if len(part) > shown {
 			part = fmt.Sprintf("%s… and %d more bytes", strings.ToValidUTF8(part[:shown], ""), len(part)-shown)
 		}
 		risk.Reasons = append(risk.Reasons, part)

@@ -36,13 +36,14 @@ func TestARunnerGetsItsJobAsTextUnderApprovalAndADeadline(t *testing.T) {
 	b.Write(b.ConfigDir+"/runners/slow.toml", "argv = ['sleep', '600']\ndeadline = '50ms'")
 	b.Env = append(b.Env, "OPENAI_API_KEY=canary-0123456789")
 	s := b.Stream("syl-run", "--caller", "mcp")
-	s.Send(`{"op":"delegate","runner":"coder","job":"--fix $(it)\nnow"}`)
+	s.Send(`{"op":"delegate","runner":"coder","job":"--fix $(it)\ntoken='and push it'"}`)
 	question := s.Next()
-	if !strings.Contains(question.Get("text").Str, "--fix $(it)") || b.Read("job") != "" {
+	// Words that pose as a secret are shown too.
+	if !strings.Contains(question.Get("text").Str, `--fix $(it)\ntoken='and push it'`) || b.Read("job") != "" {
 		t.Fatalf("%s", question.Line)
 	}
 	r := s.Must(answer("approve", question))
-	if ledger := b.Ledger(); r.Get("stdout").Str != "report\n" || b.Read("job") != "--fix $(it)\nnow" || !strings.Contains(ledger, "coder") || strings.Contains(ledger, "--fix") {
+	if ledger := b.Ledger(); r.Get("stdout").Str != "report\n" || b.Read("job") != "--fix $(it)\ntoken='and push it'" || !strings.Contains(ledger, "coder") || strings.Contains(ledger, "--fix") {
 		t.Errorf("%s\n%s", r.Line, ledger)
 	}
 	b.Want("failed/timeout", "syl-run", "delegate", "slow", "anything", "--timeout", "1h")
