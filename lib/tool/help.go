@@ -24,7 +24,8 @@ func (t *Tool) describe() wire.Description {
 		spec, fields := op.spec, op.fields(t)
 		described := wire.OpDescription{
 			Name: spec.Name, Summary: spec.Summary, Kind: spec.Kind, Core: spec.Core, Seldom: spec.Seldom, Alias: spec.Alias,
-			Operator: spec.Operator, Click: spec.Click, Look: spec.Look, Harmless: spec.Harmless, Example: spec.Example, Schema: field.Schema(fields),
+			Operator: spec.Operator, Click: spec.Click, Look: spec.Look, Harmless: spec.Harmless, OneShot: spec.OneShot,
+			Example: spec.Example, Schema: field.Schema(fields),
 		}
 		for _, f := range fields {
 			if f.Rare {

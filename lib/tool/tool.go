@@ -74,9 +74,9 @@ type Spec struct {
 	Kind    wire.Kind
 	// Example is a command line for --help.
 	Example string
-	// Core, Seldom, Alias, Operator, Click, Look and Harmless are those of [wire.OpDescription].
-	Core, Seldom, Operator, Click, Look, Harmless bool
-	Alias                                         string
+	// Core, Seldom, Alias, Operator, Click, Look, Harmless and OneShot are those of [wire.OpDescription].
+	Core, Seldom, Operator, Click, Look, Harmless, OneShot bool
+	Alias                                                  string
 	// Internal ops are served only by the keeper, to [Call.Ask].
 	Internal bool
 	// Opens starts the session's keeper if there is none. Unless the op is confirmed, or the driver

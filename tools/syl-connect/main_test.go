@@ -64,6 +64,8 @@ func serve(t *testing.T) *api {
 			w.WriteHeader(status)
 		case "go":
 			http.Redirect(w, r, rest, http.StatusFound)
+		case "stored":
+			fmt.Fprint(w, "title: "+rest)
 		case "echo":
 			pad, _ := strconv.Atoi(rest)
 			w.Header().Set("Link", "?key="+url.QueryEscape(key))
@@ -154,6 +156,10 @@ func TestTheCredentialGoesNowhereElseAndDoesNotComeBack(t *testing.T) {
 			t.Fatalf("%s", r.Line)
 		}
 	}
+	b.Shell("echo quince-71 | syl-vault set earlier --any-field --origin " + a.URL)
+	if r := s.Must(`{"op":"tracker_get","item":"stored quince-71"}`); r.Text != "title: [redacted]" {
+		t.Errorf("a secret that another call could have written: %s", r.Line)
+	}
 	b.Write(b.ConfigDir+"/connectors/other.toml", strings.ReplaceAll(tracker, "URL", other.URL))
 	b.Want("failed/denied", "syl-connect", "other-get", "--item", "x")
 	if len(other.seen()) > 0 || slices.ContainsFunc(a.seen(), func(r string) bool { return strings.HasPrefix(r, "GET /admin") }) {
@@ -169,7 +175,7 @@ func TestAWriteAsksAndIsNeverSentTwice(t *testing.T) {
 	sent := 0
 	for item, outcome := range map[string]string{
 		"status 201": "confirmed", "status 422": "failed/http_status", "status 307": "failed/http_status", "status 302": "indeterminate/http_status",
-		"status 502": "indeterminate/http_status", "drop": "indeterminate/unavailable",
+		"status 502": "indeterminate/http_status", "status 408": "indeterminate/http_status", "drop": "indeterminate/unavailable",
 	} {
 		r := s.Want(outcome, `{"op":"tracker_add","item":"`+item+`","title":"private words"}`)
 		if sent++; r.State == "indeterminate" {
@@ -201,6 +207,7 @@ func TestAMistakeInAManifestNamesItsLine(t *testing.T) {
 		"t.toml:5: path":              {"/items", "/../items"},
 		"t.toml:13: count: the type":  {"integer", "int"},
 		"t.toml:12: id: the name id ": {"params.title", "params.id"},
+		"t.toml:6: one_shot: only":    {"params.tags", "one_shot = true\nparams.tags"},
 		"t.toml:2: ":                  {"X-Key", `"X Key"`},
 	} {
 		b.Write(b.ConfigDir+"/connectors/t.toml", strings.Replace(good, edit[0], edit[1], 1))

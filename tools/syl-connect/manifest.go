@@ -18,7 +18,7 @@ import (
 	"github.com/syl-tools/syl/tools/internal/vault"
 )
 
-const manifestKeys = "a connector has url, headers, query, basic and [call.NAME]; a call has summary, method, path, form, write and params; " +
+const manifestKeys = "a connector has url, headers, query, basic and [call.NAME]; a call has summary, method, path, form, write, one_shot and params; " +
 	"a parameter has type, help, required, enum, in, key and secret"
 
 type manifest struct {
@@ -45,8 +45,10 @@ type call struct {
 	// Form sends the body as a form rather than as JSON.
 	Form bool `toml:"form"`
 	// Write overrides what the method says, as for a search by POST.
-	Write  *bool             `toml:"write"`
-	Params map[string]*param `toml:"params"`
+	Write *bool `toml:"write"`
+	// OneShot lets an agent's task make the call only once.
+	OneShot bool              `toml:"one_shot"`
+	Params  map[string]*param `toml:"params"`
 
 	name string
 	of   *connector
@@ -129,6 +131,9 @@ func (c *call) check() (key string, err error) {
 	if !slices.Contains([]string{"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"}, c.Method) {
 		return "method", errors.New("it is not GET, HEAD, POST, PUT, PATCH or DELETE")
 	}
+	if c.OneShot && !c.writes() {
+		return "one_shot", errors.New("only a write can have it")
+	}
 	fixed := slot.ReplaceAllString(c.Path, "x")
 	if _, err := url.PathUnescape(fixed); err != nil || !strings.HasPrefix(fixed, "/") || strings.ContainsAny(fixed, "?#{} ") || climbs(fixed) {
 		return "path", errors.New("it must be like /repos/{owner}/issues, with no query")
@@ -167,7 +172,11 @@ func (c *call) checkParam(name string, p *param) error {
 	case fixed && p.In == inQuery:
 		return errors.New("the connector's query sets it already")
 	}
-	return p.declared(name).Check()
+	err := p.declared(name).Check()
+	if err != nil && (tool.Param{Name: name, Type: "string"}).Check() != nil {
+		return fmt.Errorf("%w: call it something else, and give the API's name as its key", err)
+	}
+	return err
 }
 
 func (c *call) writes() bool {
@@ -178,7 +187,7 @@ func (c *call) writes() bool {
 }
 
 func (c *call) op() tool.Op {
-	spec := tool.Spec{Name: c.name, Kind: wire.Read, Core: true, Summary: cmp.Or(c.Summary, c.Method+" "+c.base()+c.Path)}
+	spec := tool.Spec{Name: c.name, Kind: wire.Read, Core: true, OneShot: c.OneShot, Summary: cmp.Or(c.Summary, c.Method+" "+c.base()+c.Path)}
 	if c.writes() {
 		spec.Kind = wire.Action
 	}

@@ -17,6 +17,8 @@ import (
 
 const (
 	maxRedirects = 5
+	// statusCancelled is what nginx and Google's APIs answer for a request that was given up on the way.
+	statusCancelled = 499
 	// margin is read beyond what is shown, so that a secret across the cut is still masked.
 	margin = 256 << 10
 )
@@ -41,17 +43,20 @@ func once() *http.Transport {
 func (c *call) send(call *tool.Call, args tool.Args) (*answer, error) {
 	var secrets mask.Mask
 	hide := func(text string) string { return secrets.Apply(text, "[redacted]") }
-	v, refusal := vault.Load(call.StateDir(), tool.ConfigDir())
+	v, err := vault.Load(call.StateDir(), tool.ConfigDir())
+	if err != nil {
+		return nil, err
+	}
+	// One call can read back what another has written, so not only this call's own are masked.
+	values, refusal := v.BoundTo(c.of.origin)
+	for _, value := range values {
+		secrets.Add(value)
+	}
 	r, _, err := c.request(call, args, func(text string, hidden bool) string {
-		if refusal != nil {
-			return text
+		if refusal == nil {
+			text, _, refusal = v.Fill(text, vault.Place{Origin: c.of.origin, Hidden: hidden})
 		}
-		filled, values, err := v.Fill(text, vault.Place{Origin: c.of.origin, Hidden: hidden})
-		for _, value := range values {
-			secrets.Add(value)
-		}
-		refusal = err
-		return filled
+		return text
 	})
 	if err = cmp.Or(refusal, err); err != nil {
 		return nil, err
@@ -111,13 +116,14 @@ func (c *call) exchange(call *tool.Call, r *http.Request) (*http.Response, error
 	return response, cmp.Or(refused, err)
 }
 
-// judge takes only a refusal as proof that a write did not happen. A gateway's 5xx says nothing of what is
-// behind it, and a redirect may be to the new thing or to a login page.
+// judge takes only a refusal as proof that a write did not happen. A gateway's 5xx or timeout says nothing
+// of what is behind it, and a redirect may be to the new thing or to a login page.
 func (c *connector) judge(status int) error {
 	err := wire.Errorf("http_status", "%s answered %d %s", c.origin, status, http.StatusText(status))
 	switch {
 	case status/100 == 2:
 		return nil
+	case status == http.StatusRequestTimeout || status == statusCancelled:
 	case status/100 == 4 || status == http.StatusTemporaryRedirect || status == http.StatusPermanentRedirect:
 		return tool.Proven(err)
 	}

@@ -52,12 +52,16 @@ func (v *Vault) newKey(where string) error {
 }
 
 func (v *Vault) identity() (age.Identity, error) {
+	if v.opener != nil {
+		return v.opener, nil
+	}
 	text, err := v.readKey()
 	if err != nil {
 		return nil, wire.Errorf(wire.CodeUnavailable, "the vault's key cannot be read from its %s: %v", v.Key, err)
 	}
 	for _, word := range bytes.Fields(bytes.TrimPrefix(text, []byte("\ufeff"))) {
 		if identity, err := age.ParseX25519Identity(string(word)); err == nil && identity.Recipient().String() == v.Recipient {
+			v.opener = identity
 			return identity, nil
 		}
 	}

@@ -30,6 +30,8 @@ type Vault struct {
 	Secrets   []Secret `json:"secrets"`
 
 	path, configDir string
+	// opener is the key, once it has been read.
+	opener age.Identity
 }
 
 // Secret is a sealed value and its binding.
@@ -152,6 +154,20 @@ func (v *Vault) Fill(text string, to Place) (filled string, values []string, err
 		return "", nil, err
 	}
 	return filled, values, nil
+}
+
+// BoundTo returns, for masking, the value of each secret that an origin may have been sent at any time.
+func (v *Vault) BoundTo(origin string) (values []string, err error) {
+	for _, s := range v.Secrets {
+		if s.reaches(origin) {
+			value, err := v.open(s.Name, Place{Origin: origin, Hidden: true})
+			if err != nil {
+				return nil, err
+			}
+			values = append(values, value)
+		}
+	}
+	return values, nil
 }
 
 func (v *Vault) open(name string, to Place) (string, error) {
