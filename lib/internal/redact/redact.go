@@ -60,6 +60,12 @@ var rules = []rule{
 	newRule("mysql mariadb", `\b(?:mysql|mariadb)[\w-]*`+options+`-p`+word),
 	newRule("sshpass", `\bsshpass`+gap+`+-p`+gap+`*`+word),
 	newRule("curl", `\bcurl`+options+`(?:-u|--user)`+gap+`+["']?[^\s:"']*:([^\s"'$\\][^\s"'\\]*)`),
+	// Files with a syntax of their own: .netrc, .pgpass, redis.conf, wp-config.php and XML.
+	newRule("login", `(?m)(?:^|\bmachine[ \t]+\S+|\bdefault)[ \t]*\blogin[ \t]+\S+\s+password[ \t]+("[^"\n]+"|\S+)`),
+	newRule(":5432: :5433: :6432: :*:", `(?m)^[^\s:]+:(?:\*|\d{4}):[^\s:]+:[^\s:]+:((?:[^\s:\\]|\\.)+)\r?$`),
+	newRule("requirepass masterauth", `(?m)(?:^[ \t]*|--)(?:requirepass|masterauth)[ \t]+`+word),
+	newRule("define", `(?i)\bdefine ?\( *["']\w*(?:`+secretName+`|_key|_salt)["'] *, *`+word),
+	newRule("</passw </secret </token </apikey", `(?i)<`+secretName+`>([^<\s$][^<\n]*)</`),
 	// The hashes of /etc/shadow and htpasswd.
 	newRule(":$", `:(\$(?:1|2[aby]|5|6|7|y|gy|apr1)\$[\w./=$]{20,})`),
 	newRule(nameCues, `(?i)`+secretName+`=(?:=[^\s]*|`+word+`)`),

@@ -66,6 +66,9 @@ func TestExactlyTheSecretIsMasked(t *testing.T) {
 		`{"user":"app","password":"«hu\"nter2»","auth":"«dXNlcjpwYXNz»"}`,
 		"[db]\r\npassword = «hunter2»\r\nuser = app\r\n",
 		"root:«$y$j9T$Zq8mX0aLkT5vB2nC$0123456789abcdefghijABCDEFGHIJ0123456789abc»:19000:0:99999:7:::\nbin:*:19000::",
+		"machine example.com login app password «hunter2»\nmachine b\n  login app\n  password «hunter3»\n",
+		"db:5432:shop:app:«hun\\:ter2»\r\n*:*:*:app:«hunter3»",
+		"requirepass «hunter2»\nport 6379", "define( 'DB_PASSWORD', '«hunter2»' );\ndefine('DB_USER', 'app');", "<username>app</username><password>«hunter2»</password>",
 
 		"app --password «hunter2» --verbose",
 		"app --db-password=«hunter2»; ls",
@@ -106,6 +109,7 @@ func TestOrdinaryTextStays(t *testing.T) {
 		"token_count: 1234\nsecretName: tls-web\nPasswordAuthentication no\n", "password:\n  secretKeyRef:\n    name: db\n",
 		"app --password \"\" --password-file /run/pw --token $TOKEN", "if password == other { token = next(input) }",
 		"Failed password for root from 192.0.2.1 port 22", "https://example.com:8443/a@b", "task-0123456789abcdefghijklmnop",
+		"password required pam_unix.so\nthe login and password fields\nadm:*:4:syslog\n<password>${env.PW}</password>",
 		"mysql -P3306 -p shop; cp -pr a b", "commit 0123456789abcdef0123456789abcdef01234567", "",
 	} {
 		if got := String(text); got != text {
