@@ -270,11 +270,12 @@ func underFaults(t *testing.T, benches, each int, faults ...string) {
 	}
 	all.Wait()
 	var lines []string
+	points := 0
 	for what, count := range tally {
-		lines = append(lines, fmt.Sprintf("%s: %d", what, count))
+		lines, points = append(lines, fmt.Sprintf("%s: %d", what, count)), points+count
 	}
 	slices.Sort(lines)
-	t.Log("\n" + strings.Join(lines, "\n"))
+	t.Logf("%d points:\n%s", points, strings.Join(lines, "\n"))
 	for _, kind := range []string{"append", "upload"} {
 		if !slices.ContainsFunc(lines, func(line string) bool {
 			return strings.HasPrefix(line, kind) && strings.Contains(line, "indeterminate")

@@ -206,6 +206,10 @@ type getRequest struct {
 
 func (r *getRequest) Validate() error { return cmp.Or(r.onHost.Validate(), r.validate(r.Remote)) }
 
+func (r *getRequest) Assess(c *tool.Call) (tool.Risk, error) {
+	return r.assessCopy(c, "get", r.decode(r.Remote))
+}
+
 func get(c *tool.Call, r *getRequest) (_ *transferred, err error) {
 	name, to := r.decode(r.Remote), r.Local
 	if info, missing := os.Stat(to); missing == nil && info.IsDir() {

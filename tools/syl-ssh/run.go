@@ -3,8 +3,10 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/syl-tools/syl/lib/shell"
@@ -49,6 +51,26 @@ func (r *commandRequest) Assess(c *tool.Call) (tool.Risk, error) {
 	risk.Sensitive, risk.Rollback = r.verdict.Sensitive, r.verdict.Rollback
 	if risk.ReadOnly = r.verdict.Class == shell.ReadOnly; !risk.ReadOnly {
 		risk.Ask, risk.Rollback = true, cmp.Or(risk.Rollback, "none is known")
+	} else if r.verdict.Sensitive && c.FromModel() && !showsWhole(r.verdict) {
+		risk.Ask, risk.Reasons = true, append(risk.Reasons, pastRedaction)
+	}
+	return risk, err
+}
+
+const pastRedaction = "credentials that are cut up, encoded or copied get past redaction"
+
+// showsWhole reports whether a command prints what it reads as it is, which is what redaction can be trusted with.
+func showsWhole(v shell.Verdict) bool {
+	return len(v.Parts) == 1 && plainDisplay().MatchString(v.Parts[0].Text)
+}
+
+var plainDisplay = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(env|cat( +[\w.~/][\w.~/*-]*)+)$`) })
+
+// assessCopy is the risk of a read of a file that is not redacted as a whole.
+func (h *onHost) assessCopy(c *tool.Call, op, name string) (tool.Risk, error) {
+	risk, err := h.Assess(c)
+	if c.FromModel() && shell.Classify("cat -- "+remote.Quote(name), shell.Options{}).Sensitive {
+		risk.Command, risk.Sensitive, risk.Ask, risk.Reasons = fmt.Sprintf("%s %q", op, name), true, true, []string{pastRedaction}
 	}
 	return risk, err
 }
@@ -166,6 +188,10 @@ type tailRequest struct {
 }
 
 func (r *tailRequest) Validate() error { return cmp.Or(r.onHost.Validate(), r.check()) }
+
+func (r *tailRequest) Assess(c *tool.Call) (tool.Risk, error) {
+	return r.assessCopy(c, "tail", r.name())
+}
 
 func tail(c *tool.Call, r *tailRequest) (*runResult, error) {
 	follow, flags := time.Duration(r.Follow), fmt.Sprint("-n ", r.Lines)

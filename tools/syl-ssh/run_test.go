@@ -267,6 +267,25 @@ func TestOutputIsRedactedBeforeItIsCut(t *testing.T) {
 	l.has(shown, "[redacted]")
 }
 
+func TestAModelAsksBeforeItCutsUpCredentials(t *testing.T) {
+	l := newLab(t)
+	l.serve("web")
+	l.Write("home/.ssh/id_ed25519", l.Read("id"))
+	l.Env = append(l.Env, "SYL_SSH_READ_ONLY=1")
+	s := l.Stream("syl-ssh", "--caller", "mcp")
+	for _, request := range []string{
+		`"run","command":"base64 ~/.ssh/id_ed25519"`, `"run","command":"cat ~/.ssh/id_ed25519 | rev"`, `"run","command":"cat ~/.ssh/id_ed25519 -n"`,
+		`"run","command":"sed -n 3p ~/.ssh/id_ed25519"`, `"tail","path":"~/.ssh/id_ed25519","lines":3`, `"get","remote":".ssh/id_ed25519","local":"notes"`,
+	} {
+		s.Want("failed/denied", `{"host":"web","op":`+request+`}`)
+	}
+	shown := s.Must(`{"op":"run","host":"web","command":"cat ~/.ssh/id_ed25519"}`).Line + s.Must(`{"op":"read","host":"web","path":".ssh/id_ed25519"}`).Line
+	if l.has(shown, "[redacted]"); strings.Contains(shown, strings.Split(l.Read("id"), "\n")[2]) {
+		t.Errorf("the key shows in %s", shown)
+	}
+	l.ssh("confirmed", "run", "web", "base64 ~/.ssh/id_ed25519") // a person is not asked
+}
+
 func TestTail(t *testing.T) {
 	l := newLab(t)
 	l.serve("web")
