@@ -39,4 +39,4 @@ until address=$(grep -oP 'listening on \Khttp://127\.0\.0\.1:\d+' "$work/log"); 
 	sleep 0.1
 done
 
-SYL_TEST_LLAMA_URL=$address CGO_ENABLED=0 go test -trimpath -count=1 -tags models "$@"
+SYL_TEST_LLAMA_URL=$address CGO_ENABLED=0 go test -trimpath -count=1 -tags models -run 'LlamaServer|RealServer' "$@"

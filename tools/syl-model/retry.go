@@ -30,7 +30,7 @@ func (s *setup) send(c *tool.Call, request chat.Request) (chat.Reply, error) {
 		if s.cannotForce.Load() {
 			request = unforced(request)
 		}
-		reply, err := s.protocol(c, s, request)
+		reply, err := s.attempt(c, request)
 		billed = chat.Tokens{
 			Input: billed.Input + reply.Tokens.Input, Output: billed.Output + reply.Tokens.Output,
 			CacheRead: billed.CacheRead + reply.Tokens.CacheRead, CacheWrite: billed.CacheWrite + reply.Tokens.CacheWrite,
