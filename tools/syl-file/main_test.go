@@ -94,3 +94,9 @@ func TestReadPages(t *testing.T) {
 		t.Errorf("%s", r.Line)
 	}
 }
+
+func TestAnEmptyPathIsRefusedByName(t *testing.T) {
+	if r := tooltest.New(t).Want("failed/invalid", "syl-file", "read", ""); r.Error.Message != "path is empty" {
+		t.Error(r.Line)
+	}
+}

@@ -79,6 +79,8 @@ func (f Field) decode(path string, value gjson.Result, into reflect.Value) error
 	switch {
 	case want == "object" && into.Kind() == reflect.Struct && value.IsObject():
 		return decodeObject(path+".", value, []Target{{into, Of(into.Type())}})
+	case f.Required && f.Path && value.Raw == `""`:
+		return invalid("%s is empty", path)
 	case want == "array" && into.Kind() == reflect.Slice && value.IsArray():
 		items := value.Array()
 		if len(items) == 0 && f.Required {
