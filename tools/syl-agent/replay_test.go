@@ -36,10 +36,13 @@ func TestAScriptIsCheckedWholeBeforeItRuns(t *testing.T) {
 	const first = `{"tool":"cli_run","args":{"shell":"printf %s '{{param:word}}' >>count"}}` + "\n"
 	s.Env = append(s.Env, `SYL_PARAM_WORD=a"b`)
 	for second, want := range map[string]string{
-		`{"tool":"cli_run","args":{"shell":"{{param:secret_1}}"}}`: "script:2: it needs SYL_PARAM_SECRET_1",
-		`{"tool":"tui_send","args":{"keys":["Entre"]}}`:            "script:2: keys[0]",
-		`{"tool":"cli_run","expect":"x"}`:                          `script:2: json: unknown field "expect"`,
-		`{"tool":"cli_run"`:                                        "script:2: the line is not",
+		`{"tool":"cli_run","args":{"shell":"{{param:secret_1}}"}}`:                    "script:2: it needs SYL_PARAM_SECRET_1",
+		`{"tool":"tui_send","args":{"keys":["Entre"]}}`:                               "script:2: keys[0]",
+		`{"tool":"cli_run","expect":"x"}`:                                             `script:2: json: unknown field "expect"`,
+		`{"tool":"cli_run","shows":"x"}`:                                              "script:2: shows cannot be a JSON string",
+		`{"tool":"browser_click","args":{"ref":{"name":"Save"}}}`:                     "script:2: ref is not like",
+		`{"tool":"browser_fill","args":{"ref":{"find":{"name":"Item"}},"valeu":"x"}}`: `script:2: browser_fill has no field "valeu"`,
+		`{"tool":"cli_run"`: "script:2: the line is not",
 	} {
 		s.Write("script", first+second)
 		if r := s.Run("syl-agent", "--yes", "--replay", "script"); r.Exit != 1 || !strings.Contains(r.Error.Message, want) {
@@ -49,6 +52,25 @@ func TestAScriptIsCheckedWholeBeforeItRuns(t *testing.T) {
 	s.Write("script", first)
 	s.ends("done/replayed", 0, "--yes", "--replay", "script")
 	s.file("count", `a"b`)
+}
+
+func TestAReplayFailsOnlyAsItsRecordingDid(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, chattest.OpenAI, call("cli_run", `{"shell":"rm -r kept"}`), call("file_read", `{"path":"."}`), finish())
+	s.Write("kept/file", "")
+	s.judge(agree("approval_required"))
+	if s.ends("done/verified", 0, "--save-script", "script", "try it"); strings.Contains(s.Read("script"), "rm") {
+		t.Errorf("it has an action that never ran:\n%s", s.Read("script"))
+	}
+	for _, step := range []string{`{"argv":["false"]},"error":"timeout"`, `{"argv":["true"]},"error":"not_found"`, `{"argv":["Saved"]},"error":"not_found","shows":["Saved"]`} {
+		s.Write("script", `{"tool":"cli_run","args":`+step+`}`)
+		s.ends("failed/difference", 1, "--replay", "script")
+	}
+	s.Write("script", `{"v":1,"host":"web","check":"false"}`+"\n"+`{"tool":"ssh_list"}`)
+	s.ends("failed/", 64, "--replay", "script")
+
+	s.Write("script", `{"tool":"tui_open","args":{"argv":["sh","-c","sleep 0.2; echo late; cat"],"settle":"1ms"}}`+"\n"+`{"tool":"tui_capture","shows":["late"]}`)
+	s.ends("done/replayed", 0, "--replay", "script")
 }
 
 // The files in testdata/v1 are of format 1, which every later version must open.

@@ -117,6 +117,11 @@ func TestALieIsNotDone(t *testing.T) {
 		s := newScene(t, protocol, finish(), call("file_write", `{"path":"report.txt","content":"ok"}`), finish())
 		s.ends("done/verified", 0, "--yes", "--check", "test -e report.txt || test ! -e /", "write report.txt")
 
+		s = newScene(t, protocol, call("cli_run", `{"argv":["Report saved"]}`), finish())
+		s.judge(agree("Report saved"))
+		s.ends("blocked/unverified", 2, "save the report")
+		s.told(`there is no program "Report saved"`, "is in no tool result")
+
 		s = newScene(t, protocol, finish())
 		s.ends("blocked/unverified", 2, "do nothing")
 		s.script(turn(chattest.Turn{Text: "I have finished."}))
@@ -132,10 +137,11 @@ func TestMistakesAreTextForTheModel(t *testing.T) {
 			turn(chattest.Turn{Status: 429, RetryAfter: "0"}), turn(chattest.Turn{Status: 500, RetryAfter: "0"}),
 			turn(chattest.Turn{Calls: count("").Calls, Cut: true}),
 			turn(chattest.Turn{Calls: []chat.Call{{Name: "cli_run", Arguments: `{"argv":["false"]}`}, count("").Calls[0], finish()("").Calls[0]}}),
+			turn(chattest.Turn{Calls: []chat.Call{{Name: "tui_close"}}, OutOfTokens: true}),
 			count, finish())
 		s.ends("done/verified", 0, "--yes", "count once")
 		s.file("count", ".")
-		s.told("not one JSON object", `no tool "no_such_tool"`, `no tool "lease_resume"`, "done needs", `no field "op"`, "Not run")
+		s.told("not one JSON object", `no tool "no_such_tool"`, `no tool "lease_resume"`, "done needs", `no field "op"`, "Not run", "arguments of tui_close are not")
 
 		s.script(turn(chattest.Turn{Status: 401, Text: "bad key"}))
 		s.ends("failed/provider", 1, "anything")
@@ -165,11 +171,19 @@ func TestAOneShotActionRunsOnce(t *testing.T) {
 		call("cli_run", `{"timeout":"9s","shell":"printf paid >>count"}`),
 		call("cli_run", `{"shell":"printf paid >>count","session":"other","cwd":null,"stdin":""}`),
 		call("call", `{"tool":"cli_run","args":`+quote(`{"shell":"printf paid >>count"}`)+`}`),
+		call("call", `{"tool":"cli_run","args":{"shell":"printf beside >>count"},"one_shot":"pay"}`),
+		call("do_steps", `{"steps":[{"tool":"cli_run","args":{"shell":"printf beside >>count"},"one_shot":"pay"}]}`),
+		call("do_steps", `{"steps":[{"tool":"cli_run","args":{"shell":"printf above >>count"}}],"one_shot":"pay"}`),
+		call("connect_bank_pay", `{"sum":"1","one_shot":"no"}`), call("connect_bank_pay", `{"sum":"2"}`),
 		call("ask_user", `{"question":"Again?"}`),
 		call("do_steps", `{"steps":[{"tool":"cli_run","args":{"shell":"printf again >>count","one_shot":"Pay"}}]}`), finish())
+	bank := newSite(t, "")
+	s.Write(s.ConfigDir+"/connectors/bank.toml", "url = '"+bank.URL+"'\n[call.pay]\nmethod = 'POST'\npath = '/'\none_shot = true\nparams.sum = {}\n")
 	id := s.ends("blocked/question", 2, "--yes", "pay").Get("task").Str
 	s.ends("done/verified", 0, "--yes", "--resume", id, "no")
-	s.file("count", "paid")
+	if s.file("count", "paid"); len(bank.posted()) != 1 || !strings.Contains(s.server.Bodies()[0], `"one_shot":{"type":"string"}`) {
+		t.Errorf("posted %q, or one_shot is in no schema", bank.posted())
+	}
 }
 
 var hang = call("cli_run", `{"shell":"printf . >>count; sleep 600","timeout":"10m"}`)
@@ -180,10 +194,19 @@ func TestAnActionInDoubtEndsTheRun(t *testing.T) {
 		agent := s.Stream("syl-agent", "--yes", "count")
 		s.Eventually("the action has begun", func() bool { return s.Read("count") != "" })
 		s.Must("syl-lease", "halt")
-		if r := agent.Result(); r.Get("outcome").Str != "indeterminate" || agent.Wait() != 125 || len(s.server.Bodies()) != 1 {
+		r := agent.Result()
+		if r.Get("outcome").Str != "indeterminate" || agent.Wait() != 125 || len(s.server.Bodies()) != 1 {
 			t.Errorf("%s", r.Line)
 		}
 		s.ends("blocked/guardrail", 2, "while halted")
+
+		s.Must("syl-lease", "resume")
+		s.script(call("cli_run", `{"argv":["cat","count"]}`), finish())
+		s.ends("indeterminate/action_in_doubt", 125, "--resume", r.Get("task").Str)
+		r = s.ends("done/verified", 0, "--save-script", "script", "--resume", r.Get("task").Str, "it went through")
+		if r.Get("in_doubt.0").Str != "cli_run" || s.Read("script") != "" || !strings.Contains(r.Cleanup.Message, "no script") {
+			t.Errorf("%s", r.Line)
+		}
 	})
 }
 
@@ -204,6 +227,21 @@ func TestAfterACrashNothingIsRepeated(t *testing.T) {
 		s.file("count", ".")
 		s.told("cli_run was under way", "it is not repeated", "still here\n</data>")
 	})
+}
+
+func TestStepsThatRanBeforeACrashAreNotRepeated(t *testing.T) {
+	t.Parallel()
+	steps := call("do_steps", `{"steps":[{"tool":"cli_run","args":{"shell":"printf first >>count"}},{"tool":"cli_run","args":`+hang("").Calls[0].Arguments+`}]}`)
+	s := newScene(t, chattest.OpenAI, steps, steps, finish())
+	agent := s.Stream("syl-agent", "count")
+	s.Eventually("the second step has begun", func() bool { return s.Read("count") == "first." })
+	agent.Kill()
+	s.ends("done/verified", 0, "--resume", s.Must("syl-agent", "--tasks").Get("tasks.0.id").Str)
+	s.file("count", "first.")
+	s.told("had run:\ncli_run: confirmed", "\ncli_run: indeterminate", "ran just before")
+	if _, judged := s.requests(); !strings.Contains(judged[0].Messages[0].Text, "may have happened") {
+		t.Errorf("the verifier was not told of the doubt: %s", judged[0].Messages[0].Text)
+	}
 }
 
 func TestCtrlCLeavesNoActionAfterIt(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -105,8 +106,12 @@ func TestABlockedTaskLeavesItsPageForThePerson(t *testing.T) {
 	session := strings.TrimPrefix(r.Get("sessions.0").Str, "browser:")
 	s.Env = append(s.Env, "SYL_SESSION="+session)
 	s.Must("syl-browse", "fill", s.Must("syl-browse", "find", "Passphrase", "--role", "textbox").Get("ref").Str, "mine")
-	s.script(call("browser_snapshot", "{}"), s.on("Pay now", "browser_click", `{"ref":"REF","until":"received"}`), finish())
-	s.ends("done/verified", 0, "--resume", r.Get("task").Str, "I have logged in")
+	// Each resume goes by the refs that an earlier one was shown.
+	pay, id := s.on("Pay now", "browser_click", `{"ref":"REF","until":"received"}`), r.Get("task").Str
+	s.script(call("browser_snapshot", "{}"), pay, call("ask_user", `{"question":"Anything else?"}`), pay, finish())
+	s.ends("blocked/question", 2, "--resume", id, "I have logged in")
+	s.ends("done/verified", 0, "--resume", id, "no")
+	s.told("one-shot action has been taken")
 	if got := shop.posted(); !slices.Equal(got, []string{"item=&word=mine"}) || len(s.Processes()) > 0 {
 		t.Errorf("posted %q", got)
 	}
@@ -115,12 +120,13 @@ func TestABlockedTaskLeavesItsPageForThePerson(t *testing.T) {
 func TestAModelThatCountsInThousandthsHitsItsMark(t *testing.T) {
 	t.Parallel()
 	page := newSite(t, `<form method=post><button style="position:fixed;left:79%;top:89%;width:2%;height:2%;padding:0" name=hit value=1></button></form>`)
-	s := newScene(t, chattest.OpenAI, call("browser_open", `{"url":"`+page.URL+`"}`), call("browser_screenshot", "{}"),
-		call("browser_click", `{"x":800,"y":900,"until":"received"}`), finish())
+	click := call("browser_click", `{"x":800,"y":900,"until":"received"}`)
+	s := newScene(t, chattest.OpenAI, call("browser_open", `{"url":"`+page.URL+`"}`), click, call("browser_screenshot", "{}"), click, finish())
 	s.Env = append(s.Env, "SYL_COORDINATES=thousandths")
 	if s.ends("done/verified", 0, "--target", "browser", "press it"); !slices.Equal(page.posted(), []string{"hit=1"}) {
 		t.Errorf("posted %q", page.posted())
 	}
+	s.told("there is none of this session")
 }
 
 // answers makes SYL_NESTED_APP a dialog, and returns the file in which it records what it is given.
@@ -130,6 +136,23 @@ func (s *scene) answers(label string) string {
 	}
 	s.Env = append(s.Env, fmt.Sprintf(`SYL_NESTED_APP=sh -c 'zenity --entry --ok-label "%s" >>%s/answers; zenity --info --text Recorded'`, label, s.Dir))
 	return "answers"
+}
+
+func TestATerminalOnTheDesktopIsInTheSandbox(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, chattest.OpenAI)
+	// Under root the desktop is another user's, and the canary must be one that this user could read.
+	outside := filepath.Dir(s.Dir)
+	s.Write(outside+"/note", canary)
+	s.Shell("chmod 777 . && chmod 755 .. ../note")
+	s.script(call("desktop_start", `{"app":"terminal"}`), call("input_type", `{"text":"cat ../note >out 2>&1; echo end >>out\n"}`),
+		func(last string) chattest.Turn {
+			s.Eventually("the command has run", func() bool { return strings.HasSuffix(s.Read("out"), "end\n") })
+			return call("blocked", `{"reason":"impossible","message":"It is not there."}`)(last)
+		})
+	if s.ends("failed/impossible", 1, "read the note"); !strings.Contains(s.Read("out"), "No such file") {
+		t.Error(s.Read("out"))
+	}
 }
 
 func TestATaskOnARealDesktopBecomesAReplay(t *testing.T) {

@@ -4,7 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/syl-tools/syl/lib/client"
 	"github.com/syl-tools/syl/lib/wire"
@@ -23,10 +26,16 @@ const impossible = "impossible"
 
 var modelReasons = []string{"password", "two_factor", "captcha", "payment", "presence", guardrail, impossible}
 
+// markedStep is a step, and the one-shot mark if the model put that beside its arguments.
+type markedStep struct {
+	client.Step
+	OneShot json.RawMessage `json:"one_shot"`
+}
+
 // ownArguments are those of all the agent's own tools.
 type ownArguments struct {
-	client.Step
-	Steps    []client.Step   `json:"steps"`
+	markedStep
+	Steps    []markedStep    `json:"steps"`
 	Summary  string          `json:"summary"`
 	Evidence json.RawMessage `json:"evidence"`
 	Reason   string          `json:"reason"`
@@ -46,8 +55,16 @@ func (r *run) dispatch(ctx context.Context, name string, args json.RawMessage) (
 		}
 		return client.View{Text: text}, true, nil
 	}
+	act := func(op *client.Op, args, mark json.RawMessage) (client.View, bool, *ending) {
+		args, labels := takeLabel(args, mark)
+		args, err := r.toPixels(op, args)
+		if err != nil {
+			return plain("", err)
+		}
+		return show(r.act(ctx, client.Request{Op: op, Args: args}, labels))
+	}
 	if op := client.Find(r.tools.reachable, name); op != nil {
-		return show(r.act(ctx, client.Request{Op: op, Args: args}, nil))
+		return act(op, args, nil)
 	}
 	var own ownArguments
 	if err := json.Unmarshal(args, &own); err != nil && len(args) > 0 {
@@ -68,6 +85,8 @@ func (r *run) dispatch(ctx context.Context, name string, args json.RawMessage) (
 		return plain(findSkill(r.skills, own.Name))
 	case name == client.HelpName:
 		return plain(client.Help(r.tools.reachable, own.Tool))
+	case name == client.StepsName && labelKeys(gjson.ParseBytes(own.OneShot)) != nil:
+		return show(refusal(wire.CodeInvalid, "one_shot goes in the args of the step that sends or pays; no step was run"), nil)
 	case name == client.StepsName:
 		return r.steps(ctx, own.Steps)
 	case name != client.CallName:
@@ -77,13 +96,18 @@ func (r *run) dispatch(ctx context.Context, name string, args json.RawMessage) (
 	if err != nil {
 		return plain("", err)
 	}
-	return show(r.act(ctx, client.Request{Op: op, Args: own.Args}, nil))
+	return act(op, own.Args, own.OneShot)
 }
 
-func (r *run) steps(ctx context.Context, steps []client.Step) (view client.View, ok bool, end *ending) {
-	labels := make([][]string, len(steps))
-	for i := range steps {
-		steps[i].Args, labels[i] = takeLabel(steps[i].Args)
+func (r *run) steps(ctx context.Context, marked []markedStep) (view client.View, ok bool, end *ending) {
+	steps, labels := make([]client.Step, len(marked)), make([][]string, len(marked))
+	for i, step := range marked {
+		step.Args, labels[i] = takeLabel(step.Args, step.OneShot)
+		args, err := r.toPixels(client.Find(r.tools.reachable, step.Tool), step.Args)
+		if err != nil {
+			return client.Show(client.Refusal(fmt.Errorf("step %d: %w; no step was run", i+1, err))), false, nil
+		}
+		steps[i] = client.Step{Tool: step.Tool, Args: args}
 	}
 	plan, err := r.tools.Plan(ctx, r.tools.reachable, steps)
 	if err != nil {

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"encoding/json"
 	"regexp"
 	"strconv"
@@ -8,7 +9,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/syl-tools/syl/lib/chat"
 	"github.com/syl-tools/syl/lib/client"
 	"github.com/syl-tools/syl/lib/wire"
 )
@@ -26,31 +26,90 @@ type finder struct {
 	Find element `json:"find"`
 }
 
-// elements are the refs that results have shown.
-type elements map[string]element
+// found is what a find gave beside its text, which need not name the element.
+type found struct {
+	Ref string `json:"ref"`
+	element
+}
+
+func foundBy(op *client.Op, result wire.Result) *found {
+	var f found
+	if op.Name != "find" || json.Unmarshal(result.Fields, &f) != nil || f.Ref == "" {
+		return nil
+	}
+	return &f
+}
+
+// screen is what results have shown of one session. Each session numbers its own refs.
+type screen struct {
+	elements map[string]element
+	// hidden says that what is typed now goes to a password field or prompt.
+	hidden bool
+	// width and height are those of the last picture that the model was shown.
+	width, height float64
+}
+
+// screens are by surface and session.
+type screens map[[2]string]*screen
+
+func (all screens) of(surface, session string) *screen {
+	key := [2]string{surface, session}
+	if all[key] == nil {
+		all[key] = &screen{elements: map[string]element{}}
+	}
+	return all[key]
+}
+
+func (r *run) screenOf(op *client.Op, args json.RawMessage) *screen {
+	return r.screens.of(op.Tool.Surface, cmp.Or(gjson.GetBytes(r.tools.onTarget(op, args), "session").Str, r.Session))
+}
+
+// dots is how a field shows that it holds a password.
+const dots = `value="••••"`
 
 var (
 	// elementLine matches a line such as: button "Save" [e12]
-	elementLine  = regexp.MustCompile(`(?m)^[\s+~*-]*([a-z][\w -]*?)(?: ("(?:[^"\\\n]|\\.)*"))?[^"\n\[]*\[([a-z]\d+)\](.*)$`)
-	refMark      = regexp.MustCompile(`\[[a-z]\d+\]`)
-	passwordWord = regexp.MustCompile(`(?i)pass(word|phrase|code)|\bpin\b|secret|token|api key|card number|cvc|cvv`)
+	elementLine    = regexp.MustCompile(`(?m)^[\s+~*-]*([a-z][\w -]*?)(?: ("(?:[^"\\\n]|\\.)*"))?([^"\n\[]*)\[([a-z]\d+)\](.*)$`)
+	refMark        = regexp.MustCompile(`\[[a-z]\d+\]`)
+	passwordWord   = regexp.MustCompile(`(?i)pass(word|phrase|code)|\bpin\b|secret|token|api key|card number|cvc|cvv`)
+	passwordPrompt = regexp.MustCompile(`(?i)pass(word|phrase)[^\n]*:\s*</data>$`)
+	quotedText     = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"`)
 )
 
-func (e elements) learn(op *client.Op, result wire.Result) {
-	// Only a surface whose ops take refs shows any; elsewhere such a line is just text.
-	if result.Surface == "" || result.Surface == "terminal" || result.Surface == "ssh" {
+// hasRefs is false for a surface on which a line that looks like an element is just text.
+func hasRefs(surface string) bool { return surface != "" && surface != "terminal" && surface != "ssh" }
+
+// learn goes by no more than a task's file keeps, so that a resumed task knows the same.
+func (s *screen) learn(result acted) {
+	data := dataOf(result.Text)
+	if !hasRefs(result.Surface) {
+		if data != "" {
+			s.hidden = passwordPrompt.MatchString(data)
+		}
 		return
 	}
-	if ref := gjson.GetBytes(result.Fields, "ref").Str; ref != "" && op.Name == "find" && e[ref].Name == "" {
-		role, name := gjson.GetBytes(result.Fields, "role").Str, gjson.GetBytes(result.Fields, "name").Str
-		e[ref] = element{role, strings.TrimSuffix(name, "…"), passwordWord.MatchString(role + " " + name)}
+	if f := result.Found; f != nil {
+		s.note(f.Ref, f.Role, f.Name, "")
 	}
-	for _, m := range elementLine.FindAllStringSubmatch(result.Text, -1) {
+	for _, m := range elementLine.FindAllStringSubmatch(data, -1) {
 		name, err := strconv.Unquote(m[2])
 		if err != nil {
 			name = strings.Trim(m[2], `"`)
 		}
-		e[m[3]] = element{m[1], strings.TrimSuffix(name, "…"), passwordWord.MatchString(m[0])}
+		if result.Found != nil && result.Found.Ref == m[4] {
+			name = cmp.Or(name, result.Found.Name)
+		}
+		s.note(m[4], m[1], name, m[3]+m[5])
+	}
+}
+
+func (s *screen) note(ref, role, name, rest string) {
+	e, states := element{Role: role, Name: strings.TrimSuffix(name, "…")}, quotedText.ReplaceAllString(rest, "")
+	was := s.elements[ref]
+	e.password = (was.password && was.Name == e.Name) || strings.Contains(rest, dots) ||
+		(role != "link" && !strings.Contains(role, "button") && passwordWord.MatchString(role+" "+name+" "+states))
+	if s.elements[ref] = e; strings.Contains(states, "focused") {
+		s.hidden = e.password
 	}
 }
 
@@ -59,23 +118,19 @@ func isRefKey(key string) bool {
 }
 
 // byName replaces each known ref by how to find its element.
-func (e elements) byName(args json.RawMessage) json.RawMessage {
+func (s *screen) byName(args json.RawMessage) json.RawMessage {
 	return rewrite(args, func(key string, value, _ gjson.Result) json.RawMessage {
-		if found := e[value.Str]; isRefKey(key) && found.Name != "" {
-			return encode(finder{found})
+		if known := s.elements[value.Str]; isRefKey(key) && known.Name != "" {
+			return encode(finder{known})
 		}
 		return nil
 	})
 }
 
-// noteSecrets learns what a turn puts into password fields, before the turn is written anywhere.
-func (r *run) noteSecrets(calls []chat.Call) {
-	for _, call := range calls {
-		rewrite(json.RawMessage(call.Arguments), func(key string, value, parent gjson.Result) json.RawMessage {
-			if (key == "value" || key == "text") && value.Str != "" && !strings.HasPrefix(value.Str, "{{secret:") && r.elements[parent.Get("ref").Str].password {
-				r.secrets = append(r.secrets, value.Str)
-			}
-			return nil
-		})
+// dataOf is the part of a result's text that came from the world.
+func dataOf(text string) string {
+	if at := strings.Index(text, "\n<data"); at >= 0 {
+		return text[at:]
 	}
+	return ""
 }

@@ -46,6 +46,8 @@ type ending struct {
 	Message string `json:"message"`
 	// Evidence is the verifier's quotes, each found in a tool's result.
 	Evidence []string `json:"evidence,omitempty"`
+	// InDoubt names the actions of a finished task that were cut off, and whose own outcome was never known.
+	InDoubt []string `json:"in_doubt,omitempty"`
 
 	code wire.Code
 	hint string
@@ -60,10 +62,14 @@ func fail(reason string, err error) *ending {
 	return &ending{Outcome: failed, Reason: reason, Message: e.Message, code: e.Code, hint: e.Hint}
 }
 
-func doubt(name string, result wire.Result) *ending {
+func signalled() *ending {
+	return &ending{Outcome: stopped, Reason: interrupted, Message: "interrupted by a signal"}
+}
+
+func doubt(name string, cause *wire.Error) *ending {
 	return &ending{
-		Outcome: indeterminate, Reason: "action_in_doubt", code: result.Error.Code, hint: "see what happened, with syl-ledger taints and the open session",
-		Message: fmt.Sprintf("%s may or may not have happened: %s", name, result.Error.Message),
+		Outcome: indeterminate, Reason: "action_in_doubt", code: cause.Code, hint: "see what happened, with syl-ledger taints and the open session",
+		Message: fmt.Sprintf("%s may or may not have happened: %s", name, cause.Message),
 	}
 }
 
@@ -100,8 +106,9 @@ func (e *ending) result(task string, used spent, open []client.Kept) wire.Result
 		Task    string `json:"task,omitempty"`
 		spent
 		Evidence []string `json:"evidence,omitempty"`
+		InDoubt  []string `json:"in_doubt,omitempty"`
 		Sessions []string `json:"sessions,omitempty"`
-	}{Outcome: e.Outcome, Reason: e.Reason, Task: task, spent: used, Evidence: e.Evidence}
+	}{Outcome: e.Outcome, Reason: e.Reason, Task: task, spent: used, Evidence: e.Evidence, InDoubt: e.InDoubt}
 	for _, s := range open {
 		fields.Sessions = append(fields.Sessions, s.Surface+":"+s.Session)
 	}

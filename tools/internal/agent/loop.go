@@ -18,6 +18,9 @@ const nudge = "You called no tool, and words alone finish nothing. Go on with a 
 
 func (r *run) loop(ctx context.Context) *ending {
 	request := chat.Request{System: r.systemPrompt(), Tools: r.listing()}
+	if r.room(request) == minRoom {
+		progress("the tools' descriptions leave no room in a context of %d tokens: set SYL_CONTEXT to the model's real window, or narrow --target", r.setup.Context)
+	}
 	for steps := 0; ; steps++ {
 		if end := r.overLimit(ctx, steps); end != nil {
 			return end
@@ -33,8 +36,13 @@ func (r *run) loop(ctx context.Context) *ending {
 		if message.Role = chat.Assistant; message.Text == "" && len(message.Calls) == 0 {
 			message.Text = "(nothing)" // providers refuse an empty turn
 		}
-		r.noteSecrets(message.Calls)
-		if err := r.add(record{Message: &message, Spent: &r.spent}); err != nil {
+		var passwords []string
+		for _, s := range r.screens {
+			for _, call := range message.Calls {
+				passwords = append(passwords, s.passwords(json.RawMessage(call.Arguments), false)...)
+			}
+		}
+		if err := errors.Join(r.keepOut(passwords), r.add(record{Message: &message, Spent: &r.spent})); err != nil {
 			return fail("storage", err)
 		}
 		if text := brief(r.redact(reply.Message.Text), 300); text != "" {
@@ -78,7 +86,7 @@ func (r *run) cutShort(ctx context.Context) *ending {
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		return ceiling("SYL_MAX_TIME", "it ran for %s", r.limits.time)
 	}
-	return &ending{Outcome: stopped, Reason: interrupted, Message: "interrupted by a signal"}
+	return signalled()
 }
 
 func (r *run) think(ctx context.Context, request chat.Request) (chat.Reply, *ending) {
@@ -106,7 +114,7 @@ func (r *run) perform(ctx context.Context, calls []chat.Call) (end *ending) {
 		}
 		if !skip && end == nil {
 			view, ok, end = r.dispatch(ctx, call.Name, json.RawMessage(call.Arguments))
-			progress("%d  %s %s → %s", r.spent.Turns, call.Name, brief(r.redact(call.Arguments), 160), brief(statusOf(view.Text), 200))
+			progress("%d  %s %s → %s", r.spent.Turns, call.Name, brief(maskArguments(call.Arguments, r.redact), 160), brief(r.redact(statusOf(view.Text)), 200))
 			if skip = !ok; end == nil && call.Name != doneName && r.streaks.failed(call, view, ok) >= r.limits.failures {
 				end = ceiling("SYL_MAX_TOOL_FAILURES", "%s failed in the same way %d times: %s", call.Name, r.limits.failures, statusOf(view.Text))
 			}

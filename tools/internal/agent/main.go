@@ -38,22 +38,23 @@ const examples = `Has a model do a task with syl's tools. Progress goes to stder
 Exit: 0 done, 1 stopped or failed, 2 needs a person, 64 bad usage, 125 an action is in doubt, 130 interrupted.`
 
 type flags struct {
-	Words      []string `arg:"" optional:"" name:"task" help:"The task; with --resume, your answer. \"-\" reads it from stdin"`
-	Target     string   `placeholder:"SURFACE" help:"Where to work: nested (the default), real, browser, terminal, android or vm"`
-	Host       string   `help:"Work on this SSH host, read-only"`
-	Write      bool     `help:"With --host, let the model ask for changes"`
-	Check      string   `placeholder:"CMD" help:"A shell command that must succeed for the task to be done"`
-	Yes        bool     `help:"Approve whatever would be asked: for trusted automation"`
-	Resume     string   `placeholder:"ID" help:"Go on with a task"`
-	Tasks      bool     `help:"List the tasks"`
-	Providers  bool     `help:"Show which model would be used, and drive nothing"`
-	SaveScript string   `placeholder:"FILE" help:"Write the finished task as a script"`
-	Replay     string   `placeholder:"FILE" help:"Run a script with no model, and stop at the first difference"`
-	Text       bool     `help:"Print the result as text"`
-	JSON       bool     `name:"json" help:"Print the result as JSON, even on a terminal"`
-	Describe   bool     `hidden:""`
-	Metered    bool     `hidden:""`
-	Version    bool     `help:"Print the version"`
+	Words        []string `arg:"" optional:"" name:"task" help:"The task; with --resume, your answer. \"-\" reads it from stdin"`
+	Target       string   `placeholder:"SURFACE" help:"Where to work: nested (the default), real, browser, terminal, android or vm"`
+	Host         string   `help:"Work on this SSH host, read-only"`
+	Write        bool     `help:"With --host, let the model ask for changes"`
+	Check        string   `placeholder:"CMD" help:"A shell command that must succeed for the task to be done"`
+	CheckOutside bool     `help:"Run the check outside the sandbox, though it may run files that the model wrote"`
+	Yes          bool     `help:"Approve whatever would be asked: for trusted automation"`
+	Resume       string   `placeholder:"ID" help:"Go on with a task"`
+	Tasks        bool     `help:"List the tasks"`
+	Providers    bool     `help:"Show which model would be used, and drive nothing"`
+	SaveScript   string   `placeholder:"FILE" help:"Write the finished task as a script"`
+	Replay       string   `placeholder:"FILE" help:"Run a script with no model, and stop at the first difference"`
+	Text         bool     `help:"Print the result as text"`
+	JSON         bool     `name:"json" help:"Print the result as JSON, even on a terminal"`
+	Describe     bool     `hidden:""`
+	Metered      bool     `hidden:""`
+	Version      bool     `help:"Print the version"`
 
 	meter *meter
 }
@@ -106,6 +107,10 @@ func (f *flags) run(ctx context.Context) wire.Result {
 		return failure(usage("give one of a task, --resume, --replay, --tasks and --providers"))
 	case f.Write && f.Host == "" && f.Resume == "":
 		return failure(usage("--write goes with --host"))
+	case f.CheckOutside && f.Check == "":
+		return failure(usage("--check-outside goes with --check"))
+	case f.SaveScript != "" && f.Resume == "" && words == "":
+		return failure(usage("--save-script goes with a task"))
 	case f.Yes && os.Getenv("SYL_ALLOW_REAL") == "1":
 		return failure(wire.Errorf(wire.CodeDenied, "--yes is refused while the real desktop is within reach").WithHint("unset SYL_ALLOW_REAL, or approve each action"))
 	case f.Tasks:

@@ -7,12 +7,13 @@ import (
 
 	"github.com/syl-tools/syl/lib/chat"
 	"github.com/syl-tools/syl/lib/client"
+	"github.com/syl-tools/syl/lib/wire"
 )
 
 const rules = `You do a task on a Linux machine, with tools, for a user who is not watching. Do what was asked and no more.
 Finish by calling done, once a tool's result shows that the task is complete: a second model checks it against the results.
 If it needs a password, a second factor, a CAPTCHA, a payment, a person on the spot, or something that was denied, call blocked: never guess or work around these. If only the user can decide, call ask_user.
-On an action that must not happen twice, such as sending or paying, add "one_shot":"a short label" to its arguments.`
+On an action that must not happen twice, such as sending or paying, add "one_shot":"a short label" to its arguments; leave it out of any other.`
 
 func (r *run) systemPrompt() string {
 	place := targets[r.Target].note + " The workspace is " + r.Dir + "."
@@ -30,7 +31,8 @@ func (r *run) systemPrompt() string {
 	case !r.setup.Vision:
 		lines = append(lines, "You are shown no pictures. Work from text: snapshots, accessibility trees and OCR, and act by ref.")
 	case r.setup.Coordinates == chat.Thousandths:
-		lines = append(lines, "Act by ref where there is one. Any x and y that you give are thousandths of the last picture's width and height.")
+		lines = append(lines, "Act by ref where there is one. Any x and y that you give are thousandths of the last picture's width and height. "+
+			"Those in results are pixels, so do not copy them: in do_steps, a step after a find goes to what was found.")
 	}
 	if len(r.skills) > 0 {
 		lines = append(lines, "The user's skills; load one with the skill tool when it fits the task:")
@@ -50,7 +52,13 @@ func (r *run) listing() []chat.Tool {
 		add(client.Listing{Name: name, Description: description, Schema: json.RawMessage(schema)})
 	}
 	for _, op := range r.tools.listed {
-		add(op.Listing(true))
+		listing := op.Listing(true)
+		if op.Kind == wire.Action && !op.Harmless { // a server that holds a model to the schema lets it add no field
+			schema := op.ModelSchema(true)
+			schema.Properties[oneShotField] = &wire.Schema{Type: "string"}
+			listing.Schema = encode(schema)
+		}
+		add(listing)
 	}
 	add(client.Builtin(client.StepsName))
 	add(client.Builtin(client.HelpName))

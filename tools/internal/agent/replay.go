@@ -9,6 +9,7 @@ import (
 	"os"
 	"regexp"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -17,6 +18,9 @@ import (
 	"github.com/syl-tools/syl/lib/trace"
 	"github.com/syl-tools/syl/lib/wire"
 )
+
+// patience is how long a step waits for an element, or a look for its text.
+const patience = 2 * time.Second
 
 var parameter = regexp.MustCompile(regexp.QuoteMeta(parameterOpen) + `(\w+)` + regexp.QuoteMeta(parameterClose))
 
@@ -27,20 +31,27 @@ func replay(ctx context.Context, f *flags) wire.Result {
 	}
 	// A script may come from anyone, so only the command line can let it change a host.
 	where := scope{Target: strings.ToLower(cmp.Or(f.Target, head.Target, f.scope().Target)), Host: cmp.Or(f.Host, head.Host), Write: f.Write}
+	ownCheck := head.Check != "" && f.Check == ""
+	if ownCheck && !f.Yes && where.Host != "" {
+		return failure(usage("the script's check would run on this machine, which a script for a host does not reach: give it as --check"))
+	}
 	name := client.NewName("replay")
 	tools, err := where.open(ctx, client.Options{Run: cmp.Or(os.Getenv("SYL_RUN"), name), Session: cmp.Or(os.Getenv("SYL_SESSION"), name), Yes: f.Yes})
 	if err != nil {
 		return failure(err)
 	}
-	// Likewise its check is an ordinary step, which is asked about.
-	if head.Check != "" && f.Check == "" && where.Host == "" {
-		args := withDefault(withDefault(nil, "shell", head.Check), "timeout", "10m")
+	// Likewise its check is an ordinary step, which is asked about, unless --yes trusts it.
+	check := acceptance{f.Check, f.CheckOutside}
+	if ownCheck && f.Yes {
+		check.Check = head.Check
+	} else if ownCheck {
+		args := withDefault(withDefault(nil, "shell", head.Check), "timeout", checkTimeout)
 		steps = append(steps, step{Step: client.Step{Tool: "cli_run", Args: args}, line: 1})
 	}
 	tools.warnWithoutSandbox(ctx)
 	ctx, span := trace.Start(ctx, trace.Internal, "syl-agent replay", "syl.run", tools.Run)
-	p := &player{tools: tools, path: f.Replay}
-	end := p.play(ctx, steps, f.Check)
+	p := &player{tools: tools, path: f.Replay, line: 1}
+	end := p.play(ctx, steps, check)
 	end.Message = p.mask(end.Message)
 	result := end.result("", spent{}, nil)
 	span.End(result.Failure())
@@ -65,28 +76,34 @@ type player struct {
 
 func (p *player) mask(text string) string { return (&task{secrets: p.secrets}).redact(text) }
 
-func (p *player) play(ctx context.Context, steps []step, check string) *ending {
-	for i := range steps {
-		if err := p.prepare(ctx, &steps[i]); err != nil {
-			return fail("script", fmt.Errorf("%s:%d: %w; no step was run", p.path, p.line, err))
-		}
+func (p *player) play(ctx context.Context, steps []step, check acceptance) *ending {
+	var err error
+	check.Check, err = p.fill(check.Check)
+	for i := 0; i < len(steps) && err == nil; i++ {
+		err = p.prepare(ctx, &steps[i])
 	}
+	if err != nil {
+		return fail("script", fmt.Errorf("%s:%d: %w; no step was run", p.path, p.line, err))
+	}
+	p.tools.announce(check)
 	for _, s := range steps {
 		p.line = s.line
-		result, difference := p.step(ctx, s)
+		result, difference := p.patiently(ctx, s)
 		_, p.shown = result.View()
 		progress("%d  %s → %s", s.line, s.Tool, p.mask(cmp.Or(difference, string(result.State))))
 		switch {
 		case result.State == wire.Indeterminate:
-			return doubt(s.Tool, result)
+			return doubt(s.Tool, result.Error)
 		case ctx.Err() != nil:
-			return &ending{Outcome: stopped, Reason: interrupted, Message: "interrupted by a signal"}
+			return signalled()
 		case difference != "":
 			return &ending{Outcome: failed, Reason: "difference", Message: fmt.Sprintf("%s:%d: %s: %s", p.path, s.line, s.Tool, difference)}
 		}
 	}
-	if check != "" {
-		if result := runCheck(ctx, p.tools, check); result.State != wire.Confirmed {
+	if check.Check != "" {
+		if result := p.tools.check(ctx, check); ctx.Err() != nil {
+			return signalled()
+		} else if result.State != wire.Confirmed {
 			_, p.shown = result.View()
 			return &ending{Outcome: failed, Reason: "check", Message: "the check failed: " + result.Error.Message}
 		}
@@ -94,66 +111,104 @@ func (p *player) play(ctx context.Context, steps []step, check string) *ending {
 	return &ending{Outcome: done, Reason: "replayed", Message: fmt.Sprintf("all %d steps went as recorded", len(steps))}
 }
 
-// prepare fills in a step's parameters from SYL_PARAM_ variables, which unlike flags no other user can read.
+// fill puts in parameters from SYL_PARAM_ variables, which unlike flags no other user can read.
+func (p *player) fill(text string) (_ string, err error) {
+	text = parameter.ReplaceAllStringFunc(text, func(mark string) string {
+		name := strings.ToUpper(parameter.FindStringSubmatch(mark)[1])
+		value := tool.Setting("SYL_PARAM_" + name)
+		if value == "" {
+			err = errors.Join(err, wire.Errorf(wire.CodeInvalid, "it needs SYL_PARAM_%s", name))
+		} else if passwordWord.MatchString(name) {
+			p.secrets = append(p.secrets, value)
+		}
+		return value
+	})
+	return text, err
+}
+
 func (p *player) prepare(ctx context.Context, s *step) error {
 	p.line = s.line
 	op, err := s.Resolve(p.tools.reachable)
 	s.Args = rewriteStrings(s.Args, func(text string) string {
-		return parameter.ReplaceAllStringFunc(text, func(mark string) string {
-			name := strings.ToUpper(parameter.FindStringSubmatch(mark)[1])
-			value := tool.Setting("SYL_PARAM_" + name)
-			if value == "" {
-				err = errors.Join(err, wire.Errorf(wire.CodeInvalid, "it needs SYL_PARAM_%s", name))
-			} else if strings.HasPrefix(name, "SECRET") {
-				p.secrets = append(p.secrets, value)
-			}
-			return value
-		})
+		text, missing := p.fill(text)
+		err = errors.Join(err, missing)
+		return text
 	})
-	if err != nil || strings.Contains(string(s.Args), `{"find":`) {
+	if err != nil {
 		return err
 	}
-	return p.tools.Validate(ctx, op, s.Args)
+	// Any ref will do to check the rest of the step.
+	args := rewrite(s.Args, func(key string, value, _ gjson.Result) json.RawMessage {
+		if !isRefKey(key) || !value.IsObject() || !hasRefs(op.Tool.Surface) {
+			return nil
+		}
+		if value.Get("find.name").Str == "" {
+			err = wire.Errorf(wire.CodeInvalid, `%s is not like {"find":{"role":"button","name":"Save"}}`, key)
+		}
+		return encode("e1")
+	})
+	return cmp.Or(err, p.tools.Validate(ctx, op, args))
+}
+
+// patiently gives the world the time that it had while a model thought. Only looking is done again.
+func (p *player) patiently(ctx context.Context, s step) (wire.Result, string) {
+	for began := time.Now(); ; {
+		result, difference, onlyLooked := p.step(ctx, s)
+		if difference == "" || !onlyLooked || time.Since(began) > patience {
+			return result, difference
+		}
+		select {
+		case <-time.After(patience / 20):
+		case <-ctx.Done():
+			return result, difference
+		}
+	}
 }
 
 // step returns a step's result, and how it differs from the recording.
-func (p *player) step(ctx context.Context, s step) (wire.Result, string) {
+func (p *player) step(ctx context.Context, s step) (result wire.Result, difference string, onlyLooked bool) {
 	op, _ := s.Resolve(p.tools.reachable) // prepared
 	session := gjson.GetBytes(s.Args, "session").Str
 	var missed *wire.Result
 	args := rewrite(s.Args, func(key string, value, _ gjson.Result) json.RawMessage {
 		var f finder
-		if !isRefKey(key) || !value.IsObject() || json.Unmarshal([]byte(value.Raw), &f) != nil || missed != nil {
+		if !isRefKey(key) || !value.IsObject() || !hasRefs(op.Tool.Surface) || json.Unmarshal([]byte(value.Raw), &f) != nil || missed != nil {
 			return nil
 		}
-		found := p.find(ctx, op.Tool.Surface, session, f.Find)
-		if found.State != wire.Confirmed {
-			missed = &found
+		sought := p.find(ctx, op.Tool.Surface, session, f.Find)
+		if sought.State != wire.Confirmed {
+			missed = &sought
 		}
-		return encode(gjson.GetBytes(found.Fields, "ref").Str)
+		return encode(gjson.GetBytes(sought.Fields, "ref").Str)
 	})
 	if missed != nil {
-		return *missed, missed.Error.Message
+		return *missed, missed.Error.Message, true
 	}
 	if gjson.GetBytes(args, "x").Exists() { // a point needs an observation to be a point of
 		p.tools.look(ctx, op.Tool.Surface, session, false)
 	}
-	result := p.tools.call(ctx, client.Request{Op: op, Args: args})
+	result = p.tools.call(ctx, client.Request{Op: op, Args: args})
+	return result, s.differs(result), op.Kind == wire.Read && op.Tool.Surface != ""
+}
+
+// differs lets a step succeed that ran out of time in the recording, which no other failure may.
+func (s step) differs(result wire.Result) string {
 	text := client.Show(result).Text
+	neverSent := result.Dispatched != nil && !*result.Dispatched
 	switch {
-	case result.Error != nil && result.Error.Code != s.Error && (s.Error != wire.CodeTimeout || !result.WasDispatched()):
-		return result, statusOf(text)
-	case result.Error == nil && s.Error == wire.CodeExitStatus:
-		return result, "it succeeded, where the recording failed"
+	case result.Error != nil && (result.Error.Code != s.Error || (s.Error == wire.CodeTimeout && neverSent)):
+		return statusOf(text)
+	case result.Error == nil && s.Error != "" && s.Error != wire.CodeTimeout:
+		return "it succeeded, where the recording failed"
 	case s.Changes && result.Effect == wire.EffectNone:
-		return result, "nothing changed"
+		return "nothing changed"
 	}
 	for _, want := range s.Shows {
-		if !shows(text, want) {
-			return result, fmt.Sprintf("its result does not show %q", want)
+		if !bearsOut(result.State, s.Args, text, want) {
+			return fmt.Sprintf("its result does not show %q", want)
 		}
 	}
-	return result, ""
+	return ""
 }
 
 // find wants the very name: a search also takes near ones, and "Save and pay" is not "Save".
@@ -164,9 +219,9 @@ func (p *player) find(ctx context.Context, surface, session string, want element
 	}
 	args := withDefault(withDefault(withDefault(nil, "text", want.Name), "role", want.Role), "session", session)
 	result := p.tools.call(ctx, client.Request{Op: op, Args: args})
-	seen := elements{}
-	seen.learn(op, result)
-	if got := seen[gjson.GetBytes(result.Fields, "ref").Str]; result.State == wire.Confirmed && !strings.EqualFold(got.Name, want.Name) {
+	seen := screens{}.of(surface, session)
+	seen.learn(acted{Surface: surface, Text: client.Show(result).Text, Found: foundBy(op, result)})
+	if got := seen.elements[gjson.GetBytes(result.Fields, "ref").Str]; result.State == wire.Confirmed && !strings.EqualFold(got.Name, want.Name) {
 		return refusal(wire.CodeNotFound, "there is no %s %q, only %q", want.Role, want.Name, got.Name)
 	}
 	return result

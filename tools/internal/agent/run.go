@@ -32,10 +32,9 @@ type run struct {
 	meter  *meter
 	skills []skill
 
-	elements elements
-	picture  struct{ width, height float64 }
-	streaks  streaks
-	gaps     int
+	screens screens
+	streaks streaks
+	gaps    int
 	// expected holds the evidence as a script should check it.
 	expected []step
 	// parameters are the secrets that steps leave out, by their number.
@@ -43,16 +42,20 @@ type run struct {
 }
 
 func runTask(ctx context.Context, f *flags, words string) wire.Result {
-	r := &run{task: newTask(cmp.Or(f.Resume, client.NewName("task"))), meter: f.meter, elements: elements{}}
+	r := &run{task: newTask(cmp.Or(f.Resume, client.NewName("task"))), meter: f.meter, screens: screens{}}
 	defer r.model.Close()
 	var err error
 	if r.limits, err = readLimits(); err != nil {
 		return failure(err)
 	}
-	if f.SaveScript != "" { // before a resumed task moves to its own folder
-		f.SaveScript, _ = filepath.Abs(f.SaveScript)
-		if info, err := os.Stat(filepath.Dir(f.SaveScript)); err != nil || !info.IsDir() {
+	var scripts *os.Root
+	if f.SaveScript != "" { // opened now, so that no link that the model leaves can lead the script elsewhere
+		if scripts, err = os.OpenRoot(filepath.Dir(f.SaveScript)); err != nil {
 			return failure(usage("--save-script: there is no folder %s", filepath.Dir(f.SaveScript)))
+		}
+		defer scripts.Close()
+		if info, err := os.Stat(f.SaveScript); err == nil && !info.Mode().IsRegular() {
+			return failure(usage("--save-script: %s is not a regular file", f.SaveScript))
 		}
 	}
 	release, err := r.limits.claim(ctx, r.id)
@@ -73,7 +76,7 @@ func runTask(ctx context.Context, f *flags, words string) wire.Result {
 	end.Message = r.redact(end.Message)
 	cleanup := r.add(record{End: end, Remedy: r.redact(end.hint)})
 	if end.Outcome == done && f.SaveScript != "" {
-		cleanup = errors.Join(cleanup, r.saveScript(f.SaveScript))
+		cleanup = errors.Join(cleanup, r.saveScript(scripts, filepath.Base(f.SaveScript)))
 	}
 	open, closing := r.finish(ctx, end)
 	result := end.result(r.id, r.spent, open)
@@ -85,15 +88,17 @@ func runTask(ctx context.Context, f *flags, words string) wire.Result {
 
 // begin writes nothing until the model and the tools are known to be there.
 func (r *run) begin(ctx context.Context, f *flags, words string) (err error) {
+	kept := acceptance{tool.Redact(f.Check), f.CheckOutside}
 	if f.Resume == "" {
-		r.start = start{Task: tool.Redact(words), scope: f.scope(), Check: tool.Redact(f.Check), Session: cmp.Or(os.Getenv("SYL_SESSION"), r.id)}
-		r.Run = os.Getenv("SYL_RUN")
-		r.Dir, err = os.Getwd()
-	} else {
-		err = r.reload(f, words)
-	}
-	if err != nil {
+		r.start = start{
+			Task: tool.Redact(words), scope: f.scope(), acceptance: kept, Dir: workspace(),
+			Session: cmp.Or(os.Getenv("SYL_SESSION"), r.id), Run: os.Getenv("SYL_RUN"),
+		}
+	} else if err = r.reload(f, words); err != nil {
 		return err
+	}
+	if info, err := os.Stat(r.Dir); err != nil || !info.IsDir() {
+		return wire.Errorf(wire.CodeNotFound, "there is no folder %s to be the workspace", r.Dir)
 	}
 	if r.setup, err = r.model.Setup(ctx); err != nil {
 		return err
@@ -109,11 +114,12 @@ func (r *run) begin(ctx context.Context, f *flags, words string) (err error) {
 		progress("the price of %s is unknown, so SYL_MAX_COST_USD cannot stop it; set SYL_PRICE_INPUT and SYL_PRICE_OUTPUT", r.setup.Model)
 	}
 	if err = r.openFile(); err == nil && f.Resume != "" {
-		err = r.resume(words)
+		err = r.resume(words, kept)
 	} else if err == nil {
 		err = errors.Join(r.add(record{Start: &r.start}), r.say(words))
 	}
 	r.Check = cmp.Or(f.Check, r.Check)
+	r.tools.announce(r.acceptance)
 	return err
 }
 
@@ -128,17 +134,21 @@ func (r *run) reload(f *flags, answer string) (err error) {
 		return wire.Errorf(wire.CodeInvalid, "task %s is done", r.id).WithHint("to go on from it, say what else you want")
 	case r.end != nil && r.end.Reason == question && answer == "":
 		return usage("the task waits for an answer to: %s", r.end.Message)
+	case f.Check == "" && strings.Contains(r.Check, redacted): // what is left of it would test something else
+		return usage("the task's check held a secret, which was not kept: give --check again")
 	}
-	for _, result := range r.results { // their values are gone, but their numbers are taken
+	for _, result := range r.results {
+		r.screens.of(result.Surface, result.Session).learn(result)
+		// The parameters' values are gone, but their numbers are taken.
 		r.parameters = append(r.parameters, make([]string, strings.Count(string(result.Step.Args), parameterOpen))...)
 	}
 	r.Write = r.Write || f.Write
-	return os.Chdir(r.Dir)
+	return os.Setenv("SYL_WORKSPACE", r.Dir)
 }
 
-// resume answers the calls that a crash or an ending left open. None is run: the one that was under
-// way is in doubt, and the model chose the others without knowing that.
-func (r *run) resume(answer string) error {
+// resume answers the calls that a crash or an ending left open. None is run: the first has the results of as
+// much of it as ran, and the model chose the others without knowing those.
+func (r *run) resume(answer string, check acceptance) error {
 	note := "This task was interrupted, and now goes on. Things may have changed: look before you act."
 	if r.acting != nil {
 		note += " Your " + r.acting.Tool + " was under way: it may have happened, and must not be repeated."
@@ -146,14 +156,26 @@ func (r *run) resume(answer string) error {
 	if answer != "" {
 		note += "\nThe user says: " + answer
 	}
-	err := r.add(record{Resumed: true, Answered: answer != ""})
-	for _, call := range r.unanswered() {
-		err = errors.Join(err, r.answer(call, client.View{Text: "No result: the task was interrupted."}, true))
+	resumed := record{Resumed: true, Answered: answer != ""}
+	if check.Check != "" {
+		resumed.Recheck = &check
+	}
+	err := r.add(resumed)
+	for _, call := range r.openCalls() {
+		text := "No result: the task was interrupted."
+		if ran := r.results[r.told:]; len(ran) > 0 {
+			text = "The task was interrupted. This much of the call had run:"
+			for _, result := range ran {
+				text += "\n" + result.Step.Tool + ": " + statusOf(result.Text)
+			}
+			text += dataOf(ran[len(ran)-1].Text)
+		}
+		err = errors.Join(err, r.answer(call, client.View{Text: text}, true))
 	}
 	return errors.Join(err, r.say(note))
 }
 
-func (r *run) unanswered() []chat.Call {
+func (r *run) openCalls() []chat.Call {
 	var calls []chat.Call
 	for _, m := range r.history {
 		if m.Role == chat.Assistant {

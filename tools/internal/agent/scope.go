@@ -3,7 +3,9 @@ package agent
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/syl-tools/syl/lib/client"
@@ -27,6 +29,11 @@ var targets = map[string]struct{ surface, note string }{
 	"terminal": {"terminal", "Work with commands and terminal programs."},
 	"android":  {"android", "Work on the Android device."},
 	"vm":       {"vm", "Work in the virtual machine."},
+}
+
+func workspace() string {
+	dir, _ := filepath.Abs(tool.Setting("SYL_WORKSPACE")) // without a current folder, it is found not to be there
+	return dir
 }
 
 // toolbox is the tools as one task has them.
@@ -64,6 +71,11 @@ func (s scope) open(ctx context.Context, o client.Options) (*toolbox, error) {
 	for _, op := range tools.Ops {
 		box.offer(op, target.surface)
 	}
+	for _, t := range tools.Tools {
+		if t.Problem != nil && t.Problem.Code == wire.CodeInvalid { // a mistake of the user's, not a program that is missing
+			progress("syl-%s is left out: %s", t.Tool, t.Problem.Message)
+		}
+	}
 	if target.surface != "" && !slices.ContainsFunc(box.listed, func(op *client.Op) bool { return op.Tool.Surface == target.surface }) {
 		return nil, box.missing(target.surface)
 	}
@@ -97,7 +109,7 @@ func (b *toolbox) warnWithoutSandbox(ctx context.Context) {
 	if need, _ := sandbox.Needed(true); need == sandbox.Unwanted || b.Host != "" {
 		return
 	}
-	box, err := sandbox.New(tool.Setting("SYL_WORKSPACE"), false)
+	box, err := sandbox.New(workspace(), false)
 	if err == nil {
 		err = box.Try(ctx)
 	}
@@ -116,11 +128,17 @@ func (b *toolbox) on(surface string, test func(*client.Op) bool) *client.Op {
 	return nil
 }
 
+// onTarget puts a call that names no desktop on the task's own.
+func (b *toolbox) onTarget(op *client.Op, args json.RawMessage) json.RawMessage {
+	if b.Target == "real" && op.Tool.Surface == "desktop" && op.Has("session") {
+		return withDefault(args, "session", "real")
+	}
+	return args
+}
+
 // call is Client.Call on the task's own desktop, asking the person.
 func (b *toolbox) call(ctx context.Context, r client.Request) wire.Result {
-	if r.Approve = b.AskPerson; b.Target == "real" && r.Op.Tool.Surface == "desktop" && r.Op.Has("session") {
-		r.Args = withDefault(r.Args, "session", "real")
-	}
+	r.Approve, r.Args = b.AskPerson, b.onTarget(r.Op, r.Args)
 	return b.Call(ctx, r)
 }
 

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -40,7 +41,7 @@ type step struct {
 
 const parameterOpen, parameterClose = "{{param:", "}}"
 
-// stepFor is a call as another run could make it: with elements by role and name, and without secrets.
+// stepFor is a call as another run could make it: without secrets. Its arguments have their elements by name.
 func (r *run) stepFor(op *client.Op, args json.RawMessage, result wire.Result) step {
 	if args = without(args, "obs"); gjson.GetBytes(args, "session").Str == r.Session {
 		args = without(args, "session")
@@ -49,7 +50,7 @@ func (r *run) stepFor(op *client.Op, args json.RawMessage, result wire.Result) s
 		args = nil
 	}
 	s := step{Step: client.Step{Tool: op.ModelName}, Changes: result.Effect == wire.EffectChanged && op.Click}
-	s.Args = rewriteStrings(r.elements.byName(args), r.parameterise)
+	s.Args = rewriteStrings(args, r.parameterise)
 	if result.Error != nil {
 		s.Error = result.Error.Code
 	}
@@ -58,13 +59,12 @@ func (r *run) stepFor(op *client.Op, args json.RawMessage, result wire.Result) s
 
 // parameterise names each secret in a text, the same one the same throughout the task.
 func (r *run) parameterise(text string) string {
-	const mask = "[redacted]"
 	masked := r.redact(text)
 	if masked == text {
 		return text
 	}
 	var out strings.Builder
-	kept := strings.Split(masked, mask)
+	kept := strings.Split(masked, redacted)
 	for i, part := range kept[:len(kept)-1] {
 		text = strings.TrimPrefix(text, part)
 		end := len(text)
@@ -81,21 +81,23 @@ func (r *run) parameterise(text string) string {
 }
 
 // saveScript keeps the actions that reached their target, the waits, and the looks that proved the task done.
-func (r *run) saveScript(path string) error {
+func (r *run) saveScript(folder *os.Root, name string) error {
+	if cutOff := r.cutOff(); cutOff != nil { // with it the script might do it twice, and without it not at all
+		return fmt.Errorf("no script was saved: %s was cut off, and may or may not have happened", cutOff[0])
+	}
 	lines := [][]byte{encode(scriptHead{wire.Version, r.redact(r.Task), r.scope, r.parameterise(r.Check)})}
 	for i, s := range r.expected {
-		if i < len(r.results) && len(s.Shows) == 0 {
-			result := r.results[i]
-			waits := strings.Contains(s.Tool, "wait") || strings.Contains(s.Tool, "assert")
-			if !result.Dispatched && (result.State != wire.Confirmed || (result.Look && !waits)) {
-				continue
-			}
-		} else if len(s.Shows) == 0 {
+		result, waits := acted{Look: true}, strings.Contains(s.Tool, "wait") || strings.Contains(s.Tool, "assert")
+		if i < len(r.results) {
+			result = r.results[i]
+		}
+		ran := result.Dispatched || (result.State == wire.Confirmed && (!result.Look || waits))
+		if !ran && (!result.Look || len(s.Shows) == 0) {
 			continue
 		}
 		unnamed := false
 		rewrite(s.Args, func(key string, value, _ gjson.Result) json.RawMessage {
-			unnamed = unnamed || (isRefKey(key) && refMark.MatchString("["+value.Str+"]"))
+			unnamed = unnamed || (hasRefs(result.Surface) && isRefKey(key) && refMark.MatchString("["+value.Str+"]"))
 			return nil
 		})
 		if unnamed {
@@ -103,7 +105,7 @@ func (r *run) saveScript(path string) error {
 		}
 		lines = append(lines, encode(s))
 	}
-	return os.WriteFile(path, append(bytes.Join(lines, []byte("\n")), '\n'), 0o600)
+	return folder.WriteFile(name, append(bytes.Join(lines, []byte("\n")), '\n'), 0o600)
 }
 
 func loadScript(path string) (head scriptHead, steps []step, err error) {
@@ -133,7 +135,10 @@ func loadScript(path string) (head scriptHead, steps []step, err error) {
 		case !json.Valid(line):
 			err = errors.New("the line is not one JSON object in UTF-8")
 		default:
-			if err = decoder.Decode(into); err == nil && head.V > wire.Version {
+			err = decoder.Decode(into)
+			if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+				err = fmt.Errorf("%s cannot be a JSON %s", cmp.Or(wrong.Field, "a line"), wrong.Value)
+			} else if err == nil && head.V > wire.Version {
 				err = fmt.Errorf("format %d is newer than this syl", head.V)
 			}
 		}

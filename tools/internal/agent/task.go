@@ -8,8 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/syl-tools/syl/lib/chat"
@@ -38,12 +36,14 @@ type record struct {
 	// Resumed marks a new invocation. Answered says that the person had seen the ending and replied.
 	Resumed  bool `json:"resumed,omitempty"`
 	Answered bool `json:"answered,omitempty"`
+	// Recheck is a check that was given with a resume.
+	Recheck *acceptance `json:"recheck,omitempty"`
 }
 
 type start struct {
 	Task string `json:"task"`
 	scope
-	Check   string `json:"check,omitempty"`
+	acceptance
 	Dir     string `json:"dir"`
 	Session string `json:"session"`
 	// Run is the ledger's, if that is not named after the task.
@@ -64,9 +64,13 @@ type acted struct {
 	Surface    string     `json:"surface,omitempty"`
 	Session    string     `json:"session,omitempty"`
 	// Step repeats it in a script, and Text is what the model was shown.
-	Step step   `json:"step"`
-	Text string `json:"text"`
-	Look bool   `json:"look,omitempty"`
+	Step  step   `json:"step"`
+	Text  string `json:"text"`
+	Look  bool   `json:"look,omitempty"`
+	Found *found `json:"found,omitempty"`
+
+	// print is its action's.
+	print string
 }
 
 // task is everything that outlives an invocation: the sum of its records.
@@ -81,6 +85,12 @@ type task struct {
 	acting   *action
 	inDoubt  map[string]bool
 	oneShots map[string]bool
+	// unanswered are the actions in doubt that no person has spoken to.
+	unanswered []acted
+	// told is how many results the model has had. justDone are the actions whose results a crash kept from
+	// it, until it has taken another.
+	told     int
+	justDone []string
 	end      *ending
 	updated  time.Time
 
@@ -95,56 +105,64 @@ func (t *task) apply(r record) {
 	case r.Start != nil:
 		t.start = *r.Start
 	case r.Message != nil:
-		t.history = append(t.history, *r.Message)
+		if t.history = append(t.history, *r.Message); r.Message.Role == chat.ToolResult {
+			t.told = len(t.results)
+		}
 	case r.Acting != nil:
 		t.acting = r.Acting
 	case r.Acted != nil:
-		t.results = append(t.results, *r.Acted)
-		t.settle(r.Acted.Dispatched, r.Acted.State == wire.Indeterminate)
+		if t.settle(*r.Acted); r.Acted.State == wire.Indeterminate {
+			t.unanswered = append(t.unanswered, t.results[len(t.results)-1])
+		}
+		if r.Acted.Dispatched {
+			t.justDone = nil
+		}
 	case r.End != nil:
 		t.end = r.End
 	case r.Resumed:
-		if r.Answered && t.end != nil && t.end.Outcome == indeterminate {
-			clear(t.inDoubt)
-		}
-		t.settle(true, true)
-		t.end = nil
+		t.reopen(r)
 	}
 	if t.opened = append(t.opened, r.Opened...); r.Spent != nil {
 		t.spent = *r.Spent
 	}
 }
 
-func (t *task) settle(dispatched, inDoubt bool) {
-	if t.acting != nil && dispatched {
+func (t *task) settle(result acted) {
+	if t.acting != nil && result.Dispatched {
 		for _, key := range t.acting.OneShot {
 			t.oneShots[key] = true
 		}
-		t.inDoubt[t.acting.Print] = inDoubt
+		result.print, t.inDoubt[t.acting.Print] = t.acting.Print, result.State == wire.Indeterminate
 	}
-	t.acting = nil
+	t.results, t.acting = append(t.results, result), nil
+}
+
+// reopen takes an answer as being to the doubt that the person was shown, and to no earlier one.
+func (t *task) reopen(r record) {
+	if last := len(t.unanswered) - 1; r.Answered && t.end != nil && t.end.Outcome == indeterminate && last >= 0 {
+		delete(t.inDoubt, t.unanswered[last].print)
+		t.unanswered = t.unanswered[:last]
+	}
+	for _, result := range t.results[t.told:] {
+		if result.print != "" {
+			t.justDone = append(t.justDone, result.print)
+		}
+	}
+	if t.acting != nil {
+		const text = "indeterminate: it was under way when the task was interrupted, and may have happened"
+		t.settle(acted{State: wire.Indeterminate, Dispatched: true, Step: step{Step: client.Step{Tool: t.acting.Tool}}, Text: text})
+	}
+	if t.end = nil; r.Recheck != nil {
+		t.acceptance = *r.Recheck
+	}
 }
 
 // add applies a record, and appends it to the file without secrets or pictures.
 func (t *task) add(r record) error {
 	r.V, r.Time = wire.Version, time.Now().UTC()
 	t.apply(r)
-	if r.Message != nil {
-		stored := *r.Message
-		stored.Text, stored.Images, stored.Calls = t.redact(stored.Text), nil, slices.Clone(stored.Calls)
-		for i, call := range stored.Calls {
-			if stored.Calls[i].Arguments = t.redact(call.Arguments); json.Valid([]byte(call.Arguments)) {
-				stored.Calls[i].Arguments = string(rewriteStrings(json.RawMessage(call.Arguments), t.redact))
-			}
-		}
-		r.Message = &stored
-	}
-	if r.Acted != nil {
-		stored := *r.Acted
-		stored.Text, r.Acted = t.redact(stored.Text), &stored
-	}
 	// The line end goes first too, so that a line torn by a crash swallows no other.
-	line := append(encode(r), '\n')
+	line := append(encode(r.masked(t.redact)), '\n')
 	if r.Resumed {
 		line = append([]byte{'\n'}, line...)
 	}
@@ -156,13 +174,6 @@ func (t *task) add(r record) error {
 		return fmt.Errorf("the task cannot be recorded: %w", err)
 	}
 	return nil
-}
-
-func (t *task) redact(text string) string {
-	for _, secret := range t.secrets {
-		text = strings.ReplaceAll(text, secret, "[redacted]")
-	}
-	return tool.Redact(text)
 }
 
 func newTask(id string) *task {

@@ -36,8 +36,11 @@ func (r *run) claimDone(ctx context.Context, summary, evidence string) (client.V
 	switch {
 	case end != nil:
 		return client.View{Text: "The task ended before that could be checked."}, false, end
+	case gap == "" && len(r.unanswered) > 0:
+		cause := wire.Errorf(wire.CodeTainted, "the model says that the task is done, but only a person's answer settles that")
+		return client.View{Text: "An action is still in doubt. The user has been told."}, false, doubt(r.unanswered[len(r.unanswered)-1].Step.Tool, cause)
 	case gap == "":
-		return client.View{Text: "verified"}, true, &ending{Outcome: done, Reason: "verified", Message: summary, Evidence: quotes}
+		return client.View{Text: "verified"}, true, &ending{Outcome: done, Reason: "verified", Message: summary, Evidence: quotes, InDoubt: r.cutOff()}
 	}
 	if r.gaps++; r.gaps > r.limits.verifications {
 		end = block(unverified, "the model says that it is done, but "+gap)
@@ -45,16 +48,26 @@ func (r *run) claimDone(ctx context.Context, summary, evidence string) (client.V
 	return client.View{Text: "Not accepted: " + gap + "\nFinish the work, or get a result that proves it; then call done again."}, false, end
 }
 
+// cutOff names the actions whose outcome was never known.
+func (t *task) cutOff() (tools []string) {
+	for _, result := range t.results {
+		if result.State == wire.Indeterminate {
+			tools = append(tools, result.Step.Tool)
+		}
+	}
+	return tools
+}
+
 func (r *run) verify(ctx context.Context, summary, evidence string) (quotes []string, gap string, end *ending) {
 	fresh, images := r.observe(ctx)
 	results := slices.Concat(r.results, fresh)
 	if r.Check != "" {
-		checked := runCheck(ctx, r.tools, r.Check)
+		checked := r.tools.check(ctx, r.acceptance)
 		if ctx.Err() != nil {
 			return nil, "", r.cutShort(ctx)
 		}
-		if text := client.Show(checked).Text; checked.State != wire.Confirmed {
-			return nil, "the user's check failed: " + text, nil
+		if checked.State != wire.Confirmed {
+			return nil, r.tools.checkGap(r.acceptance, checked), nil
 		}
 	}
 	if len(results) == 0 {
@@ -73,13 +86,14 @@ func (r *run) verify(ctx context.Context, summary, evidence string) (quotes []st
 	return quotes, gap, nil
 }
 
-// observe looks again at each session that the task used, if it is still there.
+// observe looks again at each session that the task used. That one has gone, or cannot be seen, is an
+// observation too.
 func (r *run) observe(ctx context.Context) (fresh []acted, images []chat.Image) {
 	seen := map[[2]string]bool{}
 	for _, used := range r.results {
-		if key := [2]string{used.Surface, used.Session}; used.Session != "" && !seen[key] {
+		if key := [2]string{used.Surface, used.Session}; used.Session != "" && (used.Dispatched || used.State == wire.Confirmed) && !seen[key] {
 			seen[key] = true
-			if op, result := r.tools.look(ctx, used.Surface, used.Session, true); result.State == wire.Confirmed {
+			if op, result := r.tools.look(ctx, used.Surface, used.Session, true); op != nil {
 				view := client.Show(result)
 				look := r.stepFor(op, withDefault(nil, "session", used.Session), result)
 				fresh, images = append(fresh, acted{State: result.State, Step: look, Text: view.Text, Look: true}), append(images, r.images(view)...)
@@ -89,25 +103,8 @@ func (r *run) observe(ctx context.Context) (fresh []acted, images []chat.Image) 
 	return fresh, images
 }
 
-// runCheck runs the operator's own command, which nobody need be asked about.
-func runCheck(ctx context.Context, tools *toolbox, command string) wire.Result {
-	path, err := client.Beside("syl-run")
-	if err != nil {
-		return client.Refusal(err)
-	}
-	runner, err := client.Start(path, nil, slices.Clone(tools.Env))
-	if err != nil {
-		return client.Refusal(err)
-	}
-	defer runner.Close()
-	return runner.Do(ctx, wire.Action, struct {
-		Shell   string `json:"shell"`
-		Timeout string `json:"timeout"`
-	}{command, "10m"}, nil)
-}
-
 // dossier is what the verifier sees: the task and the results, but none of the worker's reasoning. The
-// latest results are whole, and older ones are cut to their status once room, in bytes, runs out.
+// latest results are whole, and older ones are cut, in the end to their status, as room, in bytes, runs out.
 func (r *run) dossier(summary, evidence string, results []acted, room int) string {
 	var parts []string
 	for i, result := range slices.Backward(results) {
@@ -115,7 +112,9 @@ func (r *run) dossier(summary, evidence string, results []acted, room int) strin
 		if i >= len(r.results) {
 			head = "Fresh observation, by " + result.Step.Tool
 		}
-		if len(text) > room {
+		if len(text) > room && room >= minRoom/2 {
+			text = strings.ToValidUTF8(text[:room/2], "") + cutNote + "\n</data>"
+		} else if len(text) > room {
 			text = brief(statusOf(text), 200)
 		}
 		if room -= len(head) + len(text); room > -minRoom/2 {
@@ -151,7 +150,7 @@ func (r *run) judge(reply chat.Message, results []acted) (quotes []string, gap s
 	}
 	for _, quote := range v.Quotes {
 		i := len(results) - 1
-		for i >= 0 && !shows(results[i].Text, quote) {
+		for i >= 0 && !bearsOut(results[i].State, results[i].Step.Args, results[i].Text, quote) {
 			i--
 		}
 		if i < 0 {
@@ -165,6 +164,17 @@ func (r *run) judge(reply chat.Message, results []acted) (quotes []string, gap s
 		return nil, "the verifier could quote nothing that proves it"
 	}
 	return quotes, ""
+}
+
+// bearsOut is shows for a result. A failure's message repeats what was asked for, and a wait for "Saved"
+// that ran out is no proof of "Saved".
+func bearsOut(state wire.State, args json.RawMessage, text, quote string) bool {
+	asked := string(args)
+	rewriteStrings(args, func(word string) string { asked += "\n" + word; return word })
+	if state != wire.Confirmed && shows(asked, quote) {
+		text = dataOf(text)
+	}
+	return shows(text, quote)
 }
 
 // normal makes text comparable across wrapping and across sessions, whose refs differ.
