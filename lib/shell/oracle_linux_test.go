@@ -229,7 +229,7 @@ func snapshot(t *testing.T, dir string) map[string]string {
 		info, err := entry.Info()
 		if err == nil {
 			content, _ := os.ReadFile(path) // a folder has none
-			files[path] = fmt.Sprint(info.Mode(), info.ModTime(), content)
+			files[path] = fmt.Sprint(info.Mode(), info.ModTime(), string(content))
 		}
 		return err
 	})

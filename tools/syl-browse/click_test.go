@@ -117,7 +117,9 @@ func TestClickWaitsForItsElementAndHitsNothingElse(t *testing.T) {
 func TestEffectSaysWhatAClickDid(t *testing.T) {
 	u := newUser(t)
 	u.HandleFunc("/slow", func(http.ResponseWriter, *http.Request) { time.Sleep(300 * time.Millisecond) })
-	u.HandleFunc("/broken", func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "it broke", http.StatusInternalServerError) })
+	u.HandleFunc("/broken", func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, "it broke", http.StatusInternalServerError)
+	})
 	const page = `<button>Nothing</button><button onclick="throw new Error('boom')">Throws</button>
 		<button onclick="fetch('/slow').then(() => p.textContent = 'Fetched')">Slow</button>
 		<button onclick="p.textContent = 'Busy'; fetch('/slow').then(() => p.textContent = 'Finished')">Spinner</button>
@@ -128,6 +130,7 @@ func TestEffectSaysWhatAClickDid(t *testing.T) {
 	u.on("nothing", page, func(u *user) {
 		u.equal(u.click("Nothing").Effect, "none")
 		u.has(u.click("Throws").Text, "Uncaught Error: boom")
+		u.equal(u.click("Nothing", "settle", "0s").Effect, "unknown")
 		u.want("failed/no_effect", "click", "ref", u.ref("Nothing"), "expect_change", true)
 	})
 	u.on("a response after 300 ms", page, func(u *user) {

@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"time"
@@ -25,6 +26,9 @@ func (a *action) settle() (*view, error) {
 	if a.settling.Until != "" {
 		return a.settleOnText()
 	}
+	if a.settling.Settle == 0 {
+		a.certain = cmp.Or(a.certain, wire.EffectUnknown) // who will not wait cannot be told that nothing happened
+	}
 	sent := time.Now()
 	for quietSince := sent; ; {
 		if err := a.awaitQuiet(sent, quietSince); err != nil {
@@ -47,7 +51,7 @@ func (a *action) settle() (*view, error) {
 			continue
 		}
 		left := doubt - time.Since(sent)
-		if left <= 0 || a.verify != nil || a.certain != "" || a.changed(v) || a.failedNavigation() != nil || a.pixelsChanged() {
+		if left <= 0 || a.hasOutcome(v) {
 			return v, nil
 		}
 		if _, err := a.await(a.ctx, left, func() bool { return a.active.After(looked) }); err != nil {
@@ -55,6 +59,11 @@ func (a *action) settle() (*view, error) {
 		}
 		quietSince = time.Time{}
 	}
+}
+
+// hasOutcome reports whether there is no need to wait in doubt for a late effect.
+func (a *action) hasOutcome(v *view) bool {
+	return a.verify != nil || a.certain != "" || a.changed(v) || a.failedNavigation() != nil || a.pixelsChanged()
 }
 
 func (a *action) settleOnText() (last *view, err error) {
