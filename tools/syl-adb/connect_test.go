@@ -70,8 +70,10 @@ func TestAPhoneNeedsItsGateAndApproval(t *testing.T) {
 	}
 
 	r.Env = closed // the keeper lends nobody its opener's gates
-	for _, request := range [][]string{{"shot"}, {"tree"}, {"find", "a"}, {"key", "a"}, {"type", "a"}, {"click", "e1"}, {"scroll", "--dy", "1"}, {"logcat"}, {"reconcile"}} {
-		r.refused("failed/denied", "SYL_ALLOW_REAL", request...)
+	r.Write("file", "")
+	for request := range strings.SplitSeq("connect,ready,shot,tree,find a,click e1,tap e1,long-press e1,swipe e1 --to-ref e2,drag e1 --to-ref e2,scroll --dy 1,type a,key a,"+
+		"wake,unlock,apps,launch a,open-url a:b,stop a,install file,uninstall a,push file /a,pull /a file,logcat,shell ls,reconcile,selftest", ",") {
+		r.refused("failed/denied", "SYL_ALLOW_REAL", strings.Fields(request)...)
 	}
 	r.adb("close")
 }
@@ -88,6 +90,9 @@ func TestAFailedConnectIsNoSuccess(t *testing.T) {
 func TestReadyWaitsForTheBoot(t *testing.T) {
 	t.Parallel()
 	r := serve(t, tooltest.New(t))
+	r.refused("failed/timeout", "no device appeared", "ready", "--timeout", "200ms")
+	s := r.Stream("syl-adb")
+	s.Send(`{"op":"ready"}`)
 	asked := make(chan bool)
 	r.emulator("device", func(a *adbtest.Android) {
 		a.Booting = true
@@ -98,8 +103,6 @@ func TestReadyWaitsForTheBoot(t *testing.T) {
 			return false
 		}
 	})
-	s := r.Stream("syl-adb")
-	s.Send(`{"op":"ready"}`)
 	<-asked
 	<-asked // so the first answer did not do
 	r.phone.Set(func(a *adbtest.Android) { a.Booting, a.Cut = false, nil })

@@ -6,6 +6,7 @@ import (
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/guest"
 	"github.com/syl-tools/syl/tools/syl-adb/phone"
 )
 
@@ -76,7 +77,7 @@ func main() {
 			}, (*phone.Phone).Selftest),
 			tool.Local(tool.Spec{Name: "close", Kind: wire.Control, Harmless: true, Summary: "End the session, and leave the device as it is."}, tool.Close[tool.None]),
 			tool.Kept(phone.IdentifySpec, (*phone.Phone).Identify), tool.Kept(phone.BindSpec, (*phone.Phone).Bind),
-			tool.Kept(phone.CaptureSpec, (*phone.Phone).Shot), tool.Kept(phone.RunSpec, (*phone.Phone).Run),
+			tool.Kept(phone.CaptureSpec, (*phone.Phone).Shot), tool.Kept(guest.RunSpec, (*phone.Phone).Run),
 		},
 	})
 }

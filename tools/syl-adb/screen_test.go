@@ -76,6 +76,9 @@ func TestAChangedScreenIsStale(t *testing.T) {
 	r.refused("stale/stale", "exactly", "key", "Enter", "--strict", "--obs", obs)
 	r.refused("failed/invalid", "obs", "click", "--x", "1", "--y", "1")
 	r.refused("failed/unfocused", adbtest.LoginApp, "key", "Enter", "--expect-window", "com.other")
+	if reply := r.adb("key", "shift", "--settle", "0s"); reply.Effect != "unknown" {
+		t.Errorf("without a wait nothing shows that there is no effect: %s", reply.Line)
+	}
 	if reply := r.Shell("syl-adb shot | syl-adb click --x 5 --y 5 --expect-change -"); reply.Outcome() != "failed/no_effect" {
 		t.Error(reply.Line)
 	}

@@ -11,16 +11,13 @@ import (
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/desk"
+	"github.com/syl-tools/syl/tools/internal/guest"
 	"github.com/syl-tools/syl/tools/internal/ocr"
 	"github.com/syl-tools/syl/tools/syl-adb/uitree"
 )
 
-const (
-	// targetRadius is how far around a touched pixel, in Android's units, the screen must be as it was seen.
-	targetRadius = 16
-	// reactionTime is how long an app gets to show anything, and restLimit how long to come to rest.
-	reactionTime, restLimit = 300 * time.Millisecond, 3 * time.Second
-)
+// targetRadius is how far around a touched pixel, in Android's units, the screen must be as it was seen.
+const targetRadius = 16
 
 // action is one action on the screen. It watches what it does as its obs did: in pictures, or in trees.
 type action struct {
@@ -34,10 +31,6 @@ type action struct {
 	blind error
 	// widgets is the tree that refs are checked in.
 	widgets *uitree.Tree
-}
-
-func stale(format string, args ...any) error {
-	return wire.Errorf(wire.CodeStale, format, args...).WithHint("look again, and decide from what is there now")
 }
 
 func (p *Phone) begin(c *tool.Call, guards desk.Guarded, byRef bool) (*action, error) {
@@ -72,14 +65,14 @@ func (p *Phone) beginInput(c *tool.Call, guards desk.Guarded, byRef bool) (*acti
 		return nil, wire.Errorf(wire.CodeInvalid, "strict needs the obs of a picture or a tree to compare with")
 	case a.seen == nil:
 	case a.seen.rotation != now.rotation || a.seen.size != now.size || a.seen.panel != now.panel:
-		return nil, stale("the display has been turned, folded or resized")
+		return nil, guest.Stale("the display has been turned, folded or resized")
 	case a.seen.focus != now.focus:
-		return nil, stale("the focus has gone from %q to %q", a.seen.focus, now.focus)
+		return nil, guest.Stale("the focus has gone from %q to %q", a.seen.focus, now.focus)
 	case !guards.Strict:
 	case a.blind != nil:
 		return nil, a.blind
 	case (a.asTree && now.tree.Since(a.seen.tree) != "") || (!a.asTree && !bytes.Equal(now.file, a.seen.file)):
-		return nil, stale("the screen is no longer exactly as it was")
+		return nil, guest.Stale("the screen is no longer exactly as it was")
 	}
 	return a, nil
 }
@@ -116,7 +109,7 @@ func (a *action) widget(ref string) (n *uitree.Node, err error) {
 		}
 	}
 	if n = a.widgets.ByRef(ref); n == nil {
-		return nil, stale("%.20s is not on the screen: it has gone, moved or changed", ref)
+		return nil, guest.Stale("%.20s is not on the screen: it has gone, moved or changed", ref)
 	} else if n.Is("disabled") {
 		return nil, wire.Errorf(desk.CodeDisabled, "%s", n)
 	}
@@ -124,29 +117,20 @@ func (a *action) widget(ref string) (n *uitree.Node, err error) {
 }
 
 func (a *action) pixel(pixel image.Point) (at image.Point, err error) {
-	switch {
-	case a.seen == nil || a.seen.capture == nil:
-		return at, wire.Errorf(wire.CodeInvalid, "x and y are pixels of a picture, so they need its obs").
-			WithHint("take a shot and pass its obs, as in: syl-adb shot | syl-adb click --x 10 --y 20 -")
-	case !pixel.In(a.seen.view.bounds()):
-		return at, wire.Errorf(wire.CodeInvalid, "%d,%d is outside the picture, which is %s", pixel.X, pixel.Y, desk.BoxOf(a.seen.view.bounds()))
-	case a.blind != nil:
-		return at, a.blind
+	if a.seen == nil || a.seen.capture == nil {
+		return at, guest.NoPicture("syl-adb")
 	}
-	x, y := a.seen.view.transform().ToScreen(pixel)
+	x, y, err := a.seen.view.Place(pixel)
+	if err = cmp.Or(err, a.blind); err != nil {
+		return at, err
+	}
 	around := image.Rect(int(x), int(y), int(x)+1, int(y)+1).Inset(-int(targetRadius * a.seen.density()))
 	if changed, err := a.before.changesSince(a.seen.capture, around); err != nil {
 		return at, err
 	} else if !changed.Empty() {
-		return at, stale("what is at %d,%d has changed", pixel.X, pixel.Y)
+		return at, guest.Stale("what is at %d,%d has changed", pixel.X, pixel.Y)
 	}
 	return a.before.touchPoint(x, y)
-}
-
-// Outcome is what an action did, with the new picture, or for the obs of a tree the widgets that changed.
-type Outcome struct {
-	desk.Outcome
-	desk.Picture
 }
 
 // differs reports whether anything changed between two looks that both succeeded.
@@ -166,25 +150,8 @@ func (a *action) rest() (*look, error) {
 	if a.asTree || a.blind != nil {
 		return a.look(a.c, a.before.id, a.asTree)
 	}
-	quiet := time.Duration(a.guards.Settle)
-	began, last := time.Now(), a.before
-	for due := began.Add(max(reactionTime, quiet)); ; {
-		if err := pause(a.c, min(recheck, time.Until(due))); err != nil {
-			return nil, err
-		}
-		asked := time.Now()
-		now, err := a.look(a.c, a.before.id, false)
-		if err != nil {
-			return nil, err
-		}
-		moved, err := a.differs(last, now)
-		if err != nil || (!moved && asked.After(due)) || time.Since(began) > restLimit+quiet {
-			return now, err
-		}
-		if moved {
-			last, due = now, time.Now().Add(quiet)
-		}
-	}
+	look := func() (*look, error) { return a.look(a.c, a.before.id, false) }
+	return guest.Rest(a.c, a.before, time.Duration(a.guards.Settle), recheck, look, a.differs)
 }
 
 // count is how often the text of until shows.
@@ -209,7 +176,7 @@ func (a *action) until() (now *look, err error) {
 	if err != nil {
 		return nil, err
 	}
-	err = await(a.c, func() (bool, error) {
+	err = guest.Await(a.c, func() (bool, error) {
 		if now, err = a.look(a.c, a.before.id, a.asTree); hasCode(err, CodeRefused) { // the screen is still moving
 			return false, nil
 		} else if err != nil {
@@ -222,9 +189,9 @@ func (a *action) until() (now *look, err error) {
 }
 
 // finish reports an action that the device has carried out, so nothing here can put it in doubt.
-func (a *action) finish() (*Outcome, *look, error) {
+func (a *action) finish() (*guest.Outcome, *look, error) {
 	a.c.Observe()
-	out, wait := &Outcome{Outcome: desk.Outcome{Effect: wire.EffectUnknown}}, a.rest
+	out, wait := &guest.Outcome{Outcome: desk.Outcome{Effect: wire.EffectUnknown}}, a.rest
 	if a.guards.Until != "" {
 		wait = a.until
 	}
@@ -242,15 +209,13 @@ func (a *action) finish() (*Outcome, *look, error) {
 	return out, nil, nil
 }
 
-func (a *action) describe(out *Outcome, now *look) (err error) {
+func (a *action) describe(out *guest.Outcome, now *look) (err error) {
 	if a.blind == nil {
 		moved, err := a.differs(a.before, now)
 		if err != nil {
 			return err
 		}
-		if out.Effect = wire.EffectNone; moved {
-			out.Effect = wire.EffectChanged
-		}
+		out.Effect = guest.Effect(moved, a.guards.Settling)
 	}
 	if a.asTree {
 		known := cmp.Or(cmp.Or(a.seen, a.before).tree, &uitree.Tree{})
@@ -258,13 +223,10 @@ func (a *action) describe(out *Outcome, now *look) (err error) {
 		a.c.Remember(now)
 		return nil
 	}
-	if now.view = viewOf(now.bounds, a.c.FromModel()); a.seen != nil && a.seen.bounds == now.bounds && a.seen.view.area == now.bounds {
-		now.view = a.seen.view
-	}
+	now.view = cmp.Or(a.seen, a.before).view.After(a.c, now.bounds)
 	if a.blind == nil {
-		if changed, _ := now.changesSince(a.before.capture, now.bounds); !changed.Empty() {
-			out.Changed = desk.BoxOf(now.view.transform().Map(changed, unscaled))
-		}
+		changed, _ := now.changesSince(a.before.capture, now.bounds)
+		out.Changed = now.view.Box(changed)
 	}
 	out.Picture, err = now.show(a.c)
 	return err

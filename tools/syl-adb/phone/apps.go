@@ -12,6 +12,7 @@ import (
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/desk"
+	"github.com/syl-tools/syl/tools/internal/guest"
 	"github.com/syl-tools/syl/tools/syl-adb/adb"
 )
 
@@ -104,7 +105,7 @@ func (r *LaunchRequest) Validate() error {
 }
 
 // Launch starts an app as its icon would.
-func (p *Phone) Launch(c *tool.Call, r *LaunchRequest) (*Outcome, error) {
+func (p *Phone) Launch(c *tool.Call, r *LaunchRequest) (*guest.Outcome, error) {
 	if strings.Contains(r.App, "/") {
 		return p.start(c, r.Settling, "-n", r.App)
 	}
@@ -138,7 +139,7 @@ func (r *URLRequest) Validate() error {
 }
 
 // OpenURL hands a URL to the app that takes it.
-func (p *Phone) OpenURL(c *tool.Call, r *URLRequest) (*Outcome, error) {
+func (p *Phone) OpenURL(c *tool.Call, r *URLRequest) (*guest.Outcome, error) {
 	return p.start(c, r.Settling, "-a", "android.intent.action.VIEW", "-d", r.URL)
 }
 
@@ -148,7 +149,7 @@ var (
 )
 
 // start goes by what am prints: most versions exit 0 when they have started nothing.
-func (p *Phone) start(c *tool.Call, settling tool.Settling, intent ...string) (*Outcome, error) {
+func (p *Phone) start(c *tool.Call, settling tool.Settling, intent ...string) (*guest.Outcome, error) {
 	a, err := p.begin(c, desk.Guarded{Settling: settling}, false)
 	if err != nil {
 		return nil, err
@@ -179,7 +180,7 @@ func (p *Phone) Stop(c *tool.Call, r *AppRequest) (*Done, error) {
 	}
 	// A process takes a moment to die. One that is still there after that has been started again.
 	for _, wait := range retries {
-		if err = pause(c, wait); err == nil {
+		if err = guest.Pause(c, wait); err == nil {
 			out, err = p.read(c, "pidof "+r.App)
 		}
 		if err != nil || out.text() == "" {
@@ -211,7 +212,7 @@ type InstallRequest struct {
 
 // Install streams an APK to the package service. An app that is there already keeps its data.
 func (p *Phone) Install(c *tool.Call, r *InstallRequest) (*Done, error) {
-	file, info, err := openRegular(r.Path)
+	file, info, err := guest.Open(c, r.Path)
 	if err != nil {
 		return verified(c, err)
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/guest"
 	"github.com/syl-tools/syl/tools/syl-adb/adb"
 )
 
@@ -162,10 +163,25 @@ func Connect(c *tool.Call, r *ConnectRequest) (*Connected, error) {
 	return r.bind(c)
 }
 
+// ReadyRequest chooses a device that need not be there yet.
+type ReadyRequest struct{ ConnectRequest }
+
+// Assess waits for a first device if none is named, as only then is it known which gate applies.
+func (r *ReadyRequest) Assess(c *tool.Call) (risk tool.Risk, err error) {
+	waited := guest.Await(c, func() (bool, error) {
+		risk, err = r.ConnectRequest.Assess(c)
+		return !hasCode(err, wire.CodeNotFound), nil
+	})
+	if waited != nil {
+		return risk, fmt.Errorf("no device appeared: %w", waited)
+	}
+	return risk, err
+}
+
 // Ready is Connect for a device that may still have to appear, be authorised or finish booting.
-func Ready(c *tool.Call, r *ConnectRequest) (*Connected, error) {
+func Ready(c *tool.Call, r *ReadyRequest) (*Connected, error) {
 	var obstacle error
-	err := await(c, func() (bool, error) {
+	err := guest.Await(c, func() (bool, error) {
 		err := r.state(c)
 		if err == nil {
 			var booted answer

@@ -8,27 +8,18 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"strings"
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/guest"
 	"github.com/syl-tools/syl/tools/syl-adb/adb"
 )
 
-// maxPull bounds a file that is pulled. It is held in memory, so that a broken transfer replaces nothing.
+// maxPull bounds a file that is pulled.
 const maxPull = 512 << 20
-
-func openRegular(name string) (*os.File, fs.FileInfo, error) {
-	info, err := os.Stat(name)
-	if err != nil || !info.Mode().IsRegular() {
-		return nil, nil, wire.Errorf(wire.CodeNotFound, "there is no file %s", name)
-	}
-	file, err := os.Open(name)
-	return file, info, err
-}
 
 func checkRemote(name string) error {
 	if !path.IsAbs(name) || len(name) > adb.MaxPath || strings.ContainsRune(name, 0) {
@@ -52,25 +43,17 @@ func (r *PushRequest) Validate() error {
 	return checkRemote(r.Remote)
 }
 
-// Transferred is a file that has arrived whole.
-type Transferred struct {
-	Done
-	Path  string `json:"path,omitempty"`
-	Bytes int64  `json:"bytes"`
-}
-
 // Push copies a file to the device.
-func (p *Phone) Push(c *tool.Call, r *PushRequest) (*Transferred, error) {
-	file, info, err := openRegular(r.Local)
+func (p *Phone) Push(c *tool.Call, r *PushRequest) (*guest.Transferred, error) {
+	file, info, err := guest.Open(c, r.Local)
 	if err == nil {
 		defer file.Close()
 		err = p.push(c, file, info.Mode(), r.Remote)
 	}
-	done, err := verified(c, err)
-	if err != nil {
-		return &Transferred{}, err
+	if c.Observe(); err != nil {
+		return &guest.Transferred{}, err
 	}
-	return &Transferred{*done, r.Remote, info.Size()}, nil
+	return &guest.Transferred{Effect: wire.EffectVerified, Path: r.Remote, Bytes: info.Size()}, nil
 }
 
 // push writes beside the target and then renames, as the file service deletes a file before it replaces it.
@@ -122,16 +105,10 @@ func (p *Phone) pull(ctx context.Context, remote string) ([]byte, error) {
 }
 
 // Pull copies a file from the device.
-func (p *Phone) Pull(c *tool.Call, r *PullRequest) (*Transferred, error) {
+func (p *Phone) Pull(c *tool.Call, r *PullRequest) (*guest.Transferred, error) {
 	content, err := p.pull(c, r.Remote)
-	if err == nil {
-		err = c.Dispatch()
-	}
-	if err == nil {
-		err = c.WriteFile(r.Local, content)
-	}
 	if err != nil {
 		return nil, err
 	}
-	return &Transferred{Done{wire.EffectVerified}, r.Local, int64(len(content))}, nil
+	return guest.Keep(c, r.Local, content)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/desk"
+	"github.com/syl-tools/syl/tools/internal/guest"
 	"github.com/syl-tools/syl/tools/internal/keys"
 	"github.com/syl-tools/syl/tools/syl-adb/uitree"
 )
@@ -25,10 +26,7 @@ const (
 )
 
 // TypeRequest types.
-type TypeRequest struct {
-	desk.TypeRequest
-	OnDevice
-}
+type TypeRequest struct{ desk.TypeRequest }
 
 // Validate refuses text that input would fail on part of the way through.
 func (r *TypeRequest) Validate() error {
@@ -66,7 +64,7 @@ func typing(text string) (calls [][]string) {
 }
 
 // Type types into what has the focus, after tapping any target.
-func (p *Phone) Type(c *tool.Call, r *TypeRequest) (*Outcome, error) {
+func (p *Phone) Type(c *tool.Call, r *TypeRequest) (*guest.Outcome, error) {
 	a, err := p.beginInput(c, r.Guarded, r.Ref != "")
 	if err != nil {
 		return nil, err
@@ -149,10 +147,7 @@ func pressing(name string) ([]string, error) {
 }
 
 // KeyRequest presses keys.
-type KeyRequest struct {
-	desk.KeyRequest
-	OnDevice
-}
+type KeyRequest struct{ desk.KeyRequest }
 
 // Validate reads the keys.
 func (r *KeyRequest) Validate() error {
@@ -168,7 +163,7 @@ func (r *KeyRequest) Validate() error {
 }
 
 // Key presses keys in order.
-func (p *Phone) Key(c *tool.Call, r *KeyRequest) (*Outcome, error) {
+func (p *Phone) Key(c *tool.Call, r *KeyRequest) (*guest.Outcome, error) {
 	a, err := p.beginInput(c, r.Guarded, false)
 	if err != nil {
 		return nil, err

@@ -13,6 +13,7 @@ import (
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/guest"
 	"github.com/syl-tools/syl/tools/internal/hostcmd"
 	"github.com/syl-tools/syl/tools/internal/ocr"
 	"github.com/syl-tools/syl/tools/syl-adb/adb"
@@ -25,7 +26,7 @@ const CodeRefused wire.Code = "refused"
 const (
 	// maxOutput bounds a picture, a dump or a listing.
 	maxOutput = 64 << 20
-	// recheck is the pause between two questions about something that the device sends no word of.
+	// recheck is the pause between two looks at a screen that is coming to rest.
 	recheck = 100 * time.Millisecond
 	// scratch is the folder that the shell's user may write.
 	scratch = `"${TMPDIR:-/data/local/tmp}"`
@@ -64,14 +65,6 @@ func (p *Phone) device() adb.Device { return p.bound.Load().Device }
 
 func (p *Phone) sdk() int { return p.bound.Load().SDK }
 
-func pause(ctx context.Context, length time.Duration) error {
-	select {
-	case <-time.After(length):
-	case <-ctx.Done():
-	}
-	return context.Cause(ctx)
-}
-
 func hasCode(err error, code wire.Code) bool { return err != nil && wire.AsError(err).Code == code }
 
 func transportFault(err error) bool {
@@ -82,7 +75,7 @@ func transportFault(err error) bool {
 func retrying(ctx context.Context, read func() error) error {
 	err := read()
 	for _, wait := range retries {
-		if !transportFault(err) || pause(ctx, wait) != nil {
+		if !transportFault(err) || guest.Pause(ctx, wait) != nil {
 			break
 		}
 		err = read()
@@ -151,18 +144,6 @@ func (p *Phone) change(c *tool.Call, line string) (answer, error) {
 
 // words is the command line that gives a program exactly these arguments.
 func words(argv ...string) string { return hostcmd.Line(nil, argv) }
-
-// await asks until the answer is yes.
-func await(ctx context.Context, done func() (bool, error)) error {
-	for {
-		if yes, err := done(); yes || err != nil {
-			return err
-		}
-		if err := pause(ctx, recheck); err != nil {
-			return err
-		}
-	}
-}
 
 // Done is the result of an action that has nothing to show.
 type Done struct {

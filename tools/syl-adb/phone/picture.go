@@ -9,15 +9,14 @@ import (
 	"image/draw"
 	"image/png"
 	"math"
-	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/syl-tools/syl/lib/frame"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/desk"
+	"github.com/syl-tools/syl/tools/internal/guest"
 	"github.com/syl-tools/syl/tools/syl-adb/uitree"
 )
 
@@ -27,7 +26,7 @@ type look struct {
 	*capture
 	tree *uitree.Tree
 	// view is the part of the capture that the caller was shown.
-	view view
+	view guest.View
 }
 
 // capture is what screencap gave. Most are never decoded.
@@ -36,29 +35,6 @@ type capture struct {
 	bounds image.Rectangle
 	pixels func() (*image.RGBA, error)
 }
-
-// view is a part of a capture, perhaps shrunk.
-type view struct {
-	area  image.Rectangle
-	scale float64
-}
-
-func viewOf(area image.Rectangle, fit bool) view {
-	if fit {
-		return view{area, frame.Fit(area.Size())}
-	}
-	return view{area, 1}
-}
-
-func (v view) transform() frame.Transform {
-	return frame.Transform{X: float64(v.area.Min.X), Y: float64(v.area.Min.Y), Scale: v.scale}
-}
-
-func (v view) bounds() image.Rectangle {
-	return image.Rect(0, 0, max(1, int(float64(v.area.Dx())*v.scale)), max(1, int(float64(v.area.Dy())*v.scale)))
-}
-
-var unscaled = frame.Transform{Scale: 1}
 
 func (p *Phone) screencap(ctx context.Context, d display) (*capture, error) {
 	argv := []string{"screencap", "-p"}
@@ -135,33 +111,28 @@ func (c *capture) changesSince(earlier *capture, within image.Rectangle) (change
 func (l *look) touchPoint(x, y float64) (image.Point, error) {
 	across, down := float64(l.size.X)/float64(l.bounds.Dx()), float64(l.size.Y)/float64(l.bounds.Dy())
 	if math.Abs(across/down-1) > 0.01 {
-		return image.Point{}, stale("the picture is %dx%d, but the display takes touches as %dx%d", l.bounds.Dx(), l.bounds.Dy(), l.size.X, l.size.Y)
+		return image.Point{}, guest.Stale("the picture is %dx%d, but the display takes touches as %dx%d", l.bounds.Dx(), l.bounds.Dy(), l.size.X, l.size.Y)
 	}
 	return image.Pt(int(x*across), int(y*down)), nil
 }
 
 // show saves the look's view, and remembers it with the obs.
 func (l *look) show(c *tool.Call) (desk.Picture, error) {
-	file, bounds := l.file, l.view.bounds()
-	if l.view != viewOf(l.bounds, false) {
+	file := l.file
+	if l.view != guest.ViewOf(l.bounds, false) {
 		pixels, err := l.pixels()
 		if err != nil {
 			return desk.Picture{}, err
 		}
-		part := image.NewRGBA(bounds)
-		frame.Draw(part, bounds, pixels, l.view.area)
-		file = frame.PNG(part)
+		file = l.view.Encode(pixels)
 	}
-	path, err := c.SaveFrame(file, ".png")
+	saved, err := l.view.Save(c, file)
 	c.Remember(l)
-	return desk.Picture{Frame: frame.Frame{Image: path, Width: bounds.Dx(), Height: bounds.Dy(), Transform: l.view.transform()}, App: l.app()}, err
+	return desk.Picture{Frame: saved, App: l.app()}, err
 }
 
 // ShotRequest takes a picture. Its output is a display's id.
-type ShotRequest struct {
-	desk.ShotRequest
-	OnDevice
-}
+type ShotRequest struct{ desk.ShotRequest }
 
 // Validate refuses a window.
 func (r *ShotRequest) Validate() error {
@@ -171,20 +142,15 @@ func (r *ShotRequest) Validate() error {
 	return r.Region.Check()
 }
 
-// Shot takes a picture. A region is in pixels of the whole picture as this caller would get it.
+// Shot takes a picture.
 func (p *Phone) Shot(c *tool.Call, r *ShotRequest) (*desk.Picture, error) {
 	c.Observe()
 	l, err := p.look(c, cmp.Or(strings.TrimSpace(r.Output), mainDisplay), false)
 	if err != nil {
 		return nil, err
 	}
-	fit := r.Fit || c.FromModel()
-	if l.view = viewOf(l.bounds, fit); r.Region != nil {
-		region, err := r.Region.Within(l.view.bounds())
-		if err != nil {
-			return nil, err
-		}
-		l.view = viewOf(unscaled.Map(region, l.view.transform()).Intersect(l.bounds), fit)
+	if l.view, err = guest.ViewFor(c, r.ShotRequest, l.bounds); err != nil {
+		return nil, err
 	}
 	picture, err := l.show(c)
 	return &picture, err
@@ -196,22 +162,14 @@ var CaptureSpec = tool.Spec{Name: "capture", Kind: wire.Read, Internal: true}
 // Reconciled is a fresh picture, and what was in doubt before it.
 type Reconciled struct {
 	desk.Picture
-	Cleared []tool.Doubt `json:"cleared"`
-	Text    string       `json:"text"`
+	guest.Cleared
 }
 
 // Reconcile is a shot that also says which actions were in doubt.
 func Reconcile(c *tool.Call, _ *OnDevice) (*Reconciled, error) {
-	result := &Reconciled{Cleared: c.Doubts(), Text: "nothing was in doubt"}
+	result := &Reconciled{Cleared: guest.Clearing(c)}
 	if err := c.Ask(CaptureSpec, ShotRequest{}, &result.Picture); err != nil {
 		return nil, err
-	}
-	var lines []string
-	for _, d := range result.Cleared {
-		lines = append(lines, fmt.Sprintf("%s  %s  %s", d.Time.Format(time.RFC3339), d.Op, wire.Printable(d.Command)))
-	}
-	if len(lines) > 0 {
-		result.Text = strings.Join(slices.Insert(lines, 0, "These may have happened in whole or in part; check before repeating any:"), "\n")
 	}
 	return result, nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/desk"
+	"github.com/syl-tools/syl/tools/internal/guest"
 )
 
 // trustTime is how long a lock screen with a secret gets to go by itself, as it does in a trusted place.
@@ -51,18 +52,18 @@ func (p *Phone) wake(c *tool.Call, r *ScreenRequest) (*action, error) {
 	if err := a.send("input keyevent KEYCODE_WAKEUP"); err != nil {
 		return nil, err
 	}
-	return a, tool.Proven(await(c, func() (bool, error) { return p.awake(c) }))
+	return a, tool.Proven(guest.Await(c, func() (bool, error) { return p.awake(c) }))
 }
 
 // finishVerified is finish for an action whose aim was read back.
-func (a *action) finishVerified() (*Outcome, error) {
+func (a *action) finishVerified() (*guest.Outcome, error) {
 	out, _, err := a.finish()
 	out.Effect = wire.EffectVerified
 	return out, err
 }
 
 // Wake turns the screen on.
-func (p *Phone) Wake(c *tool.Call, r *ScreenRequest) (*Outcome, error) {
+func (p *Phone) Wake(c *tool.Call, r *ScreenRequest) (*guest.Outcome, error) {
 	a, err := p.wake(c, r)
 	if err != nil {
 		return nil, err
@@ -71,7 +72,7 @@ func (p *Phone) Wake(c *tool.Call, r *ScreenRequest) (*Outcome, error) {
 }
 
 // Unlock turns the screen on and dismisses a lock screen that wants no secret.
-func (p *Phone) Unlock(c *tool.Call, r *ScreenRequest) (*Outcome, error) {
+func (p *Phone) Unlock(c *tool.Call, r *ScreenRequest) (*guest.Outcome, error) {
 	a, err := p.wake(c, r)
 	if err != nil {
 		return nil, err
@@ -80,7 +81,7 @@ func (p *Phone) Unlock(c *tool.Call, r *ScreenRequest) (*Outcome, error) {
 		return nil, err
 	}
 	began := time.Now()
-	err = await(c, func() (bool, error) {
+	err = guest.Await(c, func() (bool, error) {
 		showing, secure, err := p.keyguard(c)
 		if showing && secure && time.Since(began) > trustTime {
 			err = wire.Errorf(wire.CodeNeedsPerson, "the lock screen wants a PIN, pattern or password").WithHint("its owner must unlock it")

@@ -2,37 +2,19 @@ package phone
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"regexp"
 	"strings"
 
-	"github.com/syl-tools/syl/lib/shell"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
-	"github.com/syl-tools/syl/tools/internal/hostcmd"
+	"github.com/syl-tools/syl/tools/internal/guest"
 	"github.com/syl-tools/syl/tools/syl-adb/adb"
 )
 
-// RunSpec is the keeper's op behind shell and logcat. It leaves redaction to the caller, who knows more secrets.
-var RunSpec = tool.Spec{Name: "run", Kind: wire.Action, Internal: true}
-
-// Job is a command line. One that is proven read-only may be run again after a transport fault.
-type Job struct {
-	Line     string `json:"line"`
-	ReadOnly bool   `json:"read_only"`
-}
-
-// Ended is a job's output so far, and its exit code if it is known.
-type Ended struct {
-	Code   *int        `json:"code"`
-	Stdout tool.Output `json:"stdout"`
-	Stderr tool.Output `json:"stderr"`
-}
-
-func runJob(c *tool.Call, device adb.Device, job *Job, before func() error) (ended *Ended, err error) {
+func runJob(c *tool.Call, device adb.Device, job *guest.Job, before func() error) (ended *guest.Ended, err error) {
 	once := func() error {
-		ended = &Ended{Stdout: tool.NewOutput(c.MaxText()), Stderr: tool.NewOutput(c.MaxText())}
+		ended = guest.Begin(c)
 		code, err := device.Run(c, adb.Command{Line: job.Line, Stdout: ended.Stdout, Stderr: ended.Stderr, Before: before})
 		if err == nil {
 			ended.Code = &code
@@ -48,7 +30,7 @@ func runJob(c *tool.Call, device adb.Device, job *Job, before func() error) (end
 }
 
 // Run runs a job.
-func (p *Phone) Run(c *tool.Call, job *Job) (*Ended, error) {
+func (p *Phone) Run(c *tool.Call, job *guest.Job) (*guest.Ended, error) {
 	ended, err := runJob(c, p.device(), job, c.Dispatch)
 	if !job.ReadOnly {
 		c.Observe()
@@ -59,62 +41,28 @@ func (p *Phone) Run(c *tool.Call, job *Job) (*Ended, error) {
 // ShellRequest is a command for the device's shell.
 type ShellRequest struct {
 	OnDevice
-	Command string   `json:"command,omitempty" syl:"arg" help:"A shell command line"`
-	Argv    []string `json:"argv,omitempty" help:"Or a program and its arguments, each kept whole"`
-
-	class shell.Class
+	guest.Command
 }
 
-// Validate wants one command.
+// Validate wants one command that the server can carry.
 func (r *ShellRequest) Validate() error {
-	if (strings.TrimSpace(r.Command) == "") == (len(r.Argv) == 0) {
-		return errors.New("give a command line, or a program and its arguments after --")
-	}
-	if len(r.Argv) > 0 {
-		r.Command = words(r.Argv...)
-	}
-	if len(r.Command) > adb.MaxCommand {
+	err := r.Check()
+	if len(r.Line) > adb.MaxCommand {
 		return wire.Errorf(wire.CodeTooLarge, "a command has at most 60 KiB").WithHint("push a script, and run that")
 	}
-	return hostcmd.Validate(nil, []string{r.Command})
+	return err
 }
 
 // Assess classifies the command. On somebody's phone, one that is not a plain read needs approval.
 func (r *ShellRequest) Assess(c *tool.Call) (tool.Risk, error) {
 	risk, err := r.OnDevice.Assess(c)
-	verdict := shell.Classify(r.Command, shell.Options{})
-	r.class, risk.ReadOnly = verdict.Class, verdict.Class == shell.ReadOnly
-	risk.Command, risk.Class, risk.Reasons = r.Command, string(verdict.Class), verdict.Reasons()
-	risk.Sensitive, risk.Rollback = verdict.Sensitive, verdict.Rollback
+	risk = r.Classify(risk)
 	risk.Ask = physical(risk) && (!risk.ReadOnly || risk.Sensitive)
-	risk.Gates = append(risk.Gates, "SYL_ALLOW_GUEST_EXEC")
 	return risk, err
 }
 
-// Ran is how a command ended.
-type Ran struct {
-	ExitCode *int        `json:"exit_code,omitempty"`
-	Class    shell.Class `json:"class"`
-	Effect   wire.Effect `json:"effect,omitempty"`
-	tool.Streams
-}
-
 // Shell runs a command.
-func Shell(c *tool.Call, r *ShellRequest) (*Ran, error) {
-	var ended *Ended
-	err := c.Ask(RunSpec, Job{r.Command, r.class == shell.ReadOnly}, &ended)
-	if ended == nil {
-		return nil, err
-	}
-	ran := &Ran{ExitCode: ended.Code, Class: r.class, Streams: tool.Bound(ended.Stdout, ended.Stderr, c.MaxText())}
-	if r.class == shell.ReadOnly {
-		ran.Effect = wire.EffectNone
-	}
-	if err == nil {
-		err = hostcmd.Exited(*ended.Code)
-	}
-	return ran, err
-}
+func Shell(c *tool.Call, r *ShellRequest) (*guest.Ran, error) { return r.Run(c) }
 
 // LogcatRequest chooses lines of the log.
 type LogcatRequest struct {
@@ -162,7 +110,7 @@ func Logcat(c *tool.Call, r *LogcatRequest) (*Log, error) {
 	if err := c.Ask(IdentifySpec, tool.None{}, &identity); err != nil {
 		return nil, err
 	}
-	ended, err := runJob(c, identity.Device, &Job{r.line(), true}, nil)
+	ended, err := runJob(c, identity.Device, &guest.Job{Line: r.line(), ReadOnly: true}, nil)
 	if err != nil {
 		return nil, err
 	}

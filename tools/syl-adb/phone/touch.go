@@ -13,6 +13,7 @@ import (
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/desk"
+	"github.com/syl-tools/syl/tools/internal/guest"
 )
 
 const (
@@ -53,7 +54,7 @@ func (a *action) send(lines ...string) error {
 		}
 		if out.code != 0 || inputComplaint.MatchString(out.said()) {
 			refusal := out.refusal(fmt.Sprintf("step %d of %d of input", i+1, len(lines)))
-			if out.code > 128 { // killed, at who knows what point
+			if out.code > 128 && out.code != 255 { // killed, at who knows what point; 255 is an exception
 				return refusal
 			}
 			return tool.Proven(refusal.WithHint(`some makers allow input only with "USB debugging (Security settings)" on`))
@@ -62,7 +63,7 @@ func (a *action) send(lines ...string) error {
 	return nil
 }
 
-func (a *action) perform(lines ...string) (*Outcome, error) {
+func (a *action) perform(lines ...string) (*guest.Outcome, error) {
 	if err := a.send(lines...); err != nil {
 		return nil, err
 	}
@@ -78,10 +79,7 @@ func checkFinger(grip desk.Grip) error {
 }
 
 // ClickRequest taps.
-type ClickRequest struct {
-	desk.ClickRequest
-	OnDevice
-}
+type ClickRequest struct{ desk.ClickRequest }
 
 // Validate refuses what only a mouse can do.
 func (r *ClickRequest) Validate() error {
@@ -92,7 +90,7 @@ func (r *ClickRequest) Validate() error {
 }
 
 // Click taps a widget or a pixel.
-func (p *Phone) Click(c *tool.Call, r *ClickRequest) (*Outcome, error) {
+func (p *Phone) Click(c *tool.Call, r *ClickRequest) (*guest.Outcome, error) {
 	if r.Count > 1 && p.sdk() < sdkQuickInput {
 		return nil, wire.Errorf(wire.CodeUnavailable, "before Android 12, taps come too far apart to count as a double tap")
 	}
@@ -116,7 +114,6 @@ func (p *Phone) Click(c *tool.Call, r *ClickRequest) (*Outcome, error) {
 type LongPressRequest struct {
 	desk.MoveRequest
 	Duration wire.Duration `json:"duration" default:"1s" syl:"rare" help:"At most 20s"`
-	OnDevice
 }
 
 // Validate wants a target, and a length that ends within the timeout.
@@ -128,30 +125,27 @@ func (r *LongPressRequest) Validate() error {
 }
 
 // LongPress is a swipe that goes nowhere.
-func (p *Phone) LongPress(c *tool.Call, r *LongPressRequest) (*Outcome, error) {
+func (p *Phone) LongPress(c *tool.Call, r *LongPressRequest) (*guest.Outcome, error) {
 	return p.stroke(c, "swipe", r.Target, r.Target, r.Duration, r.Guarded)
 }
 
 // DragRequest moves a finger from one target to another.
-type DragRequest struct {
-	desk.DragRequest
-	OnDevice
-}
+type DragRequest struct{ desk.DragRequest }
 
 // Validate refuses what only a mouse can do.
 func (r *DragRequest) Validate() error { return cmp.Or(r.DragRequest.Validate(), checkFinger(r.Grip)) }
 
 // Swipe moves the finger at once.
-func (p *Phone) Swipe(c *tool.Call, r *DragRequest) (*Outcome, error) {
+func (p *Phone) Swipe(c *tool.Call, r *DragRequest) (*guest.Outcome, error) {
 	return p.stroke(c, "swipe", r.Target, r.To(), r.Duration, r.Guarded)
 }
 
 // Drag first holds the finger still, to pick the thing up.
-func (p *Phone) Drag(c *tool.Call, r *DragRequest) (*Outcome, error) {
+func (p *Phone) Drag(c *tool.Call, r *DragRequest) (*guest.Outcome, error) {
 	return p.stroke(c, "draganddrop", r.Target, r.To(), r.Duration, r.Guarded)
 }
 
-func (p *Phone) stroke(c *tool.Call, kind string, from, to desk.Target, length wire.Duration, guards desk.Guarded) (*Outcome, error) {
+func (p *Phone) stroke(c *tool.Call, kind string, from, to desk.Target, length wire.Duration, guards desk.Guarded) (*guest.Outcome, error) {
 	a, err := p.beginInput(c, guards, from.Ref+to.Ref != "")
 	if err != nil {
 		return nil, err
@@ -168,10 +162,7 @@ func (p *Phone) stroke(c *tool.Call, kind string, from, to desk.Target, length w
 }
 
 // ScrollRequest scrolls by strokes.
-type ScrollRequest struct {
-	desk.ScrollRequest
-	OnDevice
-}
+type ScrollRequest struct{ desk.ScrollRequest }
 
 // Validate refuses held keys.
 func (r *ScrollRequest) Validate() error {
@@ -179,7 +170,7 @@ func (r *ScrollRequest) Validate() error {
 }
 
 // Scroll strokes a widget, a pixel or the middle of the display, against the way that it is to scroll.
-func (p *Phone) Scroll(c *tool.Call, r *ScrollRequest) (*Outcome, error) {
+func (p *Phone) Scroll(c *tool.Call, r *ScrollRequest) (*guest.Outcome, error) {
 	a, err := p.beginInput(c, r.Guarded, r.Ref != "")
 	if err != nil {
 		return nil, err

@@ -1,0 +1,131 @@
+package vm
+
+import (
+	"errors"
+	"fmt"
+	"image"
+	"strings"
+
+	"github.com/syl-tools/syl/lib/frame"
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/tools/internal/desk"
+	"github.com/syl-tools/syl/tools/internal/guest"
+	"github.com/syl-tools/syl/tools/internal/ocr"
+	"github.com/syl-tools/syl/tools/syl-qmp/machine"
+)
+
+// look is the screen at one moment, and the part of it that the caller was shown.
+type look struct {
+	pixels *image.RGBA
+	view   guest.View
+}
+
+func (l look) show(c *tool.Call) (*desk.Picture, error) {
+	saved, err := l.view.Save(c, l.view.Encode(l.pixels))
+	if err != nil {
+		return nil, err
+	}
+	c.Remember(l)
+	return &desk.Picture{Frame: saved}, nil
+}
+
+// screen explains a picture that could not be had, and tries again if it was only the connection that had died.
+func (v *VM) screen(c *tool.Call) (*image.RGBA, error) {
+	pixels, err := v.Screen(c)
+	if err == nil || c.Err() != nil {
+		return pixels, err
+	}
+	if status, unknown := v.Status(c); unknown == nil && status == machine.Off {
+		return nil, notRunning(status)
+	} else if machine.Has(err, machine.CodeLost) {
+		return v.Screen(c)
+	}
+	return nil, err
+}
+
+// changes returns the bounds of what differs within an area, but for a blinking caret or a console's underline.
+func changes(was, is *image.RGBA, within image.Rectangle) (changed image.Rectangle) {
+	if was.Rect != is.Rect {
+		return is.Rect
+	}
+	all := frame.Diff(was, is, within)
+	if len(all) == 1 && (all[0].Caret(1) || (all[0].Dx() <= 9 && all[0].Dy() <= 3)) {
+		return changed
+	}
+	for _, change := range all {
+		changed = changed.Union(change.Rectangle)
+	}
+	return changed
+}
+
+// ShotRequest takes a picture.
+type ShotRequest struct{ desk.ShotRequest }
+
+// Validate refuses what only a desktop has.
+func (r *ShotRequest) Validate() error {
+	if r.Window != "" || (r.Output != "" && r.Output != "0") {
+		return errors.New("a picture is of the guest's first screen or a region of it, not of a window or another output")
+	}
+	return r.Region.Check()
+}
+
+// Shot takes a picture.
+func (v *VM) Shot(c *tool.Call, r *ShotRequest) (*desk.Picture, error) {
+	c.Observe()
+	pixels, err := v.screen(c)
+	if err != nil {
+		return nil, err
+	}
+	view, err := guest.ViewFor(c, r.ShotRequest, pixels.Rect)
+	if err != nil {
+		return nil, err
+	}
+	return look{pixels, view}.show(c)
+}
+
+// count is how often a text shows.
+func (v *VM) count(c *tool.Call, pixels *image.RGBA, text string) (int, error) {
+	lines, _, err := v.reader.Read(c, pixels, pixels.Rect, 1, tool.Setting("SYL_OCR_LANG"))
+	return desk.Count(lines, text), err
+}
+
+// await returns the screen once it shows a text more than a number of times.
+func (v *VM) await(c *tool.Call, text string, times int) (pixels *image.RGBA, err error) {
+	err = guest.Await(c, func() (bool, error) {
+		now, err := v.screen(c)
+		if err != nil || (pixels != nil && changes(pixels, now, now.Rect).Empty()) {
+			return false, err
+		}
+		pixels = now
+		n, err := v.count(c, pixels, text)
+		return n > times, err
+	})
+	return pixels, err
+}
+
+// WaitRequest waits for a text.
+type WaitRequest struct {
+	OnVM
+	Text string `json:"text" syl:"arg,required" help:"The text that is to show"`
+}
+
+// Validate wants a text.
+func (r *WaitRequest) Validate() error {
+	if strings.TrimSpace(r.Text) == "" {
+		return errors.New("there is no text to wait for")
+	}
+	return nil
+}
+
+// Wait returns a picture once it shows a text.
+func (v *VM) Wait(c *tool.Call, r *WaitRequest) (*desk.Picture, error) {
+	if err := ocr.Check(); err != nil {
+		return nil, err
+	}
+	c.Observe()
+	pixels, err := v.await(c, r.Text, 0)
+	if err != nil {
+		return nil, fmt.Errorf("the text did not show: %w", err)
+	}
+	return look{pixels, guest.ViewOf(pixels.Rect, c.FromModel())}.show(c)
+}
