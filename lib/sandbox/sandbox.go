@@ -126,9 +126,11 @@ const wholePath = "SYL_SANDBOX_PATH"
 // PATH of a front end's tools. A program that a sandboxed command left there would run outside, in place of
 // tmux or sudo.
 func OutsidePath(agent bool) []string {
-	need, _ := Needed(agent)
+	if need, _ := Needed(agent); need == Unwanted {
+		return nil
+	}
 	b, err := New(config.Get("SYL_WORKSPACE"), false)
-	if need == Unwanted || err != nil {
+	if err != nil {
 		return nil
 	}
 	all := filepath.SplitList(os.Getenv("PATH"))

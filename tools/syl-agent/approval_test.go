@@ -99,13 +99,15 @@ func TestKeysReachNoChildRecordOrModel(t *testing.T) {
 func TestSkillsAreLoadedOnDemand(t *testing.T) {
 	t.Parallel()
 	s := newScene(t, chattest.OpenAI, call("skill", `{"name":"Deploy"}`), finish())
-	s.Write(s.ConfigDir+"/skills/d/SKILL.md", "\ufeff---\r\nname: deploy\r\ndescription: >\r\n  Ship the\r\n  app.\r\n---\r\nRun the secret sauce.\r\n")
+	s.Write(s.ConfigDir+"/skills/d/SKILL.md", "\ufeff---\r\nname:\u00a0deploy\r\ndescription: >\r\n  Ship the\r\n  app.\r\n---\r\nRun the secret sauce.\r\n")
 	s.Write(s.ConfigDir+"/skills/plain/skill.md", "# Just notes\nMore.\n")
+	s.Write(s.ConfigDir+"/skills/empty/SKILL.md", "\n")
+	s.Write(s.ConfigDir+"/connectors/typo.toml", "ulr = 'x'\n")
 	s.Write(s.ConfigDir+"/skills/broken/SKILL.md", "---\nname: a\ndescription: b: c\n---\n")
 	r := s.ends("blocked/unverified", 2, "ship")
 	asked, _ := s.requests()
 	if system := asked[0].System; !strings.Contains(system, "- deploy: Ship the app.\n- plain: # Just notes") || strings.Contains(system, "sauce") ||
-		!strings.Contains(r.Stderr, "broken/SKILL.md is left out: yaml: line 3") {
+		!strings.Contains(r.Stderr, "broken/SKILL.md is left out: yaml: line 3") || !strings.Contains(r.Stderr, "syl-connect is left out") {
 		t.Errorf("%s\n%s", system, r.Stderr)
 	}
 	s.told("Run the secret sauce.")

@@ -208,6 +208,8 @@ func TestAMistakeInAManifestNamesItsLine(t *testing.T) {
 		"t.toml:13: count: the type":  {"integer", "int"},
 		"t.toml:12: id: the name id ": {"params.title", "params.id"},
 		"t.toml:6: one_shot: only":    {"params.tags", "one_shot = true\nparams.tags"},
+		"t.toml:12: title: another":   {"params.title = { help = \"Its title\"", "params.title = { key = \"count\""},
+		"a no-break space":            {"url = ", "url =\u00a0"},
 		"t.toml:2: ":                  {"X-Key", `"X Key"`},
 	} {
 		b.Write(b.ConfigDir+"/connectors/t.toml", strings.Replace(good, edit[0], edit[1], 1))

@@ -103,7 +103,7 @@ func compile(m tool.Manifest[manifest], taken map[string]bool) (con *connector, 
 		return nil, m.Errorf([]string{"url"}, "url must be the API's address with no login or query, such as https://api.example.com/v1")
 	}
 	for name, value := range con.Headers {
-		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
+		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) || strings.EqualFold(name, "Host") {
 			return nil, m.Errorf([]string{"headers", name}, "%q cannot be sent as a header", name)
 		}
 	}
@@ -146,10 +146,17 @@ func (c *call) check() (key string, err error) {
 			c.Params[name] = &param{}
 		}
 	}
+	taken := map[[2]string]bool{}
 	for _, name := range slices.Sorted(maps.Keys(c.Params)) {
-		if err := c.checkParam(name, c.Params[name]); err != nil {
+		p := c.Params[name]
+		if err := c.checkParam(name, p); err != nil {
 			return name, err
 		}
+		place := [2]string{p.In, p.Key}
+		if taken[place] {
+			return name, fmt.Errorf("another parameter has the key %q", p.Key)
+		}
+		taken[place] = true
 	}
 	return "", nil
 }

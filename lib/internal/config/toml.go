@@ -25,6 +25,10 @@ func DecodeTOML(path, text string, into any, keys string) error {
 	}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := bad.Position()
+		// The parser names only the first byte of such a character.
+		if lines := strings.Split(text, "\n"); line <= len(lines) && strings.ContainsAny(lines[line-1], "\u00a0“”‘’") {
+			return wire.Errorf(wire.CodeInvalid, "%s:%d: %v; the line has a no-break space or a curly quote", path, line, bad)
+		}
 		return wire.Errorf(wire.CodeInvalid, "%s:%d: %v", path, line, bad)
 	}
 	if err != nil {

@@ -32,7 +32,7 @@ func (b *toolbox) confines(a acceptance) bool {
 
 func (b *toolbox) announce(a acceptance) {
 	if b.confines(a) {
-		progress("the check may run the model's files, so it runs in the sandbox; --check-outside trusts them")
+		progress("the check may run the model's files, so it runs in the sandbox, and sees no more than the model's commands; --check-outside trusts them")
 	}
 }
 

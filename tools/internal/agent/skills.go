@@ -54,12 +54,15 @@ func readSkill(path string) (s skill, err error) {
 	if len(text) > maxSkill {
 		return s, errors.New("it is over 48 KiB")
 	}
-	if s.body = strings.TrimSpace(text); strings.HasPrefix(s.body, "---") {
+	if s.body = strings.TrimSpace(text); s.body == "" {
+		return s, errors.New("it is empty")
+	}
+	if strings.HasPrefix(s.body, "---") {
 		head, body, closed := strings.Cut(s.body[len("---"):], "\n---")
 		if !closed {
 			return s, errors.New(`its front matter has no closing "---"`)
 		}
-		if err := yaml.Unmarshal([]byte(head), &s); err != nil {
+		if err := yaml.Unmarshal([]byte(strings.ReplaceAll(head, "\u00a0", " ")), &s); err != nil {
 			return s, err
 		}
 		s.body = strings.TrimSpace(body)
