@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -24,8 +25,9 @@ func TestTakingOverALogin(t *testing.T) {
 	session := strings.TrimPrefix(s.Want("failed/needs_person", "syl-agent", "log in").Get("sessions.0").Str, "browser:")
 	p.sees("It needs a password", "type the password yourself")
 	p.takesOver()
+	p.sees(site.URL)
 	s.Want("failed/busy", "syl-browse", "press", "x", "--session", session)
-	p.pointsAt(0.75, 0.74)
+	p.points("click", 0.75, 0.74, "")
 	p.types("Plm+é 71x")
 	p.press("Backspace", "Home", "ArrowRight", "ArrowRight", "u", "Enter")
 	p.click("Hand back and resume")
@@ -60,6 +62,41 @@ func TestTakingOverATerminalFromARunningTask(t *testing.T) {
 	s.unrecorded("s3cret")
 }
 
+func TestThePointerAndAPagesDialog(t *testing.T) {
+	site := newSite(t, `<body style="height:5000px"><script>
+const note = word => fetch("/", {method: "POST", body: new URLSearchParams({word})}), tenth = e => Math.round(10 * e.clientX / innerWidth);
+let from;
+onmousedown = e => from = tenth(e);
+onmouseup = e => from !== tenth(e) && note("drag " + from + " to " + tenth(e));
+ondblclick = e => note("double " + tenth(e));
+oncontextmenu = e => (note("menu " + tenth(e)), false);
+addEventListener("scroll", () => note("scrolled"), {once: true});
+onkeydown = () => note("sure " + confirm("Sure?"));
+</script>`)
+	s := newScene(t)
+	s.Must("syl-browse", "open", site.URL)
+	p := s.start().open("session/browser:default")
+	p.takesOver()
+	did := func(want string) {
+		t.Helper()
+		s.Eventually("the page notes "+want, func() bool { return slices.Contains(site.posted(), want) })
+	}
+	p.points("click", 0.2, 0.5, `,"count":2`)
+	did("double 2")
+	p.points("click", 0.3, 0.5, `,"button":"right"`)
+	did("menu 3")
+	x, y := p.place(0.8, 0.5)
+	p.points("drag", 0.4, 0.5, fmt.Sprintf(`,"to_x":%f,"to_y":%f`, x, y))
+	did("drag 4 to 8")
+	p.points("scroll", 0.5, 0.5, `,"direction":"down"`)
+	did("scrolled")
+	p.press("y")
+	p.click("Accept the dialog")
+	if did("sure true"); len(site.posted()) != 5 {
+		t.Errorf("%q", site.posted())
+	}
+}
+
 func TestTakingOverAPhone(t *testing.T) {
 	s := newScene(t)
 	server, err := adbtest.Start()
@@ -75,7 +112,7 @@ func TestTakingOverAPhone(t *testing.T) {
 	s.Must("syl-adb", "connect")
 	p := s.start().open("session/android:default")
 	p.takesOver()
-	p.pointsAt(0.5, 0.5)
+	p.points("click", 0.5, 0.5, "")
 	p.press("7", "Enter")
 	p.click("Hand back")
 	p.ref("button", "Take over")
@@ -116,6 +153,7 @@ func TestHostileTextStaysText(t *testing.T) {
 	p.eval("location.hash = " + quote("run/"+agent.Result().Get("task").Str))
 	p.sees("The agent has a question", "Evidence")
 	p.until(`document.querySelector("h1").textContent === ` + quote(hostile) + ` && document.querySelector(".step pre").textContent.includes("<b id=owned>")`)
+	p.until(`document.querySelector(".live .about")?.textContent === ` + quote(hostile))
 	clean()
 
 	p.eval(`location.hash = "session/terminal:default"`)

@@ -181,7 +181,7 @@ func pause(ctx context.Context, d time.Duration) {
 // openInBrowser goes by way of a private file, since every user can read a command line.
 func openInBrowser(url string) (remove func()) {
 	complain := func(err error) { fmt.Fprintf(os.Stderr, "syl-panel: open the url yourself: %v\n", err) }
-	folder, err := proc.TempFolder(os.TempDir())
+	folder, err := control.PrivateFolder()
 	if err != nil {
 		complain(err)
 		return func() {}

@@ -151,14 +151,14 @@ func (p *person) ref(role, name string) string {
 
 func (p *person) click(button string) {
 	p.t.Helper()
-	p.do(`"op":"click","patience":"40s","settle":"1ms","ref":%q`, p.ref("button", button))
+	p.do(`"op":"click","patience":"40s","settle":"0s","ref":%q`, p.ref("button", button))
 }
 
 // press presses keys wherever the focus is, and types presses each character.
 func (p *person) press(keys ...string) {
 	p.t.Helper()
 	for _, key := range keys {
-		p.do(`"op":"press","settle":"1ms","key":%s`, quote(key))
+		p.do(`"op":"press","settle":"0s","key":%s`, quote(key))
 	}
 }
 
@@ -170,13 +170,18 @@ func (p *person) takesOver() {
 	p.until(`document.activeElement.matches(".keyboard")`)
 }
 
-// pointsAt clicks the live view, at fractions of its picture.
-func (p *person) pointsAt(across, down float64) {
+// place is where on the panel a point of the live view is, given as fractions of its picture.
+func (p *person) place(across, down float64) (x, y float64) {
 	p.t.Helper()
 	p.until(`document.querySelector(".live img")?.naturalWidth`)
 	box := gjson.Parse(p.eval(`JSON.stringify(document.querySelector(".live img").getBoundingClientRect())`))
-	p.do(`"op":"click","settle":"1ms","obs":%q,"x":%f,"y":%f`, p.do(`"op":"screenshot"`).Obs,
-		box.Get("x").Num+across*box.Get("width").Num, box.Get("y").Num+down*box.Get("height").Num)
+	return box.Get("x").Num + across*box.Get("width").Num, box.Get("y").Num + down*box.Get("height").Num
+}
+
+func (p *person) points(op string, across, down float64, fields string) {
+	p.t.Helper()
+	x, y := p.place(across, down)
+	p.do(`"op":%q,"settle":"0s","obs":%q,"x":%f,"y":%f%s`, op, p.do(`"op":"screenshot"`).Obs, x, y, fields)
 }
 
 // site serves a page, and records what is posted to it.

@@ -15,6 +15,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/syl-tools/syl/lib/control"
 	"github.com/syl-tools/syl/lib/proc"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/agent"
@@ -51,7 +52,7 @@ func (a *attempt) runAgent(ctx context.Context, mayGoOn func(cost float64) bool)
 	}
 	var script string
 	if a.Replay != "" {
-		folder, err := proc.TempFolder(os.TempDir())
+		folder, err := control.PrivateFolder()
 		if err != nil {
 			return failure("storage", err).result(0)
 		}

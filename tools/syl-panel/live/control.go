@@ -106,7 +106,7 @@ func (c *Control) act(ctx context.Context, op *client.Op, req request, in Input,
 		}
 	}
 	if req.Session = c.name; takes(op, "settle") {
-		req.Settle = "1ms" // the person sees for themselves
+		req.Settle = "0s" // the person sees for themselves
 	}
 	result := c.do(ctx, op, req)
 	discard(result)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"hash/maphash"
+	"net/url"
 	"os"
 	"regexp"
 	"strings"
@@ -26,7 +27,9 @@ const (
 type Frame struct {
 	Hash  string `json:"hash"`
 	Title string `json:"title,omitempty"`
-	Image []byte `json:"image,omitempty"`
+	// Origin is a page's. Whoever types a password must see where it goes, and a picture could show anything.
+	Origin string `json:"origin,omitempty"`
+	Image  []byte `json:"image,omitempty"`
 	// ANSI draws a whole terminal of Cols and Rows.
 	ANSI string `json:"ansi,omitempty"`
 	Cols int    `json:"cols,omitempty"`
@@ -100,7 +103,14 @@ func (t *Tools) Frame(ctx context.Context, session, known string, small bool) (F
 		}
 		discard(result)
 	}
-	if f.Hash = fmt.Sprint(maphash.Bytes(seed, f.Image), maphash.String(seed, f.Title+f.ANSI), f.Cols, f.Rows); f.Hash == known {
+	if tabs := t.find(surface, wire.Read, "tabs"); tabs != nil && !small {
+		tab := gjson.GetBytes(w.do(ctx, tabs, request{Session: name, Timeout: frameWait}).Fields, "tabs.#(current==true)")
+		if address, err := url.Parse(tab.Get("url").Str); err == nil && address.Host != "" {
+			f.Origin = wire.Printable(address.Scheme + "://" + address.Host)
+		}
+		f.Title = wire.Printable(tab.Get("title").Str)
+	}
+	if f.Hash = fmt.Sprint(maphash.Bytes(seed, f.Image), maphash.String(seed, f.Origin+"\n"+f.Title+f.ANSI), f.Cols, f.Rows); f.Hash == known {
 		return Frame{Hash: known}, nil
 	}
 	return f, nil

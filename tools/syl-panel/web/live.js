@@ -26,11 +26,11 @@ function picture(label) {
  * @param {boolean} small
  */
 function screen(session, small) {
-  const [title, problem] = [h("span", "about"), h("p", { className: "problem", hidden: true })];
+  const [origin, title, problem] = [h("code", "origin"), h("span", "about"), h("p", { className: "problem", hidden: true })];
   const element = h("div", `screen ${session.view}-view`);
   if (!session.view) {
     element.append(h("p", "note", "This session has no screen."));
-    return { element, title, hurry() {} };
+    return { element, origin, title, hurry() {} };
   }
   const canvas = session.view === "terminal" ? terminal(element, small) : picture(`The screen of ${session.id}`);
   element.append(canvas.element, problem);
@@ -45,6 +45,7 @@ function screen(session, small) {
       if (frame.hash === known) return (pause = Math.min(pause * 1.3, slowest));
       known = frame.hash;
       canvas.draw(frame);
+      setText(origin, frame.origin ?? "");
       setText(title, frame.title ?? "");
       return (pause = fastest);
     } catch (error) {
@@ -54,7 +55,7 @@ function screen(session, small) {
       return 700;
     }
   });
-  return { element, title, hurry: () => ((pause = fastest), hurry()) };
+  return { element, origin, title, hurry: () => ((pause = fastest), hurry()) };
 }
 
 /** Returns a pill that says what is special about a session, if anything. */
@@ -105,7 +106,7 @@ export function live(session, run) {
     h("span", "dialog", answer("dismiss", "Dismiss the dialog"), answer("accept", "Accept the dialog")),
     h("span", "", h("kbd", "", "Ctrl"), " ", h("kbd", "", "]"), " frees the keyboard"));
   const element = h("section", { className: "card live", ariaLabel: session.id },
-    h("header", "", icon(surface), title, pill.element, shown.title, toRun, take),
+    h("header", "", icon(surface), title, pill.element, shown.origin, shown.title, toRun, take),
     shown.element, hint);
   return {
     element,

@@ -14,7 +14,7 @@
  * @typedef {{dir: string, halted: string, problem: string, sessions: Session[], tasks: Task[], taints: Taint[],
  *   runs: {run: string, updated: string}[], swarms: {name: string, what: string}[], questions: Question[]}} State
  */
-/** @typedef {{hash: string, title?: string, image?: string, ansi?: string, cols?: number, rows?: number}} Frame */
+/** @typedef {{hash: string, title?: string, origin?: string, image?: string, ansi?: string, cols?: number, rows?: number}} Frame */
 /**
  * @typedef {{kind: string, text?: string, at?: number[], to?: number[], aspect?: number, button?: string, count?: number,
  *   notches?: number}} Input
