@@ -115,7 +115,7 @@ func (c *completion) add(s *setup, chunk openai.ChatCompletionChunk) {
 				c.slots = map[int64]int{}
 			}
 			slot, c.slots[part.Index] = len(calls), len(calls)
-			c.reply.Message.Calls = append(calls, chat.Call{})
+			c.reply.Message.Calls = append(c.reply.Message.Calls, chat.Call{})
 		}
 		call := &c.reply.Message.Calls[slot]
 		call.ID, call.Name = cmp.Or(call.ID, part.ID), cmp.Or(call.Name, part.Function.Name)
