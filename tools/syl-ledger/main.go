@@ -13,7 +13,7 @@ func main() {
 			tool.Local(tool.Spec{Name: "runs", Kind: wire.Read, Summary: "List the recorded runs, latest first."}, runs),
 			tool.Local(tool.Spec{
 				Name: "show", Kind: wire.Read, Timeout: tool.NoTimeout,
-				Summary: "Show each request of a run with its outcome.", Example: "syl-ledger show\nsyl-ledger show nightly --follow",
+				Summary: "Show each request of a run with its outcome, and what the kernel saw it cause.", Example: "syl-ledger show\nsyl-ledger show nightly --follow",
 			}, show),
 			tool.Local(tool.Spec{Name: "taints", Kind: wire.Read, Summary: "List the actions in doubt, and what clears each."}, taints),
 			tool.Local(tool.Spec{

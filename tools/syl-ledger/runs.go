@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/syl-tools/syl/lib/control"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/facts"
 )
 
 type runsRequest struct {
@@ -63,7 +65,7 @@ func prune(_ *tool.Call, r *pruneRequest) (*pruneResult, error) {
 			continue
 		}
 		if !r.DryRun {
-			if err := control.RemoveRun(run.Run); err != nil {
+			if err := errors.Join(facts.Remove(run.Run), control.RemoveRun(run.Run)); err != nil {
 				return result, err
 			}
 		}

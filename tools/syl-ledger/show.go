@@ -26,9 +26,12 @@ type showResult struct {
 	Run   string `json:"run"`
 	Total int    `json:"total"`
 	// Damaged counts the lines that could not be read, a torn last one included.
-	Damaged int             `json:"damaged,omitempty"`
-	Entries []control.Entry `json:"entries"`
-	Text    string          `json:"text"`
+	Damaged int     `json:"damaged,omitempty"`
+	Entries []entry `json:"entries"`
+	// Probes are those that watched the run, and sightings the events that belong to no entry.
+	Probes []probe `json:"probes,omitempty"`
+	sightings
+	Text string `json:"text"`
 }
 
 func show(c *tool.Call, r *showRequest) (*showResult, error) {
@@ -40,10 +43,10 @@ func show(c *tool.Call, r *showRequest) (*showResult, error) {
 		return nil, err
 	}
 	defer reader.Close()
-	result := &showResult{Run: run, Entries: []control.Entry{}}
+	result := &showResult{Run: run, Entries: []entry{}}
 	keep := func(e control.Entry) {
 		result.Total++
-		result.Entries = append(result.Entries[max(0, len(result.Entries)-r.Limit+1):], e)
+		result.Entries = append(result.Entries[max(0, len(result.Entries)-r.Limit+1):], entry{Entry: e})
 	}
 	if err := reader.Settled(keep); err != nil {
 		return nil, err
@@ -54,7 +57,10 @@ func show(c *tool.Call, r *showRequest) (*showResult, error) {
 	if result.Damaged = reader.Damaged; reader.Torn() {
 		result.Damaged++
 	}
-	slices.SortStableFunc(result.Entries, func(a, b control.Entry) int { return a.Time.Compare(b.Time) })
+	slices.SortStableFunc(result.Entries, func(a, b entry) int { return a.Time.Compare(b.Time) })
+	if err := result.addKernel(); err != nil {
+		return nil, err
+	}
 	result.Text = latest(result, c.MaxText())
 	return result, nil
 }
@@ -116,9 +122,16 @@ func follow(c *tool.Call, run string) error {
 func latest(result *showResult, limit int) string {
 	const noteRoom = 100
 	var lines []string
-	size := noteRoom
+	var footer string
+	if len(result.Kernel) > 0 {
+		footer = "\noutside any request:" + result.lines()
+	}
+	for _, p := range result.Probes {
+		footer += "\n" + p.String()
+	}
+	size := noteRoom + len(footer)
 	for _, e := range slices.Backward(result.Entries) {
-		text := line(e)
+		text := line(e.Entry) + e.lines()
 		if size += len(text) + 1; size > limit {
 			break
 		}
@@ -128,7 +141,7 @@ func latest(result *showResult, limit int) string {
 		lines = append(lines, fmt.Sprintf("[%d earlier entries: raise max_text and limit]", left))
 	}
 	slices.Reverse(lines)
-	return strings.Join(lines, "\n")
+	return strings.Join(lines, "\n") + footer
 }
 
 func line(e control.Entry) string {
