@@ -20,7 +20,7 @@ import (
 
 func TestMain(m *testing.M) {
 	tooltest.Main(m, "syl-panel", "syl-agent", "syl-model", "syl-run", "syl-tmux", "syl-browse", "syl-lease", "syl-ledger",
-		"syl-desktop", "syl-capture", "syl-input", "syl-adb", "syl-ssh", "syl-doctor", "syl-swarm")
+		"syl-desktop", "syl-capture", "syl-input", "syl-adb", "syl-qmp", "syl-ssh", "syl-doctor", "syl-swarm")
 }
 
 // scene is a machine with a panel, and a model that makes its moves in order and then says that it is done.
