@@ -9,8 +9,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync/atomic"
+	"time"
 )
 
 // probeText is what each self-test sends. It must arrive whole.
@@ -103,6 +105,33 @@ func proveSSH(t *trial) error {
 	return t.arrived(t.read("got"))
 }
 
+// bootSector sets a screen 350 pixels high, waits for the key k, and then sets one of 480.
+const bootSector = "\xb8\x10\x00\xcd\x10" + // mov ax,0x10; int 0x10
+	"\x31\xc0\xcd\x16\x3ck\x75\xf8" + // again: xor ax,ax; int 0x16; cmp al,'k'; jne again
+	"\xb8\x12\x00\xcd\x10" + // mov ax,0x12; int 0x10
+	"\xf4\xeb\xfd" // hlt, for ever
+
 func proveVM(t *trial) error {
-	return notRun("it needs a guest")
+	if runtime.GOARCH != "amd64" {
+		return notRun("its throwaway guest is for x86")
+	}
+	if err := cmp.Or(extra{program: "qemu-img"}.find(), extra{program: "qemu-system-x86_64"}.find()); err != nil {
+		return notRun("its throwaway guest needs the packages qemu-system-x86 and qemu-utils")
+	}
+	disk := make([]byte, 1<<20)
+	copy(disk, bootSector)
+	copy(disk[510:], "\x55\xaa")
+	t.err = os.WriteFile(t.dir+"/disk.img", disk, 0o600)
+	t.do("qmp", `{"op":"boot","image":%s,"memory":16,"emulate":true}`, t.dir+"/disk.img")
+	await := func(height int64, what string) {
+		for began := time.Now(); t.do("qmp", `{"op":"shot"}`).Get("height").Int() != height && t.err == nil; time.Sleep(50 * time.Millisecond) {
+			if time.Since(began) > time.Minute {
+				t.err = errors.New(what)
+			}
+		}
+	}
+	await(350, "the guest did not start")
+	t.do("qmp", `{"op":"type","text":"k"}`)
+	await(480, "the key did not reach the guest")
+	return t.err
 }
