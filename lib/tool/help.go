@@ -21,6 +21,7 @@ func (t *Tool) describe() wire.Description {
 		}
 	}
 	for _, op := range t.offered(false) {
+		op.mustKeepItsGuards()
 		spec, fields := op.spec, op.fields(t)
 		described := wire.OpDescription{
 			Name: spec.Name, Summary: spec.Summary, Kind: spec.Kind, Core: spec.Core, Seldom: spec.Seldom, Alias: spec.Alias,

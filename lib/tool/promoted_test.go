@@ -1,0 +1,28 @@
+package tool
+
+import "testing"
+
+type (
+	gated  struct{}
+	risky  struct{}
+	single struct{ gated }
+	double struct {
+		gated
+		risky
+	}
+)
+
+func (gated) Assess(*Call) (Risk, error) { return Risk{Gates: []string{"SYL_ALLOW_VM"}}, nil }
+func (risky) Assess(*Call) (Risk, error) { return Risk{Ask: true}, nil }
+
+func describes[Req any]() (ok bool) {
+	defer func() { ok = recover() == nil }()
+	(&Tool{Ops: []Op{Local(Spec{Name: "op"}, func(*Call, *Req) (*None, error) { return nil, nil })}}).describe()
+	return
+}
+
+func TestARequestCannotLoseItsAssessmentToEmbedding(t *testing.T) {
+	if !describes[single]() || describes[double]() {
+		t.Error("only the request that embeds two must be refused")
+	}
+}
