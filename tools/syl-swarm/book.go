@@ -66,7 +66,7 @@ func doubt(reason, format string, args ...any) *refusal {
 
 func (r *refusal) result(cost float64) wire.Result {
 	fields := fmt.Appendf(nil, `{"outcome":%q,"reason":%q,"cost_usd":%s}`, r.outcome, r.reason, strconv.FormatFloat(cost, 'f', -1, 64))
-	return wire.Result{Op: "task", State: r.state, Error: r.err, Fields: fields}
+	return wire.Result{Op: "task", State: r.state, Error: new(*r.err), Fields: fields}
 }
 
 func runName(t queue.Task) string { return fmt.Sprint(t.Swarm, "-", t.N) }

@@ -26,6 +26,8 @@ const examples = `Runs many tasks at once. Progress goes to stderr; a result for
   syl-swarm --goal "find dead links on each of our three sites"
   syl-swarm worker --nats tls://queue:4222 --nats-creds worker.creds
 
+"syl-swarm run --help" lists the flags.
+
 Exit: the worst of its tasks, in the order 125 in doubt, 130 stopped, 2 needs a person, 1 failed, 0; 64 for bad usage.`
 
 const maxWorkers = 256

@@ -154,6 +154,9 @@ func stepOf(e control.Entry, id string) Step {
 		Detail: wire.Printable(cmp.Or(e.Command, arguments(e.Args))), State: string(cmp.Or(e.State, "running")),
 		Class: e.Class, Approved: e.Approved, MS: e.MS, Evidence: shorten(e.Evidence, maxEvidence),
 	}
+	if e.Op == e.Tool {
+		s.Title = e.Tool
+	}
 	if e.Session != "" {
 		s.Session = e.Surface + ":" + e.Session
 	}
