@@ -36,7 +36,9 @@ func TestMousepadSavesThroughMenusAndADialog(t *testing.T) {
 	says(t, d.sh("failed/covered", "syl-ground find --role text | syl-input click -"), "open menu")
 	d.do("syl-ground find 'Save As' | syl-input click - && syl-ground wait --window 'Save As'")
 	check(t, d.do("syl-ground find Name --role text --window 'Save As' | syl-input set-text %s/note.txt -", d.home), "effect", "verified")
-	d.do("syl-ground find Save --role button | syl-input press -")
+	d.Eventually("the dialog has checked the name, and enabled its button", func() bool {
+		return d.Shell("syl-ground find Save --role button | syl-input press -").Outcome() != "failed/disabled"
+	})
 	d.awaitFile("note.txt", "GRÜSSE, \"WORLD\" $HOME `X` \\N\n\tПРИВЕТ 🙂 <END>")
 	d.do("syl-ground wait --window 'Save As' --gone && syl-ground wait --focus note.txt")
 

@@ -60,7 +60,10 @@ func TestStartRefuses(t *testing.T) {
 		{"failed/invalid", "SYL_MAX_DESKTOPS=many syl-desktop start --session b", "many"},
 		{"failed/invalid", "syl-desktop start --session b --size 100x", "WIDTHxHEIGHT"},
 		{"failed/invalid", "syl-desktop start --session b --size 8192x8192 --outputs 2", "at most"},
-		{"failed/unavailable", "syl-desktop start --session real", "user's own screen"},
+		{"failed/denied", "syl-desktop start --session real", "SYL_ALLOW_REAL"},
+		{"failed/denied", "syl-desktop start --session b --backend uinput", "real seat"},
+		{"failed/invalid", "syl-desktop start --session b --backend portal", "sway, gnome, x11"},
+		{"failed/invalid", "syl-desktop start --session b --backend x11 --outputs 2", "one output"},
 		{"failed/unavailable", `d=$(command -v syl-desktop); PATH=/nowhere $d start --session b`, "install sway"},
 	}
 	if os.Geteuid() == 0 {
@@ -131,15 +134,59 @@ func TestLaunch(t *testing.T) {
 			t.Errorf("a model was allowed %s", request)
 		}
 	}
-	agent.Send(`{"op":"launch","app":"terminal"}`)
-	asked := agent.Next()
-	check(t, asked, "event", "approval")
-	agent.Want("failed/denied", `{"op":"deny","nonce":`+asked.Get("nonce").Raw+`}`)
 	check(t, d.do("syl-desktop windows"), "windows.#", "2")
 
 	says(t, d.sh("failed/exit_status", "syl-desktop launch -- sh -c 'echo broken >&2; exit 3'"), "broken")
 	d.sh("failed/not_found", "syl-desktop launch -- no-such-program")
 	d.sh("indeterminate/timeout", "syl-desktop launch --timeout 1s -- sleep 600")
+}
+
+// deny answers the question that a request must lead to, and returns it.
+func deny(t *testing.T, s *tooltest.Stream, request string) string {
+	t.Helper()
+	s.Send(request)
+	asked := s.Next()
+	if asked.Get("event").Str != "approval" {
+		t.Fatalf("nobody was asked about %s: %s", request, asked.Line)
+	}
+	s.Want("failed/denied", `{"op":"deny","nonce":`+asked.Get("nonce").Raw+`}`)
+	return asked.Line
+}
+
+func TestTheAgentsTerminalIsInTheSandbox(t *testing.T) {
+	t.Parallel()
+	d := start(t)
+	d.Run("chmod", "777", d.Dir)
+	d.Write(d.home+"/canary", "outside")
+	d.Run("chmod", "644", d.home+"/canary")
+	d.Stream("syl-desktop", "--caller", "agent").Must(`{"op":"launch","app":"terminal"}`)
+	input := d.Stream("syl-input", "--caller", "agent")
+	probe := func(file string) {
+		t.Helper()
+		input.Must(`{"op":"type","expect_window":"foot","text":` + quote("echo $(cat "+d.home+"/canary) $WAYLAND_DISPLAY $$ $(grep -c : /proc/net/dev) >>"+file+"\n") + `}`)
+		d.Eventually("the shell has answered", func() bool { return strings.HasSuffix(d.Read(file), "\n") })
+		if got := d.Read(file); got != "2 1\n" { // the second process of its own, with only a loopback
+			t.Errorf("the shell saw %q", got)
+		}
+	}
+	probe("first")
+	input.Must(`{"op":"key","keys":["ctrl+shift+n"],"until":"foot"}`)
+	d.Eventually("there is a second terminal", func() bool { return d.do("syl-desktop windows").Get("windows.#").Int() == 2 })
+	probe("second")
+	if asked := deny(t, input, `{"op":"type","text":"rm -rf first\n"}`); !strings.Contains(asked, "destructive") || d.Read("first") == "" {
+		t.Errorf("asked %s", asked)
+	}
+
+	d.Write("data/applications/menus.desktop", "[Desktop Entry]\nType=Application\nName=Menus\nExec=foot --hold\nCategories=TerminalEmulator;\n")
+	d.Env = append(d.Env, "XDG_DATA_HOME="+d.Dir+"/data")
+	if asked := deny(t, d.Stream("syl-desktop", "--caller", "agent"), `{"op":"launch","app":"menus"}`); !strings.Contains(asked, "outside the sandbox") {
+		t.Errorf("asked %s", asked)
+	}
+	d.Env = append(d.Env, "HOME="+d.Dir) // no sandbox can have that for its workspace
+	if asked := deny(t, d.Stream("syl-desktop", "--caller", "agent"), `{"op":"launch","app":"terminal"}`); !strings.Contains(asked, "outside the sandbox") {
+		t.Errorf("asked %s", asked)
+	}
+	check(t, d.do("syl-desktop windows"), "windows.#", "2")
 }
 
 func TestWindows(t *testing.T) {

@@ -120,7 +120,7 @@ func TestRefusedInputSendsNothing(t *testing.T) {
 		{"failed/covered", "click --x 400 --y 300 --expect-window " + under.id + " -", "window " + over.id},
 		{"failed/unfocused", "type x --expect-window " + under.id, "window " + over.id},
 		{"failed/not_found", "key a --expect-window Ledger", "Ledger"},
-		{"failed/unavailable", "key a --session real", "user's own screen"},
+		{"failed/denied", "key a --session real", "SYL_ALLOW_REAL"},
 	} {
 		r := d.sh(c[0], "syl-capture shot | syl-input %s", c[1])
 		if says(t, r, c[2]); r.WasDispatched() {

@@ -124,7 +124,7 @@ func quote(text string) string {
 	return string(quoted)
 }
 
-// witness is wev: a window that writes down every event that the compositor gives it.
+// witness is wev, or on X11 xev: a window that writes down every event that the compositor gives it.
 type witness struct {
 	*desktop
 	id, log string
@@ -133,7 +133,7 @@ type witness struct {
 func (d *desktop) witness(x, y int) *witness {
 	d.t.Helper()
 	log := fmt.Sprintf("wev-%d-%d.log", x, y)
-	return &witness{d, d.launchAt(x, y, "stdbuf -oL wev >"+log), d.home + "/" + log}
+	return &witness{d, d.launchAt(x, y, `stdbuf -oL $(test "$DISPLAY" && echo xev -geometry 640x480 || echo wev) >`+log), d.home + "/" + log}
 }
 
 // event is a key or a button going down or up, or the wheel turning, with the pointer's place at the time.
@@ -149,11 +149,32 @@ var (
 	wevKey    = regexp.MustCompile(`key: \d+; state: (\d)`)
 	wevSymbol = regexp.MustCompile(`sym: (\S+)`)
 	wevWheel  = regexp.MustCompile(`\((\w+)\), discrete: (-?\d+)`)
+	xevEvent  = regexp.MustCompile(`(Key|Button)(Press|Release) event.*\n.*, \((-?\d+),(-?\d+)\), root.*\n.*(?:button (\d+)|keysym \w+, (\w+))`)
+	xButtons  = map[string]string{"1": "272", "2": "274", "3": "273", "8": "275", "4": "vertical-1", "5": "vertical1", "6": "horizontal-1", "7": "horizontal1"}
 )
+
+// asWev rewrites what xev has logged.
+func asWev(log string) (lines string) {
+	for _, m := range xevEvent.FindAllStringSubmatch(log, -1) {
+		state, button := map[string]int{"Press": 1}[m[2]], xButtons[m[5]]
+		if axis := strings.TrimRight(button, "-1"); m[1] == "Key" {
+			lines += fmt.Sprintf("key: 0; state: %d\nsym: %s\n", state, m[6])
+		} else if len(button) == 3 {
+			lines += fmt.Sprintf("x, y: %s, %s\nbutton: %s state: %d\n", m[3], m[4], button, state)
+		} else if state == 1 {
+			lines += fmt.Sprintf("(%s), discrete: %s\n", axis, button[len(axis):])
+		}
+	}
+	return lines
+}
 
 func (w *witness) events(kind string) (all []event) {
 	var now event
-	for line := range strings.Lines(w.Read(w.log)) {
+	log := w.Read(w.log)
+	if strings.HasPrefix(log, "Outer window") {
+		log = asWev(log)
+	}
+	for line := range strings.Lines(log) {
 		now.kind = ""
 		if m := wevPlace.FindStringSubmatch(line); m != nil {
 			now.x, _ = strconv.ParseFloat(m[1], 64)

@@ -102,8 +102,8 @@ type assertRequest struct {
 	Source
 }
 
-// Assess leaves it to live to say which surfaces will do.
-func (*assertRequest) Assess(*tool.Call) (tool.Risk, error) { return tool.Risk{}, nil }
+// Assess is the source's, since other surfaces than a desktop will do.
+func (r *assertRequest) Assess(c *tool.Call) (tool.Risk, error) { return r.Source.Assess(c) }
 
 func assert(c *tool.Call, r *assertRequest) (*desk.Evidence, error) {
 	live, err := r.live(c)

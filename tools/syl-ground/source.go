@@ -28,8 +28,15 @@ func (s *Source) live(c *tool.Call) (bool, error) {
 	case s.Image != "" && s.Transform.Scale == 0:
 		return false, wire.Errorf(wire.CodeInvalid, "a place in that image would pass for one in the picture of the obs").WithHint("give only one of them")
 	}
-	_, err := desk.OnDesktop{}.Assess(c)
-	return true, err
+	return true, nil
+}
+
+// Assess is that of the desktop, if it is to answer.
+func (s *Source) Assess(c *tool.Call) (tool.Risk, error) {
+	if live, err := s.live(c); !live {
+		return tool.Risk{}, err
+	}
+	return new(desk.OnDesktop).Assess(c)
 }
 
 // still is a picture, and the part of it to look in.

@@ -30,6 +30,8 @@ type App struct {
 // Bus is a held connection to the accessibility bus.
 type Bus struct {
 	conn *dbus.Conn
+	// absent is why there is no connection.
+	absent error
 
 	mu    sync.Mutex
 	known map[ID]App
@@ -41,8 +43,16 @@ func Dial(address string) (*Bus, error) {
 	return &Bus{conn: conn}, err
 }
 
+// Absent returns a bus on which there are no apps, for a reason.
+func Absent(why error) *Bus { return &Bus{absent: why} }
+
 // Close ends the connection.
-func (b *Bus) Close() error { return b.conn.Close() }
+func (b *Bus) Close() error {
+	if b.absent != nil {
+		return nil
+	}
+	return b.conn.Close()
+}
 
 // batch is calls that are all sent before any answer is awaited.
 type batch struct {
@@ -111,11 +121,17 @@ func asIDs(value any) (ids []ID) {
 
 // Ping returns once the registry, if there is one, has answered every call before it.
 func (b *Bus) Ping(ctx context.Context) {
+	if b.absent != nil {
+		return
+	}
 	b.conn.Object(prefix+"Registry", rootPath).CallWithContext(ctx, "org.freedesktop.DBus.Peer.Ping", dbus.FlagNoAutoStart)
 }
 
 // Apps lists the apps. It asks nothing of them, so one that hangs delays nobody.
 func (b *Bus) Apps(ctx context.Context) ([]App, error) {
+	if b.absent != nil {
+		return nil, b.absent
+	}
 	listed := b.call(ctx, ID{prefix + "Registry", rootPath}, prefix+"Accessible.GetChildren")
 	if listed.Err != nil || len(listed.Body) == 0 {
 		return nil, listed.Err

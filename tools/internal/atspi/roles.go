@@ -47,6 +47,7 @@ const (
 	Sensitive  States = 1 << 24
 	Showing    States = 1 << 25
 	Visible    States = 1 << 30
+	Default    States = 1 << 39
 	unlistable States = 1 << 31 // "manages descendants": it may have millions
 )
 

@@ -30,11 +30,11 @@ var (
 		Name: "wait_settle", Kind: wire.Read, Image: true, AnySurface: true, Summary: "Wait until a part of the screen has stopped changing.",
 	}}
 	RecordStart = Op[RecordRequest, Recording]{tool.Spec{
-		Name: "record_start", Kind: wire.Action, Harmless: true,
+		Name: "record_start", Kind: wire.Action, Seldom: true, Harmless: true,
 		Summary: "Start recording a video of a part of the screen.", Example: "syl-capture record-start demo.mp4",
 	}}
 	RecordStop = Op[OnDesktop, Video]{tool.Spec{
-		Name: "record_stop", Kind: wire.Control, Harmless: true, Timeout: 5 * time.Minute,
+		Name: "record_stop", Kind: wire.Control, Seldom: true, Harmless: true, Timeout: 5 * time.Minute,
 		Summary: "Write the video, and report each frame's change and jerk.",
 	}}
 )

@@ -7,7 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"os"
 	"os/exec"
+	"path/filepath"
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
@@ -18,20 +20,25 @@ const Surface, Profile = "desktop", "visual"
 
 // The error codes of the desktop tools, beyond the shared ones.
 const (
-	CodeCovered   wire.Code = "covered"
-	CodeDisabled  wire.Code = "disabled"
-	CodeUnfocused wire.Code = "unfocused"
-	CodeMismatch  wire.Code = "mismatch"
+	CodeCovered     wire.Code = "covered"
+	CodeDisabled    wire.Code = "disabled"
+	CodeUnfocused   wire.Code = "unfocused"
+	CodeMismatch    wire.Code = "mismatch"
+	CodeLocked      wire.Code = "locked"
+	CodeInterrupted wire.Code = "interrupted"
 )
 
-// Check says why no private desktop can start on this machine.
+// Check says why there can be no desktop on this machine: none can start, and the user has none.
 func Check() error {
-	for _, program := range []string{"sway", "dbus-daemon"} {
-		if _, err := exec.LookPath(program); err != nil {
-			return wire.Errorf(wire.CodeUnavailable, "%s is not installed", program).WithHint("install sway, dbus-daemon and at-spi2-core")
+	for _, program := range []string{"sway", "gnome-shell", "Xvfb", "Xorg"} {
+		if _, err := exec.LookPath(program); err == nil {
+			return nil
 		}
 	}
-	return nil
+	if sockets, _ := filepath.Glob(fmt.Sprintf("/run/user/%d/wayland-*", os.Getuid())); len(sockets) > 0 || os.Getenv("WAYLAND_DISPLAY")+os.Getenv("DISPLAY") != "" {
+		return nil
+	}
+	return wire.Errorf(wire.CodeUnavailable, "sway is not installed").WithHint("install sway, dbus-daemon and at-spi2-core")
 }
 
 // Op is an op that another tool offers, and the keeper carries out.
@@ -59,21 +66,6 @@ func (o Op[Req, Res]) Forward() tool.Op {
 // Serve defines the op for the keeper.
 func Serve[D tool.Driver, Req, Res any](o Op[Req, Res], run func(D, *tool.Call, *Req) (*Res, error)) tool.Op {
 	return tool.Kept(o.inner(), run)
-}
-
-// OnDesktop is embedded in every request that works on a desktop. It is an op without other fields too.
-type OnDesktop struct{}
-
-// Assess refuses what is not a private desktop.
-func (OnDesktop) Assess(c *tool.Call) (tool.Risk, error) {
-	switch surface, session, _ := c.Subject(); {
-	case surface != Surface:
-		return tool.Risk{}, wire.Errorf(wire.CodeInvalid, "this works on a desktop, and was given a %.40s session", surface)
-	case session == "real":
-		return tool.Risk{}, wire.Errorf(wire.CodeUnavailable, `the session "real" is the user's own screen, which this version of syl cannot drive`).
-			WithHint("start a private desktop under another name")
-	}
-	return tool.Risk{}, nil
 }
 
 // Box is a rectangle as x, y, width and height.
@@ -123,7 +115,7 @@ type Window struct {
 	ID        int    `json:"id"`
 	App       string `json:"app"`
 	Title     string `json:"title"`
-	Box       Box    `json:"box"`
+	Box       Box    `json:"box,omitempty"`
 	PID       int    `json:"pid"`
 	Workspace string `json:"workspace"`
 	Focused   bool   `json:"focused,omitempty"`
@@ -133,7 +125,10 @@ type Window struct {
 }
 
 func (w Window) String() string {
-	line := fmt.Sprintf("window %d %q (%s) %s", w.ID, w.Title, wire.Printable(w.App), w.Box)
+	line := fmt.Sprintf("window %d %q (%s)", w.ID, w.Title, wire.Printable(w.App))
+	if w.Box != nil {
+		line += " " + w.Box.String()
+	}
 	if w.Focused {
 		line += " focused"
 	}

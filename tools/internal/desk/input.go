@@ -38,14 +38,14 @@ var (
 		Name: "scroll", Kind: wire.Action, Harmless: true, Summary: "Turn the wheel over a widget, a pixel or the focused window.", Example: "syl-input scroll --dy 5",
 	}}
 	Hold = Op[HoldRequest, Outcome]{tool.Spec{
-		Name: "hold", Kind: wire.Action, Timeout: 2 * time.Minute,
+		Name: "hold", Kind: wire.Action, Seldom: true, Timeout: 2 * time.Minute,
 		Summary: "Hold keys, or a button on a target, for a while.", Example: "syl-input hold Right --duration 2s",
 	}}
 	Press   = Op[PressRequest, Outcome]{tool.Spec{Name: "press", Kind: wire.Action, Click: true, Summary: "Perform a widget's own action, without the pointer."}}
 	SetText = Op[SetTextRequest, Outcome]{tool.Spec{
 		Name: "set_text", Kind: wire.Action, Summary: "Replace a widget's text, and read it back.", Example: "syl-input set-text 'New title' --ref e12",
 	}}
-	Position = Op[OnDesktop, Pointer]{tool.Spec{Name: "position", Kind: wire.Read, Summary: "Say where the pointer is."}}
+	Position = Op[OnDesktop, Pointer]{tool.Spec{Name: "position", Kind: wire.Read, Seldom: true, Summary: "Say where the pointer is."}}
 )
 
 // Guarded is what all input shares.

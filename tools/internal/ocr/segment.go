@@ -60,7 +60,9 @@ func segment(g *image.Gray, scale float64) []image.Rectangle {
 		corner := touched == ruleAcross|ruleUpright && max(box.Dx(), box.Dy()) <= size(cornerSize)
 		// The end of a button or a field joins its upper border to its lower.
 		end := span >= size(cornerSize) && span >= box.Dy()-size(2) && box.Dx() < box.Dy()
-		if !corner && !end && box.Dy() <= size(maxHeight) {
+		// Where the picture cuts a button off, its end has only one border to join.
+		cutEnd := touched&ruleAcross != 0 && box.Dx() <= size(2) && (box.Min.Y <= 1 || box.Max.Y >= height-1)
+		if !corner && !end && !cutEnd && box.Dy() <= size(maxHeight) {
 			blobs = append(blobs, box)
 		}
 	}

@@ -18,11 +18,13 @@ const (
 	serveLimit = 30 * time.Second
 )
 
-// The requests and events of zwlr_data_control_manager_v1 and its devices, sources and offers.
+// The requests and events of zwlr_data_control_manager_v1 and its devices, sources and offers. Those of
+// ext_data_control_manager_v1 are the same.
 const (
 	createSource, getDevice    = 0, 1
 	setSelection               = 0
 	onOffer, onSelection       = 0, 1
+	onPrimary                  = 3
 	sourceOffer, sourceDestroy = 0, 1
 	onSourceDropped            = 1
 	offerReceive, offerDestroy = 0, 1
@@ -41,6 +43,9 @@ type Clipboard struct {
 // Clipboard starts following the selection.
 func (c *Conn) Clipboard() (*Clipboard, error) {
 	maker, err := c.bind("zwlr_data_control_manager_v1", 1)
+	if err != nil {
+		maker, err = c.bind("ext_data_control_manager_v1", 1)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -65,6 +70,11 @@ func (b *Clipboard) onDevice(opcode int, e *event) {
 			delete(b.types, b.current)
 		}
 		b.current = offer
+	case onPrimary:
+		if offer != 0 {
+			b.conn.send(offer, offerDestroy)
+			delete(b.types, offer)
+		}
 	}
 }
 

@@ -46,6 +46,10 @@ type Conn struct {
 	free     []object
 	last     object
 	globals  []global
+
+	placing sync.Mutex
+	placer  object
+	places  []*place
 }
 
 // Dial connects to a compositor's socket.
@@ -78,6 +82,9 @@ func (c *Conn) Close() error {
 	}
 	return nil
 }
+
+// Lost is closed when the connection has ended.
+func (c *Conn) Lost() <-chan struct{} { return c.lost }
 
 // Sync returns once the compositor has handled everything sent so far.
 func (c *Conn) Sync(ctx context.Context) error {
@@ -112,6 +119,9 @@ func (c *Conn) offered(kind string) []global {
 	defer c.mu.Unlock()
 	return slices.DeleteFunc(slices.Clone(c.globals), func(g global) bool { return g.kind != kind })
 }
+
+// Offers reports whether the compositor has an interface.
+func (c *Conn) Offers(kind string) bool { return len(c.offered(kind)) > 0 }
 
 func (c *Conn) bind(kind string, version uint32) (object, error) {
 	all := c.offered(kind)

@@ -2,12 +2,12 @@ package wayland
 
 import (
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"image"
 	"slices"
 	"sync"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -31,8 +31,10 @@ type Output struct {
 // Screen copies the outputs' pixels. It keeps one copy on order for each, which the compositor makes
 // only on damage, and orders no further one until asked: so it costs nothing while nobody looks.
 type Screen struct {
-	conn                *Conn
-	shm, copier, placer object
+	conn        *Conn
+	shm, copier object
+	// sources is set if the copier is that of the ext protocol.
+	sources object
 
 	grabbing sync.Mutex
 	mu       sync.Mutex
@@ -41,9 +43,9 @@ type Screen struct {
 }
 
 type output struct {
-	Output
-	global uint32
-	id     object
+	*place
+	pixels  *image.RGBA
+	capture capture
 	// The compositor writes to buffers[next], while the other may hold a copy that is still unread.
 	buffers         [2]buffer
 	next            int
@@ -57,6 +59,8 @@ type buffer struct {
 	id       object
 	memory   []byte
 	upturned bool
+	// turn is the wl_output.transform that the picture went through.
+	turn int
 }
 
 type shape struct{ format, width, height, stride int }
@@ -65,8 +69,12 @@ type shape struct{ format, width, height, stride int }
 func (c *Conn) Screen() (*Screen, error) {
 	shm, shmErr := c.bind("wl_shm", 1)
 	copier, copierErr := c.bind("zwlr_screencopy_manager_v1", 2)
-	placer, placerErr := c.bind("zxdg_output_manager_v1", 2)
-	return &Screen{conn: c, shm: shm, copier: copier, placer: placer}, errors.Join(shmErr, copierErr, placerErr)
+	s := &Screen{conn: c, shm: shm, copier: copier}
+	if copierErr != nil && c.Offers(extCopier) {
+		s.copier, _ = c.bind(extCopier, 1)
+		s.sources, copierErr = c.bind("ext_output_image_capture_source_manager_v1", 1)
+	}
+	return s, errors.Join(shmErr, copierErr)
 }
 
 // Grab returns the outputs as of a frame drawn after the call, and a channel that is closed at the
@@ -89,14 +97,18 @@ func (s *Screen) Grab(ctx context.Context) ([]Output, <-chan struct{}, error) {
 	}
 	var all []Output
 	for _, o := range s.outputs {
+		place := s.conn.placed(o.place)
 		if o.unread && o.err == nil {
-			o.Pixels, o.err = o.buffers[1-o.next].picture()
+			if s.sources == 0 {
+				o.buffers[1-o.next].turn = place.turn
+			}
+			o.pixels, o.err = o.buffers[1-o.next].picture()
 		}
-		if o.unread = false; o.err != nil || o.Pixels == nil {
-			return nil, nil, errors.Join(fmt.Errorf("output %s cannot be copied", o.Name), o.err)
+		if o.unread = false; o.err != nil || o.pixels == nil {
+			return nil, nil, errors.Join(fmt.Errorf("output %s cannot be copied", place.Name), o.err)
 		}
 		s.order(o)
-		all = append(all, o.Output)
+		all = append(all, Output{place.Name, place.Area, o.pixels})
 	}
 	return all, s.damaged, nil
 }
@@ -110,36 +122,25 @@ func (s *Screen) prepare() (drawn []chan struct{}) {
 	for _, o := range s.outputs {
 		s.order(o)
 		done := make(chan struct{})
+		if drawn = append(drawn, done); s.sources != 0 {
+			// The ext protocol has no such proof, so an order gets the time of two frames. The first never waits for damage.
+			if o.capture.answered = sync.OnceFunc(func() { close(done) }); o.pixels != nil || o.unread {
+				time.AfterFunc(twoFrames, o.capture.answered)
+			}
+			continue
+		}
 		s.conn.send(s.copier, captureRegion, s.onFrame(&o.probe, frameCopy, func(error) { close(done) }), 0, o.id, 0, 0, 1, 1)
-		drawn = append(drawn, done)
 	}
 	return drawn
 }
 
 func (s *Screen) discover() {
-	offered := s.conn.offered("wl_output")
-	s.outputs = slices.DeleteFunc(s.outputs, func(o *output) bool {
-		return !slices.ContainsFunc(offered, func(g global) bool { return g.name == o.global })
-	})
-	for _, g := range offered {
-		if slices.ContainsFunc(s.outputs, func(o *output) bool { return o.global == g.name }) {
-			continue
+	places := s.conn.discover()
+	s.outputs = slices.DeleteFunc(s.outputs, func(o *output) bool { return !slices.Contains(places, o.place) })
+	for _, p := range places {
+		if !slices.ContainsFunc(s.outputs, func(o *output) bool { return o.place == p }) {
+			s.outputs = append(s.outputs, &output{place: p})
 		}
-		o := &output{global: g.name, id: s.conn.send(s.conn.registry, 0, g.name, g.kind, 1, handler(nil))}
-		const getOutput, onPosition, onSize, onName = 1, 0, 1, 3
-		s.conn.send(s.placer, getOutput, handler(func(opcode int, e *event) {
-			s.mu.Lock()
-			defer s.mu.Unlock()
-			switch opcode {
-			case onPosition:
-				o.Area = o.Area.Add(image.Pt(e.int(), e.int()).Sub(o.Area.Min))
-			case onSize:
-				o.Area.Max = o.Area.Min.Add(image.Pt(e.int(), e.int()))
-			case onName:
-				o.Name = e.string()
-			}
-		}), o.id)
-		s.outputs = append(s.outputs, o)
 	}
 }
 
@@ -148,7 +149,7 @@ func (s *Screen) order(o *output) {
 		return
 	}
 	o.ordered = true
-	s.conn.send(s.copier, captureOutput, s.onFrame(&o.buffers[o.next], frameCopyDamage, func(err error) {
+	done := func(err error) {
 		if o.ordered, o.err = false, err; err == nil {
 			o.unread, o.next = true, 1-o.next
 		}
@@ -156,7 +157,12 @@ func (s *Screen) order(o *output) {
 			close(s.damaged)
 			s.damaged = nil
 		}
-	}), 0, o.id)
+	}
+	if s.sources != 0 {
+		s.orderExt(o, done)
+	} else {
+		s.conn.send(s.copier, captureOutput, s.onFrame(&o.buffers[o.next], frameCopyDamage, done), 0, o.id)
+	}
 }
 
 func (s *Screen) onFrame(b *buffer, request int, done func(error)) handler {
@@ -208,37 +214,4 @@ func (s *Screen) reshape(b *buffer, want shape) error {
 	s.conn.send(pool, destroyPool)
 	*b = buffer{shape: want, id: id, memory: memory}
 	return nil
-}
-
-func (b *buffer) picture() (*image.RGBA, error) {
-	const argb, xrgb, abgr, xbgr = 0, 1, 0x34324241, 0x34324258
-	if !slices.Contains([]int{argb, xrgb, abgr, xbgr}, b.format) {
-		return nil, fmt.Errorf("pixel format %#x is not one of 8 bits a colour", b.format)
-	}
-	picture := image.NewRGBA(image.Rect(0, 0, b.width, b.height))
-	for y := range b.height {
-		from, to := b.memory[y*b.stride:][:4*b.width], picture.Pix[y*picture.Stride:][:4*b.width]
-		if b.upturned {
-			from = b.memory[(b.height-1-y)*b.stride:][:4*b.width]
-		}
-		convert(to, from, b.format == argb || b.format == xrgb)
-	}
-	return picture, nil
-}
-
-// convert makes a row opaque RGBA, two pixels at a time.
-func convert(to, from []byte, swap bool) {
-	const opaque, green, low = 0xff000000ff000000, 0x0000ff000000ff00, 0x000000ff000000ff
-	pair := func(p uint64) uint64 {
-		if swap {
-			p = p&green | p>>16&low | p&low<<16
-		}
-		return p | opaque
-	}
-	for ; len(from) >= 8 && len(to) >= 8; from, to = from[8:], to[8:] {
-		binary.LittleEndian.PutUint64(to, pair(binary.LittleEndian.Uint64(from)))
-	}
-	if len(from) == 4 {
-		binary.LittleEndian.PutUint32(to, uint32(pair(uint64(binary.LittleEndian.Uint32(from)))))
-	}
 }

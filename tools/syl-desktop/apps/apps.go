@@ -29,30 +29,37 @@ type App struct {
 var presets = map[string][]string{
 	"editor":     {"mousepad", "gnome-text-editor", "gedit", "kate"},
 	"calculator": {"gnome-calculator", "galculator", "kcalc"},
-	"terminal":   {"foot", "xfce4-terminal", "gnome-terminal", "konsole"},
+	"terminal":   {"foot", "alacritty", "xterm", "xfce4-terminal", "gnome-terminal", "kgx", "ptyxis", "konsole"},
 	"files":      {"thunar", "nautilus", "pcmanfm", "dolphin"},
 	"browser":    {"chromium", "chromium-browser", "google-chrome", "firefox", "firefox-esr"},
 }
 
-// chromiumFlags put it on Wayland, give it a widget tree, and spare it the questions of a first run.
+// chromiumFlags give it a widget tree, and spare it the questions of a first run.
 var chromiumFlags = []string{
-	"--ozone-platform=wayland", "--force-renderer-accessibility", "--no-first-run", "--no-default-browser-check", "--password-store=basic",
+	"--force-renderer-accessibility", "--no-first-run", "--no-default-browser-check", "--password-store=basic",
 	"--disable-gpu", "--disable-background-networking", "--disable-component-update", "--disable-sync",
 }
 
 // Complete adds to a command the flags that its program needs on a private desktop.
-func Complete(argv []string) []string {
+func Complete(argv []string, wayland bool) []string {
+	platform := "--ozone-platform=x11"
+	if wayland {
+		platform = "--ozone-platform=wayland"
+	}
 	if name := filepath.Base(argv[0]); strings.HasPrefix(name, "chromium") || strings.HasPrefix(name, "google-chrome") {
-		return slices.Concat(argv[:1], chromiumFlags, argv[1:])
+		return slices.Concat(argv[:1], []string{platform}, chromiumFlags, argv[1:])
 	}
 	return argv
 }
 
-// List returns the presets that this machine has a program for, and then its desktop entries.
-func List() []App {
+// List returns the presets that this machine has a program for, and then its desktop entries. Foot
+// runs only on Wayland, and xterm only without.
+func List(wayland bool) []App {
 	var all []App
 	for _, id := range slices.Sorted(maps.Keys(presets)) {
-		if i := slices.IndexFunc(presets[id], installed); i >= 0 {
+		if i := slices.IndexFunc(presets[id], func(program string) bool {
+			return installed(program) && program != map[bool]string{true: "xterm", false: "foot"}[wayland]
+		}); i >= 0 {
 			all = append(all, App{ID: id, Name: presets[id][i], Argv: presets[id][i : i+1], Shell: id == "terminal"})
 		}
 	}
@@ -80,7 +87,7 @@ func installed(program string) bool {
 }
 
 // Find returns the app with a name, or without one the operator's SYL_NESTED_APP.
-func Find(name string) (App, error) {
+func Find(name string, wayland bool) (App, error) {
 	if name == "" || name == "SYL_NESTED_APP" {
 		argv, err := split(tool.Setting("SYL_NESTED_APP"))
 		if err != nil {
@@ -89,9 +96,9 @@ func Find(name string) (App, error) {
 		if len(argv) == 0 {
 			return App{}, wire.Errorf(wire.CodeInvalid, "no app is named, and SYL_NESTED_APP is not set").WithHint("the apps op lists the names")
 		}
-		return App{ID: "SYL_NESTED_APP", Argv: argv}, nil
+		return App{ID: "SYL_NESTED_APP", Argv: argv, Shell: IsTerminal(filepath.Base(argv[0]))}, nil
 	}
-	all := List()
+	all := List(wayland)
 	id := strings.TrimSuffix(strings.TrimSpace(name), ".desktop")
 	for _, called := range []func(App) string{
 		func(a App) string { return a.ID }, func(a App) string { return a.Name }, func(a App) string { return filepath.Base(a.Argv[0]) },

@@ -19,9 +19,28 @@ type Backend struct {
 	Pointer   Pointer
 	Keyboard  Keyboard
 	Clipboard Clipboard
+	// Problems says what the desktop cannot do, and the remedy.
+	Problems []string
+
+	// The fields down to Close may be nil, as may Windows.
+
+	Notice Notice
+	// Locate says where the pointer is.
+	Locate func(context.Context) (image.Point, error)
+	// Wake gets ready for input, and sends none. Rest gives up what Wake took.
+	Wake func(context.Context) error
+	Rest func()
+	// OnInput has a function called when the seat gets input after a pause, be it ours or a person's.
+	OnInput func(func())
+	// Lost is closed when the desktop has ended.
+	Lost <-chan struct{}
 	// Close drops the connections, and leaves the desktop running.
 	Close func() error
 }
+
+// Notice shows a person that syl holds the desktop, and returns the area that it covers, if it knows. It
+// calls stop if they ask for that, and gone if it is taken down otherwise. Neither may wait.
+type Notice func(ctx context.Context, stop, gone func()) (area image.Rectangle, hide func(), err error)
 
 // Output is one monitor at one moment.
 type Output struct {
@@ -45,6 +64,9 @@ type Window struct {
 	App, Title, Workspace string
 	Area, Frame           image.Rectangle
 	Focused, Visible      bool
+	Maximised             bool
+	// Unplaced says that its place is not known. Its Area is then the whole screen.
+	Unplaced bool
 }
 
 // Windows lists and arranges windows. A change may return before the app has followed it.
@@ -64,6 +86,16 @@ type Workspaces interface {
 	Workspace(context.Context) (string, error)
 	Switch(ctx context.Context, name string) error
 	Send(ctx context.Context, id int, name string) error
+}
+
+// Maximiser is a further ability of Windows, for a desktop that knows the state of being maximised.
+type Maximiser interface {
+	Maximise(ctx context.Context, id int, on bool) error
+}
+
+// Numbered is a further ability of Workspaces whose names are the numbers from 1.
+type Numbered interface {
+	Count(context.Context) (int, error)
 }
 
 // Pointer is a mouse. Each method returns once the compositor has the event. A release must be sent even

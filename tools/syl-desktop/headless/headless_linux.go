@@ -1,25 +1,27 @@
-// Package headless starts a private desktop: a sway without a monitor, its two buses, and a home folder.
+// Package headless starts a private desktop: a compositor or X server without a monitor, its two buses, and a home folder.
 package headless
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"image"
 	"os"
+	"slices"
 	"sync"
 	"syscall"
 	"time"
 
 	"github.com/syl-tools/syl/lib/proc"
-	"github.com/syl-tools/syl/tools/internal/desk"
 )
 
 // stopGrace is how long apps get to end by themselves.
 const stopGrace = 500 * time.Millisecond
 
-// Shape is a desktop's outputs, which stand side by side.
+// Shape is a desktop's backend, and its outputs, which stand side by side.
 type Shape struct {
+	Backend string
 	// Size is each output's pixels.
 	Size    image.Point
 	Scale   float64
@@ -28,25 +30,24 @@ type Shape struct {
 
 // Desktop is a running private desktop.
 type Desktop struct {
-	// Display and Socket are the paths of sway's sockets, and A11y is the accessibility bus's address.
-	Display, Socket, A11y string
-	Home, User            string
+	Home, User string
 	// Env is the whole environment of an app.
 	Env []string
 
 	dir      *proc.Folder
-	outputs  int
+	servers  [][]server
 	account  *syscall.Credential
 	slot     *os.File
-	sway     *Program
+	vital    []*Program
 	mu       sync.Mutex
 	children []*proc.Child
 }
 
 // Prepare does all that can refuse a desktop, and starts nothing. Whatever it returns must be stopped.
-func Prepare(shape Shape) (d *Desktop, err error) {
+func Prepare(ctx context.Context, shape Shape) (d *Desktop, err error) {
 	d = &Desktop{}
-	if err := desk.Check(); err != nil {
+	k, err := kindOf(shape.Backend)
+	if err != nil {
 		return d, err
 	}
 	if d.User, d.account, err = account(); err != nil {
@@ -60,44 +61,42 @@ func Prepare(shape Shape) (d *Desktop, err error) {
 	if d.dir, err = proc.TempFolder("/tmp"); err != nil {
 		return d, err
 	}
-	return d, d.furnish(shape)
+	return d, d.furnish(ctx, k, shape)
 }
 
 // Start returns once the buses and the compositor take connections.
 func (d *Desktop) Start(ctx context.Context) error {
-	dir := d.dir.Path
-	servers := []struct {
-		ready     string
-		env, argv []string
-	}{
-		{dir + "/bus", nil, []string{"dbus-daemon", "--nofork", "--nosyslog", "--config-file", dir + "/bus.conf"}},
-		{dir + "/a11y", nil, []string{"dbus-daemon", "--nofork", "--nosyslog", "--config-file", dir + "/a11y.conf"}},
-		{d.Socket, d.swayEnv(), []string{"sway", "--config", dir + "/sway.conf"}},
-	}
-	children := make([]*Program, len(servers))
-	for i, server := range servers {
-		var err error
-		if children[i], err = d.Run(server.env, server.argv); err != nil {
-			return err
+	for _, group := range d.servers {
+		for _, s := range group {
+			child, err := d.Run(s.env, s.argv)
+			if err != nil {
+				return err
+			}
+			d.vital = append(d.vital, child)
 		}
-	}
-	d.sway = children[len(children)-1]
-	for i, server := range servers {
-		for !listening(server.ready) {
-			select {
-			case <-ctx.Done():
-				return context.Cause(ctx)
-			case <-children[i].Done():
-				return fmt.Errorf("%s did not start: %s", server.argv[0], children[i].Output())
-			case <-time.After(2 * time.Millisecond):
+		for _, s := range group {
+			for !s.ready() {
+				if err := cmp.Or(context.Cause(ctx), d.Failure()); err != nil {
+					return err
+				}
+				time.Sleep(2 * time.Millisecond)
 			}
 		}
 	}
 	return nil
 }
 
-// Ended is closed when the compositor has exited.
-func (d *Desktop) Ended() <-chan struct{} { return d.sway.Done() }
+// Failure says which of the programs that the desktop is made of has exited, if one has.
+func (d *Desktop) Failure() error {
+	for i, child := range d.vital {
+		select {
+		case <-child.Done():
+			return fmt.Errorf("%s did not start: %s", slices.Concat(d.servers...)[i].argv[0], child.Output())
+		default:
+		}
+	}
+	return nil
+}
 
 // Stop ends every process of the desktop, and removes its folder.
 func (d *Desktop) Stop() error {

@@ -10,6 +10,7 @@ import (
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/desk"
+	"github.com/syl-tools/syl/tools/internal/keys"
 	"github.com/syl-tools/syl/tools/syl-desktop/backend"
 )
 
@@ -42,6 +43,10 @@ type action struct {
 	multiline bool
 	// lull is how long a key that may open or close a window gets to do so.
 	lull time.Duration
+	// layout is the desktop's keyboard layout, if keys must go by that.
+	layout *keys.Layout
+	// stirred is when a person had last done anything, as the action began.
+	stirred time.Time
 }
 
 func (d *Desktop) begin(c *tool.Call, guards desk.Guarded) (*action, error) {
@@ -55,6 +60,16 @@ func (d *Desktop) begin(c *tool.Call, guards desk.Guarded) (*action, error) {
 	d.mu.Unlock()
 	if guards.Strict && a.seen == nil {
 		return nil, wire.Errorf(wire.CodeInvalid, "strict needs the obs of a picture to compare with")
+	}
+	if d.guest != nil {
+		if err := a.giveWay(); err != nil {
+			return nil, err
+		}
+	}
+	if d.seat.Wake != nil {
+		if err := d.seat.Wake(c); err != nil {
+			return nil, err
+		}
 	}
 	if guards.Until != "" {
 		if a.said, err = a.countSaid(); err != nil {
@@ -176,7 +191,12 @@ func (a *action) aim(t desk.Target) (w *widget, err error) {
 	if p, a.window, w, err = a.locate(t); err != nil {
 		return nil, err
 	}
-	a.at, a.target = &p, w
+	if a.at, a.target = &p, w; a.guest != nil && a.guest.hides(p.unit()) {
+		return nil, wire.Errorf(desk.CodeCovered, "that place is under syl's own notice, which is for a person").WithHint("move the window, or use press")
+	}
+	if a.guards.ExpectWindow != "" && a.window.Unplaced {
+		return nil, errUnplaced
+	}
 	return w, a.fresh()
 }
 
@@ -212,7 +232,7 @@ func (a *action) dispatch() error {
 	if err := a.undisturbed(&look{windows: all}); err != nil {
 		return err
 	}
-	return a.c.Dispatch()
+	return a.proceed()
 }
 
 func (a *action) undisturbed(now *look) error {

@@ -1,11 +1,14 @@
 package session
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"image"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -46,7 +49,7 @@ type Place struct {
 // WindowAt returns the topmost window at a place.
 func (d *Desktop) WindowAt(c *tool.Call, r *Place) (*WindowList, error) {
 	all, err := d.seat.Windows.List(c)
-	if err != nil {
+	if err = cmp.Or(d.placed(), err); err != nil {
 		return nil, err
 	}
 	if w := windows(all).at(image.Pt(r.X, r.Y)); w.ID != 0 {
@@ -82,6 +85,9 @@ type arrangement struct {
 }
 
 func (d *Desktop) arrange(c *tool.Call, which Which, plan arrangement) (*Arranged, error) {
+	if err := d.placed(); err != nil {
+		return nil, err
+	}
 	a, err := d.begin(c, desk.Guarded{Settling: defaultSettling})
 	if err != nil {
 		return nil, err
@@ -182,6 +188,13 @@ type MaximiseRequest struct {
 
 // Maximise makes a window fill its output, or puts it back.
 func (d *Desktop) Maximise(c *tool.Call, r *MaximiseRequest) (*Arranged, error) {
+	if native, ok := d.seat.Windows.(backend.Maximiser); ok {
+		return d.arrange(c, r.Which, arrangement{
+			change:    func(w backend.Window) error { return native.Maximise(c, w.ID, !r.Restore) },
+			done:      func(w backend.Window) bool { return w.ID != 0 && w.Maximised != r.Restore },
+			otherwise: wire.Errorf(desk.CodeMismatch, "the app keeps its window as it was"),
+		})
+	}
 	var want image.Rectangle
 	return d.arrange(c, r.Which, arrangement{
 		check: func(a *action) error {
@@ -205,8 +218,23 @@ func (d *Desktop) Maximise(c *tool.Call, r *MaximiseRequest) (*Arranged, error) 
 	})
 }
 
+// CloseRequest closes a window.
+type CloseRequest struct{ WindowRequest }
+
+// Assess asks on the real desktop. Whoever approves takes the focus, so there the window must be named, or seen.
+func (r *CloseRequest) Assess(c *tool.Call) (tool.Risk, error) {
+	risk, err := r.WindowRequest.Assess(c)
+	if _, _, obs := c.Subject(); err == nil && desk.IsReal(c) && r.Window+obs == "" {
+		err = wire.Errorf(wire.CodeInvalid, "on the real desktop, name the window to close")
+	}
+	if desk.IsReal(c) {
+		risk.Ask, risk.Reasons = true, []string{"it closes a window of the user's"}
+	}
+	return risk, err
+}
+
 // CloseWindow asks a window to close.
-func (d *Desktop) CloseWindow(c *tool.Call, r *WindowRequest) (*Arranged, error) {
+func (d *Desktop) CloseWindow(c *tool.Call, r *CloseRequest) (*Arranged, error) {
 	return d.arrange(c, r.Which, arrangement{
 		change:    func(w backend.Window) error { return d.seat.Windows.Close(c, w.ID) },
 		done:      func(w backend.Window) bool { return w.ID == 0 },
@@ -232,11 +260,27 @@ func (r *WorkspaceRequest) Validate() error {
 	return nil
 }
 
+// numbered refuses a workspace that a desktop which only numbers them does not have.
+func numbered(ctx context.Context, spaces backend.Workspaces, name string) error {
+	counter, ok := spaces.(backend.Numbered)
+	if !ok {
+		return nil
+	}
+	count, err := counter.Count(ctx)
+	if n, _ := strconv.Atoi(name); err == nil && (n < 1 || n > count || strconv.Itoa(n) != name) {
+		return wire.Errorf(wire.CodeNotFound, "this desktop's workspaces are the numbers from 1 to %d", count)
+	}
+	return err
+}
+
 // Workspace switches to a workspace, or sends a window there.
 func (d *Desktop) Workspace(c *tool.Call, r *WorkspaceRequest) (*Arranged, error) {
 	spaces, ok := d.seat.Windows.(backend.Workspaces)
 	if !ok {
-		return nil, wire.Errorf(wire.CodeUnavailable, "this desktop has no workspaces")
+		return nil, wire.Errorf(wire.CodeUnavailable, "this desktop does not tell of its workspaces")
+	}
+	if err := numbered(c, spaces, r.Name); err != nil {
+		return nil, err
 	}
 	if r.Window != "" {
 		return d.arrange(c, Which{r.Window}, arrangement{
@@ -247,7 +291,7 @@ func (d *Desktop) Workspace(c *tool.Call, r *WorkspaceRequest) (*Arranged, error
 	}
 	a, err := d.begin(c, desk.Guarded{Settling: defaultSettling})
 	if err == nil {
-		err = c.Dispatch()
+		err = a.proceed()
 	}
 	if err == nil {
 		err = spaces.Switch(c, r.Name)
@@ -255,12 +299,18 @@ func (d *Desktop) Workspace(c *tool.Call, r *WorkspaceRequest) (*Arranged, error
 	if err != nil {
 		return nil, err
 	}
+	for began := time.Now(); ; time.Sleep(frameTime) {
+		name, err := spaces.Workspace(c)
+		if err == nil && strings.EqualFold(name, r.Name) {
+			break
+		}
+		if err != nil || time.Since(began) > workLimit {
+			return nil, errors.Join(err, fmt.Errorf("the workspace is now %q", name))
+		}
+	}
 	out, err := a.finishWithin(0)
 	if err != nil {
 		return nil, err
-	}
-	if name, err := spaces.Workspace(c); err != nil || !strings.EqualFold(name, r.Name) {
-		return nil, errors.Join(err, fmt.Errorf("the workspace is now %q", name))
 	}
 	out.Effect = wire.EffectVerified
 	return &Arranged{Outcome: *out}, nil

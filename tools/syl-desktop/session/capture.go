@@ -25,6 +25,8 @@ func (d *Desktop) part(c *tool.Call, l *look, p desk.Part) (view, error) {
 		}
 		region, err := p.Region.Within(given.bounds)
 		return l.viewOf(region, given.Transform), err
+	case p.Window != "" && d.placed() != nil:
+		return view{}, errUnplaced
 	case p.Window != "":
 		w, err := l.windows.named(p.Window)
 		area := w.Area.Intersect(l.layout())

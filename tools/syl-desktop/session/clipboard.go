@@ -10,6 +10,7 @@ import (
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/desk"
+	"github.com/syl-tools/syl/tools/syl-desktop/backend"
 )
 
 // textTypes is the names under which apps offer and want text, the best first.
@@ -79,7 +80,16 @@ func (d *Desktop) ClipboardWrite(c *tool.Call, r *ClipRequest) (*desk.Outcome, e
 	if r.Text == "" {
 		content = nil
 	}
-	if err := c.Dispatch(); err != nil {
+	if lack, ok := d.seat.Clipboard.(backend.Lack); ok {
+		return nil, lack.Err()
+	}
+	a := &action{Desktop: d, c: c}
+	if d.guest != nil {
+		if err := a.giveWay(); err != nil {
+			return nil, err
+		}
+	}
+	if err := a.proceed(); err != nil {
 		return nil, err
 	}
 	if _, err := d.seat.Clipboard.Write(c, content); err != nil {

@@ -2,8 +2,6 @@
 package session
 
 import (
-	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"image"
@@ -11,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/syl-tools/syl/lib/frame"
 	"github.com/syl-tools/syl/lib/tool"
@@ -21,7 +20,7 @@ import (
 	"github.com/syl-tools/syl/tools/internal/ocr"
 	"github.com/syl-tools/syl/tools/syl-desktop/backend"
 	"github.com/syl-tools/syl/tools/syl-desktop/headless"
-	"github.com/syl-tools/syl/tools/syl-desktop/sway"
+	"github.com/syl-tools/syl/tools/syl-desktop/probe"
 )
 
 // Desktop is one session.
@@ -30,7 +29,10 @@ type Desktop struct {
 	starting sync.Mutex
 	// The fields down to up are set by Start, and fixed once up is.
 	shape headless.Shape
+	// A private desktop has a host, and on the real one syl is a guest.
 	host  *headless.Desktop
+	guest *guest
+	site  *probe.Site
 	seat  *backend.Backend
 	bus   *atspi.Bus
 	up    atomic.Bool
@@ -45,8 +47,10 @@ type Desktop struct {
 	restore  map[int]image.Rectangle
 	previous trace
 
-	mu        sync.Mutex
-	pointer   point
+	mu      sync.Mutex
+	pointer point
+	// pointed is when syl put it there.
+	pointed   time.Time
 	observed  []*observation
 	recording *recording
 }
@@ -56,20 +60,30 @@ func New(s *tool.Session) tool.Driver {
 	return &Desktop{session: s, restore: map[int]image.Rectangle{}}
 }
 
-// Running makes an op refuse a desktop that is still starting.
-func Running[Req, Res any](op func(*Desktop, *tool.Call, *Req) (*Res, error)) func(*Desktop, *tool.Call, *Req) (*Res, error) {
+// Running makes an op refuse a desktop that is still starting, and puts it under the rules of the real one.
+func Running[Req, Res any](kind wire.Kind, op func(*Desktop, *tool.Call, *Req) (*Res, error)) func(*Desktop, *tool.Call, *Req) (*Res, error) {
 	return func(d *Desktop, c *tool.Call, r *Req) (*Res, error) {
 		if !d.up.Load() {
-			return nil, wire.Errorf(wire.CodeBusy, "the desktop is still starting")
+			return nil, desk.ErrStarting
+		}
+		if d.guest != nil {
+			done, err := d.admit(c, kind, r)
+			defer done()
+			if err != nil {
+				return nil, err
+			}
 		}
 		return op(d, c, r)
 	}
 }
 
-// Close ends the desktop and everything on it.
+// Close ends a private desktop and everything on it, or leaves the real one as it is.
 func (d *Desktop) Close() (err error) {
 	if r := d.takeRecording(); r != nil {
 		err = r.discard()
+	}
+	if d.guest != nil {
+		d.guest.close()
 	}
 	if d.bus != nil {
 		_ = d.bus.Close()
@@ -77,55 +91,13 @@ func (d *Desktop) Close() (err error) {
 	if d.seat != nil {
 		err = errors.Join(err, d.seat.Close())
 	}
+	if d.site != nil {
+		err = errors.Join(err, d.site.Close())
+	}
 	if d.host != nil {
 		err = errors.Join(err, d.host.Stop())
 	}
 	return err
-}
-
-// StartRequest starts a desktop.
-type StartRequest struct {
-	App     string  `json:"app,omitempty" syl:"log" help:"Also launch this app, unless the desktop was running"`
-	Size    string  `json:"size,omitempty" syl:"rare,log" help:"Each output's pixels (1920x1080)"`
-	Scale   float64 `json:"scale,omitempty" syl:"rare" min:"1" max:"4" help:"Pixels per screen unit (1)"`
-	Outputs int     `json:"outputs,omitempty" syl:"rare" min:"1" max:"4" help:"Monitors, side by side (1)"`
-	// Argv is App's command line.
-	Argv []string `json:"argv,omitempty" syl:"operator" help:"Also launch this command, unless the desktop was running"`
-}
-
-func (r *StartRequest) shape(otherwise headless.Shape) (headless.Shape, error) {
-	s := headless.Shape{Size: otherwise.Size, Scale: cmp.Or(r.Scale, otherwise.Scale), Outputs: cmp.Or(r.Outputs, otherwise.Outputs)}
-	if size := strings.ReplaceAll(strings.ToLower(strings.TrimSpace(r.Size)), "×", "x"); size != "" {
-		_, err := fmt.Sscanf(size+"\n", "%dx%d\n", &s.Size.X, &s.Size.Y)
-		if err != nil || min(s.Size.X, s.Size.Y) < 200 || max(s.Size.X, s.Size.Y) > 8192 {
-			return s, errors.New("size must be WIDTHxHEIGHT, each from 200 to 8192")
-		}
-	}
-	if s.Size.X*s.Size.Y*s.Outputs > frame.MaxPixels {
-		return s, fmt.Errorf("the outputs together may have at most %d pixels", frame.MaxPixels)
-	}
-	return s, nil
-}
-
-var defaultShape = headless.Shape{Size: image.Pt(1920, 1080), Scale: 1, Outputs: 1}
-
-// Validate checks the shape.
-func (r *StartRequest) Validate() error {
-	_, err := r.shape(defaultShape)
-	return cmp.Or(err, (&LaunchRequest{App: r.App, Argv: r.Argv}).Validate())
-}
-
-// Assess is that of the launch, if there is one. A bare start leaves a running desktop as it is, so it
-// takes no lease: starts in a race wait for each other, however slow the first is.
-func (r *StartRequest) Assess(c *tool.Call) (tool.Risk, error) {
-	if r.App == "" && len(r.Argv) == 0 {
-		_, err := desk.OnDesktop{}.Assess(c)
-		return tool.Risk{ReadOnly: true}, err
-	}
-	launch := LaunchRequest{App: r.App, Argv: r.Argv}
-	risk, err := launch.Assess(c)
-	r.Argv = launch.Argv
-	return risk, err
 }
 
 // Status describes a running desktop.
@@ -134,91 +106,32 @@ type Status struct {
 	Size    string  `json:"size"`
 	Scale   float64 `json:"scale"`
 	Outputs int     `json:"outputs"`
-	User    string  `json:"user"`
-	Home    string  `json:"home"`
-}
-
-// Started is the result of Start.
-type Started struct {
-	// Started is false if the desktop was running already.
-	Started bool `json:"started"`
-	*Status
-	desk.Outcome
-}
-
-// Start starts the desktop, unless it runs.
-func (d *Desktop) Start(c *tool.Call, r *StartRequest) (*Started, error) {
-	d.starting.Lock()
-	defer d.starting.Unlock()
-	if d.up.Load() {
-		status := d.status()
-		if want, _ := r.shape(d.shape); want != d.shape {
-			return nil, wire.Errorf(wire.CodeBusy, "this desktop is running, with %d of %s at scale %g", status.Outputs, status.Size, status.Scale).
-				WithHint("stop it, or choose another session name")
-		}
-		return &Started{Status: status}, nil
-	}
-	if d.host != nil { // an earlier start failed, and the session is about to end
-		return nil, tool.ErrReopen
-	}
-	var err error
-	d.shape, _ = r.shape(defaultShape)
-	if d.host, err = headless.Prepare(d.shape); err != nil {
-		return nil, err
-	}
-	if err := c.Dispatch(); err != nil {
-		return nil, err
-	}
-	if err := d.connect(c); err != nil {
-		return nil, tool.Proven(err) // the session ends, and takes with it whatever did start
-	}
-	d.up.Store(true)
-	go func() {
-		<-d.host.Ended()
-		d.session.End()
-	}()
-	started := &Started{true, d.status(), desk.Outcome{Effect: wire.EffectVerified}}
-	if len(r.Argv) > 0 {
-		launched, err := d.Launch(c, &LaunchRequest{Argv: r.Argv, Settling: defaultSettling})
-		if err != nil {
-			return nil, tool.Proven(err)
-		}
-		started.Text = launched.Text
-	}
-	return started, nil
-}
-
-func (d *Desktop) connect(ctx context.Context) (err error) {
-	if err := d.host.Start(ctx); err != nil {
-		return err
-	}
-	// Sway answers on its own socket only once it has read its config and made the outputs.
-	if d.seat, err = sway.Connect(ctx, d.host.Display, d.host.Socket); err != nil {
-		return err
-	}
-	bus, err := atspi.Dial(d.host.A11y)
-	if err != nil {
-		return err
-	}
-	d.bus = bus
-	now, err := d.look(ctx)
-	if err != nil {
-		return err
-	}
-	// In the corner the pointer highlights nothing.
-	corner := now.outputs[0].Area.Max
-	return d.moveTo(ctx, now, point{float64(corner.X) - 0.5, float64(corner.Y) - 0.5})
+	User    string  `json:"user,omitempty"`
+	Home    string  `json:"home,omitempty"`
+	// Problems says what cannot be done on it, and the remedy.
+	Problems []string `json:"problems,omitempty"`
 }
 
 func (d *Desktop) status() *Status {
-	return &Status{d.seat.Name, fmt.Sprintf("%dx%d", d.shape.Size.X, d.shape.Size.Y), d.shape.Scale, d.shape.Outputs, d.host.User, d.host.Home}
+	s := &Status{Backend: d.seat.Name, Size: fmt.Sprintf("%dx%d", d.shape.Size.X, d.shape.Size.Y), Scale: d.shape.Scale, Outputs: d.shape.Outputs, Problems: d.seat.Problems}
+	if d.host != nil {
+		s.User, s.Home = d.host.User, d.host.Home
+	} else if err := d.guest.monitor.Health(); err != nil {
+		s.Problems = append(slices.Clone(s.Problems), fmt.Sprintf("%v: %s", err, wire.AsError(err).Hint))
+	}
+	return s
 }
 
 // StatusSpec is the op with which List asks each desktop.
 var StatusSpec = tool.Spec{Name: "status", Kind: wire.Read, Internal: true}
 
 // Status describes the desktop.
-func (d *Desktop) Status(*tool.Call, *tool.None) (*Status, error) { return d.status(), nil }
+func (d *Desktop) Status(*tool.Call, *tool.None) (*Status, error) {
+	if !d.up.Load() {
+		return nil, desk.ErrStarting
+	}
+	return d.status(), nil
+}
 
 // Listing is the running desktops.
 type Listing struct {
@@ -239,8 +152,11 @@ type Environment struct {
 
 // Env leaves out what describes the account, so that a shell can take it as it is.
 func (d *Desktop) Env(*tool.Call, *desk.OnDesktop) (*Environment, error) {
-	e := &Environment{Text: "unset DISPLAY\n"}
-	for _, pair := range d.host.Env {
+	e, env := &Environment{Text: "unset DISPLAY WAYLAND_DISPLAY SWAYSOCK HYPRLAND_INSTANCE_SIGNATURE SYL_HEADLESS\n"}, d.site.Env()
+	if d.host != nil {
+		env = d.host.Env
+	}
+	for _, pair := range env {
 		if name, value, _ := strings.Cut(pair, "="); !slices.Contains([]string{"PATH", "LANG", "SHELL", "HOME", "USER"}, name) {
 			e.Env = append(e.Env, pair)
 			e.Text += "export " + name + "=" + hostcmd.Line(nil, []string{value}) + "\n"

@@ -46,6 +46,10 @@ func (d *Desktop) list(s *scene, shown windows, v view, keep func(*widget, *desk
 			}
 		}
 	}
+	if d.placed() != nil {
+		out.Problems = append(out.Problems, "on this desktop widgets have no place: click what find reads in the pixels, or use press and set_text")
+		fmt.Fprintln(&text, out.Problems[len(out.Problems)-1])
+	}
 	out.Text = cmp.Or(text.String(), "no windows")
 	return out
 }
@@ -79,7 +83,7 @@ func (d *Desktop) See(c *tool.Call, r *desk.SeeRequest) (*desk.Scene, error) {
 	}
 	out := d.list(s, shown, v, func(w *widget, listed *desk.Widget) bool {
 		says := desk.OnlySays(w.Role) && w.label != ""
-		if _, obstacle := s.spot(w, v.area()); obstacle != "" || (!w.actionable() && !says) || w.repeats() != nil {
+		if _, obstacle := s.spot(w, v.area()); (obstacle != "" && (!w.window.Unplaced || w.area.Empty())) || (!w.actionable() && !says) || w.repeats() != nil {
 			return false
 		}
 		*listed = d.publish(s, w, v)
@@ -306,6 +310,9 @@ func (d *Desktop) Find(c *tool.Call, q *desk.Query) (*desk.Found, error) {
 		found, treeFit = s.search(g.area, q.Text, q.Role)
 		byTree = d.publishAll(s, found, g.view)
 		// A role is nothing that pixels have. A window without a tree may show a better match than a weak one.
+		if d.placed() != nil { // what the pixels show can be clicked
+			treeFit = desk.NoFit
+		}
 		if q.Via == "a11y" || q.Role != "" || treeFit >= desk.LooseFit || (treeFit != desk.NoFit && len(s.blind) == 0) {
 			result, err := q.Choose(byTree, "a11y")
 			if len(byTree) == 0 {

@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/syl-tools/syl/tools/internal/atspi"
 	"github.com/syl-tools/syl/tools/internal/desk"
 	"github.com/syl-tools/syl/tools/internal/keys"
+	"github.com/syl-tools/syl/tools/syl-desktop/apps"
 )
 
 const (
@@ -19,12 +21,11 @@ const (
 	// that falls some thousands of keys behind, so the app also gets to catch up, for at most catchUp.
 	burst   = 32
 	catchUp = 500 * time.Millisecond
+	// guestBurst is the same on the real desktop, where a person may want the keyboard.
+	guestBurst = 4
 	// pasteLimit is how long an app gets to ask for the clipboard.
 	pasteLimit = 5 * time.Second
 )
-
-// terminals paste with Ctrl+Shift+V, and pass Ctrl+V on to their program.
-var terminals = []string{"foot", "terminal", "konsole", "kitty", "alacritty", "wezterm", "ghostty", "console", "ptyxis", "tilix"}
 
 // keepsFocus lets the app catch up with the keys so far, and returns an error if no more may follow.
 func (a *action) keepsFocus(sent, all int, what string) error {
@@ -38,7 +39,11 @@ func (a *action) keepsFocus(sent, all int, what string) error {
 	if focused := windows(now).focused(); focused.ID != a.window.ID {
 		return tool.Proven(wire.Errorf(desk.CodeUnfocused, "after %d of %d %s the focus went to %s, and the rest was not sent", sent, all, what, title(focused)))
 	}
-	return a.c.Dispatch()
+	err = a.proceed()
+	if interrupted, ok := errors.AsType[*wire.Error](err); ok && interrupted.Code == desk.CodeInterrupted {
+		interrupted.Message = fmt.Sprintf("after %d of %d %s %s", sent, all, what, interrupted.Message)
+	}
+	return err
 }
 
 // pace is keepsFocus after a key that may open or close a window, which takes the app a moment.
@@ -50,9 +55,13 @@ func (a *action) pace(sent, all int, what string) error {
 }
 
 func (a *action) typeText(text []rune) (err error) {
-	a.keyed = true
+	size := burst
+	if a.keyed = true; a.guest != nil {
+		size = guestBurst
+	}
+	err = a.proceed()
 	for sent := 0; sent < len(text) && err == nil; {
-		part := text[sent:min(len(text), sent+burst)]
+		part := text[sent:min(len(text), sent+size)]
 		check := a.keepsFocus
 		if i := slices.Index(part, '\n'); i >= 0 {
 			if part = part[:i+1]; !a.multiline {
@@ -73,7 +82,7 @@ func (a *action) paste(text string) (err error) {
 		return err
 	}
 	chord := "ctrl+v"
-	if slices.ContainsFunc(terminals, func(name string) bool { return strings.Contains(strings.ToLower(a.window.App), name) }) {
+	if apps.Pastes(a.window.App) {
 		chord = "ctrl+shift+v"
 	}
 	if err := a.tap(chord); err != nil {
@@ -92,6 +101,9 @@ func (a *action) paste(text string) (err error) {
 
 func (a *action) tap(name string) error {
 	chord, err := keys.Parse(name)
+	if err == nil {
+		err = a.proceed()
+	}
 	if err != nil {
 		return err
 	}
@@ -99,9 +111,11 @@ func (a *action) tap(name string) error {
 	return a.seat.Keyboard.Tap(a.c, chord)
 }
 
+func anyWidget(*widget) error { return nil }
+
 // enter dispatches, and gives the focus to a target by a click unless it has it. It returns the widget
-// that keys now go to, if the app says.
-func (a *action) enter(t desk.Target) (*widget, error) {
+// that keys now go to, if the app says. Accept may refuse that widget, as soon as it is known.
+func (a *action) enter(t desk.Target, accept func(*widget) error) (*widget, error) {
 	if !t.Given() {
 		if err := a.aimKeys(); err != nil {
 			return nil, err
@@ -110,11 +124,19 @@ func (a *action) enter(t desk.Target) (*widget, error) {
 		if err != nil {
 			return nil, err
 		}
+		if err := accept(s.focus()); err != nil {
+			return nil, err
+		}
 		return s.focus(), a.dispatch()
 	}
 	target, err := a.aim(t)
 	if err != nil {
 		return nil, err
+	}
+	if target != nil {
+		if err := accept(target); err != nil {
+			return nil, err
+		}
 	}
 	if target != nil && target.States.Has(atspi.Focused) && a.window.Focused {
 		return target, a.dispatch()
@@ -129,7 +151,11 @@ func (a *action) enter(t desk.Target) (*widget, error) {
 	if err := a.click("left", 1); err != nil {
 		return nil, err
 	}
-	return a.awaitFocus(target)
+	focus, err := a.awaitFocus(target)
+	if err == nil {
+		err = tool.Proven(accept(focus))
+	}
+	return focus, err
 }
 
 func (a *action) awaitFocus(target *widget) (*widget, error) {
@@ -167,17 +193,28 @@ func (d *Desktop) Type(c *tool.Call, r *desk.TypeRequest) (*desk.Outcome, error)
 	if err != nil {
 		return nil, err
 	}
-	var saved map[string][]byte
-	if r.Paste {
-		if saved, err = d.saveClipboard(c); err != nil {
-			return nil, err
-		}
-	}
 	a, err := d.begin(c, r.Guarded)
+	if err == nil {
+		err = a.readLayout()
+	}
 	if err != nil {
 		return nil, err
 	}
-	focus, err := a.enter(r.Target())
+	var saved map[string][]byte
+	var lacks *wire.Error
+	accept := anyWidget
+	if a.layout != nil && !r.Paste && a.layout.Missing(text) >= 0 {
+		lacks = a.lacking(fmt.Sprintf("character %d of the text", a.layout.Missing(text)+1))
+		accept = func(focus *widget) error { return a.takesPaste(focus, lacks) }
+	}
+	if r.Paste || lacks != nil {
+		if saved, err = a.preparePaste(); err != nil && lacks != nil {
+			return nil, lacks.WithHint("nothing was typed, nor can it be pasted: %v", err)
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	focus, err := a.enter(r.Target(), accept)
 	if err != nil {
 		return nil, err
 	}
@@ -185,11 +222,16 @@ func (d *Desktop) Type(c *tool.Call, r *desk.TypeRequest) (*desk.Outcome, error)
 	if a.multiline = focus != nil && focus.States.Has(atspi.MultiLine); focus != nil {
 		a.lull = buttonDelay
 	}
-	if r.Paste {
+	switch {
+	case r.Paste:
 		err = a.paste(string(text))
-		c.Cleanup(d.restoreClipboard(c, saved))
-	} else {
+	case lacks != nil:
+		err = a.typeOrPaste(text)
+	default:
 		err = a.typeText(text)
+	}
+	if saved != nil {
+		c.Cleanup(d.restoreClipboard(c, saved))
 	}
 	if err != nil {
 		return nil, err
@@ -212,6 +254,9 @@ func (d *Desktop) Key(c *tool.Call, r *desk.KeyRequest) (*desk.Outcome, error) {
 		return nil, err
 	}
 	a, err := d.begin(c, r.Guarded)
+	if err == nil {
+		err = a.pressable(chords...)
+	}
 	if err == nil {
 		err = a.aimKeys()
 	}

@@ -1,13 +1,15 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"time"
 
-	"github.com/syl-tools/syl/lib/proc"
+	"github.com/syl-tools/syl/lib/sandbox"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/desk"
@@ -27,6 +29,11 @@ type LaunchRequest struct {
 	Env    []string `json:"env,omitempty" syl:"operator" help:"NAME=VALUE to add to its environment"`
 	NoWait bool     `json:"no_wait,omitempty" syl:"operator" help:"Return at once, for a program without a window"`
 	tool.Settling
+	desk.OnDesktop
+	// Shell is the sandbox in which a terminal is to run its shell. Only Assess sets it.
+	Shell *sandbox.Launch `json:",omitempty"`
+	// backend is that of a desktop that is about to start.
+	backend string
 }
 
 // Validate allows one way to name the app.
@@ -40,22 +47,45 @@ func (r *LaunchRequest) Validate() error {
 // Assess also turns a name into its command line, by the caller's own settings. A command line, and a
 // terminal in which any can be typed, are judged as commands on this machine.
 func (r *LaunchRequest) Assess(c *tool.Call) (tool.Risk, error) {
-	if _, err := (desk.OnDesktop{}).Assess(c); err != nil {
-		return tool.Risk{}, err
+	gated, err := r.OnDesktop.Assess(c)
+	if err != nil {
+		return gated, err
 	}
-	if len(r.Argv) == 0 {
-		app, err := apps.Find(r.App)
-		if r.Argv = app.Argv; err != nil || !app.Shell {
-			return tool.Risk{Command: hostcmd.Line(r.Env, r.Argv)}, err
-		}
-		// On the user's own display, a sandbox that could type into other windows would be none.
-		if _, session, _ := c.Subject(); session != "real" && c.FromModel() {
-			var risk tool.Risk
-			r.Argv, risk, err = hostcmd.PlaceTerminal(c, r.Argv)
-			return risk, err
-		}
+	risk, err := r.assessApp(c)
+	if risk.Gates = gated.Gates; desk.IsReal(c) {
+		risk.Ask, risk.Reasons = true, append([]string{"it starts an app on the user's own desktop"}, risk.Reasons...)
 	}
-	return hostcmd.Risk(hostcmd.Line(r.Env, r.Argv)), nil
+	return risk, err
+}
+
+func (r *LaunchRequest) assessApp(c *tool.Call) (tool.Risk, error) {
+	if len(r.Argv) > 0 {
+		return hostcmd.Risk(hostcmd.Line(r.Env, r.Argv)), nil
+	}
+	status := new(Status)
+	if !desk.IsReal(c) || os.Getenv(desk.Gate) == "1" {
+		_ = c.Ask(StatusSpec, tool.None{}, status) // a desktop that is about to start has none
+	}
+	app, err := apps.Find(r.App, cmp.Or(status.Backend, r.backend) != "x11")
+	if r.Argv = app.Argv; err != nil || !app.Shell {
+		return tool.Risk{Command: hostcmd.Line(r.Env, r.Argv)}, err
+	}
+	var box hostcmd.Sandboxing
+	risk, err := box.Place(c, hostcmd.Risk(hostcmd.Line(r.Env, r.Argv)))
+	if err != nil || !box.Sandbox {
+		return risk, err
+	}
+	if !apps.Confinable(r.Argv) {
+		why := r.Argv[0] + " can start commands outside the sandbox, which only foot, alacritty and xterm cannot"
+		if need, _ := sandbox.Needed(c.FromAgent()); need == sandbox.Required {
+			return risk, wire.Errorf(wire.CodeDenied, "%s", why)
+		}
+		risk.Sandboxed, risk.Ask, risk.Reasons = false, true, append([]string{why}, risk.Reasons...)
+		return risk, nil
+	}
+	home, _ := os.UserHomeDir()
+	r.Shell, err = box.Launch(c, []string{"sh"}, "", []string{"PATH=" + os.Getenv("PATH"), "HOME=" + cmp.Or(home, "/tmp"), "LANG=C.UTF-8", "TERM=xterm-256color"}, nil)
+	return risk, err
 }
 
 // Launched is an app that was started.
@@ -67,25 +97,33 @@ type Launched struct {
 
 // Launch returns once a new window is there and has been drawn.
 func (d *Desktop) Launch(c *tool.Call, r *LaunchRequest) (*Launched, error) {
-	program, err := hostcmd.Locate(r.Argv[0], c.Dir(), slices.Concat(d.host.Env, r.Env))
+	program, err := hostcmd.Locate(r.Argv[0], c.Dir(), slices.Concat(d.environment(), r.Env))
 	if err != nil {
 		return nil, err
+	}
+	argv := slices.Concat([]string{program}, r.Argv[1:])
+	if r.Shell != nil {
+		shell, err := d.confinedShell(c, r.Shell)
+		if err != nil {
+			return nil, err
+		}
+		argv, r.Env = append(argv, "-e", shell), append(r.Env, "SHELL="+shell)
 	}
 	a, err := d.begin(c, desk.Guarded{Settling: r.Settling})
 	if err != nil {
 		return nil, err
 	}
-	if err := c.Dispatch(); err != nil {
+	if err := a.proceed(); err != nil {
 		return nil, err
 	}
-	child, err := d.host.Run(r.Env, apps.Complete(slices.Concat([]string{program}, r.Argv[1:])))
+	child, pid, err := d.run(r.Env, argv)
 	if err != nil {
 		return nil, tool.Proven(err)
 	}
 	if r.NoWait {
-		return &Launched{PID: child.PID}, nil
+		return &Launched{PID: pid}, nil
 	}
-	if a.window, err = a.awaitWindow(child.Child); err != nil {
+	if a.window, err = a.awaitWindow(child); err != nil {
 		return nil, fmt.Errorf("%w; it wrote: %s", err, child.Output())
 	}
 	patient, cancel := context.WithTimeout(c, appPatience)
@@ -95,12 +133,15 @@ func (d *Desktop) Launch(c *tool.Call, r *LaunchRequest) (*Launched, error) {
 	if err != nil {
 		return nil, err
 	}
-	out.Effect, out.Changed = wire.EffectVerified, nil
-	return &Launched{*out, child.PID, a.window.ID}, nil
+	if out.Effect, out.Changed = wire.EffectVerified, nil; a.window.ID == restOfScreen && a.window.Unplaced {
+		out.Effect, out.Text = wire.EffectChanged, "the screen has changed, but this desktop does not say whether that is the app's window"
+	}
+	return &Launched{*out, pid, a.window.ID}, nil
 }
 
-func (a *action) awaitWindow(child *proc.Child) (backend.Window, error) {
+func (a *action) awaitWindow(child program) (backend.Window, error) {
 	var exited time.Time
+	began := time.Now()
 	for now, running := a.start, child.Done(); ; {
 		// Until the program has exited, a window of an app that was there before is that app's own doing.
 		if w := now.windows.first(func(w backend.Window) bool {
@@ -108,6 +149,10 @@ func (a *action) awaitWindow(child *proc.Child) (backend.Window, error) {
 				(running == nil || a.start.windows.first(func(old backend.Window) bool { return old.PID == w.PID }).ID == 0)
 		}); w.ID != 0 {
 			return w, nil
+		}
+		// An app without a tree is not listed there.
+		if a.placed() != nil && time.Since(began) > workLimit && bounds(now.changesSince(a.start, now.layout())).Dy() > 2*targetRadius {
+			return now.windows.byID(restOfScreen), nil
 		}
 		if running == nil && time.Since(exited) > handOverLimit {
 			return backend.Window{}, errors.New("the program exited, and no window came")
@@ -136,4 +181,4 @@ type Apps struct {
 }
 
 // ListApps lists the apps.
-func ListApps(*tool.Call, *tool.None) (*Apps, error) { return &Apps{apps.List()}, nil }
+func ListApps(*tool.Call, *tool.None) (*Apps, error) { return &Apps{apps.List(true)}, nil }

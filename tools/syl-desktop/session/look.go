@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/syl-tools/syl/lib/frame"
 	"github.com/syl-tools/syl/lib/tool"
@@ -43,9 +44,15 @@ type look struct {
 	windows windows
 	// damaged is closed once the pixels may be out of date.
 	damaged <-chan struct{}
+	// On the real desktop, stirred is when a person had last done anything as the look was taken.
+	taken, stirred time.Time
 }
 
 func (d *Desktop) look(ctx context.Context) (*look, error) {
+	l := &look{taken: time.Now()}
+	if d.guest != nil {
+		l.stirred = d.guest.monitor.Last()
+	}
 	outputs, damaged, err := d.seat.Screen.Grab(ctx)
 	if err != nil {
 		return nil, err
@@ -54,8 +61,12 @@ func (d *Desktop) look(ctx context.Context) (*look, error) {
 		return nil, wire.Errorf(wire.CodeUnavailable, "the desktop has no output")
 	}
 	slices.SortFunc(outputs, func(a, b backend.Output) int { return a.Area.Min.X - b.Area.Min.X })
-	all, err := d.seat.Windows.List(ctx)
-	return &look{outputs, all, damaged}, err
+	l.outputs, l.damaged = outputs, damaged
+	if unplaced, ok := d.seat.Windows.(*treeWindows); ok {
+		unplaced.cover(l.layout())
+	}
+	l.windows, err = d.seat.Windows.List(ctx)
+	return l, err
 }
 
 func (l *look) layout() (all image.Rectangle) {
@@ -306,8 +317,9 @@ func title(w backend.Window) string {
 }
 
 func describe(w backend.Window, in frame.Transform) desk.Window {
-	return desk.Window{
-		ID: w.ID, App: w.App, Title: w.Title, Box: desk.BoxOf(in.Map(w.Area, units)), PID: w.PID,
-		Workspace: w.Workspace, Focused: w.Focused, Hidden: !w.Visible,
+	described := desk.Window{ID: w.ID, App: w.App, Title: w.Title, PID: w.PID, Workspace: w.Workspace, Focused: w.Focused, Hidden: !w.Visible}
+	if !w.Unplaced {
+		described.Box = desk.BoxOf(in.Map(w.Area, units))
 	}
+	return described
 }

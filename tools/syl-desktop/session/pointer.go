@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/desk"
 	"github.com/syl-tools/syl/tools/internal/keys"
 )
@@ -34,7 +35,7 @@ var buttons = map[string]int{"left": 0x110, "right": 0x111, "middle": 0x112, "ba
 
 func (d *Desktop) moveTo(ctx context.Context, l *look, p point) error {
 	d.mu.Lock()
-	d.pointer = p
+	d.pointer, d.pointed = p, time.Now()
 	d.mu.Unlock()
 	return d.seat.Pointer.Move(ctx, p.x, p.y, l.layout())
 }
@@ -65,7 +66,7 @@ func (a *action) approach(hover time.Duration) error {
 
 // linger rests on the target, and then checks the windows once more.
 func (a *action) linger(length time.Duration) error {
-	if err := pause(a.c, length); err != nil {
+	if err := a.pause(length); err != nil {
 		return err
 	}
 	now, _, err := a.rest(0, 0)
@@ -84,6 +85,9 @@ func (a *action) holding(chord keys.Chord, during func() error) (err error) {
 	if len(chord) == 0 {
 		return during()
 	}
+	if err := a.proceed(); err != nil {
+		return err
+	}
 	defer func() { err = cmp.Or(err, a.seat.Keyboard.Keys(a.c, chord, false)) }()
 	if err := a.seat.Keyboard.Keys(a.c, chord, true); err != nil {
 		return err
@@ -93,7 +97,7 @@ func (a *action) holding(chord keys.Chord, during func() error) (err error) {
 
 // pressing is holding for a button.
 func (a *action) pressing(button string, during func() error) (err error) {
-	if err := a.c.Dispatch(); err != nil {
+	if err := a.proceed(); err != nil {
 		return err
 	}
 	defer func() { err = cmp.Or(err, a.seat.Pointer.Button(a.c, buttons[button], false)) }()
@@ -125,6 +129,9 @@ func (a *action) click(button string, count int) error {
 // withPointer checks a target, brings the pointer there, and does something with modifiers held.
 func (a *action) withPointer(t desk.Target, hover time.Duration, modifiers []string, do func() error) (*desk.Outcome, error) {
 	chord, err := desk.Held(modifiers...)
+	if err == nil && len(chord) > 0 {
+		err = a.pressable(chord)
+	}
 	if err == nil && t.Given() {
 		_, err = a.aim(t)
 	}
@@ -165,7 +172,10 @@ func (d *Desktop) Drag(c *tool.Call, r *desk.DragRequest) (*desk.Outcome, error)
 			for i, from := 1, *a.at; i <= steps; i++ {
 				share := float64(i) / float64(steps)
 				next := point{from.x + (to.x-from.x)*share, from.y + (to.y-from.y)*share}
-				if err := cmp.Or(pause(c, time.Duration(r.Duration)/time.Duration(steps)), a.moveTo(c, a.start, next)); err != nil {
+				if err := a.pause(time.Duration(r.Duration) / time.Duration(steps)); err != nil {
+					return err
+				}
+				if err := a.moveTo(c, a.start, next); err != nil {
 					return err
 				}
 			}
@@ -192,7 +202,12 @@ func (d *Desktop) Scroll(c *tool.Call, r *desk.ScrollRequest) (*desk.Outcome, er
 		}
 		a.at = &at
 	}
-	return a.withPointer(r.Target, 0, r.Modifiers, func() error { return d.seat.Pointer.Scroll(c, r.DX, r.DY) })
+	return a.withPointer(r.Target, 0, r.Modifiers, func() error {
+		if err := a.proceed(); err != nil {
+			return err
+		}
+		return d.seat.Pointer.Scroll(c, r.DX, r.DY)
+	})
 }
 
 // Move moves the pointer.
@@ -219,7 +234,7 @@ func (d *Desktop) Hold(c *tool.Call, r *desk.HoldRequest) (*desk.Outcome, error)
 	if err != nil {
 		return nil, err
 	}
-	wait := func() error { return pause(c, time.Duration(r.Duration)) }
+	wait := func() error { return a.pause(time.Duration(r.Duration)) }
 	if r.Target().Given() {
 		if r.Keys != "" { // they go by the focus, wherever the pointer is
 			if err := a.aimKeys(); err != nil {
@@ -229,6 +244,9 @@ func (d *Desktop) Hold(c *tool.Call, r *desk.HoldRequest) (*desk.Outcome, error)
 		return a.withPointer(r.Target(), 0, []string{r.Keys}, func() error { return a.pressing(r.Button, wait) })
 	}
 	chord, err := desk.Held(r.Keys)
+	if err == nil {
+		err = a.pressable(chord)
+	}
 	if err == nil {
 		err = a.aimKeys()
 	}
@@ -251,7 +269,20 @@ func (d *Desktop) Position(c *tool.Call, _ *desk.OnDesktop) (*desk.Pointer, erro
 		return nil, err
 	}
 	d.mu.Lock()
-	defer d.mu.Unlock()
-	pixel := g.view.ToPixel(d.pointer.x, d.pointer.y)
-	return &desk.Pointer{X: pixel.X, Y: pixel.Y, Window: g.windows.at(d.pointer.unit()).ID}, nil
+	at, since := d.pointer, d.pointed
+	d.mu.Unlock()
+	if d.guest != nil && d.seat.Locate != nil {
+		p, err := d.seat.Locate(c)
+		if err != nil {
+			return nil, err
+		}
+		at.x, at.y = units.ToScreen(p)
+	} else if d.guest != nil && !since.After(d.guest.monitor.Last()) {
+		return nil, wire.Errorf(wire.CodeUnavailable, "this desktop does not tell where a person has left the pointer").WithHint("move it first")
+	}
+	pixel, pointer := g.view.ToPixel(at.x, at.y), new(desk.Pointer)
+	if pointer.X, pointer.Y = pixel.X, pixel.Y; d.placed() == nil {
+		pointer.Window = g.windows.at(at.unit()).ID
+	}
+	return pointer, nil
 }

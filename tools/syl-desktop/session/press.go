@@ -109,11 +109,11 @@ func (d *Desktop) SetText(c *tool.Call, r *desk.SetTextRequest) (*desk.Outcome, 
 }
 
 func (a *action) overwrite(ref, text string) error {
-	saved, err := a.saveClipboard(a.c)
+	saved, err := a.preparePaste()
 	if err != nil {
 		return err
 	}
-	if _, err := a.enter(desk.Target{Ref: ref}); err != nil {
+	if _, err := a.enter(desk.Target{Ref: ref}, anyWidget); err != nil {
 		return err
 	}
 	if err := a.tap("ctrl+a"); err != nil {

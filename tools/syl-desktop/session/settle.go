@@ -227,6 +227,9 @@ func (a *action) finishWithin(patience time.Duration) (out *desk.Outcome, err er
 	} else if a.restless = nil; gaveUp || !a.effect(a.before, now).Empty() {
 		out.Effect = wire.EffectUnknown
 	}
+	if a.guest != nil && now.stirred.After(a.stirred) {
+		out.Effect, out.Text = wire.EffectUnknown, strings.TrimSpace(out.Text+"\na person used the desktop after the input, so what changed may be their doing")
+	}
 	// The caller is told of a window that its action gave the focus, so keys may go there next.
 	if focused := now.windows.focused(); focused.ID == a.window.ID || focused.ID != a.before.windows.focused().ID {
 		a.claim(focused)

@@ -165,6 +165,15 @@ func (s *scene) addWindow(w backend.Window, tops []*atspi.Node) {
 		return
 	}
 	delete(s.blind, w.ID)
+	// Where screen units are pixels, as on X11 and by default on GNOME, a scaled app counts in its own.
+	if factor := int(float64(w.Area.Dx())/float64(max(1, top.Box.Dx())) + 0.6); factor > 1 && factor <= 4 && !w.Unplaced {
+		magnify(top, factor)
+		for _, popup := range unpaired {
+			if w.Focused {
+				magnify(popup, factor)
+			}
+		}
+	}
 	corner, _ := origin(top, w.Area.Size())
 	first, shift := len(s.widgets), w.Area.Min.Sub(corner)
 	root := &widget{Node: top, window: w}
@@ -178,13 +187,20 @@ func (s *scene) addWindow(w backend.Window, tops []*atspi.Node) {
 	nameAll(s.widgets[first:])
 }
 
+func magnify(n *atspi.Node, factor int) {
+	n.Box = image.Rectangle{n.Box.Min.Mul(factor), n.Box.Max.Mul(factor)}
+	for _, child := range n.Children {
+		magnify(child, factor)
+	}
+}
+
 var everywhere = image.Rect(-1<<20, -1<<20, 1<<20, 1<<20)
 
 func (s *scene) add(w *widget, shift image.Point, clip image.Rectangle) {
 	if !w.popup && w.inMenu() {
 		w.popup, clip = true, everywhere
 	}
-	if w.adrift() {
+	if !w.window.Unplaced && w.adrift() {
 		found := s.outline(w.window, w.Box.Size())
 		if w.popup, shift, clip = true, found.Min.Sub(w.Box.Min), everywhere; found.Empty() {
 			clip = found
@@ -192,7 +208,9 @@ func (s *scene) add(w *widget, shift image.Point, clip image.Rectangle) {
 		s.popups = append(s.popups, found)
 	}
 	if w.Shown && w.window.Visible {
-		w.area = w.Box.Add(shift).Intersect(clip)
+		if w.area = w.Box.Add(shift).Intersect(clip); w.window.Unplaced && !w.Box.Empty() {
+			w.area = w.window.Area
+		}
 	}
 	if w.popup && w.actionable() && !w.area.Empty() {
 		s.popups, s.menu = append(s.popups, w.area), s.menu || strings.HasSuffix(w.Role, "menu item")
@@ -211,6 +229,9 @@ func (s *scene) add(w *widget, shift image.Point, clip image.Rectangle) {
 
 // spot returns a place where a click reaches the widget, or else what is in the way.
 func (s *scene) spot(w *widget, screen image.Rectangle) (p point, obstacle string) {
+	if w.window.Unplaced {
+		return p, "has no known place on this desktop"
+	}
 	area := w.area.Intersect(screen)
 	if area.Empty() {
 		return p, "is hidden, or scrolled out of sight"
@@ -234,7 +255,10 @@ func (s *scene) spot(w *widget, screen image.Rectangle) (p point, obstacle strin
 
 // publish gives a widget its ref, and describes it in the pixels of a view.
 func (d *Desktop) publish(s *scene, w *widget, v view) desk.Widget {
-	out := desk.Widget{Ref: d.refs.name(w), Role: w.Role, Name: w.label, Value: w.Value, Box: v.box(w.area), Window: w.window.ID}
+	out := desk.Widget{Ref: d.refs.name(w), Role: w.Role, Name: w.label, Value: w.Value, Window: w.window.ID}
+	if !w.window.Unplaced {
+		out.Box = v.box(w.area)
+	}
 	for _, state := range []struct {
 		name string
 		is   bool

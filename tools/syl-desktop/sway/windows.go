@@ -1,3 +1,4 @@
+// Package sway lists and arranges windows through sway's own socket.
 package sway
 
 import (
@@ -11,6 +12,12 @@ import (
 )
 
 type windows struct{ *ipc }
+
+// Windows takes the path of the socket, and also returns what hangs up.
+func Windows(socket string) (backend.Windows, func()) {
+	control := &ipc{path: socket}
+	return windows{control}, control.close
+}
 
 type rect struct{ X, Y, Width, Height int }
 

@@ -1,0 +1,257 @@
+package main_test
+
+import (
+	"image"
+	"maps"
+	"math"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/syl-tools/syl/lib/tooltest"
+)
+
+const delivered, refused = "delivered", "refused"
+
+// suite takes one backend through every op, on a German layout. An op must arrive, by the record of the app
+// that it went to, or be refused with a remedy before anything is sent. The manual has the table of which.
+type suite struct {
+	*standIn
+	wev     *witness
+	results map[string]string
+}
+
+// op notes what became of a request, and has proof check one that was confirmed.
+func (s *suite) op(name string, r tooltest.Reply, proof func()) {
+	s.t.Helper()
+	result := delivered
+	switch {
+	case r.Outcome() == "confirmed":
+		proof()
+	case r.Outcome() == "failed/unavailable" && !r.WasDispatched() && r.Error.Hint != "":
+		s.t.Logf("%s: %s; %s", name, r.Error.Message, r.Error.Hint)
+		result = refused
+	default:
+		s.t.Fatalf("%s: %.2000s%s", name, r.Line, r.Stderr)
+	}
+	if was := s.results[name]; was != "" && was != result {
+		s.t.Errorf("%s was %s, and is now %s: %s", name, was, result, r.Line)
+	}
+	s.results[name] = result
+}
+
+func (s *suite) witnessed(name, args, story string) {
+	s.t.Helper()
+	s.op(name, s.input(args), func() { s.wev.await(story) })
+}
+
+func (s *suite) look() {
+	shot := s.Shell("syl-capture shot --timeout 1m")
+	s.op("`shot`, `zoom`", shot, func() {
+		// The witness is a grey chequerboard, or white, on a dark desktop.
+		picture := s.picture(shot)
+		if picture.Rect != image.Rect(0, 0, 1280, 800) || picture.RGBAAt(11, 300).G < 0x60 || picture.RGBAAt(8, 300).G > 0x50 {
+			s.t.Errorf("the picture is %v, with %v beside %v", picture.Rect, picture.RGBAAt(8, 300), picture.RGBAAt(11, 300))
+		}
+		check(s.t, s.do("syl-capture zoom 10,60,200,100"), "width", "200")
+	})
+	windows, seen := s.Shell("syl-desktop windows"), s.Shell("syl-ground see")
+	s.op("`windows`", windows, func() { says(s.t, windows, "note.txt") })
+	s.op("`see`, `tree`, `read`", seen, func() {
+		says(s.t, seen, `menu "File"`)
+		check(s.t, s.do("syl-ground find --role text | syl-ground read -"), "text", "start")
+	})
+	read := s.Shell("syl-ground find start --via ocr --timeout 1m")
+	s.op("`find` by OCR, `ocr`", read, func() {
+		if !pointOf(read).In(image.Rect(670, 200, 800, 340)) {
+			s.t.Errorf("the text is not there: %s", read.Line)
+		}
+	})
+}
+
+func (s *suite) pointer() {
+	s.witnessed("`click`", "click --x 110 --y 160", "+272 -272")
+	s.witnessed("`click`", "click --x 210 --y 260 --button right --count 2 --modifiers shift", "+Shift_L +273 -273 +273 -273 -Shift_L")
+	s.witnessed("`scroll`", "scroll --x 310 --y 260 --dy 2 --dx=-1", "+vertical1 +vertical1 +horizontal-1")
+	s.witnessed("`drag`", "drag --x 160 --y 200 --to-x 410 --to-y 360", "+272 -272")
+	buttons := s.wev.events("button")
+	if len(buttons) != 8 {
+		s.t.Fatalf("the witness saw: %s", s.wev.story())
+	}
+	for i, want := range map[int]image.Point{0: {100, 100}, 2: {200, 200}, 6: {150, 140}, 7: {400, 300}} {
+		if e := buttons[i]; math.Abs(e.x-float64(want.X)) > 1 || math.Abs(e.y-float64(want.Y)) > 1 {
+			s.t.Errorf("button event %d was at %g,%g, not %v", i, e.x, e.y, want)
+		}
+	}
+	s.op("`move`, `position`", s.input("move --x 333 --y 222"), func() { check(s.t, s.do("syl-input position"), "x", "333", "y", "222") })
+}
+
+func (s *suite) keyboard() {
+	s.witnessed("`key`, `hold`", "key ctrl+z F5", "+Control_L +z -z -Control_L +F5 -F5")
+	s.witnessed("`key`, `hold`", "hold shift+Down --duration 30ms", "+Shift_L +Down -Down -Shift_L")
+	// The witness does not paste, so it gets all of this or none.
+	if r := s.input("type 'a日'"); r.Outcome() == "confirmed" {
+		s.wev.await("+a -a +U65E5 -U65E5")
+	} else {
+		s.want("failed/unavailable", r)
+		s.witnessed("`key`, `hold`", "key Pause", "-Down -Shift_L +Pause -Pause")
+	}
+
+	s.want("confirmed", s.input("click --x 1100 --y 450"))
+	text := "start"
+	saved := func(more string) func() {
+		return func() {
+			text += more
+			s.want("confirmed", s.input("key ctrl+s"))
+			s.awaitFile("note.txt", text)
+		}
+	}
+	const german, foreign = " yz YZ Grüße @{[|]}€ <>\\~#'\"/?-_;:", " 日本 ✓ é^\nПривет"
+	s.Run("chmod", "644", s.Write("german", german))
+	s.Run("chmod", "644", s.Write("foreign", foreign))
+	s.op("`type` what the layout has", s.input(`type "$(cat german)"`), saved(german))
+	s.op("`clipboard-write`, `-read`", s.Shell("syl-desktop clipboard-write ' précieux'"), func() {
+		s.want("confirmed", s.input("key ctrl+v"))
+		saved(" précieux")()
+		s.want("confirmed", s.input("key ctrl+a ctrl+c ctrl+End"))
+		s.Eventually("the app's text is on the clipboard", func() bool { return s.do("syl-desktop clipboard-read").Text == text })
+	})
+	kept := text
+	s.op("`type` any other Unicode", s.input(`type "$(cat foreign)"`), saved(foreign))
+	s.op("`type --paste`", s.input("type ' pasted' --paste"), func() {
+		saved(" pasted")()
+		check(s.t, s.do("syl-desktop clipboard-read"), "text", kept)
+	})
+	saved("")()
+	s.op("`set-text`, `press`", s.fresh("syl-ground find --role text | syl-input set-text 'new ✓' -"), func() {
+		text = ""
+		saved("new ✓")()
+	})
+}
+
+func (s *suite) widgets() {
+	ask := func(file string) {
+		s.t.Helper()
+		s.op("`launch`", s.Shell(`syl-desktop --yes launch -- sh -c 'zenity --question --title Query --ok-label Maybe; echo $? >`+file+`'`), func() {})
+		s.do("syl-ground wait --widget Maybe && syl-capture wait-settle --quiet 200ms")
+	}
+	ask("pressed")
+	s.op("`set-text`, `press`", s.fresh("syl-ground find Maybe --role button | syl-input press -"), func() { s.awaitFile("pressed", "0\n") })
+	ask("clicked")
+	found := s.do("syl-ground find Maybe --timeout 1m")
+	s.results["`find` and `click` by ref"] = map[string]string{"a11y": delivered, "ocr": "by OCR"}[found.Get("via").Str]
+	s.want("confirmed", s.fresh("syl-ground find Maybe --timeout 1m | syl-input click -"))
+	s.awaitFile("clicked", "0\n")
+}
+
+func (s *suite) windows() {
+	// The person's syl has connections of its own, and so is a witness of the compositor's state.
+	is := func(path, want string) func() {
+		return func() { check(s.t, s.person.do("syl-desktop windows"), `windows.#(title%"*note.txt*").`+path, want) }
+	}
+	s.op("`move`, `resize`", s.Shell("syl-desktop resize note.txt --width 520 --height 310"), is("box", "[670,200,520,310]"))
+	s.op("`move`, `resize`", s.Shell("syl-desktop move note.txt --x 690 --y 90"), is("box", "[690,90,520,310]"))
+	at := s.Shell("syl-desktop window-at --x 700 --y 100")
+	s.op("`window-at`, `shot --window`", at, func() { says(s.t, at, "note.txt") })
+	shot := s.Shell("syl-capture shot --window note.txt")
+	s.op("`window-at`, `shot --window`", shot, func() { check(s.t, shot, "width", "520") })
+	s.op("`activate`", s.Shell("syl-desktop activate "+s.wev.id), func() { s.witnessed("`key`, `hold`", "key F6", "+F6 -F6") })
+	s.op("`maximise`", s.Shell("syl-desktop maximise note.txt"), is("box.2", "1280"))
+	s.op("`maximise`", s.Shell("syl-desktop maximise note.txt --restore"), is("box", "[690,90,520,310]"))
+	s.op("`workspace`", s.Shell("syl-desktop workspace 2 --window note.txt"), is("hidden", "true"))
+	s.op("`workspace`", s.Shell("syl-desktop workspace 2"), is("hidden", ""))
+	s.op("`close-window`", s.Shell("syl-desktop --yes close-window note.txt"), is("id", ""))
+}
+
+func (s *suite) waits() {
+	s.do("syl-capture record-start clip.mkv --region 670,200,400,200")
+	obs := s.do("syl-capture shot").Obs
+	s.there("sh -c 'zenity --info --timeout 1 >/dev/null 2>&1 &'")
+	s.op("`wait-change`, `wait-settle`", s.Shell("syl-capture wait-change --obs "+obs), func() {
+		s.do("syl-ground wait --widget OK --gone && syl-capture wait-settle --quiet 200ms")
+	})
+	s.op("`record-start`, `-stop`", s.Shell("syl-capture record-stop"), func() {
+		if s.Read("clip.mkv") == "" {
+			s.t.Error("there is no video")
+		}
+	})
+}
+
+// stop has whoever can see the screen press the notice's Stop.
+func (s *suite) stop(hand *desktop) {
+	s.Eventually("Stop has been pressed", func() bool {
+		hand.Shell("syl-ground find Stop --via ocr --region 0,0,1280,200 --index 1 | syl-input click -")
+		return s.do("syl-lease list").Get("halted").Bool()
+	})
+	s.awaitHalt("a person pressed Stop")
+	s.Eventually("syl has left the desktop", func() bool { return len(s.Keepers()) == 0 })
+	s.sh("failed/halted", "syl-capture shot")
+	s.results["the notice, and its Stop"] = delivered
+}
+
+// published returns a column of the table in the manual.
+func published(t *testing.T, column string) map[string]string {
+	page, err := os.ReadFile("../../docs/real-desktop.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, table, _ := strings.Cut(string(page), "\n| op |")
+	table, _, _ = strings.Cut("| op |"+table, "\n\n")
+	rows, results := strings.Split(table, "\n"), map[string]string{}
+	cells := func(row string) []string { return strings.Split(strings.Trim(row, "| "), " | ") }
+	for _, row := range rows[min(2, len(rows)):] {
+		results[cells(row)[0]] = cells(row)[slices.Index(cells(rows[0]), column)]
+	}
+	return results
+}
+
+func TestEveryOpOnEveryBackend(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ column, desktop, backend string }{
+		{"sway", "sway", "sway"}, {"X11", "x11", "x11"}, {"GNOME", "gnome", "gnome"}, {"GNOME, no extension", "gnome", "gnome"}, {"portal", "gnome", "portal"},
+	} {
+		t.Run(c.column, func(t *testing.T) {
+			t.Parallel()
+			s := &suite{standIn: newStandIn(t, c.desktop), results: map[string]string{}}
+			s.furnish(c.desktop)
+			hand := s.person
+			switch c.column {
+			case "portal":
+				s.daemon("wireplumber")
+				s.startPortal()
+				says(t, s.want("failed/denied", s.consent(false)), "Allow Remote Interaction")
+				s.want("confirmed", s.consent(true))
+			case "GNOME, no extension":
+				s.daemon("wireplumber")
+				s.there("gsettings set org.gnome.shell enabled-extensions []")
+				s.Eventually("the extension is off", func() bool { return s.do("syl-desktop check").Get("limits.0.name").Str == "extension" })
+				says(t, s.do("syl-desktop start"), "install-extension")
+				hand = s.desktop
+			}
+			s.look()
+			check(t, s.do("syl-desktop list"), "sessions.0.status.backend", c.backend)
+			s.pointer()
+			s.keyboard()
+			s.widgets()
+			s.waits()
+			s.windows()
+			s.stop(hand)
+			if want := published(t, c.column); !maps.Equal(s.results, want) {
+				t.Errorf("the manual has\n%v\nbut the results are\n%v", want, s.results)
+			}
+		})
+	}
+}
+
+func (s *suite) furnish(kind string) {
+	s.there(map[string]string{
+		"sway": "swaymsg input type:keyboard xkb_layout de", "x11": "setxkbmap de",
+		"gnome": `gsettings set org.gnome.desktop.input-sources sources "[('xkb', 'de')]"`,
+	}[kind])
+	s.person.launch("sh", "-c", "printf start >note.txt; exec mousepad note.txt")
+	s.person.do("syl-desktop resize --width 560 --height 340 && syl-desktop move --x 670 --y 200")
+	s.wev = s.person.witness(10, 60)
+	s.Eventually("the layout is German", func() bool { return s.person.Shell("syl-input key ö").Error == nil })
+	s.wev.await("+odiaeresis -odiaeresis")
+}

@@ -1,0 +1,106 @@
+package login
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/godbus/dbus/v5"
+
+	"github.com/syl-tools/syl/lib/proc"
+)
+
+// Bus connects to the session bus. Its signals arrive in order.
+func (s Session) Bus() (*dbus.Conn, error) {
+	if s["DBUS_SESSION_BUS_ADDRESS"] == "" {
+		return nil, errors.New("the session has no bus")
+	}
+	return dbus.Connect(s["DBUS_SESSION_BUS_ADDRESS"], dbus.WithSignalHandler(dbus.NewSequentialSignalHandler()))
+}
+
+// Owned reports whether a program is running under a name on a bus, which may be nil.
+func Owned(ctx context.Context, bus *dbus.Conn, name string) (owned bool) {
+	return bus != nil && bus.BusObject().CallWithContext(ctx, "org.freedesktop.DBus.NameHasOwner", 0, name).Store(&owned) == nil && owned
+}
+
+// A11y returns the address of the accessibility bus.
+func (s Session) A11y(ctx context.Context, bus *dbus.Conn) (address string, err error) {
+	if s["AT_SPI_BUS_ADDRESS"] != "" {
+		return s["AT_SPI_BUS_ADDRESS"], nil
+	}
+	if bus == nil {
+		return "", errors.New("the session has no bus")
+	}
+	err = bus.Object("org.a11y.Bus", "/org/a11y/bus").CallWithContext(ctx, "org.a11y.Bus.GetAddress", 0).Store(&address)
+	return address, err
+}
+
+// lockers are the programs that lock a screen which has no service to ask.
+var lockers = []string{"swaylock", "hyprlock", "gtklock", "waylock", "i3lock", "slock", "xsecurelock", "xtrlock", "xlock"}
+
+// Locked reports whether the screen is locked. Keys would then go to the password prompt.
+func (s Session) Locked(ctx context.Context, bus *dbus.Conn) bool {
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	for _, name := range []string{"org.gnome.ScreenSaver", "org.freedesktop.ScreenSaver", "org.cinnamon.ScreenSaver", "org.mate.ScreenSaver", "org.xfce.ScreenSaver"} {
+		// GNOME's service of that name ends when idle, and only passes on what the shell says.
+		for _, owner := range []string{name, "org.gnome.Shell.ScreenShield"} {
+			var active bool
+			if bus != nil && (owner == name || name == "org.gnome.ScreenSaver") && bus.Object(owner, dbus.ObjectPath("/"+strings.ReplaceAll(name, ".", "/"))).
+				CallWithContext(ctx, name+".GetActive", dbus.FlagNoAutoStart).Store(&active) == nil && active {
+				return true
+			}
+		}
+	}
+	programs, _ := filepath.Glob("/proc/[0-9]*/comm")
+	return slices.ContainsFunc(programs, func(path string) bool {
+		name, _ := os.ReadFile(path)
+		return slices.Contains(lockers, strings.TrimSpace(string(name))) && s.runs(filepath.Dir(path))
+	})
+}
+
+// runs reports whether a locker is this session's. One that hides its environment is taken to be.
+func (s Session) runs(process string) bool {
+	env, err := os.ReadFile(process + "/environ")
+	if err != nil {
+		return errors.Is(err, os.ErrPermission) && !s.Headless()
+	}
+	return len(env) > 0 && Of(strings.Split(string(env), "\x00"))["XDG_RUNTIME_DIR"] == s["XDG_RUNTIME_DIR"]
+}
+
+// Command prepares a program that belongs in the session.
+func (s Session) Command(ctx context.Context, name string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, name, args...)
+	cmd.Env = append(slices.DeleteFunc(proc.Environ(), func(pair string) bool { return strings.HasPrefix(pair, "SYL_") }), s.Env()...)
+	return cmd
+}
+
+// Group returns which of the keymap's layouts is the active one, or -1. A compositor tells only the app
+// that has the focus.
+func (s Session) Group(ctx context.Context, bus *dbus.Conn) int {
+	var index uint32
+	if bus != nil && bus.Object("org.kde.keyboard", "/Layouts").CallWithContext(ctx, "org.kde.KeyboardLayouts.getLayout", dbus.FlagNoAutoStart).Store(&index) == nil {
+		return int(index)
+	}
+	// GNOME adds the layout of the locale after the user's own.
+	if Owned(ctx, bus, "org.gnome.Shell") {
+		if sources, _ := s.Command(ctx, "gsettings", "get", "org.gnome.desktop.input-sources", "sources").Output(); strings.Count(string(sources), "('") == 1 {
+			return 0
+		}
+	}
+	return -1
+}
+
+// CapsLock reports whether a keyboard's lamp for it is lit.
+func (s Session) CapsLock() bool {
+	lamps, _ := filepath.Glob("/sys/class/leds/*::capslock/brightness")
+	return !s.Headless() && slices.ContainsFunc(lamps, func(path string) bool {
+		state, err := os.ReadFile(path)
+		return err == nil && strings.TrimSpace(string(state)) != "0"
+	})
+}

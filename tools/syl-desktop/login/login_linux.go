@@ -1,0 +1,173 @@
+// Package login finds the user's graphical session, and says what is known of it.
+package login
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/godbus/dbus/v5"
+)
+
+// HeadlessVar is set in the environment of a private desktop.
+const HeadlessVar = "SYL_HEADLESS"
+
+// names is the variables that lead to a session. Some MCP clients start their servers without them.
+var names = []string{
+	"XDG_RUNTIME_DIR", "WAYLAND_DISPLAY", "DISPLAY", "XAUTHORITY", "DBUS_SESSION_BUS_ADDRESS", "AT_SPI_BUS_ADDRESS",
+	"SWAYSOCK", "HYPRLAND_INSTANCE_SIGNATURE", "XDG_CURRENT_DESKTOP", "XDG_SESSION_TYPE", HeadlessVar,
+}
+
+// Session is the variables of a graphical session.
+type Session map[string]string
+
+// Of returns the session that an environment names.
+func Of(env []string) Session {
+	s := Session{}
+	s.fill(env)
+	return s
+}
+
+func (s Session) fill(env []string) {
+	for _, pair := range env {
+		if name, value, _ := strings.Cut(pair, "="); value != "" && s[name] == "" && slices.Contains(names, name) {
+			s[name] = value
+		}
+	}
+}
+
+// Find returns the session that this process's environment names. What that lacks comes from systemd's user
+// manager, and then from the sockets in the runtime folder.
+func Find(ctx context.Context) Session {
+	s := Of(os.Environ())
+	s["XDG_RUNTIME_DIR"] = cmp.Or(s["XDG_RUNTIME_DIR"], fmt.Sprint("/run/user/", os.Getuid()))
+	if bus := s.socket("bus"); bus != "" {
+		s.fill([]string{"DBUS_SESSION_BUS_ADDRESS=unix:path=" + bus})
+	}
+	if !s.Found() {
+		s.fill(s.managed(ctx))
+		if !listening(s.Wayland()) { // the manager outlives a session, and keeps its variables
+			maps.DeleteFunc(s, func(name, _ string) bool { return name == "WAYLAND_DISPLAY" })
+			s.fill([]string{"WAYLAND_DISPLAY=" + s.socket("wayland-*")})
+		}
+	}
+	if s.Wayland() != "" && !listening(s["SWAYSOCK"]) {
+		s["SWAYSOCK"] = s.beside("sway*")
+	}
+	if s.Wayland() != "" && !listening(s.Hyprland()) {
+		if s["HYPRLAND_INSTANCE_SIGNATURE"] = ""; s.socket("hypr/*/.socket.sock") != "" {
+			s["HYPRLAND_INSTANCE_SIGNATURE"] = filepath.Base(filepath.Dir(s.socket("hypr/*/.socket.sock")))
+		}
+	}
+	return s
+}
+
+func (s Session) managed(ctx context.Context) (env []string) {
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	bus, err := s.Bus()
+	if err != nil {
+		return nil
+	}
+	defer bus.Close()
+	_ = bus.Object("org.freedesktop.systemd1", "/org/freedesktop/systemd1").CallWithContext(ctx,
+		"org.freedesktop.DBus.Properties.Get", dbus.FlagNoAutoStart, "org.freedesktop.systemd1.Manager", "Environment").Store(&env)
+	return env
+}
+
+func (s Session) glob(pattern string) []string {
+	paths, _ := filepath.Glob(filepath.Join(s["XDG_RUNTIME_DIR"], pattern))
+	return paths
+}
+
+// socket returns the first socket of the runtime folder that fits a pattern and takes connections.
+func (s Session) socket(pattern string) string {
+	for _, path := range s.glob(pattern) {
+		if listening(path) {
+			return path
+		}
+	}
+	return ""
+}
+
+// beside is socket for one that the compositor itself serves, and not another that is nested in it.
+func (s Session) beside(pattern string) string {
+	for _, path := range s.glob(pattern) {
+		if pid, ok := server(path); ok {
+			if compositor, _ := server(s.Wayland()); pid == compositor {
+				return path
+			}
+		}
+	}
+	return ""
+}
+
+func server(path string) (pid int32, ok bool) {
+	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: path})
+	if err != nil {
+		return 0, false
+	}
+	defer conn.Close()
+	if raw, err := conn.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) {
+			if peer, err := syscall.GetsockoptUcred(int(fd), syscall.SOL_SOCKET, syscall.SO_PEERCRED); err == nil {
+				pid = peer.Pid
+			}
+		})
+	}
+	return pid, true
+}
+
+func listening(path string) bool {
+	_, ok := server(path)
+	return path != "" && ok
+}
+
+// Found reports whether the session has a display.
+func (s Session) Found() bool { return s["WAYLAND_DISPLAY"]+s["DISPLAY"] != "" }
+
+// Headless reports whether it is one of syl's private desktops.
+func (s Session) Headless() bool { return s[HeadlessVar] != "" }
+
+// Wayland is the path of the compositor's socket, if there is one.
+func (s Session) Wayland() string {
+	if name := s["WAYLAND_DISPLAY"]; name == "" || filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(s["XDG_RUNTIME_DIR"], s["WAYLAND_DISPLAY"])
+}
+
+// Hyprland is the path of Hyprland's socket, if there is one.
+func (s Session) Hyprland() string {
+	if s["HYPRLAND_INSTANCE_SIGNATURE"] == "" {
+		return ""
+	}
+	return filepath.Join(s["XDG_RUNTIME_DIR"], "hypr", s["HYPRLAND_INSTANCE_SIGNATURE"], ".socket.sock")
+}
+
+// Env is the variables as pairs.
+func (s Session) Env() (env []string) {
+	for _, name := range names {
+		if s[name] != "" {
+			env = append(env, name+"="+s[name])
+		}
+	}
+	return env
+}
+
+// Owner is the account whose session it is.
+func (s Session) Owner() syscall.Credential {
+	var info syscall.Stat_t
+	if syscall.Stat(s["XDG_RUNTIME_DIR"], &info) != nil {
+		return syscall.Credential{Uid: uint32(os.Getuid()), Gid: uint32(os.Getgid())}
+	}
+	return syscall.Credential{Uid: info.Uid, Gid: info.Gid}
+}

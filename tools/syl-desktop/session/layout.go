@@ -1,0 +1,89 @@
+package session
+
+import (
+	"slices"
+
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/atspi"
+	"github.com/syl-tools/syl/tools/internal/keys"
+	"github.com/syl-tools/syl/tools/syl-desktop/apps"
+	"github.com/syl-tools/syl/tools/syl-desktop/backend"
+)
+
+// readLayout is for an action that presses keys. It leaves the layout nil if the keyboard brings its own.
+func (a *action) readLayout() error {
+	typist, limited := a.seat.Keyboard.(*backend.Typist)
+	if !limited || a.layout != nil {
+		return nil
+	}
+	layout, err := typist.Prepare(a.c)
+	a.layout = &layout
+	return err
+}
+
+func (a *action) lacking(what string) *wire.Error {
+	if a.layout.CapsLock {
+		return wire.Errorf(wire.CodeUnavailable, "Caps Lock is on, so no key surely gives %s", what)
+	}
+	return wire.Errorf(wire.CodeUnavailable, "the keyboard layout has no key for %s", what)
+}
+
+// pressable refuses chords of which one cannot be pressed on the desktop's layout.
+func (a *action) pressable(chords ...keys.Chord) error {
+	if err := a.readLayout(); err != nil || a.layout == nil {
+		return err
+	}
+	for _, chord := range slices.DeleteFunc(slices.Clone(chords), func(c keys.Chord) bool { return len(c) == 0 }) {
+		if _, ok := a.layout.Chord(chord); !ok {
+			return a.lacking(string(chord[len(chord)-1].Char)).WithHint("nothing was sent; type can give any character to a text field")
+		}
+	}
+	return nil
+}
+
+// preparePaste returns the clipboard as it must be put back.
+func (a *action) preparePaste() (map[string][]byte, error) {
+	chord, _ := keys.Parse("ctrl+v")
+	if err := a.pressable(chord); err != nil {
+		return nil, err
+	}
+	return a.saveClipboard(a.c)
+}
+
+// takesPaste refuses to paste a character that the layout lacks where that may do nothing, or something else.
+// A password stays off the clipboard, which other programs keep.
+func (a *action) takesPaste(focus *widget, lacks *wire.Error) error {
+	switch {
+	case focus != nil && focus.Secret():
+		return lacks.WithHint("nothing was typed, and a password is not put on the clipboard")
+	case apps.Pastes(a.window.App), focus != nil && focus.States.Has(atspi.Editable):
+		return nil
+	}
+	return lacks.WithHint("nothing was typed; if this window pastes with Ctrl+V, use paste")
+}
+
+// typeOrPaste pastes each line and field that the layout cannot type. Enter and Tab stay keys.
+func (a *action) typeOrPaste(text []rune) (err error) {
+	if a.multiline {
+		return a.paste(string(text))
+	}
+	for sent := 0; sent < len(text) && err == nil; {
+		rest, check := text[sent:], a.keepsFocus
+		n := slices.IndexFunc(rest, func(r rune) bool { return r == '\n' || r == '\t' })
+		switch {
+		case n < 0:
+			n = len(rest)
+		case n == 0:
+			n, check = 1, a.pace
+		}
+		if a.layout.Missing(rest[:n]) < 0 {
+			err = a.typeText(rest[:n])
+		} else {
+			err = a.paste(string(rest[:n]))
+		}
+		if sent += n; err == nil && sent < len(text) {
+			err = check(sent, len(text), "characters")
+		}
+	}
+	return err
+}

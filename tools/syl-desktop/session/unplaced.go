@@ -1,0 +1,77 @@
+package session
+
+import (
+	"context"
+	"image"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/atspi"
+	"github.com/syl-tools/syl/tools/syl-desktop/backend"
+)
+
+// restOfScreen is the id of the window that stands for all those without a widget tree.
+const restOfScreen = 1
+
+var errUnplaced = wire.Errorf(wire.CodeUnavailable, "this desktop does not tell where its windows are, nor let them be arranged").
+	WithHint("work with the pointer and the keys; on GNOME, run syl-desktop install-extension and log in again")
+
+// treeWindows is the windows of a desktop that lists none: those that apps tell of on the accessibility bus.
+// That proves where the focus is, though not where anything is on the screen.
+type treeWindows struct {
+	desktop *Desktop
+
+	mu     sync.Mutex
+	ids    map[atspi.ID]int
+	last   int
+	screen image.Rectangle
+}
+
+func (t *treeWindows) cover(screen image.Rectangle) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.screen = screen
+}
+
+func (t *treeWindows) List(ctx context.Context) ([]backend.Window, error) {
+	patient, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	tops, _ := t.desktop.bus.Tops(patient) // without them there still is the screen
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	rest := backend.Window{ID: restOfScreen, Title: "the screen", Area: t.screen, Frame: t.screen, Visible: true, Unplaced: true}
+	all := windows{}
+	for _, top := range tops {
+		if t.ids[top.ID] == 0 {
+			t.last++
+			t.ids[top.ID] = restOfScreen + t.last
+		}
+		w := rest
+		w.ID, w.PID, w.App, w.Title, w.Focused = t.ids[top.ID], top.PID, top.App, top.Title, top.Active && all.focused().ID == 0
+		all = append(all, w)
+	}
+	rest.Focused = all.focused().ID == 0
+	all = append(all, rest)
+	slices.SortFunc(all, func(a, b backend.Window) int {
+		if a.Focused != b.Focused {
+			return map[bool]int{true: -1, false: 1}[a.Focused]
+		}
+		return b.ID - a.ID
+	})
+	return all, context.Cause(ctx)
+}
+
+func (*treeWindows) Activate(context.Context, int) error                       { return errUnplaced }
+func (*treeWindows) Move(context.Context, backend.Window, image.Point) error   { return errUnplaced }
+func (*treeWindows) Resize(context.Context, backend.Window, image.Point) error { return errUnplaced }
+func (*treeWindows) Close(context.Context, int) error                          { return errUnplaced }
+
+// placed refuses a desktop whose windows have no places.
+func (d *Desktop) placed() error {
+	if _, unplaced := d.seat.Windows.(*treeWindows); unplaced {
+		return errUnplaced
+	}
+	return nil
+}
