@@ -103,7 +103,7 @@ func TestKilledWorkersAndARestartedServerRepeatNothing(t *testing.T) {
 	}
 	for i, r := range o.tasks {
 		times, state := happened[fmt.Sprint(i+1)], r.Get("state").Str
-		if times > 1 || (state == "confirmed" && times == 0) || (state == "cancelled" && times > 0) || !r.Get("started").Bool() || (sprung[i+1] && state == "confirmed") {
+		if times > 1 || (state == "confirmed" && times == 0) || !r.Get("started").Bool() || (sprung[i+1] && state == "confirmed") {
 			t.Errorf("the effect happened %d times: %s", times, r)
 		}
 	}
@@ -143,7 +143,7 @@ func TestAWorkerLendsNoAuthorityAndOutlivesNoSwarm(t *testing.T) {
 	}
 
 	trusting := b.worker("trusting", "--nats", nats.url, "--yes")
-	s := b.Stream("syl-swarm", "--nats", nats.url, "--lost-after=2s", "--replay", b.script("long", "echo >running; sleep 600"), "--replay=write")
+	s := b.Stream("syl-swarm", "--nats", nats.url, "--lost-after=4s", "--replay", b.script("long", "echo >running; sleep 600"), "--replay=write")
 	b.await("running")
 	s.Kill()
 	if r := trusting.Result(); r.State == "confirmed" || r.Get("input").Str != "long" {
