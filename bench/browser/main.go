@@ -147,11 +147,11 @@ func click(b *measure.Bench, syl, agent, playwright, devtools *running) error {
 	if err != nil {
 		return err
 	}
-	agents := []measure.Samples{samples[1], samples[4]}
-	faster := agents[medians([]string{"agent-browser's click and snapshot by MCP", "and by its command line"}, agents)]
 	medians([]string{"DevTools MCP's click"}, samples[2:3])
-	b.Ratio("click with until and its diff, against agent-browser's click and snapshot", 0.4, samples[0], faster)
-	b.Ratio("click with default settling, against the same", 1, samples[3], faster)
+	b.Ratio("click with until and its diff, against agent-browser's click and snapshot by MCP", 0.4, samples[0], samples[1])
+	b.Ratio("click with default settling, against the same by MCP", 1, samples[3], samples[1])
+	b.Ratio("click with until and its diff, against agent-browser's click and snapshot by its command line", 0.4, samples[0], samples[4])
+	b.Ratio("click with default settling, against the same by its command line", 1, samples[3], samples[4])
 	b.Ratio("click with default settling, against Playwright MCP's click", 0.15, samples[3], samples[5])
 	return nil
 }
@@ -181,7 +181,15 @@ func largeSnapshot(b *measure.Bench, peers []*running, url string) error {
 		if _, err := peer.visit(url); err != nil {
 			return err
 		}
+		// The DevTools MCP gives up after ten seconds, and is then no candidate for the fastest.
+		if err := whole(peer.call(peer.snapshot, "{}")); err != nil {
+			fmt.Printf("      %s is left out: %.120v\n", peer.name, err)
+			continue
+		}
 		names, contenders = append(names, peer.name), append(contenders, func() error { return whole(peer.call(peer.snapshot, "{}")) })
+	}
+	if len(names) == 0 {
+		return errors.New("no peer gave a whole snapshot")
 	}
 	samples, err := measure.Alternate(snapshotRounds, contenders...)
 	if err != nil {

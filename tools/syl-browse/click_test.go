@@ -140,6 +140,20 @@ func TestEffectSaysWhatAClickDid(t *testing.T) {
 			u.has(r.Text, `+ status "`+c[1]+`"`)
 		}
 	})
+	for name, later := range map[string]string{
+		"a timer": `setTimeout(done, 25)`, "frames": `requestAnimationFrame(() => requestAnimationFrame(() => requestAnimationFrame(done)))`,
+		"an animation": `p.animate({opacity: [0, 1]}, 25).onfinish = done`, "a request": `fetch('/slow').then(done)`,
+		"a chain of messages": `let n = 200; onmessage = () => n-- ? postMessage(0) : done(); postMessage(0)`,
+	} {
+		u.on("what is put off by "+name+" is not taken for rest", `<button onclick="p.textContent = 'Busy'; `+later+`">Go</button><p id=p role=status></p>
+			<script>done = () => p.textContent = 'Done'</script>`, func(u *user) {
+			// Only a page that was slower than the settle time may be shown unfinished.
+			if r := u.click("Go"); r.Get("ms").Float() < 50 {
+				u.has(r.Text, `"Done"`)
+			}
+			u.must("wait", "for", "Done")
+		})
+	}
 	u.on("until", page, func(u *user) {
 		u.equal(u.click("Later", "until", "late ").Text, `+ status "Late"`)
 	})

@@ -41,6 +41,8 @@ type action struct {
 	verify func() error
 	// afresh asks for the whole page rather than a diff, and focusMatters makes a move of the focus an effect.
 	afresh, focusMatters bool
+	// endsAtRest lets the action return before the settle time, if the page has nothing left to do.
+	endsAtRest bool
 	// pixels is a picture from before the input, where the outline could not show what it does.
 	pixels []byte
 	// certain is an effect that is known without looking for one.

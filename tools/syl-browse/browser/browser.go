@@ -51,16 +51,17 @@ type Browser struct {
 	refs      []named
 	lastRef   int
 
-	// active is when a page last changed, and mutated when its DOM did.
-	active, mutated time.Time
-	landed          string
-	chooser         *fileChooser
-	dragged         *input.DragData
-	traffic         traffic
-	console         []Message
-	downloads       []*download
-	bounds          bounds
-	device          emulated
+	// active is when a page last changed, mutated when its DOM did, and stirred when the browser last
+	// told of anything but script, such as a request or a socket's message.
+	active, mutated, stirred time.Time
+	landed                   string
+	chooser                  *fileChooser
+	dragged                  *input.DragData
+	traffic                  traffic
+	console                  []Message
+	downloads                []*download
+	bounds                   bounds
+	device                   emulated
 	// scratch is the session of a tab whose requests are all answered with an empty page.
 	scratch target.SessionID
 }

@@ -1,8 +1,10 @@
 package browser
 
 import (
+	"cmp"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/chromedp/cdproto/input"
 
@@ -98,22 +100,28 @@ func (a *action) click(e element, patience wire.Duration) error {
 // ClickRequest clicks.
 type ClickRequest struct {
 	Spot
-	Button    string        `json:"button" default:"left" enum:"left,right,middle" syl:"rare" help:"Mouse button"`
-	Count     int           `json:"count" default:"1" min:"1" max:"3" syl:"rare" help:"2 for a double click"`
-	Modifiers []string      `json:"modifiers" enum:"Alt,Control,Meta,Shift" syl:"rare,commas" help:"Keys to hold"`
-	Patience  wire.Duration `json:"patience" default:"2s" syl:"rare" help:"How long to wait for the element to be visible, enabled, still and uncovered"`
-	tool.Settling
+	Button    string         `json:"button" default:"left" enum:"left,right,middle" syl:"rare" help:"Mouse button"`
+	Count     int            `json:"count" default:"1" min:"1" max:"3" syl:"rare" help:"2 for a double click"`
+	Modifiers []string       `json:"modifiers" enum:"Alt,Control,Meta,Shift" syl:"rare,commas" help:"Keys to hold"`
+	Patience  wire.Duration  `json:"patience" default:"2s" syl:"rare" help:"How long to wait for the element to be visible, enabled, still and uncovered"`
+	Until     string         `json:"until,omitempty" help:"Return as soon as this text newly shows"`
+	Settle    *wire.Duration `json:"settle" syl:"rare" help:"Without until, return after this much quiet; by default 50ms, or once the page has changed and put nothing off"`
 }
+
+const usualQuiet = wire.Duration(50 * time.Millisecond)
 
 // Click clicks an element or a pixel.
 func (b *Browser) Click(c *tool.Call, r *ClickRequest) (*Shown, error) {
 	if r.Button == "middle" && b.guardsVault(c) {
 		return nil, errPaste
 	}
-	return b.act(c, afterwards(r.Settling), func(a *action) error {
+	return b.act(c, afterwards{r.Until, *cmp.Or(r.Settle, new(usualQuiet))}, func(a *action) error {
 		at, e, err := a.place(r.Spot, r.Patience, true)
 		if err != nil {
 			return err
+		}
+		if a.endsAtRest = r.Settle == nil && r.Until == "" && e.doc != nil && a.before.frames == 0; a.endsAtRest {
+			e.doc.send("mark") // the guard's answer comes after it, and before the input
 		}
 		m := mouse{button: input.MouseButton(r.Button)}
 		for _, name := range r.Modifiers {

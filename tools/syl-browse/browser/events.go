@@ -46,6 +46,8 @@ type tab struct {
 	crashed bool
 	// posted says that the page is the answer to a form, which loading it again would send again.
 	posted bool
+	// hasWorkers says that the page has started a worker, whose work cannot be seen.
+	hasWorkers bool
 	// frameLoads has the latest load of each frame inside the page.
 	frameLoads map[cdp.FrameID]load
 	dialog     *page.EventJavascriptDialogOpening
@@ -64,7 +66,11 @@ func (b *Browser) handle(e devtools.Event) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	t := b.bySession[e.Session.ID]
-	switch domain, _, _ := strings.Cut(e.Method, "."); {
+	domain, _, _ := strings.Cut(e.Method, ".")
+	if domain != "Runtime" {
+		b.stirred = time.Now()
+	}
+	switch {
 	case domain == "Target":
 		b.onTarget(t, e)
 	case domain == "Fetch":
@@ -101,6 +107,8 @@ func (b *Browser) onTarget(parent *tab, e devtools.Event) {
 		b.instrument(s)
 	case info.Type == "page" && info.Subtype == "":
 		b.addTab(s, info)
+	case parent != nil:
+		parent.hasWorkers = true
 	}
 	devtools.Send(s, runtime.RunIfWaitingForDebugger, cdp.Empty{})
 }
@@ -222,7 +230,7 @@ func (b *Browser) onNavigation(t *tab, e devtools.Event) {
 }
 
 func (b *Browser) commit(t *tab, frame *cdp.Frame) {
-	t.url, t.crashed, t.status, t.unreachable = frame.URL+frame.URLFragment, false, 0, ""
+	t.url, t.crashed, t.hasWorkers, t.status, t.unreachable = frame.URL+frame.URLFragment, false, false, 0, ""
 	t.moves++
 	clear(t.frameLoads)
 	b.traffic.abandon(t, frame.LoaderID)

@@ -2,6 +2,7 @@ package browser
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"time"
@@ -30,6 +31,9 @@ func (a *action) settle() (*view, error) {
 		a.certain = cmp.Or(a.certain, wire.EffectUnknown) // who will not wait cannot be told that nothing happened
 	}
 	sent := time.Now()
+	if v := a.viewAtRest(); v != nil {
+		return v, nil
+	}
 	for quietSince := sent; ; {
 		if err := a.awaitQuiet(sent, quietSince); err != nil {
 			return nil, err
@@ -59,6 +63,29 @@ func (a *action) settle() (*view, error) {
 		}
 		quietSince = time.Time{}
 	}
+}
+
+// viewAtRest returns the page if it has changed and there is nothing to wait for: no timer, animation,
+// message or request. Otherwise it returns nil, within the settle time.
+func (a *action) viewAtRest() *view {
+	still := func() (is bool) {
+		a.locked(func() { is = !a.stirred.After(a.began) && !a.tab.hasWorkers })
+		return is
+	}
+	if !a.endsAtRest || !still() {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(a.ctx, time.Duration(a.settling.Settle))
+	defer cancel()
+	var rests bool
+	if a.before.doc.send("atRest").into(ctx, &rests) != nil || !rests || !still() {
+		return nil
+	}
+	v, err := a.observe(a.ctx, a.call, "")
+	if err != nil || !still() || v.frames > 0 || outline.Same(a.before.lines, v.lines) {
+		return nil
+	}
+	return v
 }
 
 // hasOutcome reports whether there is no need to wait in doubt for a late effect.

@@ -3,7 +3,7 @@ import { isPassword } from "./dom.js";
 
 /** A page that nobody has looked at for armedFor is left in peace. Both are in milliseconds. */
 const armedFor = 3000, leastGap = 4;
-let armedUntil = 0, toldAt = -Infinity, due = false;
+let armedUntil = 0, toldAt = -Infinity, due = false, ownCallbacks = 0, markedCallbacks = 0;
 /** @type {WeakSet<Node>} */
 const watched = new WeakSet();
 
@@ -19,6 +19,7 @@ function changed() {
     return;
   }
   due = true;
+  ownCallbacks++;
   setTimeout(() => {
     due = false;
     changed();
@@ -47,4 +48,28 @@ export function watch(root) {
 export function arm() {
   watch(document);
   armedUntil = performance.now() + armedFor;
+}
+
+/** Goes up with each timer, frame or idle callback that the page asks for: all worlds draw their ids from the same counters. */
+function callbacks() {
+  const nothing = () => {}, timer = setTimeout(nothing), frame = requestAnimationFrame(nothing), idle = requestIdleCallback(nothing);
+  clearTimeout(timer);
+  cancelAnimationFrame(frame);
+  cancelIdleCallback(idle);
+  return timer + frame + idle - (ownCallbacks += 3);
+}
+
+/** Notes what the page has put off so far, before an input. */
+export function mark() {
+  markedCallbacks = callbacks();
+}
+
+/** Whether the page, once it has drawn a frame and run its queued tasks, has put off nothing since the mark. */
+export async function atRest() {
+  const putOff = () => callbacks() !== markedCallbacks || document.getAnimations().some(({ playState }) => playState === "running");
+  if (putOff()) return false;
+  ownCallbacks++;
+  const [stores] = await Promise.all([indexedDB.databases(), new Promise(requestAnimationFrame)]);
+  await Reflect.get(globalThis, "scheduler").postTask(() => {}, { priority: "background" });
+  return stores.length === 0 && !putOff();
 }
