@@ -68,6 +68,9 @@ func (c *Control) Send(ctx context.Context, in Input) error {
 	if c.handBack == nil {
 		return wire.Errorf(wire.CodeDenied, "the session has been handed back")
 	}
+	if c.surface == "desktop" && c.name == "real" { // a key would come back to the page, and be sent again
+		return wire.Errorf(wire.CodeDenied, "this is your own desktop: work on it directly, and then hand back")
+	}
 	op, requests := c.translate(in)
 	if op == nil {
 		return wire.Errorf(wire.CodeUnavailable, "a %s session takes no %.20s input", c.surface, in.Kind)
