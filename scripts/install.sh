@@ -9,7 +9,9 @@ root=$2$prefix
 
 install -D -m 755 -t "$root/bin" "$1"/syl-*
 CGO_ENABLED=0 go run -trimpath ./tools/internal/reference share "${4:-$1}" "$root/share"
+CGO_ENABLED=0 go run -trimpath ./tools/syl-desktop/gnome/pack "$root/share/syl"
 install -D -m 644 -t "$root/share/doc/syl" README.md
+install -D -m 644 tools/syl-panel/web/xterm/LICENSE "$root/share/doc/syl/LICENSE.xterm.js"
 install -D -m 644 -t "$root/share/doc/syl/docs" docs/*.*
 install -D -m 644 -t "$root/share/syl/skills/syl" docs/skills/syl/SKILL.md
 install -D -m 644 -t "$root/share/syl/machine" scripts/machine/*

@@ -89,7 +89,7 @@ func run(name, profile string) error {
 // gates come from the SYL_MCP_ variables alone: a gate that is open in the shell which happened to start
 // the client was not opened for its model.
 func gates() (env []string) {
-	for _, gate := range []string{"REAL", "VM", "GUEST_EXEC"} {
+	for _, gate := range []string{"REAL", "VM", "GUEST_EXEC", "NO_INPUT_MONITOR"} {
 		if os.Getenv("SYL_MCP_ALLOW_"+gate) == "1" {
 			env = append(env, "SYL_ALLOW_"+gate+"=1")
 		}
