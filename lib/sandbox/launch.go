@@ -43,21 +43,6 @@ func (b *Box) Launch(argv, env []string, dir string, more ...string) (*Launch, e
 	return l, nil
 }
 
-// Window returns a command line that runs a Wayland client in the sandbox. Of the desktop that its
-// environment names, it reaches the display and nothing else.
-func (b *Box) Window(argv []string) ([]string, error) {
-	l, err := b.Launch(argv, nil, b.workspace)
-	if err != nil {
-		return nil, err
-	}
-	const script = `display=$XDG_RUNTIME_DIR/$WAYLAND_DISPLAY; exec "$0" --ro-bind "$display" /run/display/wayland "$@"`
-	const fonts = "/var/cache/fontconfig"
-	return slices.Concat([]string{"/bin/sh", "-c", script, l.Bwrap}, b.options(), []string{
-		"--ro-bind-try", fonts, fonts, "--chdir", b.workspace, "--setenv", "HOME", b.home,
-		"--setenv", "XDG_RUNTIME_DIR", "/run/display", "--setenv", "WAYLAND_DISPLAY", "wayland", "--",
-	}, argv), nil
-}
-
 // Setenv sets a variable for the command.
 func (l *Launch) Setenv(name, value string) { l.Options = append(l.Options, "--setenv", name, value) }
 

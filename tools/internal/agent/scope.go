@@ -54,7 +54,7 @@ func (s scope) open(ctx context.Context, o client.Options) (*toolbox, error) {
 	case s.Target == "real" && (o.Yes || os.Getenv("SYL_ALLOW_REAL") != "1"):
 		return nil, wire.Errorf(wire.CodeDenied, "the real desktop needs SYL_ALLOW_REAL=1, and refuses --yes")
 	}
-	for _, gate := range []string{"SYL_ALLOW_REAL", "SYL_ALLOW_VM", "SYL_ALLOW_GUEST_EXEC"} {
+	for _, gate := range []string{"SYL_ALLOW_REAL", "SYL_ALLOW_VM", "SYL_ALLOW_GUEST_EXEC", "SYL_ALLOW_NO_INPUT_MONITOR"} {
 		o.Env = append(o.Env, gate+"="+os.Getenv(gate))
 	}
 	if s.Host != "" {

@@ -74,21 +74,6 @@ func (s *Sandboxing) Launch(c *tool.Call, argv []string, cwd string, base, added
 	return box.Launch(slices.Concat(starter, []string{path}, argv), env, cwd, starter[0])
 }
 
-// PlaceTerminal is Place for a terminal emulator on a private desktop, and returns the command line to
-// start. The emulator itself goes in the sandbox, as it can start more shells.
-func PlaceTerminal(c *tool.Call, argv []string) ([]string, tool.Risk, error) {
-	var s Sandboxing
-	risk, err := s.Place(c, Risk(Line(nil, argv)))
-	if err != nil || !s.Sandbox {
-		return argv, risk, err
-	}
-	box, err := sandbox.New(s.Workspace, false)
-	if err == nil {
-		argv, err = box.Window(argv)
-	}
-	return argv, risk, err
-}
-
 func onPath(name string, env []string) bool {
 	_, err := Locate(name, "/", env)
 	return err == nil && filepath.Base(name) == name
