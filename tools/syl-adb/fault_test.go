@@ -32,6 +32,14 @@ func (c *cutter) cut(service string, stage adbtest.Stage) bool {
 	return c.left == 0
 }
 
+// fillIn puts the phone's folder for DIR, and a fresh tree's obs for OBS.
+func (r *rig) fillIn(s *tooltest.Stream, request string) string {
+	if strings.Contains(request, "OBS") {
+		request = strings.Replace(request, "OBS", s.Must(`{"op":"tree"}`).Obs, 1)
+	}
+	return strings.Replace(request, "DIR", r.phone.Dir, 1)
+}
+
 // TestACutAtEachStep runs each op again and again, and breaks the connection one stage later each time.
 func TestACutAtEachStep(t *testing.T) {
 	for name, op := range map[string]struct {
@@ -80,12 +88,9 @@ func TestACutAtEachStep(t *testing.T) {
 				if err := os.WriteFile(r.phone.Dir+"/file", []byte(old), 0o600); err != nil {
 					t.Fatal(err)
 				}
-				obs, c := "", &cutter{left: step}
-				if strings.Contains(op.request, "OBS") {
-					obs = s.Must(`{"op":"tree"}`).Obs
-				}
+				request, c := r.fillIn(s, op.request), &cutter{left: step}
 				r.phone.Set(func(a *adbtest.Android) { a.Cut = c.cut })
-				s.Send(strings.NewReplacer("DIR", r.phone.Dir, "OBS", obs).Replace(op.request))
+				s.Send(request)
 				reply := s.Result()
 				r.phone.Set(func(a *adbtest.Android) { a.Cut = nil })
 

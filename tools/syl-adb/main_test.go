@@ -12,7 +12,9 @@ import (
 	"github.com/syl-tools/syl/tools/internal/adbtest"
 )
 
-func TestMain(m *testing.M) { tooltest.Main(m, "syl-adb", "syl-ground", "syl-lease", "syl-ledger") }
+func TestMain(m *testing.M) {
+	tooltest.Main(m, "syl-adb", "syl-ground", "syl-lease", "syl-ledger", "syl-agent", "syl-model")
+}
 
 // rig is a box with an adb server of its own.
 type rig struct {

@@ -59,7 +59,7 @@ func (s *sightings) lines() (text string) {
 			more += seen.Count
 			continue
 		}
-		if text += "\n    " + seen.What.String(); seen.Count > 1 {
+		if text += "\n    " + seen.String(); seen.Count > 1 {
 			text += fmt.Sprintf("  ×%d", seen.Count)
 		}
 		if seen.ByTime {

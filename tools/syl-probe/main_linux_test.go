@@ -40,7 +40,7 @@ func (p place) sh(script string) string {
 // lines returns a probe's events, and its result.
 func (p place) lines(out string) (events []facts.Event, result gjson.Result) {
 	p.t.Helper()
-	for line := range strings.Lines(out) {
+	for line := range strings.Lines(strings.ReplaceAll(out, "\n\n", "\n")) {
 		var e facts.Event
 		if err := json.Unmarshal([]byte(line), &e); err != nil {
 			p.t.Fatalf("%v: %s", err, line)
@@ -54,18 +54,23 @@ func (p place) lines(out string) (events []facts.Event, result gjson.Result) {
 }
 
 // everywhere is what must hold under every kernel.
-var everywhere = map[string]func(place){
-	"all of its own and none of a neighbour's": place.counts, "paths": place.paths, "drops": place.drops, "attach": place.attach, "ledger": place.ledger,
-}
+var everywhere = map[string]func(place){"all of its own and none of a neighbour's": place.counts, "paths": place.paths}
+
+// somewhere needs only one kernel, which is the guest's if it cannot be this one.
+var somewhere = map[string]func(place){"drops": place.drops, "attach": place.attach, "ledger": place.ledger}
+
+func privileged() bool { return os.Getuid() == 0 && kernel.Check() == nil }
 
 // TestOnThisKernel has, for a user who may not load eBPF, only the refusal to check. The guest's root does the rest.
 func TestOnThisKernel(t *testing.T) {
 	t.Parallel()
-	if os.Getuid() != 0 || kernel.Check() != nil {
+	if !privileged() {
 		refusal(t, tooltest.New(t))
 		return
 	}
-	for name, check := range everywhere {
+	all := maps.Clone(everywhere)
+	maps.Copy(all, somewhere)
+	for name, check := range all {
 		t.Run(name, func(t *testing.T) {
 			b := tooltest.New(t)
 			check(place{t, b.Dir, func(script string) (string, error) {
@@ -90,7 +95,9 @@ func TestInTheGuest(t *testing.T) {
 	place{t: t, run: g.Run}.sh(`mount -t cgroup2 none /sys/fs/cgroup; ip link set lo up; mount -t tmpfs none /tmp
 		echo 'worker:x:1000:1000::/tmp:/bin/sh' >/etc/passwd; echo 'worker:x:1000:' >/etc/group`)
 	all := maps.Clone(everywhere)
-	all["another user, and IPv6"] = place.user
+	if all["another user, and IPv6"] = place.user; !privileged() {
+		maps.Copy(all, somewhere)
+	}
 	for name, check := range all {
 		t.Run(name, func(t *testing.T) {
 			dir := strings.TrimSpace(place{t: t, run: g.Run}.sh("mktemp -d"))
@@ -133,9 +140,9 @@ func tally(events []facts.Event) map[string]int {
 func (p place) counts() {
 	said := strings.Fields(p.sh(`mkfifo begun ended
 		(read x <begun; load $PWD/theirs 100 100 2>neighbour; echo >ended) &
-		syl-probe run -- /bin/sh -c 'echo >begun; load $PWD/ours 10000 1000 2>own; read x <ended' >events
+		syl-probe run --quiet -- /bin/sh -c 'echo >begun; load $PWD/ours 10000 1000 2>own; read x <ended' >result
 		cat own neighbour; command -v load`))
-	events, result := p.lines(p.sh("cat events"))
+	events, result := p.lines(p.sh("cat result $SYL_STATE_DIR/kernel/*"))
 	want := map[string]int{"exec /bin/sh": 1, "exec " + said[4]: 1, "exec " + p.dir + "/ours": 10000, "connect tcp " + said[0] + " (private)": 1000}
 	if got := tally(events); !maps.Equal(got, want) || said[1] != "1000" || said[3] != "100" {
 		p.t.Errorf("the probe saw %v, and the listeners %q", got, said)
@@ -151,14 +158,14 @@ func (p place) counts() {
 func (p place) paths() {
 	deep, tooDeep := strings.Repeat(strings.Repeat("d", 99)+"/", 30), strings.Repeat("e/", 140)
 	events, result := p.lines(p.sh(fmt.Sprintf(`load tiny 0 0 2>/dev/null; mkdir -p 'a b' %[1]s %[2]s; cp tiny %[1]s; cp tiny %[2]s; ln -s ../tiny 'a b/línk'
-		echo "#!$PWD/tiny" >script; chmod +x script
+		echo "#!/bin/sh" >script; chmod +x script
 		syl-probe run -- /bin/sh -c './tiny; "a b//./línk"; $PWD/script; ./absent; echo {\"event\":\"exec\"}; (cd %[1]s; ./tiny); cd %[2]s; ./tiny; exit 3' 2>/dev/null || true`, deep, tooDeep)))
 	var got []string
 	for _, e := range events[1:] {
 		got = append(got, strings.ReplaceAll(fmt.Sprint(e.What, " ", e.Clipped), p.dir, "~"))
 	}
 	want := []string{
-		"exec ~/tiny false", "exec ~/a b/línk (~/tiny) false", "exec ~/script (~/tiny) false", "exec ~/" + deep + "tiny false",
+		"exec ~/tiny false", "exec ~/a b/línk (~/tiny) false", "exec ~/script (" + strings.TrimSpace(p.sh("readlink -f /bin/sh")) + ") false", "exec ~/" + deep + "tiny false",
 		"exec …" + strings.Repeat("/e", 128) + "/tiny (…" + strings.Repeat("/e", 127) + "/tiny) true",
 	}
 	if strings.Join(got, "\n") != strings.Join(want, "\n") || events[1].Parents[0] != events[0].PID || *events[1].UID != 0 {

@@ -85,7 +85,7 @@ func run(c *tool.Call, r *runRequest) (result *runResult, err error) {
 			result.Left = left
 		}
 	}()
-	w, err := r.start(c, group)
+	w, err := startWatch(c, group, r.Watching)
 	if err != nil {
 		return nil, err
 	}
@@ -143,7 +143,7 @@ func attach(c *tool.Call, r *attachRequest) (*watched, error) {
 		return nil, err
 	}
 	defer group.Close()
-	w, err := r.start(c, group)
+	w, err := startWatch(c, group, r.Watching)
 	if err != nil {
 		return nil, err
 	}

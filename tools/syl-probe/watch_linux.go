@@ -53,7 +53,7 @@ type watch struct {
 	err error
 }
 
-func (options Watching) start(c *tool.Call, group cgroup.Group) (w *watch, err error) {
+func startWatch(c *tool.Call, group cgroup.Group, options Watching) (w *watch, err error) {
 	w = &watch{Watching: options, watched: watched{Run: c.Run()}, c: c, group: group}
 	if w.probe, err = kernel.Attach(group.File, max(os.Getpagesize(), 1024<<bits.Len(uint(options.Buffer-1)))); err != nil {
 		return nil, err
@@ -66,21 +66,24 @@ func (options Watching) start(c *tool.Call, group cgroup.Group) (w *watch, err e
 	return w, nil
 }
 
-func (w *watch) note(kind, text string, fact facts.Fact) {
-	if w.store.Add(kind, fact); !w.Quiet {
-		w.c.Emit(kind, text, fact)
-	}
-}
-
 func (w *watch) drain() {
+	redacted := map[string]string{} // a build runs the same few programs over and over
+	redact := func(path string) string {
+		if _, known := redacted[path]; !known {
+			redacted[path] = tool.Redact(path)
+		}
+		return redacted[path]
+	}
 	w.err = cmp.Or(w.err, w.probe.Drain(func(kind string, fact facts.Fact) {
 		if kind == facts.Exec {
 			w.Execs++
 		} else {
 			w.Connects++
 		}
-		fact.Path, fact.Binary = tool.Redact(fact.Path), tool.Redact(fact.Binary)
-		w.note(kind, fmt.Sprintf("%s %7d %s", fact.Time.Local().Format(time.TimeOnly), fact.PID, fact.What), fact)
+		fact.Path, fact.Binary = redact(fact.Path), redact(fact.Binary)
+		if w.store.Add(kind, fact); !w.Quiet {
+			w.c.Emit(kind, fmt.Sprintf("%s %7d %s", fact.Time.Local().Format(time.TimeOnly), fact.PID, fact.What), fact)
+		}
 	}), w.store.Flush())
 }
 
@@ -98,7 +101,10 @@ func (w *watch) beat(last bool) {
 	if !last {
 		pulse.Next = w.Heartbeat
 	}
-	w.note(facts.Heartbeat, text, facts.Fact{Time: time.Now().UTC(), PID: os.Getpid(), Pulse: pulse})
+	fact := facts.Fact{Time: time.Now().UTC(), PID: os.Getpid(), Pulse: pulse}
+	if w.store.Add(facts.Heartbeat, fact); !w.Quiet {
+		w.c.Emit(facts.Heartbeat, text, fact)
+	}
 	w.err = cmp.Or(w.err, err, w.store.Flush())
 	w.export(pulse)
 }

@@ -14,7 +14,9 @@ import (
 	"github.com/syl-tools/syl/tools/internal/guesttest"
 )
 
-func TestMain(m *testing.M) { tooltest.Main(m, "syl-qmp", "syl-ground", "syl-lease", "syl-ledger") }
+func TestMain(m *testing.M) {
+	tooltest.Main(m, "syl-qmp", "syl-ground", "syl-lease", "syl-ledger", "syl-agent", "syl-model")
+}
 
 // rig is a box, and the guest that it drives.
 type rig struct {
@@ -71,7 +73,7 @@ func TestDirectly(t *testing.T) {
 	g := boot(t, guesttest.Start)
 	inOneGuest(t, g, slices.Concat(everywhere, []step{
 		{"guards", (*rig).guards}, {"keys", (*rig).keys}, {"pointer", (*rig).pointer}, {"pictures", (*rig).pictures},
-		{"deaf guest", (*rig).deafGuest}, {"failed revert", (*rig).failedRevert},
+		{"agent", (*rig).agent}, {"deaf guest", (*rig).deafGuest}, {"failed revert", (*rig).failedRevert},
 	})...)
 	t.Run("contract", func(t *testing.T) { contract(t, g) })
 	inOneGuest(t, g, step{"other devices", (*rig).otherDevices}, step{"killed in mid-action", (*rig).killedMidAction})

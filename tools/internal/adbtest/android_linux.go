@@ -14,7 +14,10 @@ import (
 )
 
 // The apps that draw a screen of their own.
-const LoginApp, HomeApp = "com.example.login", "com.android.launcher3"
+const (
+	LoginApp = "com.example.login"
+	HomeApp  = "com.android.launcher3"
+)
 
 // The physical ids of a foldable's two panels, and of a monitor.
 const innerPanel, outerPanel, monitorPanel = "4619827259835644672", "4619827551948147201", "4619827551948147299"

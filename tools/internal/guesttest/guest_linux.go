@@ -16,7 +16,7 @@ import (
 )
 
 // patience bounds every wait. It is long, as software emulation on a busy machine is slow.
-const patience = 5 * time.Minute
+const patience = 9 * time.Minute
 
 // OfflineSnapshot is on every guest's disk. It holds no memory, so QEMU fails to load it.
 const OfflineSnapshot = "offline"
@@ -152,8 +152,8 @@ func (g *Guest) Run(command string) (string, error) {
 		Out                   []byte `json:"out-data"`
 	}
 	err := g.ask(fmt.Sprintf(`{"execute":"guest-exec","arguments":{"path":"/bin/sh","arg":["-c",%s],"capture-output":true}}`, line), &job)
-	for err == nil && !job.Exited {
-		time.Sleep(10 * time.Millisecond)
+	for began := time.Now(); err == nil && !job.Exited; {
+		time.Sleep(10*time.Millisecond + time.Since(began)/20) // each question takes the guest's one processor from the command
 		err = g.ask(fmt.Sprintf(`{"execute":"guest-exec-status","arguments":{"pid":%d}}`, job.PID), &job)
 	}
 	if err == nil && job.Exitcode+job.Signal != 0 {

@@ -170,7 +170,7 @@ type ReadyRequest struct{ ConnectRequest }
 func (r *ReadyRequest) Assess(c *tool.Call) (risk tool.Risk, err error) {
 	waited := guest.Await(c, func() (bool, error) {
 		risk, err = r.ConnectRequest.Assess(c)
-		return !hasCode(err, wire.CodeNotFound), nil
+		return c.Err() == nil && !hasCode(err, wire.CodeNotFound), nil
 	})
 	if waited != nil {
 		return risk, fmt.Errorf("no device appeared: %w", waited)

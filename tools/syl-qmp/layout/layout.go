@@ -63,7 +63,7 @@ func Named(name string) (Layout, error) {
 	for _, r := range layouts[l.name] {
 		for level, chars := range []string{r.plain, r.shifted, r.alt} {
 			for i, char := range []rune(chars) {
-				l.chords[char] = append([]Chord{nil, {shift}, {altGr}}[level], r.first+i)
+				l.chords[char] = []Chord{{r.first + i}, {shift, r.first + i}, {altGr, r.first + i}}[level]
 			}
 		}
 	}
