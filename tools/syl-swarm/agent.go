@@ -22,10 +22,14 @@ import (
 	"github.com/syl-tools/syl/tools/syl-swarm/queue"
 )
 
-// windUp is how long an interrupted agent has to end, before it is killed.
-const windUp = time.Minute
+const (
+	// windUp is how long an interrupted agent has to end, before it is killed.
+	windUp = time.Minute
+	// crowdedPause is between two tries at a place among the machine's tasks.
+	crowdedPause = 500 * time.Millisecond
+)
 
-// command gives the task sessions and a run of its own. Gates, keys and --yes are this machine's.
+// command gives the task sessions and a run of its own. Gates, keys, --yes and --check-outside are this machine's.
 func (a *attempt) command(script string) *exec.Cmd {
 	args := []string{agent.MeteredFlag, "--json"}
 	for flag, value := range map[string]string{"--replay": script, "--target": a.Target, "--host": a.Host, "--check": a.Check} {
@@ -33,7 +37,7 @@ func (a *attempt) command(script string) *exec.Cmd {
 			args = append(args, flag+"="+value)
 		}
 	}
-	for flag, set := range map[string]bool{"--write": a.Write, "--yes": a.yes} {
+	for flag, set := range map[string]bool{"--write": a.Write, "--yes": a.yes, "--check-outside": a.checkOutside && a.Check != ""} {
 		if set {
 			args = append(args, flag)
 		}
@@ -63,10 +67,24 @@ func (a *attempt) runAgent(ctx context.Context, mayGoOn func(cost float64) bool)
 		}
 	}
 	result := supervise(ctx, a.command(script), a.Work.Task, mayGoOn)
+	for waited := false; crowdedOut(result); waited = true {
+		if !waited {
+			progress("%s waits: %s", runName(a.Task), result.Error.Message)
+		}
+		if pause(ctx, crowdedPause); ctx.Err() != nil {
+			return byStop.result(0)
+		}
+		result = supervise(ctx, a.command(script), a.Work.Task, mayGoOn)
+	}
 	if result.Error != nil && script != "" {
 		result.Error.Message = strings.ReplaceAll(result.Error.Message, script, a.Replay)
 	}
 	return fit(result)
+}
+
+// crowdedOut reports whether SYL_MAX_CONCURRENT_TASKS kept a task from beginning. One that began has an op.
+func crowdedOut(r wire.Result) bool {
+	return r.Op == "" && r.State == wire.Failed && r.Error != nil && r.Error.Code == wire.CodeBusy
 }
 
 // supervise runs a metered agent. It stays in this process's group, where it can ask on the terminal.

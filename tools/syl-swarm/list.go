@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -103,14 +104,21 @@ func (l *list) addFile(path string) (err error) {
 	}
 }
 
+// Lines that must not pass for a comment, such as "#12 fix the login", or for words.
+var numberSign, listStart = regexp.MustCompile(`^#[0-9]`), regexp.MustCompile(`^\[\s*($|["{])`)
+
 func (l *list) addLine(line []byte, dir string) error {
 	var w queue.Work
 	switch {
 	case !utf8.Valid(line) || bytes.ContainsRune(line, 0):
 		return errors.New("this is not UTF-8 text: save the file as UTF-8")
+	case bytes.ContainsRune(line, '\r'):
+		return errors.New("its lines end in CR alone: save the file with LF or CRLF")
+	case numberSign.Match(line):
+		return errors.New(`this may be a task or a comment: put a task in "quotes", or a space after the #`)
 	case line[0] == '#':
 		return nil
-	case line[0] == '[' && (len(line) == 1 || json.Valid(line)):
+	case listStart.Match(line) || (line[0] == '[' && json.Valid(line)):
 		return errors.New("write one task on each line, not a JSON list")
 	case line[0] == '{':
 		decoder := json.NewDecoder(bytes.NewReader(line))

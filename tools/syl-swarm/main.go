@@ -15,6 +15,7 @@ import (
 	"github.com/syl-tools/syl/lib/control"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/agent"
 	"github.com/syl-tools/syl/tools/syl-swarm/queue"
 )
 
@@ -99,14 +100,18 @@ func checkOperator(workers int, yes bool) error {
 }
 
 type workerFlags struct {
-	Workers int  `default:"1" placeholder:"N" help:"How many tasks to run at once"`
-	Yes     bool `help:"Approve whatever would be asked, for everyone who can reach the queue"`
+	Workers      int  `default:"1" placeholder:"N" help:"How many tasks to run at once"`
+	Yes          bool `help:"Approve whatever would be asked, for everyone who can reach the queue"`
+	CheckOutside bool `help:"With --yes, run their checks outside the sandbox"`
 	queue.Address
 }
 
 func (f *workerFlags) run(ctx context.Context, out printer) (wire.Result, error) {
 	if f.URL == "" || f.Workers == 0 {
 		return wire.Result{}, usage("a worker needs --nats, and --workers of at least 1")
+	}
+	if f.CheckOutside && !f.Yes {
+		return wire.Result{}, usage("--check-outside goes with --yes, without which a worker runs no check")
 	}
 	if err := checkOperator(f.Workers, f.Yes); err != nil {
 		return wire.Result{}, err
@@ -116,11 +121,12 @@ func (f *workerFlags) run(ctx context.Context, out printer) (wire.Result, error)
 		return wire.Result{}, err
 	}
 	defer q.Close()
-	w, err := newWorker(q, f.Yes)
+	w, err := newWorker(q, f.Yes, f.CheckOutside)
 	if err != nil {
 		return wire.Result{}, err
 	}
 	w.log = &out
+	agent.WarnWithoutSandbox(ctx)
 	progress("worker %s has joined the queue %s, for %d at once", w.name, f.Queue, f.Workers)
 	w.work(ctx, f.Workers)
 	return wire.Result{Op: "worker", State: wire.Confirmed}, q.Closed()

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -134,6 +135,7 @@ func TestBadInputStartsNothing(t *testing.T) {
 	for content, want := range map[string]string{
 		`{"task":"a","argv":["sh"]}`: `list:2: not one object`, `{"task":"a"} b`: "more follows", `{"task":"a","replay":"good"}`: "either",
 		`{"replay":"absent"}`: "no such file", `{"replay":"list"}`: "list:1: json: unknown field", `{"task":"a","target":"moon"}`: `"moon"`,
+		`["a",` + "\n" + `"b"]`: "JSON list", "a\rb\r": "CR alone", "#12 fix it": "or a comment",
 		`["a","b"]`: "JSON list", "a\x00b\x00": "UTF-8", `{"task":"a","write":true}`: "with host", strings.Repeat("x", 600<<10): "512 KiB",
 	} {
 		b.Write("list", `{"replay":"good"}`+"\n"+content)
@@ -172,6 +174,25 @@ func TestStopAccountsForEveryTask(t *testing.T) {
 			b.are(o, append([]string{replayed}, slices.Repeat([]string{want}, 3*window)...)...)
 			b.Want("failed/not_found", "syl-swarm", "stop")
 		})
+	}
+}
+
+func TestAChecksPlaceIsTheOperatorsChoice(t *testing.T) {
+	b := newBox(t)
+	b.Env = append(b.Env, "SYL_SANDBOX=", "SYL_WORKSPACE="+b.Dir+"/work")
+	b.Write("work/file", "")
+	task := []string{"--replay", b.script("read", "true"), "--check", "cat " + b.Write("outside", "x") + " >copy"}
+	b.are(b.swarm(1, task...), "failed/check")
+	b.are(b.swarm(0, append(task, "--check-outside")...), replayed)
+	for _, args := range [][]string{task, {"worker"}} {
+		if r := b.Want("failed/invalid", "syl-swarm", append(args, "--check-outside", "--nats=nats://[")...); !strings.Contains(r.Error.Message, "--check-outside") {
+			t.Error(r.Line)
+		}
+	}
+
+	b.Env = append(b.Env, "PATH="+filepath.Dir(b.Command("syl-swarm").Path))
+	if r := b.Run("syl-swarm", "--yes", "--replay=read"); !strings.Contains(r.Stderr, "each local command needs approval") {
+		t.Errorf("nothing says that there is no sandbox:\n%s", r.Stderr)
 	}
 }
 

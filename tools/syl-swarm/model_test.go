@@ -77,3 +77,31 @@ func TestATaskKeepsTheLimitsOfASingleRun(t *testing.T) {
 		t.Errorf("%q", b.effects())
 	}
 }
+
+func TestATaskWaitsForAPlaceOnItsMachine(t *testing.T) {
+	b := newBox(t)
+	b.model("")
+	b.Env = append(b.Env, "SYL_MAX_CONCURRENT_TASKS=1")
+	b.Stream("syl-lease", "run", "task:other", "--", "sh", "-c", "echo >held; until test -e free; do sleep 0.02; done")
+	b.await("held")
+	s := b.Stream("sh", "-c", "exec syl-swarm --yes --task=one --task=two 2>progress")
+	b.Eventually("both wait", func() bool { return strings.Count(b.Read("progress"), "running already") == 2 })
+	b.Write("free", "")
+	if b.are(b.finish(s, 0), verified, verified); !slices.Equal(b.effects(), []string{"one", "two"}) {
+		t.Errorf("%q", b.effects())
+	}
+}
+
+func TestAWorkerWithoutAModelLeavesWordsToOthers(t *testing.T) {
+	b := newBox(t)
+	nats := b.server("nats", "")
+	b.worker("bare", "--nats", nats.url, "--yes")
+	s := b.Stream("syl-swarm", "--nats", nats.url, "--task=one", "--replay", b.script("script", "echo $WORKER >>effects"))
+	b.await("effects")
+	b.Eventually("it says why", func() bool { return strings.Contains(b.Read("workers.log"), "left to other workers") })
+	b.model("")
+	b.worker("able", "--nats", nats.url, "--yes")
+	if b.are(b.finish(s, 0), verified, replayed); !slices.Equal(b.effects(), []string{"bare", "one"}) {
+		t.Errorf("%q", b.effects())
+	}
+}

@@ -14,6 +14,7 @@ import (
 	"github.com/syl-tools/syl/lib/control"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/agent"
 	"github.com/syl-tools/syl/tools/syl-swarm/queue"
 )
 
@@ -33,6 +34,8 @@ type runFlags struct {
 	Host   string `help:"As for syl-agent, for each task"`
 	Write  bool   `help:"As for syl-agent, for each task"`
 	Check  string `placeholder:"CMD" help:"As for syl-agent, for each task"`
+
+	CheckOutside bool `help:"Have this machine's workers run checks outside the sandbox, though they may run files that a model wrote"`
 
 	LostAfter time.Duration `default:"30s" placeholder:"30s" help:"Give up a worker that has been silent for this long"`
 	queue.Address
@@ -60,6 +63,8 @@ func (f *runFlags) check() (ceiling float64, err error) {
 		return 0, usage("--workers 0 goes with --nats")
 	case f.URL == "" && f.Creds+f.CA+f.Cert != "":
 		return 0, usage("credentials and certificates go with --nats")
+	case f.CheckOutside && f.workers() == 0:
+		return 0, usage("a task carries no authority: give --check-outside to each syl-swarm worker")
 	case f.LostAfter < time.Second:
 		return 0, usage("--lost-after is at least 1s")
 	}
@@ -146,11 +151,13 @@ func (f *runFlags) run(ctx context.Context, out printer) (none wire.Result, err 
 		progress("they wait for: syl-swarm worker --nats URL --queue %s", f.Queue)
 		return s.run(ctx), nil
 	}
-	w, err := newWorker(s.queue, f.Yes)
+	w, err := newWorker(s.queue, f.Yes, f.CheckOutside)
 	if err != nil {
 		return none, err
 	}
-	w.swarm = s.name
+	if w.swarm = s.name; f.Host == "" {
+		agent.WarnWithoutSandbox(ctx)
+	}
 	// The workers stay until each task has its result: a stop reaches them as it does any other.
 	working, dismiss := context.WithCancel(context.WithoutCancel(ctx))
 	var workers sync.WaitGroup

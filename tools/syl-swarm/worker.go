@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/syl-tools/syl/lib/chat"
 	"github.com/syl-tools/syl/lib/client"
 	"github.com/syl-tools/syl/lib/control"
 	"github.com/syl-tools/syl/lib/wire"
@@ -19,19 +20,20 @@ const retryPause = 200 * time.Millisecond
 
 // worker takes tasks from the queue, and has syl-agent run each.
 type worker struct {
-	queue       *queue.Queue
-	name, agent string
-	yes         bool
+	queue             *queue.Queue
+	name, agent       string
+	yes, checkOutside bool
+	model             modelCheck
 	// swarm is set for the workers of a swarm's own process, which take no other's tasks. Any other
 	// worker has a log, for its results.
 	swarm string
 	log   *printer
 }
 
-func newWorker(q *queue.Queue, yes bool) (*worker, error) {
+func newWorker(q *queue.Queue, yes, checkOutside bool) (*worker, error) {
 	host, _ := os.Hostname() // the pid alone still names it
 	agent, err := client.Beside("syl-agent")
-	return &worker{queue: q, name: fmt.Sprint(host, ":", os.Getpid()), agent: agent, yes: yes}, err
+	return &worker{queue: q, name: fmt.Sprint(host, ":", os.Getpid()), agent: agent, yes: yes, checkOutside: checkOutside}, err
 }
 
 // work runs some tasks at once. When ctx ends it interrupts them, and returns once they are reported.
@@ -51,6 +53,12 @@ func (w *worker) receive(ctx context.Context) {
 		if err == nil {
 			d, err = receiver.Next(ctx)
 		}
+		if d != nil && d.Work.Task != "" && w.swarm == "" {
+			if err = w.model.problem(ctx); err != nil {
+				d.Pass()
+				d = nil
+			}
+		}
 		switch {
 		case d != nil:
 			said = ""
@@ -63,6 +71,28 @@ func (w *worker) receive(ctx context.Context) {
 			pause(ctx, retryPause)
 		}
 	}
+}
+
+// modelCheck keeps a machine without a model from taking the queue's tasks, only to fail one after the other.
+type modelCheck struct {
+	mu    sync.Mutex
+	asked time.Time
+	err   error
+}
+
+func (m *modelCheck) problem(ctx context.Context) error {
+	const askAgain = 10 * time.Second
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.asked.IsZero() || (m.err != nil && time.Since(m.asked) > askAgain) {
+		var model chat.Model
+		defer model.Close()
+		if _, m.err = model.Setup(ctx); m.err != nil {
+			m.err = fmt.Errorf("tasks in words are left to other workers: %w", m.err)
+		}
+		m.asked = time.Now()
+	}
+	return m.err
 }
 
 func pause(ctx context.Context, d time.Duration) {

@@ -1,6 +1,9 @@
 package agent
 
-import "strings"
+import (
+	"context"
+	"strings"
+)
 
 // CheckScript says why a file could not be replayed, as far as that can be told without any tool.
 func CheckScript(path string) error {
@@ -15,3 +18,6 @@ func CheckTarget(target string) error {
 	}
 	return nil
 }
+
+// WarnWithoutSandbox says what each task would, for a caller that does not show its tasks' progress.
+func WarnWithoutSandbox(ctx context.Context) { new(toolbox).warnWithoutSandbox(ctx) }
