@@ -76,6 +76,11 @@ func TestClickWaitsForItsElementAndHitsNothingElse(t *testing.T) {
 		u.has(r.Error.Message, `is covered by dialog "Cookies" (`+u.ref("Cookies")+")")
 		u.recorded()
 	})
+	u.on("a refused click leaves no guard behind", save+cover, func(u *user) {
+		u.refused("failed/covered", "click", "ref", u.ref("Save"), "patience", "1ms")
+		u.must("click", "x", 300, "y", 300, "obs", u.must("snapshot").Obs, "settle", "0s")
+		u.recorded("cover")
+	})
 	u.on("behind a modal", save+`<dialog id=d aria-label=Terms>Read me</dialog>`, func(u *user) {
 		ref := u.ref("Save")
 		u.script(`d.showModal()`)

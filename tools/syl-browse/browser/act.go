@@ -43,6 +43,9 @@ type action struct {
 	afresh, focusMatters bool
 	// endsAtRest lets the action return before the settle time, if the page has nothing left to do.
 	endsAtRest bool
+	// armsEarly is the first event of a gesture whose guard is set while aiming, which saves a round trip.
+	armsEarly string
+	guard     *guard
 	// pixels is a picture from before the input, where the outline could not show what it does.
 	pixels []byte
 	// certain is an effect that is known without looking for one.

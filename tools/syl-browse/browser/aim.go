@@ -54,6 +54,9 @@ func (a *action) aim(e element, patience wire.Duration, needsEnabled bool) (poin
 func (a *action) tryAim(e element, needsEnabled bool) (at point, passing bool, err error) {
 	began, sent := time.Now(), e.doc.send("aim", e.id, needsEnabled)
 	if e.doc.parent == nil {
+		if a.armsEarly != "" {
+			a.arm(e, a.armsEarly)
+		}
 		if err = a.baseline(); err != nil {
 			return at, false, err
 		}
@@ -100,16 +103,42 @@ func (a *action) located(e element, sent reply) (at point, passing bool, err err
 
 var errAstray = &wire.Error{Code: "unconfirmed", Message: "the input was sent, but the element did not report it"}
 
+// guard is a setGuard that has been sent.
+type guard struct {
+	reply
+	doc   *document
+	token string
+}
+
+func (a *action) arm(e element, first string) {
+	if a.endsAtRest {
+		e.doc.send("mark")
+	}
+	token := rand.Text()
+	a.guard = &guard{e.doc.send("setGuard", e.id, first, token), e.doc, token}
+}
+
+// disarm drops a guard that no gesture has followed.
+func (a *action) disarm() {
+	if a.guard != nil {
+		a.guard.doc.send("dropGuard")
+		a.guard = nil
+	}
+}
+
 // guarded dispatches a gesture whose first event, of the type first, must reach e. Inside the page that
 // event is checked once more, and the whole gesture is swallowed if it would reach anything else.
 func (a *action) guarded(e element, first string, gesture func() []devtools.Ack) error {
-	token := rand.Text()
+	if a.guard == nil {
+		a.arm(e, first)
+	}
+	token := a.guard.token
 	var seen struct {
 		Landed  bool     `json:"landed"`
 		Problem *problem `json:"problem"`
 	}
 	var stale *problem
-	err := e.doc.send("setGuard", e.id, first, token).into(a.ctx, &stale)
+	err := a.guard.into(a.ctx, &stale)
 	if err == nil {
 		err = a.refusal(e, e.doc, stale)
 	}
@@ -117,9 +146,10 @@ func (a *action) guarded(e element, first string, gesture func() []devtools.Ack)
 		err = a.dispatch()
 	}
 	if err != nil {
-		e.doc.send("dropGuard")
+		a.disarm()
 		return err
 	}
+	a.guard = nil
 	err = devtools.All(a.ctx, gesture()...)
 	verdict := e.doc.send("dropGuard")
 	if err := delivered(err); err != nil {

@@ -116,12 +116,13 @@ func (b *Browser) Click(c *tool.Call, r *ClickRequest) (*Shown, error) {
 		return nil, errPaste
 	}
 	return b.act(c, afterwards{r.Until, *cmp.Or(r.Settle, new(usualQuiet))}, func(a *action) error {
+		if a.endsAtRest = r.Settle == nil && r.Until == "" && r.Ref != ""; a.headless() {
+			a.armsEarly = "pointerdown" // in a window it would swallow a person's clicks while the element is waited for
+		}
+		defer a.disarm()
 		at, e, err := a.place(r.Spot, r.Patience, true)
 		if err != nil {
 			return err
-		}
-		if a.endsAtRest = r.Settle == nil && r.Until == "" && e.doc != nil && a.before.frames == 0; a.endsAtRest {
-			e.doc.send("mark") // the guard's answer comes after it, and before the input
 		}
 		m := mouse{button: input.MouseButton(r.Button)}
 		for _, name := range r.Modifiers {

@@ -72,7 +72,7 @@ func (a *action) viewAtRest() *view {
 		a.locked(func() { is = !a.stirred.After(a.began) && !a.tab.hasWorkers })
 		return is
 	}
-	if !a.endsAtRest || !still() {
+	if !a.endsAtRest || a.before.frames > 0 || !still() {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(a.ctx, time.Duration(a.settling.Settle))
