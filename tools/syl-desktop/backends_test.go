@@ -18,8 +18,9 @@ const delivered, refused = "delivered", "refused"
 // that it went to, or be refused with a remedy before anything is sent. The manual has the table of which.
 type suite struct {
 	*standIn
-	wev     *witness
-	results map[string]string
+	wev      *witness
+	results  map[string]string
+	refusals []string
 }
 
 // op notes what became of a request, and has proof check one that was confirmed.
@@ -30,8 +31,7 @@ func (s *suite) op(name string, r tooltest.Reply, proof func()) {
 	case r.Outcome() == "confirmed":
 		proof()
 	case r.Outcome() == "failed/unavailable" && !r.WasDispatched() && r.Error.Hint != "":
-		s.t.Logf("%s: %s; %s", name, r.Error.Message, r.Error.Hint)
-		result = refused
+		result, s.refusals = refused, append(s.refusals, name+": "+r.Error.Message+"; "+r.Error.Hint)
 	default:
 		s.t.Fatalf("%s: %.2000s%s", name, r.Line, r.Stderr)
 	}
@@ -88,6 +88,7 @@ func (s *suite) pointer() {
 }
 
 func (s *suite) keyboard() {
+	s.witnessed("`click`", "click --x 110 --y 160", "+272 -272")
 	s.witnessed("`key`, `hold`", "key ctrl+z F5", "+Control_L +z -z -Control_L +F5 -F5")
 	s.witnessed("`key`, `hold`", "hold shift+Down --duration 30ms", "+Shift_L +Down -Down -Shift_L")
 	// The witness does not paste, so it gets all of this or none.
@@ -178,6 +179,29 @@ func (s *suite) waits() {
 	})
 }
 
+// crash kills the keeper while it holds a key and a button, and then connects anew.
+func (s *suite) crash(reconnect func()) {
+	s.witnessed("`key`, `hold`", "key F7", "+F7 -F7")
+	holding := s.stream("syl-input")
+	holding.Send(`{"op":"hold","keys":"shift","x":110,"y":160,"duration":"1m","timeout":"2m","obs":` + quote(s.do("syl-capture shot").Obs) + `}`)
+	s.wev.await("+Shift_L +272")
+	if err := s.Keepers()[0].Kill(); err != nil {
+		s.t.Fatal(err)
+	}
+	check(s.t, holding.Result(), "state", "indeterminate")
+	defer func() {
+		if s.t.Failed() {
+			s.t.Log(s.wev.story())
+		}
+	}()
+	s.Eventually("both are up", func() bool {
+		_, since, _ := strings.Cut(s.wev.story(), "-F7")
+		return strings.Contains(since, "-Shift_L") && strings.Contains(since, "-272")
+	})
+	s.results["release after `kill -9`"] = delivered
+	reconnect()
+}
+
 // stop has whoever can see the screen press the notice's Stop.
 func (s *suite) stop(hand *desktop) {
 	s.Eventually("Stop has been pressed", func() bool {
@@ -215,13 +239,14 @@ func TestEveryOpOnEveryBackend(t *testing.T) {
 			t.Parallel()
 			s := &suite{standIn: newStandIn(t, c.desktop), results: map[string]string{}}
 			s.furnish(c.desktop)
-			hand := s.person
+			hand, reconnect := s.person, func() { s.do("syl-desktop start") }
 			switch c.column {
 			case "portal":
 				s.daemon("wireplumber")
 				s.startPortal()
 				says(t, s.want("failed/denied", s.consent(false)), "Allow Remote Interaction")
-				s.want("confirmed", s.consent(true))
+				reconnect = func() { s.want("confirmed", s.consent(true)) }
+				reconnect()
 			case "GNOME, no extension":
 				s.daemon("wireplumber")
 				s.there("gsettings set org.gnome.shell enabled-extensions []")
@@ -232,13 +257,14 @@ func TestEveryOpOnEveryBackend(t *testing.T) {
 			s.look()
 			check(t, s.do("syl-desktop list"), "sessions.0.status.backend", c.backend)
 			s.pointer()
+			s.crash(reconnect)
 			s.keyboard()
 			s.widgets()
 			s.waits()
 			s.windows()
 			s.stop(hand)
 			if want := published(t, c.column); !maps.Equal(s.results, want) {
-				t.Errorf("the manual has\n%v\nbut the results are\n%v", want, s.results)
+				t.Errorf("the manual has\n%v\nbut the results are\n%v\n%q", want, s.results, s.refusals)
 			}
 		})
 	}

@@ -34,6 +34,16 @@ func TestShotsAreWhatGrimSees(t *testing.T) {
 	d.sh("failed/invalid", "syl-capture shot --region 2500,0,100,100")
 	d.sh("failed/invalid", "syl-capture zoom 1,2,3")
 	d.sh("failed/not_found", "syl-capture shot --output 3")
+
+	for _, turn := range []string{"90", "180", "flipped-270"} {
+		d.Shell(`eval "$(syl-desktop env --text)"; swaymsg output HEADLESS-2 scale 1 resolution 800x600 transform ` + turn)
+		d.do("syl-desktop move Notice --x 1300 --y 20 && syl-capture wait-settle --output 2")
+		ours := d.picture(d.do("syl-capture shot --output 2"))
+		d.Shell(`eval "$(syl-desktop env --text)"; grim -l 0 -o HEADLESS-2 grim.png`)
+		if theirs, err := frame.Load(d.Dir + "/grim.png"); err != nil || ours.Rect != theirs.Rect || !bytes.Equal(ours.Pix, theirs.Pix) {
+			t.Errorf("an output turned by %s differs from grim's: %v", turn, err)
+		}
+	}
 }
 
 func TestAModelsPlacesArePixelsOfItsLastPicture(t *testing.T) {

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"os"
 	"time"
 
 	"github.com/syl-tools/syl/lib/tool"
@@ -14,6 +15,10 @@ import (
 type desktop = session.Desktop
 
 func main() {
+	if len(os.Args) == 2 && os.Args[1] == session.HeirFlag {
+		session.Inherit()
+		return
+	}
 	tool.Main(tool.Tool{
 		Name: "desktop", Summary: "desktops, their apps, windows and clipboard", Surface: desk.Surface,
 		Prefix: "desktop_", Profiles: []string{desk.Profile}, Check: desk.Check, Driver: session.New,

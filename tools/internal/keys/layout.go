@@ -25,6 +25,8 @@ type Layout struct {
 	ByKeysym bool
 	// CapsLock says that it is on. What keys give then differs between layouts, so they type nothing.
 	CapsLock bool
+	// Composing says that an input method is on, which makes other text of the keys.
+	Composing bool
 }
 
 const rightAlt, spaceBar = 100, 57
@@ -83,7 +85,7 @@ func (l Layout) Stroke(r rune) (Stroke, bool) {
 		return Stroke{Code: key.Code}, true
 	}
 	s, ok := l.strokes[r]
-	return s, ok && !l.CapsLock
+	return s, ok && !l.CapsLock && !l.Composing
 }
 
 // Missing returns the index of the first character of a text that no key gives, or -1.

@@ -5,6 +5,7 @@ import (
 	"image/color"
 	"image/draw"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/syl-tools/syl/tools/internal/lettering"
@@ -38,6 +39,33 @@ func TestReadsAnySizeOnAnyGround(t *testing.T) {
 		}
 		if err != nil || !slices.Equal(got, want) || (fresh > 0) != wantFresh {
 			t.Errorf("got %q with %d read anew: %v", got, fresh, err)
+		}
+	}
+}
+
+func TestReadsBesideAnIconAndAtThePicturesEdge(t *testing.T) {
+	picture := image.NewRGBA(image.Rect(0, 0, 400, 160))
+	fill := func(r image.Rectangle, shade uint8, mask image.Image) {
+		draw.DrawMask(picture, r, image.NewUniform(color.Gray{shade}), image.Point{}, mask, image.Point{}, draw.Over)
+	}
+	write := func(text string, size float64, x, y int, shade uint8) {
+		mask := lettering.Mask(text, size)
+		fill(mask.Rect.Add(image.Pt(x, y)), shade, mask)
+	}
+	fill(picture.Rect, 0, nil)
+	fill(image.Rect(100, 0, 260, 26), 200, nil)
+	write("Stop sharing today", 15, 112, 7, 0)
+	write("@", 42, 40, 74, 255)
+	write("Backup finished", 15, 92, 72, 255)
+	write("Nothing was skipped", 15, 92, 96, 255)
+	lines, _, err := new(ocr.Reader).Read(t.Context(), picture, picture.Rect, 1, "")
+	var got string
+	for _, line := range lines {
+		got += line.Text() + "\n"
+	}
+	for _, want := range []string{"Stop sharing today", "Backup finished", "Nothing was skipped"} {
+		if !strings.Contains(got, want) {
+			t.Errorf("%q is not in %q: %v", want, got, err)
 		}
 	}
 }

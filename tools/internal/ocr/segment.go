@@ -203,5 +203,9 @@ func continues(line, blob image.Rectangle, small int) bool {
 	if low < small { // a dot, an accent, a dash or a bar of "="
 		return gap <= max(high*3/4, 1) && (overlap > 0 || (gap < 0 && -overlap <= small/2))
 	}
+	// An icon beside two lines would make one of them.
+	if line.Dy() >= 5*small && 2*line.Dx() <= 3*line.Dy() && 2*blob.Dy() <= line.Dy() && gap >= small {
+		return false
+	}
 	return gap <= min(high*9/10, low*3/2) && 2*overlap >= low && (high <= 3*low || gap < small)
 }

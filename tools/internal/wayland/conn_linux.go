@@ -60,7 +60,7 @@ func Dial(ctx context.Context, path string) (*Conn, error) {
 	}
 	c := &Conn{socket: socket, lost: make(chan struct{}), handlers: map[object]handler{}, last: display}
 	go func() {
-		c.err = fmt.Errorf("the connection to the compositor is lost: %w", c.read())
+		c.err = fmt.Errorf("the connection to the compositor is lost: %w", c.read(c.deliver))
 		_ = socket.Close()
 		close(c.lost)
 	}()
@@ -207,7 +207,7 @@ func (c *Conn) adopt(id object, h handler) {
 	c.handlers[id] = h
 }
 
-func (c *Conn) read() error {
+func (c *Conn) read(deliver func(opcode int, e *event) error) error {
 	buffer, control, have := make([]byte, 1<<17), make([]byte, unix.CmsgSpace(4*28)), 0
 	for {
 		n, controlLen, _, _, err := c.socket.ReadMsgUnix(buffer[have:], control)
@@ -230,7 +230,7 @@ func (c *Conn) read() error {
 				break
 			}
 			e := &event{c, object(binary.NativeEndian.Uint32(rest)), rest[8:size]}
-			if err := c.deliver(int(word&0xffff), e); err != nil {
+			if err := deliver(int(word&0xffff), e); err != nil {
 				return err
 			}
 			rest = rest[size:]

@@ -47,9 +47,9 @@ type State struct {
 		Focused, Visible, Maximised bool
 	}
 	// Ready says that the shell has started, and shows windows and not its overview.
-	Ready    bool
-	Pointer  image.Point
-	CapsLock bool
+	Ready               bool
+	Pointer             image.Point
+	CapsLock, Composing bool
 	// Group is which of the keymap's layouts is active, or -1.
 	Group                 int
 	Workspace, Workspaces int

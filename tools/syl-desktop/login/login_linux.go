@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"net"
 	"os"
 	"path/filepath"
@@ -45,8 +44,8 @@ func (s Session) fill(env []string) {
 }
 
 // Find returns the session that this process's environment names. What that lacks comes from systemd's user
-// manager, and then from the sockets in the runtime folder.
-func Find(ctx context.Context) Session {
+// manager, and then from the sockets in the runtime folder. A DISPLAY alone does not count if it is Xwayland's.
+func Find(ctx context.Context, isXwayland func(context.Context, Session) bool) Session {
 	s := Of(os.Environ())
 	s["XDG_RUNTIME_DIR"] = cmp.Or(s["XDG_RUNTIME_DIR"], fmt.Sprint("/run/user/", os.Getuid()))
 	if bus := s.socket("bus"); bus != "" {
@@ -55,9 +54,10 @@ func Find(ctx context.Context) Session {
 	if !s.Found() {
 		s.fill(s.managed(ctx))
 		if !listening(s.Wayland()) { // the manager outlives a session, and keeps its variables
-			maps.DeleteFunc(s, func(name, _ string) bool { return name == "WAYLAND_DISPLAY" })
-			s.fill([]string{"WAYLAND_DISPLAY=" + s.socket("wayland-*")})
+			s["WAYLAND_DISPLAY"] = s.socket("wayland-*")
 		}
+	} else if s.Wayland() == "" && isXwayland(ctx, s) {
+		s["WAYLAND_DISPLAY"] = s.socket("wayland-*")
 	}
 	if s.Wayland() != "" && !listening(s["SWAYSOCK"]) {
 		s["SWAYSOCK"] = s.beside("sway*")

@@ -14,7 +14,10 @@ import (
 	"github.com/syl-tools/syl/tools/syl-desktop/backend"
 )
 
-const text = "syl is using this desktop"
+const (
+	text       = "syl is using this desktop"
+	name, path = "org.freedesktop.Notifications", "/org/freedesktop/Notifications"
+)
 
 // Picture is the notice for a desktop on which syl can draw. A click anywhere on it means Stop.
 func Picture() *image.RGBA {
@@ -35,10 +38,11 @@ func Picture() *image.RGBA {
 	return picture
 }
 
-// Notification is the notice as an urgent notification that stays.
-func Notification(bus *dbus.Conn) backend.Notice {
-	const name, critical = "org.freedesktop.Notifications", byte(2)
-	server := bus.Object(name, "/org/freedesktop/Notifications")
+// Notification is the notice as an urgent notification that stays, even after its sender has died. So it tells
+// shown the id, for Withdraw, and 0 once that is void.
+func Notification(bus *dbus.Conn, shown func(id uint32)) backend.Notice {
+	const critical = byte(2)
+	server := bus.Object(name, path)
 	_ = bus.AddMatchSignal(dbus.WithMatchInterface(name)) // a bus that fails this fails Notify too
 	return func(ctx context.Context, stop, gone func()) (image.Rectangle, func(), error) {
 		signals, hidden := make(chan *dbus.Signal, 16), make(chan struct{})
@@ -50,6 +54,7 @@ func Notification(bus *dbus.Conn) backend.Notice {
 			bus.RemoveSignal(signals)
 			return image.Rectangle{}, nil, fmt.Errorf("no notification can be shown: %w", err)
 		}
+		shown(id)
 		go func() {
 			defer bus.RemoveSignal(signals)
 			for {
@@ -71,7 +76,13 @@ func Notification(bus *dbus.Conn) backend.Notice {
 		}()
 		return image.Rectangle{}, func() {
 			close(hidden)
+			shown(0)
 			server.Go(name+".CloseNotification", dbus.FlagNoReplyExpected, nil, id)
 		}, nil
 	}
+}
+
+// Withdraw takes down a notification whose Stop nobody would hear.
+func Withdraw(ctx context.Context, bus *dbus.Conn, id uint32) error {
+	return bus.Object(name, path).CallWithContext(ctx, name+".CloseNotification", dbus.FlagNoAutoStart, id).Err
 }

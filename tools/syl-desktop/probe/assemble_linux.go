@@ -3,6 +3,7 @@ package probe
 import (
 	"context"
 	"errors"
+	"image"
 	"path/filepath"
 
 	"github.com/syl-tools/syl/lib/tool"
@@ -18,10 +19,12 @@ import (
 	"github.com/syl-tools/syl/tools/syl-desktop/x11"
 )
 
-// Person is what to do when a person steps in. Neither function may wait.
+// Person is what to do when a person steps in. No function may wait.
 type Person struct {
 	// HaltKey is for a desktop that sees that key itself, and Revoked for one that has ended the remote session.
 	HaltKey, Revoked func()
+	// Notified is that of notice.Notification.
+	Notified func(id uint32)
 }
 
 // Assemble puts together a backend that has passed Check. A backend is named for its input, and takes each
@@ -52,7 +55,7 @@ func (s *Site) Assemble(ctx context.Context, name string, person Person) (b *bac
 		err = s.addInput(ctx, b, shell, person)
 	}
 	if err == nil {
-		s.addLacks(b)
+		s.addLacks(b, person)
 	}
 	return b, err
 }
@@ -99,11 +102,16 @@ func (s *Site) addInput(ctx context.Context, b *backend.Backend, shell *gnome.Sh
 		seat = remote.Mutter(s.Bus, filepath.Join(s.Session["XDG_RUNTIME_DIR"], "pipewire-0"), person.Revoked)
 		b.Rest = seat.Rest
 	case "portal": // it stays open, since opening it again may mean asking again
-		dir, err := tool.StateDir("desktop")
-		if err != nil {
+		dir, dirErr := tool.StateDir("desktop")
+		outputs, err := s.compositor.Outputs(ctx)
+		if err := errors.Join(dirErr, err); err != nil {
 			return err
 		}
-		seat = remote.Portal(s.Bus, filepath.Join(dir, "portal.json"), person.Revoked)
+		var areas []image.Rectangle
+		for _, o := range outputs {
+			areas = append(areas, o.Area)
+		}
+		seat = remote.Portal(s.Bus, filepath.Join(dir, "portal.json"), areas, person.Revoked)
 	default:
 		return errors.Join(wlroots.AddInput(b, s.compositor), s.compositor.Sync(ctx))
 	}
@@ -145,11 +153,11 @@ func (s *Site) layout(ctx context.Context, shell *gnome.Shell, byKeysym bool) (k
 		groups = groups[now.Group : now.Group+1]
 	}
 	layout := keys.Common(groups, byKeysym)
-	layout.CapsLock = now.CapsLock
+	layout.CapsLock, layout.Composing = now.CapsLock, now.Composing
 	return layout, nil
 }
 
-func (s *Site) addLacks(b *backend.Backend) {
+func (s *Site) addLacks(b *backend.Backend, person Person) {
 	remedy := "use a backend of the desktop's own"
 	if b.Name == "gnome" {
 		remedy = gnome.Remedy
@@ -167,6 +175,6 @@ func (s *Site) addLacks(b *backend.Backend) {
 		b.Clipboard = b.Without("there is no clipboard, so only what the keyboard layout has can be typed", "it takes a data-control protocol, or xdg-desktop-portal 1.18")
 	}
 	if b.Notice == nil && s.Bus != nil {
-		b.Notice = notice.Notification(s.Bus)
+		b.Notice = notice.Notification(s.Bus, person.Notified)
 	}
 }

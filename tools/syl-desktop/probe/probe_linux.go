@@ -35,6 +35,9 @@ type Site struct {
 	compositor *wayland.Conn
 }
 
+// Find returns the user's own session.
+func Find(ctx context.Context) login.Session { return login.Find(ctx, x11.IsXwayland) }
+
 // Open connects to what the session has.
 func Open(ctx context.Context, s login.Session) *Site {
 	ctx, cancel := context.WithTimeout(ctx, patience)
@@ -80,7 +83,7 @@ func (s *Site) Check(ctx context.Context, name string) error {
 		return s.checkUinput(ctx)
 	case !s.Found():
 		return ErrNoSession
-	case name == "x11" && s.Wayland() != "":
+	case name == "x11" && (s.Wayland() != "" || x11.IsXwayland(ctx, s.Session)):
 		return unfit("this is a Wayland session, where X11 reaches only some windows", other)
 	case name == "x11":
 		return x11.Check(ctx, s.Session)

@@ -74,13 +74,13 @@ func (b *selection) onTransfer(body []any, at dbus.Sequence) {
 	go func() {
 		ctx, cancel := context.WithTimeout(context.Background(), serveLimit)
 		defer cancel()
-		pipe, err := file(ctx, b.link.call("SelectionWrite", 0, serial))
+		pipe, err := file(ctx, b.link.call("SelectionWrite", serial))
 		if err == nil {
 			_ = pipe.SetWriteDeadline(time.Now().Add(serveLimit))
 			_, err = pipe.Write(data)
 			_ = pipe.Close()
 		}
-		if _ = await(ctx, b.link.call("SelectionWriteDone", 0, serial, err == nil)); served != nil {
+		if _ = await(ctx, b.link.call("SelectionWriteDone", serial, err == nil)); served != nil {
 			served(at)
 		}
 	}()
@@ -142,11 +142,11 @@ func (s *Seat) Read(ctx context.Context, mediaType string) ([]byte, error) {
 	if content != nil { // the desktop refuses to read a session's own back to it
 		return content[mediaType], nil
 	}
-	pipe, err := file(ctx, b.link.call("SelectionRead", 0, mediaType))
+	pipe, err := file(ctx, b.link.call("SelectionRead", mediaType))
 	// Mutter allows one read at a time, and takes a moment to see that the last has ended.
 	for began := time.Now(); err != nil && strings.Contains(err.Error(), "in parallel") && time.Since(began) < 5*time.Second; {
 		time.Sleep(signalLag)
-		pipe, err = file(ctx, b.link.call("SelectionRead", 0, mediaType))
+		pipe, err = file(ctx, b.link.call("SelectionRead", mediaType))
 	}
 	if err != nil {
 		return nil, err
@@ -174,7 +174,7 @@ func (s *Seat) Write(ctx context.Context, content map[string][]byte) (<-chan str
 	b.mu.Lock()
 	b.content, b.types, b.served = content, types, nil
 	b.mu.Unlock()
-	set := b.link.call("SetSelection", 0, options{b.option("mime-types", "mime_types"): dbus.MakeVariant(types)})
+	set := b.link.call("SetSelection", options{b.option("mime-types", "mime_types"): dbus.MakeVariant(types)})
 	err = await(ctx, set)
 	b.mu.Lock()
 	defer b.mu.Unlock()

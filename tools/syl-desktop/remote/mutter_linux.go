@@ -38,13 +38,13 @@ func (s *Seat) openMutter(ctx context.Context, l *link, pipewire string) error {
 		return err
 	}
 	session := s.bus.Object(MutterName, l.path)
-	l.call = func(method string, flags dbus.Flags, args ...any) *dbus.Call {
-		return session.Go(mutterSession+"."+method, flags, nil, args...)
+	l.call = func(method string, args ...any) *dbus.Call {
+		return session.Go(mutterSession+"."+method, 0, nil, args...)
 	}
 	l.end = func() {
 		ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 		defer cancel()
-		_ = await(ctx, l.call("Stop", 0)) // it also ends with the connection
+		_ = await(ctx, l.call("Stop")) // it also ends with the connection
 	}
 	// The pointer can be put at a place only by a stream that shows it.
 	var id string
@@ -63,7 +63,7 @@ func (s *Seat) openMutter(ctx context.Context, l *link, pipewire string) error {
 	s.bus.Signal(added)
 	defer s.bus.RemoveSignal(added)
 	s.current.Store(l)
-	if err := await(ctx, l.call("Start", 0)); err != nil {
+	if err := await(ctx, l.call("Start")); err != nil {
 		return err
 	}
 	for left := len(l.streams); left > 0; {
@@ -77,7 +77,7 @@ func (s *Seat) openMutter(ctx context.Context, l *link, pipewire string) error {
 			}
 		}
 	}
-	l.clipboard.enabled = await(ctx, l.call("EnableClipboard", 0, options{})) == nil
+	l.clipboard.enabled = await(ctx, l.call("EnableClipboard", options{})) == nil
 	return context.Cause(ctx)
 }
 
@@ -93,23 +93,37 @@ func next(ctx context.Context, signals <-chan *dbus.Signal) (*dbus.Signal, error
 	}
 }
 
-func (s *Seat) recordMonitors(ctx context.Context, l *link, cast dbus.BusObject, pipewire string) error {
+type monitor struct {
+	X, Y int32
+	// Scale is how many units of its stream make one of the layout.
+	Scale      float64
+	Turn       uint32
+	Primary    bool
+	Panels     []struct{ Connector, Vendor, Product, Serial string }
+	Properties options
+}
+
+func mutterMonitors(ctx context.Context, bus *dbus.Conn) (monitors []monitor, _ error) {
 	const config, logicalMode = "org.gnome.Mutter.DisplayConfig", uint32(1)
-	var monitors []struct {
-		X, Y       int32
-		Scale      float64
-		Turn       uint32
-		Primary    bool
-		Panels     []struct{ Connector, Vendor, Product, Serial string }
-		Properties options
-	}
 	var properties options
-	state := s.bus.Object(config, "/org/gnome/Mutter/DisplayConfig").CallWithContext(ctx, config+".GetCurrentState", 0)
+	state := bus.Object(config, "/org/gnome/Mutter/DisplayConfig").CallWithContext(ctx, config+".GetCurrentState", dbus.FlagNoAutoStart)
 	if state.Err != nil {
-		return state.Err
+		return nil, state.Err
 	}
 	if len(state.Body) != 4 || dbus.Store(state.Body[2:], &monitors, &properties) != nil {
-		return fmt.Errorf("its monitors are not described as %s has it", config)
+		return nil, fmt.Errorf("its monitors are not described as %s has it", config)
+	}
+	// A stream counts pixels, and so does the layout unless scaling is fractional.
+	for i := 0; i < len(monitors) && properties["layout-mode"].Value() != any(logicalMode); i++ {
+		monitors[i].Scale = 1
+	}
+	return monitors, nil
+}
+
+func (s *Seat) recordMonitors(ctx context.Context, l *link, cast dbus.BusObject, pipewire string) error {
+	monitors, err := mutterMonitors(ctx, s.bus)
+	if err != nil {
+		return err
 	}
 	for _, m := range monitors {
 		var path dbus.ObjectPath
@@ -121,12 +135,8 @@ func (s *Seat) recordMonitors(ctx context.Context, l *link, cast dbus.BusObject,
 			return err
 		}
 		stream := &stream{
-			id: string(path), name: m.Panels[0].Connector, scale: 1, area: image.Rectangle{Max: pair(parameters["size"])}.Add(pair(parameters["position"])),
+			id: string(path), name: m.Panels[0].Connector, scale: m.Scale, area: image.Rectangle{Max: pair(parameters["size"])}.Add(pair(parameters["position"])),
 			connect: func(context.Context) (*os.File, error) { return dialFile(pipewire) },
-		}
-		// A stream counts pixels, and with fractional scaling the layout does not.
-		if properties["layout-mode"].Value() == any(logicalMode) {
-			stream.scale = m.Scale
 		}
 		l.streams = append(l.streams, stream)
 	}

@@ -4,10 +4,10 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"image"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/godbus/dbus/v5"
@@ -35,6 +35,9 @@ func CheckPortal(ctx context.Context, bus *dbus.Conn) error {
 		return wire.Errorf(wire.CodeUnavailable, "no portal offers a remote desktop").
 			WithHint("install xdg-desktop-portal, and xdg-desktop-portal-kde or xdg-desktop-portal-gnome")
 	}
+	if monitors, _ := mutterMonitors(ctx, bus); slices.ContainsFunc(monitors, func(m monitor) bool { return m.Scale != 1 }) {
+		return wire.Errorf(wire.CodeUnavailable, "with fractional scaling, GNOME's portal and its compositor count places differently").WithHint("use the backend gnome")
+	}
 	return nil
 }
 
@@ -44,10 +47,11 @@ type consent struct {
 	Token string `json:"restore_token"`
 }
 
-// Portal returns the seat that xdg-desktop-portal gives once the user agrees. It keeps the restore token in a file.
-func Portal(bus *dbus.Conn, tokenFile string, revoked func()) *Seat {
+// Portal returns the seat that xdg-desktop-portal gives once the user agrees. It keeps the restore token in a
+// file. Outputs is the compositor's own account of its monitors.
+func Portal(bus *dbus.Conn, tokenFile string, outputs []image.Rectangle, revoked func()) *Seat {
 	s := newSeat(bus, revoked, portalSession, portalRequest, portalClipboard)
-	s.open = func(ctx context.Context, l *link) error { return s.openPortal(ctx, l, tokenFile) }
+	s.open = func(ctx context.Context, l *link) error { return s.openPortal(ctx, l, tokenFile, outputs) }
 	return s
 }
 
@@ -78,7 +82,7 @@ func (s *Seat) request(ctx context.Context, method string, with options, args ..
 	}
 }
 
-func (s *Seat) openPortal(ctx context.Context, l *link, tokenFile string) error {
+func (s *Seat) openPortal(ctx context.Context, l *link, tokenFile string, outputs []image.Rectangle) error {
 	const monitors, untilRevoked = uint32(1), uint32(2)
 	created, err := s.request(ctx, portalRemote+".CreateSession", options{"session_handle_token": dbus.MakeVariant("syl" + rand.Text())})
 	if err != nil {
@@ -87,11 +91,11 @@ func (s *Seat) openPortal(ctx context.Context, l *link, tokenFile string) error 
 	portal := s.bus.Object(portalName, portalPath)
 	l.portal, l.path = true, dbus.ObjectPath(fmt.Sprint(created["session_handle"].Value())) // some give a string, and some a path
 	l.end = func() { s.bus.Object(portalName, l.path).Go(portalSession+".Close", dbus.FlagNoReplyExpected, nil) }
-	l.call = func(method string, flags dbus.Flags, args ...any) *dbus.Call {
+	l.call = func(method string, args ...any) *dbus.Call {
 		if strings.HasPrefix(method, "Notify") {
-			return portal.Go(portalRemote+"."+method, flags, nil, append([]any{l.path, options{}}, args...)...)
+			return portal.Go(portalRemote+"."+method, 0, nil, append([]any{l.path, options{}}, args...)...)
 		}
-		return portal.Go(portalClipboard+"."+method, flags, nil, append([]any{l.path}, args...)...)
+		return portal.Go(portalClipboard+"."+method, 0, nil, append([]any{l.path}, args...)...)
 	}
 	devices := options{"types": dbus.MakeVariant(keyboardAndPointer), "persist_mode": dbus.MakeVariant(untilRevoked)}
 	var saved consent
@@ -105,7 +109,7 @@ func (s *Seat) openPortal(ctx context.Context, l *link, tokenFile string) error 
 	if _, err := s.request(ctx, portalCast+".SelectSources", options{"types": dbus.MakeVariant(monitors), "multiple": dbus.MakeVariant(true)}, l.path); err != nil {
 		return err
 	}
-	_ = await(ctx, l.call("RequestClipboard", 0, options{})) // portals before 1.18 have none
+	_ = await(ctx, l.call("RequestClipboard", options{})) // portals before 1.18 have none
 	granted, err := s.request(ctx, portalRemote+".Start", options{}, l.path, "")
 	if err != nil {
 		return err
@@ -114,7 +118,7 @@ func (s *Seat) openPortal(ctx context.Context, l *link, tokenFile string) error 
 		return wire.Errorf(wire.CodeDenied, "the screen was shared without the right to use keyboard and pointer").
 			WithHint(`start again, and in the dialog switch on "Allow Remote Interaction" (KDE: "Control input devices")`)
 	}
-	if err := l.takeStreams(portal, granted["streams"]); err != nil {
+	if err := l.takeStreams(portal, granted["streams"], outputs); err != nil {
 		return err
 	}
 	l.clipboard.enabled, _ = granted["clipboard_enabled"].Value().(bool)
@@ -126,7 +130,29 @@ func (s *Seat) openPortal(ctx context.Context, l *link, tokenFile string) error 
 	return err
 }
 
-func (l *link) takeStreams(portal dbus.BusObject, granted dbus.Variant) error {
+// logicalSize returns a stream's size in the units that input takes, or none if that is in doubt. KDE states
+// a monitor's size in pixels, against the portal's specification.
+func logicalSize(stated image.Point, outputs []image.Rectangle) (size image.Point) {
+	var layout image.Rectangle
+	for _, o := range outputs {
+		layout = layout.Union(o)
+	}
+	if layout.Empty() || layout.Size() == stated || slices.ContainsFunc(outputs, func(o image.Rectangle) bool { return o.Size() == stated }) {
+		return stated
+	}
+	for _, o := range outputs {
+		if skew := o.Dx()*stated.Y - o.Dy()*stated.X; max(skew, -skew) > 2*max(stated.X, stated.Y) {
+			continue
+		}
+		if size != (image.Point{}) && size != o.Size() {
+			return image.Point{}
+		}
+		size = o.Size()
+	}
+	return size
+}
+
+func (l *link) takeStreams(portal dbus.BusObject, granted dbus.Variant, outputs []image.Rectangle) error {
 	var streams []struct {
 		Node       uint32
 		Properties options
@@ -136,9 +162,9 @@ func (l *link) takeStreams(portal dbus.BusObject, granted dbus.Variant) error {
 	}
 	right := 0
 	for i, given := range streams {
-		area := image.Rectangle{Max: pair(given.Properties["size"])}
+		area := image.Rectangle{Max: logicalSize(pair(given.Properties["size"]), outputs)}
 		if area.Empty() {
-			return errors.New("the portal does not say how large the shared monitor is")
+			return wire.Errorf(wire.CodeUnavailable, "the portal does not say which monitor is shared").WithHint("share the whole workspace, or give the monitors one scale")
 		}
 		// Input goes by stream, so any place will do for one that states none.
 		if position, placed := given.Properties["position"]; placed {

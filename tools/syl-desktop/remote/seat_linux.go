@@ -41,7 +41,7 @@ type link struct {
 	path   dbus.ObjectPath
 	portal bool
 	// call calls a method of input or of the clipboard, and end closes the session.
-	call func(method string, flags dbus.Flags, args ...any) *dbus.Call
+	call func(method string, args ...any) *dbus.Call
 	end  func()
 
 	streams   []*stream
@@ -164,9 +164,9 @@ func (l *link) key(e keys.Event) *dbus.Call {
 		method, number = "NotifyKeyboardKeysym", e.Keysym
 	}
 	if l.portal {
-		return l.call(method, 0, int32(number), l.state(e.Down))
+		return l.call(method, int32(number), l.state(e.Down))
 	}
-	return l.call(method, 0, number, l.state(e.Down))
+	return l.call(method, number, l.state(e.Down))
 }
 
 func pause(ctx context.Context, length time.Duration) error {
@@ -185,15 +185,27 @@ func (s *Seat) Send(ctx context.Context, events []keys.Event) error {
 	}
 	if !l.typed {
 		l.typed = true
-		if err := cmp.Or(await(ctx, l.key(keys.Event{Code: keys.Shift.Code, Down: true}), l.key(keys.Event{Code: keys.Shift.Code})), pause(ctx, adoption)); err != nil {
+		if err := cmp.Or(l.keys(ctx, keys.Event{Code: keys.Shift.Code, Down: true}, keys.Event{Code: keys.Shift.Code}), pause(ctx, adoption)); err != nil {
 			return err
 		}
 	}
-	calls := make([]*dbus.Call, len(events))
-	for i, e := range events {
-		calls[i] = l.key(e)
+	return l.keys(ctx, events...)
+}
+
+// keys sends all events even if the context ends. The portal takes calls in threads, and so would shuffle
+// those that it has not answered yet.
+func (l *link) keys(ctx context.Context, events ...keys.Event) (err error) {
+	patient, cancel := context.WithTimeout(context.WithoutCancel(ctx), serveLimit)
+	defer cancel()
+	var calls []*dbus.Call
+	for _, e := range events {
+		if call := l.key(e); l.portal {
+			err = cmp.Or(err, await(patient, call))
+		} else {
+			calls = append(calls, call)
+		}
 	}
-	return await(ctx, calls...)
+	return cmp.Or(err, await(ctx, calls...))
 }
 
 // Move puts the pointer at a place, in the coordinates of the stream that shows it.
@@ -210,7 +222,7 @@ func (s *Seat) Move(ctx context.Context, x, y float64, _ image.Rectangle) error 
 	}
 	on := l.streams[i]
 	move := func() error {
-		return await(ctx, l.call("NotifyPointerMotionAbsolute", 0, on.id, (x-float64(on.area.Min.X))*on.scale, (y-float64(on.area.Min.Y))*on.scale))
+		return await(ctx, l.call("NotifyPointerMotionAbsolute", on.id, (x-float64(on.area.Min.X))*on.scale, (y-float64(on.area.Min.Y))*on.scale))
 	}
 	if !l.moved {
 		if l.moved, err = true, cmp.Or(move(), pause(ctx, adoption)); err != nil {
@@ -226,7 +238,7 @@ func (s *Seat) Button(ctx context.Context, code int, down bool) error {
 	if err != nil {
 		return err
 	}
-	return await(ctx, l.call("NotifyPointerButton", 0, int32(code), l.state(down)))
+	return await(ctx, l.call("NotifyPointerButton", int32(code), l.state(down)))
 }
 
 // Scroll turns the wheel by notches, to the right and down.
@@ -235,13 +247,12 @@ func (s *Seat) Scroll(ctx context.Context, dx, dy int) error {
 	if err != nil {
 		return err
 	}
-	var calls []*dbus.Call
 	for axis, steps := range []int{dy, dx} {
-		for sign := max(-1, min(1, steps)); steps != 0; steps -= sign {
-			calls = append(calls, l.call("NotifyPointerAxisDiscrete", 0, uint32(axis), int32(sign)))
+		for sign := max(-1, min(1, steps)); steps != 0 && err == nil; steps -= sign {
+			err = await(ctx, l.call("NotifyPointerAxisDiscrete", uint32(axis), int32(sign)))
 		}
 	}
-	return await(ctx, calls...)
+	return err
 }
 
 // pair reads a position or a size.

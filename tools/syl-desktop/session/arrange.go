@@ -277,7 +277,7 @@ func numbered(ctx context.Context, spaces backend.Workspaces, name string) error
 func (d *Desktop) Workspace(c *tool.Call, r *WorkspaceRequest) (*Arranged, error) {
 	spaces, ok := d.seat.Windows.(backend.Workspaces)
 	if !ok {
-		return nil, wire.Errorf(wire.CodeUnavailable, "this desktop does not tell of its workspaces")
+		return nil, errUnplaced
 	}
 	if err := numbered(c, spaces, r.Name); err != nil {
 		return nil, err

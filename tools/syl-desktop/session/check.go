@@ -64,7 +64,7 @@ func Check(c *tool.Call, _ *tool.None) (*Report, error) {
 	for _, name := range headless.Kinds() {
 		r.Private = append(r.Private, findingOf(name, headless.Check(name)))
 	}
-	site := probe.Open(c, login.Find(c))
+	site := probe.Open(c, probe.Find(c))
 	defer site.Close()
 	for _, name := range probe.Names {
 		r.Real = append(r.Real, findingOf(name, site.Check(c, name)))
@@ -132,7 +132,7 @@ func InstallExtension(c *tool.Call, _ *tool.None) (*Installed, error) {
 		return nil, tool.Proven(err)
 	}
 	text := fmt.Sprintf("The extension for GNOME %d is installed. GNOME Shell loads it only at login: log out and in again", version)
-	if !enable(c, login.Find(c)) {
+	if !enable(c, probe.Find(c)) {
 		text += ", and then run: gnome-extensions enable " + gnome.UUID
 	}
 	return &Installed{text, path, wire.EffectVerified}, nil

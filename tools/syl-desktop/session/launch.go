@@ -68,7 +68,11 @@ func (r *LaunchRequest) assessApp(c *tool.Call) (tool.Risk, error) {
 	}
 	app, err := apps.Find(r.App, cmp.Or(status.Backend, r.backend) != "x11")
 	if r.Argv = app.Argv; err != nil || !app.Shell {
-		return tool.Risk{Command: hostcmd.Line(r.Env, r.Argv)}, err
+		risk := tool.Risk{Command: hostcmd.Line(r.Env, r.Argv)}
+		if risk.Ask = r.opensOwnFiles(c); risk.Ask {
+			risk.Reasons = []string{"it would run outside the sandbox, and can open any of your files, syl's own too"}
+		}
+		return risk, err
 	}
 	var box hostcmd.Sandboxing
 	risk, err := box.Place(c, hostcmd.Risk(hostcmd.Line(r.Env, r.Argv)))
@@ -86,6 +90,14 @@ func (r *LaunchRequest) assessApp(c *tool.Call) (tool.Risk, error) {
 	home, _ := os.UserHomeDir()
 	r.Shell, err = box.Launch(c, []string{"sh"}, "", []string{"PATH=" + os.Getenv("PATH"), "HOME=" + cmp.Or(home, "/tmp"), "LANG=C.UTF-8", "TERM=xterm-256color"}, nil)
 	return risk, err
+}
+
+// opensOwnFiles reports whether a model that is meant to be confined chose an app that would run as the
+// user. Under root, apps run as another.
+func (r *LaunchRequest) opensOwnFiles(c *tool.Call) bool {
+	need, _ := sandbox.Needed(c.FromAgent())
+	operators := r.App == "" || r.App == "SYL_NESTED_APP"
+	return c.FromModel() && need != sandbox.Unwanted && os.Geteuid() != 0 && !operators && r.App != "calculator"
 }
 
 // Launched is an app that was started.

@@ -22,6 +22,9 @@ func (a *action) readLayout() error {
 }
 
 func (a *action) lacking(what string) *wire.Error {
+	if a.layout.Composing {
+		return wire.Errorf(wire.CodeUnavailable, "an input method is on, so no key surely gives %s", what)
+	}
 	if a.layout.CapsLock {
 		return wire.Errorf(wire.CodeUnavailable, "Caps Lock is on, so no key surely gives %s", what)
 	}

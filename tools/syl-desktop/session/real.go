@@ -27,6 +27,7 @@ const defaultRest = 2 * time.Minute
 // guest is what syl needs on a desktop that is a person's.
 type guest struct {
 	monitor *human.Monitor
+	heir    *heir
 	// terms is those of the running action, and sending says that it has been dispatched.
 	terms   desk.Terms
 	sending atomic.Bool
@@ -64,7 +65,7 @@ func (d *Desktop) startReal(c *tool.Call, r *StartRequest) error {
 	if err := cmp.Or(restErr, forcedErr); err != nil {
 		return err
 	}
-	d.site = probe.Open(c, login.Find(c))
+	d.site = probe.Open(c, probe.Find(c))
 	name, err := d.site.Choose(c, forced)
 	if err != nil {
 		return err
@@ -73,11 +74,17 @@ func (d *Desktop) startReal(c *tool.Call, r *StartRequest) error {
 		return errLocked
 	}
 	haltKey := func() { d.halt("a person pressed Super+Ctrl+Escape") }
-	g := &guest{monitor: monitorOf(d.site.Session, haltKey), rest: cmp.Or(rest, defaultRest)}
-	d.guest, d.shape.Backend = g, name
-	if err := d.connect(c, name, probe.Person{HaltKey: haltKey, Revoked: d.revoked}); err != nil {
+	heir, err := leaveHeir(d.site.Session)
+	if err != nil {
 		return err
 	}
+	notified := func(id uint32) { heir.tell(func(w *will) { w.Notification = id }) }
+	g := &guest{heir: heir, monitor: monitorOf(d.site.Session, haltKey), rest: cmp.Or(rest, defaultRest)}
+	d.guest, d.shape.Backend = g, name
+	if err := d.connect(c, name, probe.Person{HaltKey: haltKey, Revoked: d.revoked, Notified: notified}); err != nil {
+		return err
+	}
+	g.heir.tell(func(w *will) { w.Release = d.seat.Wake == nil && name != "uinput" })
 	// Second best: a compositor cannot tell our input from a person's, so this is deaf during an action.
 	if d.seat.OnInput != nil {
 		d.seat.OnInput(func() {
@@ -192,6 +199,7 @@ func (d *Desktop) letGo() {
 }
 
 func (g *guest) close() {
+	g.heir.tell(func(w *will) { w.Release = w.Release && g.sending.Load() })
 	g.monitor.Close()
 	g.mu.Lock()
 	defer g.mu.Unlock()

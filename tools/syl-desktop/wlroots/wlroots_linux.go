@@ -25,6 +25,21 @@ func AddInput(b *backend.Backend, conn *wayland.Conn) error {
 	return errors.Join(pointerErr, keyboardErr)
 }
 
+// Release lets go of the buttons that a client which has died may have left down.
+func Release(ctx context.Context, display string) error {
+	const firstButton, lastButton = 0x110, 0x114
+	conn, err := wayland.Dial(ctx, display)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	pointer, err := conn.Pointer()
+	for code := firstButton; code <= lastButton && err == nil; code++ {
+		err = pointer.Button(ctx, code, false)
+	}
+	return err
+}
+
 // AddRest adds whichever of screen, clipboard and notice the compositor offers.
 func AddRest(b *backend.Backend, conn *wayland.Conn) {
 	b.Lost = conn.Lost()

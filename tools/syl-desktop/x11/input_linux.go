@@ -12,6 +12,7 @@ import (
 
 	"github.com/syl-tools/syl/tools/internal/keys"
 	"github.com/syl-tools/syl/tools/syl-desktop/backend"
+	"github.com/syl-tools/syl/tools/syl-desktop/login"
 )
 
 // codeOffset is what X adds to an evdev code.
@@ -23,6 +24,23 @@ func (x *server) fake(press byte, detail int, down bool) {
 		press++
 	}
 	xtest.FakeInput(x.conn, press, byte(detail), 0, x.root, 0, 0, 0)
+}
+
+// Release lets go of all that XTEST holds. A person's own keys stay as they are.
+func Release(ctx context.Context, s login.Session) error {
+	conn, err := dial(s)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	x := &server{conn: conn}
+	for _, button := range buttons {
+		x.fake(xproto.ButtonPress, button, false)
+	}
+	for code := codeOffset; code < 256; code++ {
+		x.fake(xproto.KeyPress, code, false)
+	}
+	return x.sync(ctx)
 }
 
 type pointer struct{ *server }
@@ -73,13 +91,6 @@ func (x *server) newKeyboard() (*backend.Typist, error) {
 	k := keyboard{x, extension.MajorOpcode}
 	if _, err := k.request(useExtension, 1, 0); err != nil {
 		return nil, err
-	}
-	// The server keeps down what a client that was killed had pressed. This leaves a person's own keys alone.
-	for code := codeOffset; code < 256; code++ {
-		x.fake(xproto.KeyPress, code, false)
-	}
-	for _, button := range buttons {
-		x.fake(xproto.ButtonPress, button, false)
 	}
 	return &backend.Typist{
 		Layout: func(ctx context.Context) (keys.Layout, error) { return within(ctx, k.layout) },

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"strings"
 	"sync"
+	"time"
 
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/damage"
@@ -176,6 +178,24 @@ func (s *screen) notice(ctx context.Context, stop, _ func()) (image.Rectangle, f
 		s.handle(window, nil)
 		xproto.DestroyWindow(s.conn, window)
 	}, do(ctx, xproto.MapWindowChecked(s.conn, window).Check)
+}
+
+// IsXwayland reports whether the session's X server is only a compositor's guest.
+func IsXwayland(ctx context.Context, s login.Session) bool {
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	says, _ := within(ctx, func() (bool, error) {
+		const name = "XWAYLAND"
+		conn, err := dial(s)
+		if err != nil {
+			return false, err
+		}
+		defer conn.Close()
+		extension, err := xproto.QueryExtension(conn, uint16(len(name)), name).Reply()
+		return err == nil && extension.Present, err
+	})
+	monitors, _ := Monitors(ctx, s) // before version 23 only their names tell
+	return says || (len(monitors) > 0 && strings.HasPrefix(monitors[0].Name, "XWAYLAND"))
 }
 
 // Monitors returns the session's outputs, without their pixels.

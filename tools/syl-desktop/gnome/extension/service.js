@@ -124,6 +124,7 @@ export class Service {
       ready: !this.main.layoutManager._startingUp && !this.main.overview.visible,
       pointer: { x, y },
       capsLock: (modifiers & CAPS_LOCK) !== 0,
+      composing: this.main.inputMethod?._currentSource?.type === "ibus",
       group: (layouts.currentLayout ?? layouts._current)?.groupIndex ?? -1,
       workspace: spaces.get_active_workspace_index() + 1,
       workspaces: spaces.n_workspaces,
