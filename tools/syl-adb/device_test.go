@@ -77,6 +77,10 @@ func TestFiles(t *testing.T) {
 
 func TestShell(t *testing.T) {
 	r := connected(t, nil)
+	r.adb("shell", "cd /; x=1") // the rest have a shell that was started ahead
+	if fresh := r.adb("shell", "echo $x$syl_line $PWD"); fresh.Get("stdout").Str != r.phone.Dir+"\n" {
+		t.Error(fresh.Line)
+	}
 	argv := []string{"a  b", `'"`, "$HOME", "*", "", "é\n;"}
 	if got := r.adb(slices.Concat([]string{"shell", "--", "printf", "<%s>"}, argv)...).Get("stdout").Str; got != "<"+strings.Join(argv, "><")+">" {
 		t.Errorf("the arguments arrived as %q", got)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/syl-tools/syl/lib/tooltest"
@@ -32,12 +33,13 @@ func (c *cutter) cut(service string, stage adbtest.Stage) bool {
 	return c.left == 0
 }
 
-// fillIn puts the phone's folder for DIR, and a fresh tree's obs for OBS.
+// fillIn puts the phone's folder for DIR, and a fresh tree's obs for OBS. LONG keeps a command from a
+// shell that is started ahead, whose stages would come at no fixed step.
 func (r *rig) fillIn(s *tooltest.Stream, request string) string {
-	if strings.Contains(request, "OBS") {
-		request = strings.Replace(request, "OBS", s.Must(`{"op":"tree"}`).Obs, 1)
+	if before, after, wants := strings.Cut(request, "OBS"); wants {
+		request = before + s.Must(`{"op":"tree"}`).Obs + after
 	}
-	return strings.Replace(request, "DIR", r.phone.Dir, 1)
+	return strings.NewReplacer("DIR", r.phone.Dir, "LONG", "#"+strings.Repeat("x", 3000)).Replace(request)
 }
 
 // TestACutAtEachStep runs each op again and again, and breaks the connection one stage later each time.
@@ -56,8 +58,8 @@ func TestACutAtEachStep(t *testing.T) {
 		"apps":       {`{"op":"apps"}`, nil, 0},
 		"logcat":     {`{"op":"logcat","level":"error"}`, nil, 0},
 		"pull":       {`{"op":"pull","remote":"DIR/file","local":"pulled"}`, nil, 0},
-		"read shell": {`{"op":"shell","command":"cat file"}`, nil, 0},
-		"shell":      {`{"op":"shell","command":"input text a; echo done"}`, []string{"input"}, 1},
+		"read shell": {`{"op":"shell","command":"cat file LONG"}`, nil, 0},
+		"shell":      {`{"op":"shell","command":"input text a; echo done LONG"}`, []string{"input"}, 1},
 		"click":      {`{"op":"click","ref":"e1","obs":"OBS"}`, []string{"input"}, 1},
 		"long_press": {`{"op":"long_press","ref":"e1","obs":"OBS"}`, []string{"input"}, 1},
 		"swipe":      {`{"op":"swipe","ref":"e1","to_ref":"e5","obs":"OBS"}`, []string{"input"}, 1},
@@ -115,6 +117,36 @@ func TestACutAtEachStep(t *testing.T) {
 				if victim == "" {
 					t.Logf("%d cuts", step-1)
 					return
+				}
+			}
+		})
+	}
+}
+
+func TestACutInAShellThatWasStartedAhead(t *testing.T) {
+	for _, stage := range []adbtest.Stage{adbtest.Asked, adbtest.Accepted, adbtest.Midway, adbtest.Finished} {
+		t.Run(string(stage), func(t *testing.T) {
+			var armed atomic.Bool
+			r := connected(t, func(a *adbtest.Android) {
+				a.Cut = func(service string, now adbtest.Stage) bool {
+					return now == stage && strings.Contains(service, "syl_line") && armed.Swap(false)
+				}
+			})
+			r.adb("shell", "true")
+			for _, command := range []string{"echo read", "input text a; echo done"} {
+				var reply tooltest.Reply
+				// The shell that waits may be past the stage, and then the next is cut.
+				for armed.Store(true); armed.Load(); {
+					reply = r.Run("syl-adb", "shell", command)
+					ran, doubt := len(r.events()), reply.Outcome() == "indeterminate/connection_lost"
+					if want := strings.Count(command, "input"); ran > want || (!doubt && (reply.Outcome() != "confirmed" || ran != want)) || (doubt && want == 0) {
+						t.Fatalf("it ran %d times: %s", ran, reply.Line)
+					} else if doubt {
+						r.adb("shot")
+					}
+				}
+				if late := stage == adbtest.Midway || stage == adbtest.Finished; late && command != "echo read" && reply.State != "indeterminate" {
+					t.Error(reply.Line)
 				}
 			}
 		})

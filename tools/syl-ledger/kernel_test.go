@@ -14,7 +14,7 @@ import (
 func TestWhoseEventItIs(t *testing.T) {
 	b := tooltest.New(t)
 	b.Env = append(b.Env, "SYL_RUN=work")
-	b.Must("syl-run", "true")
+	b.Must("syl-run", "--", "true")
 	b.Must("syl-tmux", "open", "--", "cat")
 	entries := b.Must("syl-ledger", "show").Get("entries").Array()
 	event := func(entry int, after time.Duration, parent int64, what string) string {

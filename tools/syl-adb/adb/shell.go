@@ -11,6 +11,8 @@ import (
 // MaxCommand is the longest command line, which with its framing must fit a request's four hex digits.
 const MaxCommand = 60 << 10
 
+const shellService = "shell,v2,raw:"
+
 // The kinds of packet in the shell protocol. Each is one byte, and then four of length.
 const (
 	stdin byte = iota
@@ -40,7 +42,7 @@ func (d Device) Run(ctx context.Context, cmd Command) (int, error) {
 	if cmd.Stdin == nil {
 		cmd.Line = "exec </dev/null; " + cmd.Line // which saves the round trip of closing it
 	}
-	c, err := d.open(ctx, "shell,v2,raw:"+cmd.Line, cmd.Before)
+	c, err := d.open(ctx, shellService+cmd.Line, cmd.Before)
 	if err != nil {
 		return 0, err
 	}
@@ -48,6 +50,11 @@ func (d Device) Run(ctx context.Context, cmd Command) (int, error) {
 	if cmd.Stdin != nil {
 		go c.feed(cmd.Stdin)
 	}
+	return c.collect(cmd)
+}
+
+// collect passes on a command's output until its exit code comes.
+func (c *conn) collect(cmd Command) (int, error) {
 	for {
 		header, err := c.read(5)
 		if err != nil {
@@ -73,16 +80,18 @@ func (d Device) Run(ctx context.Context, cmd Command) (int, error) {
 	}
 }
 
+func packet(kind byte, data []byte) []byte {
+	return append(binary.LittleEndian.AppendUint32([]byte{kind}, uint32(len(data))), data...)
+}
+
 // feed sends the input. If that fails, the command's own end or the lost connection tells.
 func (c *conn) feed(input io.Reader) {
-	packet := make([]byte, 5+chunk)
-	for packet[0] = stdin; packet[0] == stdin; {
-		n, err := input.Read(packet[5:])
+	for data, kind := make([]byte, chunk), stdin; kind == stdin; {
+		n, err := input.Read(data)
 		if n == 0 && err != nil {
-			packet[0] = closeStdin
+			kind = closeStdin
 		}
-		binary.LittleEndian.PutUint32(packet[1:], uint32(n))
-		if c.write(packet[:5+n]) != nil {
+		if c.write(packet(kind, data[:n])) != nil {
 			return
 		}
 	}

@@ -45,6 +45,7 @@ type Phone struct {
 	dumping chan struct{}
 	refs    uitree.Refs
 	reader  ocr.Reader
+	shells  adb.Shells
 }
 
 // New returns a session that has no device yet.
@@ -54,7 +55,7 @@ func New(*tool.Session) tool.Driver { return &Phone{dumping: make(chan struct{},
 func (p *Phone) Close() error {
 	p.binding.Lock()
 	defer p.binding.Unlock()
-	if p.claim == nil {
+	if p.shells.Close(); p.claim == nil {
 		return nil
 	}
 	return p.claim.Close()

@@ -10,6 +10,7 @@ import (
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/syl-adb/adb"
 )
 
 // Check is one thing that syl relies on, and why it does not hold on this device.
@@ -52,11 +53,18 @@ func (p *Phone) Selftest(c *tool.Call, _ *OnDevice) (*Report, error) {
 
 func (p *Phone) checkShell(c *tool.Call) error {
 	const awkward = "a  'b' \"c\" $HOME `id` %s \\ * é\nz"
-	out, err := p.read(c, words("printf", "%s", awkward)+"; echo oops >&2; exit 7")
-	if err == nil && (string(out.stdout) != awkward || string(out.stderr) != "oops\n" || out.code != 7) {
-		return fmt.Errorf("the shell answered %q, %q and %d", out.stdout, out.stderr, out.code)
+	for range 2 { // the second has a shell that was started ahead
+		stdout, stderr := bounded{limit: maxOutput}, bounded{limit: maxOutput}
+		code, err := p.shells.Run(c, p.device(), adb.Command{
+			Line: words("printf", "%s", awkward) + "; echo oops >&2; exit 7", Stdout: &stdout, Stderr: &stderr, Before: c.Dispatch,
+		})
+		if err != nil {
+			return err
+		} else if string(stdout.data) != awkward || string(stderr.data) != "oops\n" || code != 7 {
+			return fmt.Errorf("the shell answered %q, %q and %d", stdout.data, stderr.data, code)
+		}
 	}
-	return err
+	return nil
 }
 
 func (p *Phone) checkPicture(c *tool.Call) error {

@@ -12,10 +12,10 @@ import (
 	"github.com/syl-tools/syl/tools/syl-adb/adb"
 )
 
-func runJob(c *tool.Call, device adb.Device, job *guest.Job, before func() error) (ended *guest.Ended, err error) {
+func runJob(c *tool.Call, job *guest.Job, run func(adb.Command) (int, error)) (ended *guest.Ended, err error) {
 	once := func() error {
 		ended = guest.Begin(c)
-		code, err := device.Run(c, adb.Command{Line: job.Line, Stdout: ended.Stdout, Stderr: ended.Stderr, Before: before})
+		code, err := run(adb.Command{Line: job.Line, Stdout: ended.Stdout, Stderr: ended.Stderr})
 		if err == nil {
 			ended.Code = &code
 		}
@@ -31,7 +31,10 @@ func runJob(c *tool.Call, device adb.Device, job *guest.Job, before func() error
 
 // Run runs a job.
 func (p *Phone) Run(c *tool.Call, job *guest.Job) (*guest.Ended, error) {
-	ended, err := runJob(c, p.device(), job, c.Dispatch)
+	ended, err := runJob(c, job, func(cmd adb.Command) (int, error) {
+		cmd.Before = c.Dispatch
+		return p.shells.Run(c, p.device(), cmd)
+	})
 	if !job.ReadOnly {
 		c.Observe()
 	}
@@ -110,7 +113,7 @@ func Logcat(c *tool.Call, r *LogcatRequest) (*Log, error) {
 	if err := c.Ask(IdentifySpec, tool.None{}, &identity); err != nil {
 		return nil, err
 	}
-	ended, err := runJob(c, identity.Device, &guest.Job{Line: r.line(), ReadOnly: true}, nil)
+	ended, err := runJob(c, &guest.Job{Line: r.line(), ReadOnly: true}, func(cmd adb.Command) (int, error) { return identity.Device.Run(c, cmd) })
 	if err != nil {
 		return nil, err
 	}
