@@ -81,7 +81,7 @@ func (g *guard) pass() ([]byte, error) {
 		}
 	}
 	g.guarded = g.spec.Kind != wire.Read
-	fields, err := g.drive()
+	fields, err := g.driveInPrivate()
 	if errors.Is(err, errReopened) {
 		// The taint that was written ahead ended with the old session.
 		if err := errors.Join(g.pending.End(false), g.writeTaint()); err != nil {

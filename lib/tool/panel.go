@@ -1,6 +1,10 @@
 package tool
 
 import (
+	"os"
+
+	"github.com/tidwall/gjson"
+
 	"github.com/syl-tools/syl/lib/internal/lease"
 	"github.com/syl-tools/syl/lib/wire"
 )
@@ -23,4 +27,26 @@ func (g *guard) checkPanel() error {
 		return wire.Errorf(wire.CodeDenied, "the panel acts only on a session that it has taken over")
 	}
 	return err
+}
+
+// driveInPrivate shows a model nothing of a session while a person has it, who may be typing a secret. A read
+// that was under way by then is made again after the hand-back.
+func (g *guard) driveInPrivate() ([]byte, error) {
+	if g.acts || !g.FromModel() || !g.hasSession() || (g.spec.Kind == wire.Control && !g.spec.Image) {
+		return g.drive()
+	}
+	name := g.request.key().String()
+	for {
+		if err := lease.CheckNotTaken(name); err != nil {
+			return nil, err
+		}
+		fields, err := g.drive()
+		if g.spec.Kind != wire.Read || lease.CheckNotTaken(name) == nil {
+			return fields, err
+		}
+		if g.obs = ""; g.spec.Image {
+			_ = os.Remove(gjson.GetBytes(fields, "image").Str) // it goes with its session at the latest
+		}
+		lease.AwaitHandBack(g, name)
+	}
 }

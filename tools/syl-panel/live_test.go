@@ -42,24 +42,46 @@ func TestTakingOverALogin(t *testing.T) {
 func TestTakingOverATerminalFromARunningTask(t *testing.T) {
 	s := newScene(t, call("tui_open", `{"argv":["sh","-c","stty -echo; echo Code?; read code; echo \"$code\" >got; echo Thanks; cat >after"]}`),
 		call("cli_run", `{"timeout":"2m","shell":"until test -e taken; do sleep 0.02; done"}`),
-		call("tui_capture", "{}"), call("tui_send", `{"text":"mine again\n"}`), call("tui_wait_idle", "{}"))
+		call("tui_capture", "{}"), call("tui_send", `{"text":"mine again\n"}`), call("cli_run", `{"timeout":"2m","shell":"until test -s after; do sleep 0.02; done"}`))
 	s.Env = append(s.Env, "SYL_EVIDENCE=1", "SYL_SESSION=shared")
 	p, agent := s.start().open("session/terminal:shared"), s.Stream("syl-agent", "--yes", "enter the code")
 	p.sees("Code?", "in use")
+	model := s.Stream("syl-tmux", "--caller", "mcp")
+	model.Must(`{"op":"capture"}`)
 	p.takesOver()
 	s.Write("taken", "")
+	if model.Send(`{"op":"capture"}`); model.Result().Outcome() != "failed/busy" {
+		t.Error("another model was shown the session")
+	}
 	p.types("s3cret")
 	p.eval(`const clipboardData = new DataTransfer(); clipboardData.setData("text/plain", " pasted");
 		document.activeElement.dispatchEvent(new ClipboardEvent("paste", {clipboardData}))`)
 	p.press("Enter")
 	p.sees("Thanks")
-	if s.Read("got") != "s3cret pasted\n" || strings.Contains(s.Ledger(), `"op":"capture"`) {
+	if s.Read("got") != "s3cret pasted\n" || strings.Count(s.Ledger(), `"op":"capture"`) != 2 {
 		t.Errorf("the program got %q, or the task did not wait:\n%s", s.Read("got"), s.Ledger())
 	}
 	if p.press("Control+]", "t"); agent.Wait() != 0 || s.Read("after") != "mine again\n" {
 		t.Errorf("the task went on to type %q", s.Read("after"))
 	}
 	s.unrecorded("s3cret")
+}
+
+func TestAModelsWaitSeesNothingOfATakeOver(t *testing.T) {
+	s := newScene(t)
+	s.Must("syl-tmux", "open", "--", "sh", "-c", "until test -e taken; do sleep 0.02; done; echo Ready s3cret; until test -e done; do sleep 0.02; done; clear; echo Ready now; cat")
+	model := s.Stream("syl-tmux", "--caller", "mcp")
+	model.Must(`{"op":"capture"}`)
+	model.Send(`{"op":"wait_for","text":"Ready","timeout":"10m"}`)
+	person := s.Stream("syl-lease", "run", "person:terminal:default", "--", "sh", "-c", "touch taken; until test -e back; do sleep 0.02; done")
+	s.Must("syl-tmux", "wait-for", "s3cret")
+	s.Write("done", "")
+	s.Must("syl-tmux", "wait-for", "now")
+	s.Write("back", "")
+	// On a slow machine the wait begins only after the take-over, and is refused.
+	if r := model.Result(); person.Wait() != 0 || strings.Contains(r.Line, "s3cret") || (!strings.Contains(r.Text, "Ready now") && r.Outcome() != "failed/busy") {
+		t.Error(r.Line)
+	}
 }
 
 func TestThePointerAndAPagesDialog(t *testing.T) {
@@ -95,6 +117,17 @@ onkeydown = () => note("sure " + confirm("Sure?"));
 	if did("sure true"); len(site.posted()) != 5 {
 		t.Errorf("%q", site.posted())
 	}
+
+	// The rest of a password whose session has ended works none of the page's keys.
+	p.eval(`document.querySelector(".keyboard").focus()`)
+	s.Must("syl-browse", "close")
+	p.sees("has ended")
+	if p.types("nH"); p.eval("location.hash") != "#session/browser:default" {
+		t.Error("the keys went to the page")
+	}
+	p.press("Escape", "o")
+	p.sees("No session is open")
+	s.Must("syl-run", "--", "true")
 }
 
 func TestTakingOverAPhone(t *testing.T) {

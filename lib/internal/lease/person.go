@@ -49,13 +49,25 @@ func takenOver(f *os.File, name string) (taken, ours bool, err error) {
 	return taken, taken && read(PersonPrefix+name).inherited(), err
 }
 
+func errTaken(name string) error {
+	return wire.Errorf(wire.CodeBusy, "a person has taken over %s", name).WithHint("wait until it is handed back, then look again")
+}
+
+// CheckNotTaken returns the refusal for a session that a person has, or nil.
+func CheckNotTaken(name string) error {
+	if taken, _, _ := TakenOver(name); taken { // without a lock file nobody can have it
+		return errTaken(name)
+	}
+	return nil
+}
+
 // admit refuses an action on a session that someone else has. A person comes before any holder.
 func admit(f *os.File, name string) error {
 	switch taken, ours, err := takenOver(f, name); {
 	case err != nil || ours:
 		return err
 	case taken:
-		return wire.Errorf(wire.CodeBusy, "a person has taken over %s", name).WithHint("wait until it is handed back, then look again")
+		return errTaken(name)
 	}
 	hold, _ := slots(name)
 	held, err := lock.Held(f, hold)
