@@ -32,7 +32,8 @@ type launch struct {
 	Write  bool   `json:"write"`
 	Resume string `json:"resume"`
 	// check runs unasked, so only the command line gives one.
-	check string
+	check        string
+	checkOutside bool
 }
 
 // command passes the words on stdin: an answer may be a secret.
@@ -44,8 +45,10 @@ func (l launch) command() (*exec.Cmd, error) {
 			args = append(args, flag+"="+value)
 		}
 	}
-	if l.Write {
-		args = append(args, "--write")
+	for flag, set := range map[string]bool{"--write": l.Write, "--check-outside": l.checkOutside} {
+		if set {
+			args = append(args, flag)
+		}
 	}
 	cmd := exec.Command(path, args...)
 	cmd.Stdin, cmd.Stderr, cmd.WaitDelay = strings.NewReader(l.Text), os.Stderr, time.Second

@@ -42,10 +42,11 @@ type flags struct {
 	Hold  bool     `help:"Keep the page up after the task, until Ctrl-C"`
 	Port  uint16   `help:"The port on 127.0.0.1; by default a free one"`
 
-	Target string `placeholder:"SURFACE" help:"As for syl-agent"`
-	Host   string `help:"As for syl-agent"`
-	Write  bool   `help:"As for syl-agent"`
-	Check  string `placeholder:"CMD" help:"As for syl-agent"`
+	Target       string `placeholder:"SURFACE" help:"As for syl-agent"`
+	Host         string `help:"As for syl-agent"`
+	Write        bool   `help:"As for syl-agent"`
+	Check        string `placeholder:"CMD" help:"As for syl-agent"`
+	CheckOutside bool   `help:"As for syl-agent"`
 
 	Text     bool `help:"Print as text"`
 	JSON     bool `name:"json" help:"Print as JSON, even on a terminal"`
@@ -65,8 +66,8 @@ func main() {
 	var f flags
 	_, err := kong.Must(&f, kong.Name("syl-panel"), kong.Description(examples), kong.WithHyphenPrefixedParameters(true)).Parse(os.Args[1:])
 	f.Text = !f.JSON && (f.Text || term.IsTerminal(int(os.Stdout.Fd())))
-	if err == nil && len(f.Words) == 0 && (f.Target+f.Host+f.Check != "" || f.Write) {
-		err = errors.New("--target, --host, --write and --check go with a task")
+	if err == nil && len(f.Words) == 0 && (f.Target+f.Host+f.Check != "" || f.Write || f.CheckOutside) {
+		err = errors.New("--target, --host, --write, --check and --check-outside go with a task")
 	}
 	var result wire.Result
 	switch {
@@ -147,7 +148,8 @@ func (f *flags) run(ctx context.Context) (result wire.Result, err error) {
 		p.agents.stopAll()
 		return wire.Result{Tool: "panel", State: wire.Confirmed}, nil
 	}
-	return p.seeThrough(ctx, launch{Text: strings.Join(f.Words, " "), Target: f.Target, Host: f.Host, Write: f.Write, check: f.Check}, f.Hold)
+	task := launch{Text: strings.Join(f.Words, " "), Target: f.Target, Host: f.Host, Write: f.Write, check: f.Check, checkOutside: f.CheckOutside}
+	return p.seeThrough(ctx, task, f.Hold)
 }
 
 // seeThrough runs the command line's task. One that needs a person has not ended while a page is there to answer on.

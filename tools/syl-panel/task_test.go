@@ -1,9 +1,11 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/syl-tools/syl/tools/internal/chattest"
 )
@@ -95,11 +97,30 @@ func TestTheCommandLinesTask(t *testing.T) {
 	}
 }
 
+func TestACheckOutsideTheSandbox(t *testing.T) {
+	s := newScene(t, shell("true"))
+	s.Env = append(s.Env, "SYL_SANDBOX=", "SYL_WORKSPACE="+s.Dir+"/work")
+	s.Write("work/file", "")
+	if s.start("--check-outside", "--check", "touch ../checked", "look"); s.panel.Wait() != 0 || !s.exists("checked") {
+		t.Error(s.panel.Result().Line)
+	}
+}
+
 func TestSetupAndATaskThatCannotBegin(t *testing.T) {
 	s := newScene(t)
 	s.Write("more", "host=db01 \"db02\" # replicas\r\n")
 	s.Env = append(s.Env, "SYL_SSH_CONFIG="+s.Write("ssh", "Include "+s.Dir+"/more\nHost web01 *.lan !x\n  HostName 127.0.0.1\n"), "SYL_MAX_STEPS=many")
+	// A task that waits is not pushed out of sight by the many that ended after it.
+	for n := range listed + 5 {
+		outcome, at := map[bool]string{true: "blocked", false: "done"}[n == 0], time.Unix(1e9+int64(n), 0)
+		journal := s.Write(fmt.Sprintf("%s/tasks/task-%d.ndjson", s.StateDir, n), fmt.Sprintf(`{"v":1,"start":{"task":"Number %d."}}`+"\n"+
+			`{"v":1,"time":%q,"end":{"outcome":%q,"reason":"password"}}`+"\n", n, at.Format(time.RFC3339), outcome))
+		if err := os.Chtimes(journal, at, at); err != nil {
+			t.Fatal(err)
+		}
+	}
 	p := s.start().open("setup")
+	p.sees("Number 0.")
 	p.sees("scripted", "from SYL_API_KEY", "web01", "db01", "db02", strings.SplitN(s.Run("syl-doctor", "status").Text, "\n", 2)[0])
 	if shown := p.eval("document.body.innerText"); strings.Contains(shown, chattest.Key) || strings.Contains(shown, ".lan") {
 		t.Error(shown)

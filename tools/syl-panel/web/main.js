@@ -113,11 +113,21 @@ const keys = {
   "?": () => byID("keys").togglePopover(),
 };
 
+// A session can end, or the link break, in the middle of a password. The rest of it must not work the page, where
+// "n" and Enter would send it to a model: the keyboard counts as the session's until the person takes it out.
+let inSession = false;
+const within = (/** @type {Event} */ { target }, /** @type {string} */ selector) => target instanceof Element && target.closest(selector) !== null;
+addEventListener("focusin", (event) => (inSession ||= within(event, ".keyboard")));
+addEventListener("pointerdown", (event) => (inSession &&= within(event, ".screen")));
+addEventListener("keydown", (event) => {
+  if (within(event, ".keyboard")) inSession = !((event.ctrlKey || event.metaKey) && event.key === "]");
+  else if (event.key === "Escape" || event.key === "Tab") inSession = false;
+}, { capture: true });
+
 addEventListener("keydown", (event) => {
   const typing = event.target instanceof HTMLElement && event.target.matches("input, select, textarea:not([readonly])");
   if (typing && event.key === "Escape") byID("view").focus();
-  // While a session is taken over, a key that misses it may be part of a password.
-  const astray = first(".live.ours") && !(event.key === "t" && event.target instanceof Element && event.target.matches(".take"));
+  const astray = (inSession || first(".live.ours, .take[aria-busy]")) && !(event.key === "t" && within(event, ".take"));
   if (typing || astray || event.ctrlKey || event.metaKey || event.altKey || !Object.hasOwn(keys, event.key)) return;
   event.preventDefault();
   keys[event.key]();

@@ -2,6 +2,7 @@ package timeline
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -160,9 +161,57 @@ func idOf(e os.DirEntry) string { return strings.TrimSuffix(e.Name(), journalExt
 type Tasks struct {
 	journals
 	known map[string]*Task
+	// ended says of each older journal that was looked at when it was written, and whether its task waits.
+	ended map[string]lastLine
 }
 
-// Latest returns the running tasks and up to limit others, the last updated first.
+type lastLine struct {
+	written time.Time
+	waits   bool
+}
+
+// searched is how many journals are searched for tasks that wait.
+const searched = 2000
+
+func waits(outcome string) bool { return outcome == "blocked" || outcome == "indeterminate" }
+
+// endsWaiting reads no more than a journal's last line.
+func endsWaiting(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	const longest = 32 << 10
+	size, _ := file.Seek(0, io.SeekEnd)
+	tail, _ := io.ReadAll(io.NewSectionReader(file, max(0, size-longest), longest))
+	tail = bytes.TrimSpace(tail)
+	var r record
+	return json.Unmarshal(tail[bytes.LastIndexByte(tail, '\n')+1:], &r) == nil && r.End != nil && waits(r.End.Outcome)
+}
+
+// choose returns the newest journals, and as many of those behind them whose tasks wait.
+func (ts *Tasks) choose(entries []os.DirEntry, limit int) (ids []string) {
+	if len(entries) == 0 {
+		return nil
+	}
+	before := ts.ended
+	ts.ended = map[string]lastLine{}
+	for i, info := range newest(entries, searched) {
+		id := strings.TrimSuffix(info.Name(), journalExtension)
+		last := before[id]
+		if i >= limit && !last.written.Equal(info.ModTime()) {
+			last = lastLine{info.ModTime(), endsWaiting(filepath.Join(ts.dir, info.Name()))}
+		}
+		if ts.ended[id] = last; i < limit || (last.waits && len(ids) < 2*limit) {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+// Latest returns the running tasks, up to limit others, and up to limit older ones that wait for a person, which
+// a swarm's many tasks would push out of sight. The last updated is first.
 func (ts *Tasks) Latest(limit int) ([]Task, error) {
 	running, err := runningTasks()
 	if err != nil {
@@ -172,7 +221,7 @@ func (ts *Tasks) Latest(limit int) ([]Task, error) {
 	if err != nil {
 		return nil, err
 	}
-	wanted := newest(entries, limit)
+	wanted := ts.choose(entries, limit)
 	for id := range running {
 		wanted = append(wanted, id)
 	}
@@ -191,22 +240,21 @@ func (ts *Tasks) Latest(limit int) ([]Task, error) {
 	latest := []Task{}
 	ts.known = map[string]*Task{}
 	for i, t := range tasks {
-		if i < limit || running[t.ID] {
+		if i < limit || running[t.ID] || (waits(t.Status) && len(latest) < 2*limit) {
 			latest, ts.known[t.ID] = append(latest, *t), t
 		}
 	}
 	return latest, nil
 }
 
-func newest(entries []os.DirEntry, limit int) (ids []string) {
-	written := map[string]time.Time{}
+func newest(entries []os.DirEntry, limit int) (infos []os.FileInfo) {
 	for _, e := range entries {
 		if info, err := e.Info(); err == nil {
-			ids, written[idOf(e)] = append(ids, idOf(e)), info.ModTime()
+			infos = append(infos, info)
 		}
 	}
-	slices.SortFunc(ids, func(a, b string) int { return written[b].Compare(written[a]) })
-	return ids[:min(limit, len(ids))]
+	slices.SortFunc(infos, func(a, b os.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	return infos[:min(limit, len(infos))]
 }
 
 // runOf reads no more than a journal's first line. It is "" until that is written.
