@@ -104,8 +104,12 @@ func (l *list) addFile(path string) (err error) {
 	}
 }
 
-// Lines that must not pass for a comment, such as "#12 fix the login", or for words.
-var numberSign, listStart = regexp.MustCompile(`^#[0-9]`), regexp.MustCompile(`^\[\s*($|["{])`)
+var (
+	// noTask is a comment, a Markdown fence or rule, or a spreadsheet's empty row.
+	noTask = regexp.MustCompile("^(#|//|```\\w*$|[-=*,;\"\\s]+$)")
+	// numberSign, as in "#12 fix the login", must not pass for a comment, nor listStart for words.
+	numberSign, listStart = regexp.MustCompile(`^#[0-9]`), regexp.MustCompile(`^\[\s*($|["{])`)
+)
 
 func (l *list) addLine(line []byte, dir string) error {
 	var w queue.Work
@@ -116,7 +120,7 @@ func (l *list) addLine(line []byte, dir string) error {
 		return errors.New("its lines end in CR alone: save the file with LF or CRLF")
 	case numberSign.Match(line):
 		return errors.New(`this may be a task or a comment: put a task in "quotes", or a space after the #`)
-	case line[0] == '#':
+	case noTask.Match(line):
 		return nil
 	case listStart.Match(line) || (line[0] == '[' && json.Valid(line)):
 		return errors.New("write one task on each line, not a JSON list")

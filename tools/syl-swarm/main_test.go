@@ -118,7 +118,7 @@ func TestTasksRunAtOnceAndApart(t *testing.T) {
 		return b.script("sub/"+me, fmt.Sprintf("echo $SYL_RUN$SYL_SESSION$SYL_NATS_USER >%s; until test -e %s; do sleep 0.02; done", me, other))
 	}
 	meet("a", "b")
-	b.Write("sub/list", "\ufeff# two that wait for each other\r\n\r\n"+`{"replay":"a"}`+"\r\n")
+	b.Write("sub/list", "\ufeff# two that wait for each other\r\n\r\n// exported\n```ndjson\n"+`{"replay":"a"}`+"\r\n```\n---\n,,\n")
 	o := b.swarm(1, "--yes", "--workers", "2", "--tasks", "sub/list", "--replay", meet("b", "a"), "--replay", b.script("bad, one", "exit 3"))
 	b.are(o, replayed, replayed, "failed/difference")
 	if b.await("a") != o.tasks[0].Get("run").Str || b.await("b") != o.tasks[1].Get("run").Str || b.Read("a") == b.Read("b") {
