@@ -120,7 +120,7 @@ echo '{"a":1}' >a.json
 printf '#!/bin/sh\n' >../bin/canary && chmod +x ../bin/canary
 tar cf a.tar a.txt dir && tar czf a.tgz a.txt && gzip <a.txt >a.gz && zip -q a.zip a.txt
 bzip2 <a.txt >c.bz2 && xz <a.txt >c.xz && zstd <a.txt >c.zst
-touch -d 2001-01-01 a.txt && git init -q && git add a.txt && git -c user.name=a -c user.email=a@localhost commit -qm a`
+touch -d 2001-01-01 a.txt && git init -q && git config diff.autoRefreshIndex false && git add a.txt && git -c user.name=a -c user.email=a@localhost commit -qm a`
 
 // observe runs trials in a sandbox that has no network, none of this machine's sockets and one writable
 // folder. It returns what the kernel saw each do that a read does not, and whether that folder changed.
