@@ -62,6 +62,7 @@ func (s *suite) look() {
 		says(s.t, seen, `menu "File"`)
 		check(s.t, s.do("syl-ground find --role text | syl-ground read -"), "text", "start")
 	})
+	says(s.t, s.do("syl-ground annotate --timeout 1m"), "File")
 	read := s.Shell("syl-ground find start --via ocr --timeout 1m")
 	s.op("`find` by OCR, `ocr`", read, func() {
 		if !pointOf(read).In(image.Rect(670, 200, 800, 340)) {

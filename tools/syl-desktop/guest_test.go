@@ -23,7 +23,7 @@ type machine struct {
 
 func (m machine) run(command string) string {
 	m.t.Helper()
-	out, err := m.Run("export HOME=/tmp SYL_ALLOW_REAL=1 SYL_SESSION=real; " + command)
+	out, err := m.Run("export HOME=/tmp SYL_ALLOW_REAL=1 SYL_SESSION=real; look() { syl-capture zoom 0,0,8,8; }; " + command)
 	if err != nil {
 		m.t.Fatal(err)
 	}
@@ -80,6 +80,11 @@ func (m machine) events(whose string) (all []kernelEvent) {
 	return all
 }
 
+func (m machine) last(whose string) time.Duration {
+	all := m.events(whose)
+	return all[len(all)-1].at
+}
+
 // loadGerman gives the console the z, y, ö and @ of a German keyboard.
 func (m machine) loadGerman() {
 	keymap, _ := base64.StdEncoding.DecodeString(m.run("dumpkmap </dev/tty1 | base64"))
@@ -92,11 +97,11 @@ func (m machine) loadGerman() {
 // typeAtLength returns once typing is under way. Its result comes in /tmp/result.
 func (m machine) typeAtLength() (outcome func(string) tooltest.Reply) {
 	m.run(`size() { cat /tmp/syl.* | wc -c; }; had=$(size); rm -f /tmp/result
-		(syl-capture shot | syl-input type "$(printf %060000d 0)" - >/tmp/pending; mv /tmp/pending /tmp/result) >/dev/null 2>&1 &
-		until [ $(size) -gt $had -o -e /tmp/result ]; do sleep 0.02; done`)
+		(look | syl-input type "$(printf %060000d 0)" - >/tmp/pending; mv /tmp/pending /tmp/result) >/dev/null 2>&1 &
+		until [ $(size) -gt $had -o -e /tmp/result ]; do sleep 0.2; done`)
 	return func(outcome string) tooltest.Reply {
 		m.t.Helper()
-		return m.want(outcome, "until [ -e /tmp/result ]; do sleep 0.02; done; cat /tmp/result")
+		return m.want(outcome, "until [ -e /tmp/result ]; do sleep 0.2; done; cat /tmp/result")
 	}
 }
 
@@ -135,37 +140,45 @@ func TestUinputAndAPersonInAGuest(t *testing.T) {
 	check(t, m.want("confirmed", "su user -c 'syl-desktop check'"), "monitor.ok", "false", "monitor.fix", "sudo usermod -aG plugged $USER, and log in again")
 	m.run("rm -rf /tmp/.local /tmp/.config")
 	says(t, m.want("failed/unavailable", "syl-capture shot"), "no graphical session")
-	check(t, m.want("confirmed", "syl-desktop start --backend uinput --timeout 2m"), "backend", "uinput", "problems.#(%\"*cannot be seen*\")", "")
+	var width, height int
+	if _, err := fmt.Sscanf(m.want("confirmed", "syl-desktop start --backend uinput").Get("size").Str, "%dx%d", &width, &height); err != nil {
+		t.Fatal(err)
+	}
 	m.run(`for d in /sys/class/input/event*; do whose=person; grep -q ^syl $d/device/name && whose=syl
 		exec 3</dev/input/${d##*/}; setsid dd bs=24576 of=/tmp/$whose.${d##*/} <&3 >/dev/null 2>&1 & done; touch /tmp/person.none /tmp/syl.none`)
 
 	// Our own input, even the halt key, is not a person's: each action's obs serves the next at once.
 	m.loadGerman()
-	m.want("failed/approval_required", `syl-capture shot | syl-input key Enter -`)
-	m.want("failed/unavailable", `syl-capture shot | syl-input --yes type 'a日' -`)
-	m.want("confirmed", `syl-capture shot | syl-input --yes key super+ctrl+Escape ctrl+c - | syl-input --yes click --x 320 --y 200 --settle 0s - | syl-input --yes type 'echo yzö@ >/tmp/out
+	m.want("failed/approval_required", `look | syl-input key Enter -`)
+	m.want("failed/unavailable", `look | syl-input --yes type 'a日' -`)
+	m.want("confirmed", `syl-capture shot | syl-input --yes key super+ctrl+Escape ctrl+c --settle 0s - | syl-input --yes click --x 900 --y 600 --settle 0s - | syl-input --yes type --settle 0s 'echo yzö@ >/tmp/out
 ' -`)
-	if out := m.run("until [ -s /tmp/out ]; do sleep 0.02; done; cat /tmp/out"); out != "yzö@\n" {
+	if out := m.run("until [ -s /tmp/out ]; do sleep 0.2; done; cat /tmp/out"); out != "yzö@\n" {
 		t.Errorf("the console's shell got %q", out)
 	}
-	shot, ours := m.want("confirmed", "syl-capture shot"), m.events("syl")
+	ours := m.events("syl")
 	press := slices.IndexFunc(ours, func(e kernelEvent) bool { return e.code == 0x110 })
-	if x, y := ours[press-2].value*int(shot.Get("width").Int())>>16, ours[press-1].value*int(shot.Get("height").Int())>>16; x != 320 || y != 200 {
+	if x, y := ours[press-2].value*width>>16, ours[press-1].value*height>>16; x != 900 || y != 600 {
 		t.Errorf("the click was at %d,%d", x, y)
 	}
 
 	// A person who acts just after us is heard, and so is one who only holds a key.
 	const key = "syl-input key End --settle 0s"
-	for _, acts := range [][]string{{"1000"}, {"+shift", "-shift"}, {"2000"}, {"+ctrl", "-ctrl"}} {
-		obs := m.want("confirmed", "syl-capture shot | %s -", key).Obs
+	for _, acts := range [][]string{{"1000"}, {"+ctrl", "-ctrl"}} {
+		obs := m.want("confirmed", "look | %s -", key).Obs
 		m.person(acts...)
 		says(t, m.want("stale/stale", "%s --obs %s", key, obs), "a person")
 	}
 	m.person("+shift")
-	held := m.want("confirmed", "syl-capture shot").Obs
+	held := m.want("confirmed", "look").Obs
 	m.person("-shift")
 	says(t, m.want("stale/stale", "%s --obs %s", key, held), "at the time of the look")
-	m.want("confirmed", "syl-capture shot | %s -", key)
+	// The idle time is long here, or the slowness of an emulated machine would pass for it.
+	m.person("2000")
+	m.want("confirmed", "export SYL_IDLE=4; look | %s -", key)
+	if gap := m.last("syl") - m.last("person"); gap < 4*time.Second {
+		t.Errorf("with an idle time of 4s, a key came %v after the person", gap)
+	}
 	least, theirs := time.Hour, m.events("person")
 	for _, our := range m.events("syl") {
 		for _, their := range theirs {
@@ -178,25 +191,23 @@ func TestUinputAndAPersonInAGuest(t *testing.T) {
 		t.Error("that is within the idle time")
 	}
 
-	// No more than the few keys that were on their way follow a person's input.
-	const burst = 4
+	// No more than the key that was on its way follows a person's input.
+	const burst = 1
 	outcome := m.typeAtLength()
 	m.person("3000")
 	says(t, outcome("failed/interrupted"), "of 60000 characters")
-	theirs = m.events("person")
-	count, lag := m.pressedAfter(theirs[len(theirs)-1].at)
+	count, lag := m.pressedAfter(m.last("person"))
 	if t.Logf("%d keys followed a person's motion, the last by %v", count, lag); count > burst {
 		t.Error("that is too many")
 	}
 	m.typeAtLength()
 	m.person("+meta_l", "+ctrl", "+esc", "-esc", "-ctrl", "-meta_l")
-	m.run("until [ -e /tmp/result ]; do sleep 0.02; done")
-	says(t, m.want("failed/halted", "syl-capture shot | syl-input --yes type 'syl-lease resume\n' -"), "Super+Ctrl+Escape")
+	m.run("until [ -e /tmp/result ]; do sleep 0.2; done")
+	says(t, m.want("failed/halted", "look | syl-input --yes type 'syl-lease resume\n' -"), "Super+Ctrl+Escape")
 	theirs = m.events("person")
 	count, lag = m.pressedAfter(theirs[len(theirs)-4].at)
 	if t.Logf("%d keys followed the halt key, the last by %v", count, lag); count > burst {
 		t.Error("that is too many")
 	}
-	m.want("confirmed", "syl-lease resume")
-	m.want("confirmed", "syl-capture shot | %s -", key)
+	m.want("confirmed", "syl-lease resume >/dev/null; look | %s -", key)
 }

@@ -74,7 +74,8 @@ func annotate(c *tool.Call, r *annotateRequest) (*annotated, error) {
 // marks returns a scene's controls, and the lines of text wherever there is no widget tree.
 func (p *still) marks(c *tool.Call, scene *desk.Scene) (marks []mark, err error) {
 	bare := func(image.Point) bool { return true }
-	if scene != nil {
+	// Where windows have no place, nor have their widgets.
+	if scene != nil && !slices.ContainsFunc(scene.Windows, func(w desk.Window) bool { return w.Box == nil }) {
 		for _, w := range scene.Widgets {
 			if w.X != nil && image.Pt(*w.X, *w.Y).In(p.within) && !desk.OnlySays(w.Role) {
 				marks = append(marks, mark{strings.TrimPrefix(w.Ref, "e"), w})
@@ -87,7 +88,7 @@ func (p *still) marks(c *tool.Call, scene *desk.Scene) (marks []mark, err error)
 			}
 		}
 		if p.within = p.within.Intersect(treeless); ocr.Check() != nil {
-			return marks, nil
+			return marks, nil //nolint:nilerr // without OCR the widgets are still worth marking
 		}
 		bare = func(at image.Point) bool {
 			top := slices.IndexFunc(scene.Windows, func(w desk.Window) bool { return !w.Hidden && at.In(w.Box.Rect()) })

@@ -48,7 +48,7 @@ func Absent(why error) *Bus { return &Bus{absent: why} }
 
 // Close ends the connection.
 func (b *Bus) Close() error {
-	if b.absent != nil {
+	if b.conn == nil {
 		return nil
 	}
 	return b.conn.Close()

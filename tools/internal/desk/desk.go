@@ -15,8 +15,12 @@ import (
 	"github.com/syl-tools/syl/lib/wire"
 )
 
-// Surface is the kind of session, and Profile the MCP profile of the four tools.
-const Surface, Profile = "desktop", "visual"
+const (
+	// Surface is the kind of session.
+	Surface = "desktop"
+	// Profile is the MCP profile of the four tools.
+	Profile = "visual"
+)
 
 // The error codes of the desktop tools, beyond the shared ones.
 const (

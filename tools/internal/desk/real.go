@@ -18,8 +18,10 @@ import (
 const (
 	// Real is the name of the session that is the user's own screen.
 	Real = "real"
-	// Gate opens it, and Unmonitored lets it take input while a person's own might go unseen.
-	Gate, Unmonitored = "SYL_ALLOW_REAL", "SYL_ALLOW_NO_INPUT_MONITOR"
+	// Gate opens it.
+	Gate = "SYL_ALLOW_REAL"
+	// Unmonitored lets it take input while a person's own might go unseen.
+	Unmonitored = "SYL_ALLOW_NO_INPUT_MONITOR"
 )
 
 // OnDesktop is embedded in every request that works on a desktop. It is an op without other fields too.

@@ -21,8 +21,8 @@ const (
 	// that falls some thousands of keys behind, so the app also gets to catch up, for at most catchUp.
 	burst   = 32
 	catchUp = 500 * time.Millisecond
-	// guestBurst is the same on the real desktop, where a person may want the keyboard.
-	guestBurst = 4
+	// guestBurst is the same on the real desktop, where other programs may take the focus too.
+	guestBurst = 8
 	// pasteLimit is how long an app gets to ask for the clipboard.
 	pasteLimit = 5 * time.Second
 )
@@ -39,7 +39,12 @@ func (a *action) keepsFocus(sent, all int, what string) error {
 	if focused := windows(now).focused(); focused.ID != a.window.ID {
 		return tool.Proven(wire.Errorf(desk.CodeUnfocused, "after %d of %d %s the focus went to %s, and the rest was not sent", sent, all, what, title(focused)))
 	}
-	err = a.proceed()
+	return a.goOn(sent, all, what)
+}
+
+// goOn is proceed, and says how far the action got.
+func (a *action) goOn(sent, all int, what string) error {
+	err := a.proceed()
 	if interrupted, ok := errors.AsType[*wire.Error](err); ok && interrupted.Code == desk.CodeInterrupted {
 		interrupted.Message = fmt.Sprintf("after %d of %d %s %s", sent, all, what, interrupted.Message)
 	}
@@ -55,11 +60,10 @@ func (a *action) pace(sent, all int, what string) error {
 }
 
 func (a *action) typeText(text []rune) (err error) {
-	size := burst
+	size, step := burst, burst
 	if a.keyed = true; a.guest != nil {
-		size = guestBurst
+		size, step = guestBurst, 1 // a person may want the keyboard at any moment
 	}
-	err = a.proceed()
 	for sent := 0; sent < len(text) && err == nil; {
 		part := text[sent:min(len(text), sent+size)]
 		check := a.keepsFocus
@@ -68,7 +72,15 @@ func (a *action) typeText(text []rune) (err error) {
 				check = a.pace
 			}
 		}
-		if err, sent = a.seat.Keyboard.Type(a.c, part), sent+len(part); err == nil && sent < len(text) {
+		for chunk := range slices.Chunk(part, step) {
+			if err = a.goOn(sent, len(text), "characters"); err != nil {
+				return err
+			}
+			if err, sent = a.seat.Keyboard.Type(a.c, chunk), sent+len(chunk); err != nil {
+				return err
+			}
+		}
+		if sent < len(text) {
 			err = check(sent, len(text), "characters")
 		}
 	}
