@@ -16,11 +16,30 @@ import (
 // may be another tool's, and decodes its result. The request's obs, the mark of dispatch and the new obs
 // pass through. Only an action that has passed its guards can ask for an action.
 func (c *Call) Ask(op Spec, request, result any) error {
-	fields, err := c.forward(c.request.key(), op, request)
+	forward := c.forward
+	if op.Constant {
+		forward = c.forwardOnce
+	}
+	fields, err := forward(c.request.key(), op, request)
 	if len(fields) > 0 {
 		return cmp.Or(err, json.Unmarshal(fields, result))
 	}
 	return err
+}
+
+func (c *Call) forwardOnce(key keeper.Key, op Spec, request any) ([]byte, error) {
+	l, err := c.attach(key, op)
+	if err != nil {
+		return nil, err
+	}
+	if known, ok := l.constants.Load(op.Name); ok {
+		return known.([]byte), nil
+	}
+	fields, err := c.forward(key, op, request)
+	if err == nil {
+		l.constants.Store(op.Name, fields)
+	}
+	return fields, err
 }
 
 func (c *Call) attach(key keeper.Key, op Spec) (*link, error) {

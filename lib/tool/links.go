@@ -21,6 +21,8 @@ type link struct {
 	busy sync.Mutex
 	// kept is true once a session that this process opened may outlive it.
 	kept bool
+	// constants has the answers of Constant ops, by name.
+	constants sync.Map
 }
 
 // attachMode says what may happen when the linked keeper is gone.

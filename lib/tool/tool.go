@@ -79,6 +79,9 @@ type Spec struct {
 	Alias                                                  string
 	// Internal ops are served only by the keeper, to [Call.Ask].
 	Internal bool
+	// Constant marks an Internal read without fields whose answer never changes once there is one. A caller
+	// asks each keeper only once.
+	Constant bool
 	// Opens starts the session's keeper if there is none. Unless the op is confirmed, or the driver
 	// calls [Session.Establish], the new session ends with it.
 	Opens bool
