@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/txtar"
@@ -59,7 +60,7 @@ func (t task) prepare(env []string) (s *stage, err error) {
 		return nil, err
 	}
 	s.site = httptest.NewServer(http.HandlerFunc(s.serve))
-	s.env = append(env[:len(env):len(env)], "OUT="+s.root+"/out", "SYL_PARAM_URL="+s.site.URL, "SYL_PARAM_OUT="+s.root+"/out",
+	s.env = append(slices.Clone(env), "OUT="+s.root+"/out", "SYL_PARAM_URL="+s.site.URL, "SYL_PARAM_OUT="+s.root+"/out",
 		"SYL_WORKSPACE="+s.root+"/work",
 		"SYL_SSH_CONFIG="+s.root+"/out/ssh_config", fmt.Sprintf("SYL_NESTED_APP=sh -c 'OUT=%s/out . %[1]s/app'", s.root))
 	// Under root, a desktop's apps run as another user.
@@ -67,7 +68,7 @@ func (t task) prepare(env []string) (s *stage, err error) {
 	sshd, _ := taskFiles.ReadFile("tasks/sshd.sh")
 	for _, f := range append(t.Files, txtar.File{Name: "sshd", Data: sshd}) {
 		path := filepath.Join(s.root, "work", f.Name)
-		if top, _, _ := strings.Cut(f.Name, "/"); strings.Contains(" check reference setup app site sshd ", " "+top+" ") {
+		if top, _, _ := strings.Cut(f.Name, "/"); slices.Contains([]string{"check", "reference", "setup", "app", "site", "sshd"}, top) {
 			path = filepath.Join(s.root, f.Name)
 		}
 		err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, f.Data, 0o644))

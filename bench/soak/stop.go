@@ -43,7 +43,7 @@ func stopLatency(b *measure.Bench, s *surface) error {
 			return err
 		}
 		if result.Error == nil || result.Error.Code != wire.CodeHalted || !result.WasDispatched() {
-			return fmt.Errorf("the halt did not cut off a dispatched action: %s, %v", result.State, result.Error)
+			return fmt.Errorf("the halt did not cut off a dispatched action: %s %s", result.State, result.Failure())
 		}
 		if err := s.recover(); err != nil {
 			return err

@@ -22,6 +22,7 @@ func describes[Req any]() (ok bool) {
 }
 
 func TestARequestCannotLoseItsAssessmentToEmbedding(t *testing.T) {
+	_ = []Assessor{double{}.gated, double{}.risky}
 	if !describes[single]() || describes[double]() {
 		t.Error("only the request that embeds two must be refused")
 	}
