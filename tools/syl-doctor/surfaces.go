@@ -19,6 +19,8 @@ type surface struct {
 	tools []string
 	// gate must be open for it to be wanted at all.
 	gate string
+	// privileged is off, rather than unusable, for a user who cannot run it.
+	privileged bool
 	// extras are what parts of it need.
 	extras []extra
 	// more finds out what is particular to it.
@@ -52,6 +54,7 @@ var surfaces = []surface{
 		extras: []extra{{"qemu-img", "disposable guests", "qemu-utils"}},
 	},
 	{name: "android", works: "devices of the adb server", tools: []string{"adb"}, more: findADB, unproven: "it needs a device: run syl-adb selftest"},
+	{name: "probe", works: "the kernel's view of a run", tools: []string{"probe"}, privileged: true, unproven: "try syl-probe run -- true"},
 	{name: "model", tools: []string{"model"}, more: findModel, personOnly: true, unproven: "a request costs money: try syl-model hello"},
 }
 
@@ -70,11 +73,13 @@ func (s surface) examine(ctx context.Context, tools []*client.Tool) finding {
 		switch i := slices.IndexFunc(tools, func(t *client.Tool) bool { return t.Tool == name || t.Tool == "syl-"+name }); {
 		case i < 0:
 			f.lacks(unusable, wire.Errorf(wire.CodeUnavailable, "syl-%s is not beside syl-doctor", name).WithHint("install all of syl in one folder"))
+		case tools[i].Problem != nil && s.privileged:
+			f.lacks(off, tools[i].Problem)
 		case tools[i].Problem != nil:
 			f.lacks(unusable, tools[i].Problem)
 		}
 	}
-	if f.Verdict == unusable {
+	if f.Verdict != ready {
 		return f
 	}
 	if s.works != "" {
