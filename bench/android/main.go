@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/syl-tools/syl/bench/internal/measure"
 )
@@ -45,7 +46,12 @@ func compare(b *measure.Bench) error {
 		}
 		return err
 	}
-	return b.Compare("streamed shell command, against adb shell", 0.3, rounds, func() error {
+	// syl starts the next command's shell once it has answered. The pause keeps that out of the peer's time.
+	pause := func() error {
+		time.Sleep(10 * time.Millisecond)
+		return nil
+	}
+	times, err := measure.Alternate(rounds, func() error {
 		n++
 		var ran struct{ Stdout string }
 		result, err := syl.Do(fmt.Sprintf(`{"op":"shell","command":"echo %d"}`, n))
@@ -53,5 +59,9 @@ func compare(b *measure.Bench) error {
 			err = result.Decode(&ran)
 		}
 		return check(ran.Stdout, err)
-	}, func() error { return check(measure.Run("adb", "shell", fmt.Sprint("echo ", n))) })
+	}, pause, func() error { return check(measure.Run("adb", "shell", fmt.Sprint("echo ", n))) }, pause)
+	if err == nil {
+		b.Ratio("streamed shell command, against adb shell", 0.3, times[0], times[2])
+	}
+	return err
 }

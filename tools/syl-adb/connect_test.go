@@ -44,6 +44,18 @@ func TestChoosingADevice(t *testing.T) {
 	}
 	r.adb("close")
 	r.adb("connect", first.Serial, "--session", "third")
+
+	// A stream that has learnt one session's device must not take its successor's for the same.
+	phone, err := r.server.NewPhone(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := r.Stream("syl-adb")
+	s.Must(`{"op":"apps","session":"third"}`)
+	r.adb("close", "--session", "third")
+	r.Env = append(r.Env, "SYL_ALLOW_REAL=1")
+	r.adb("connect", phone.Serial, "--session", "third")
+	s.Want("failed/denied", `{"op":"apps","session":"third"}`)
 }
 
 func TestAPhoneNeedsItsGateAndApproval(t *testing.T) {

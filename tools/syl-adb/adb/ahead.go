@@ -3,6 +3,7 @@ package adb
 import (
 	"context"
 	"sync"
+	"time"
 )
 
 const (
@@ -10,6 +11,9 @@ const (
 	waitingLine = `IFS= read -r -d '' syl_line || exit; eval "unset syl_line; exec </dev/null; $syl_line"`
 	// maxAhead bounds such a command, as the shell reads it a byte at a time.
 	maxAhead = 2 << 10
+	// answerTime lets the last command's result reach its caller before one shell's end and the next's
+	// start take the processors.
+	answerTime = 500 * time.Microsecond
 )
 
 // Shells runs commands as Device.Run does. After each it starts the next one's shell, which is most of what
@@ -33,6 +37,7 @@ func (d Device) startAhead() *waiting {
 	w := &waiting{end: end, opened: make(chan struct{}), spoke: make(chan struct{})}
 	go func() {
 		defer close(w.spoke)
+		time.Sleep(answerTime)
 		w.conn, _ = d.open(ctx, shellService+waitingLine, nil) // a command that finds none starts its own, and learns why
 		if close(w.opened); w.conn != nil {
 			_, _ = w.conn.in.Peek(1)
@@ -70,7 +75,7 @@ func (s *Shells) Run(ctx context.Context, d Device, cmd Command) (int, error) {
 	if w == nil {
 		return d.Run(ctx, cmd)
 	}
-	defer w.end(nil)
+	defer func() { time.AfterFunc(answerTime, func() { w.end(nil) }) }()
 	defer context.AfterFunc(ctx, func() { w.end(context.Cause(ctx)) })()
 	if !w.alive() {
 		return d.Run(ctx, cmd)

@@ -18,7 +18,7 @@ import (
 
 // The keeper's ops behind devices, connect, ready and every assessment.
 var (
-	IdentifySpec = tool.Spec{Name: "identify", Kind: wire.Read, Internal: true}
+	IdentifySpec = tool.Spec{Name: "identify", Kind: wire.Read, Internal: true, Constant: true}
 	BindSpec     = tool.Spec{Name: "bind", Kind: wire.Read, Internal: true, Opens: true}
 )
 

@@ -64,7 +64,7 @@ type Identity struct {
 }
 
 // IdentifySpec is the keeper's op behind list and every assessment.
-var IdentifySpec = tool.Spec{Name: "identify", Kind: wire.Read, Internal: true}
+var IdentifySpec = tool.Spec{Name: "identify", Kind: wire.Read, Internal: true, Constant: true}
 
 // Identify says which machine the session has.
 func (v *VM) Identify(*tool.Call, *tool.None) (*Identity, error) {
