@@ -113,9 +113,9 @@ func (s *suite) keyboard() {
 	s.Run("chmod", "644", s.Write("german", german))
 	s.Run("chmod", "644", s.Write("foreign", foreign))
 	s.op("`type` what the layout has", s.input(`type "$(cat german)"`), saved(german))
-	s.op("`clipboard-write`, `-read`", s.Shell("syl-desktop clipboard-write ' précieux'"), func() {
+	s.op("`clipboard-write`, `-read`", s.Shell("syl-desktop clipboard-write '\nprécieux'"), func() {
 		s.want("confirmed", s.input("key ctrl+v"))
-		saved(" précieux")()
+		saved("\nprécieux")()
 		s.want("confirmed", s.input("key ctrl+a ctrl+c ctrl+End"))
 		s.Eventually("the app's text is on the clipboard", func() bool { return s.do("syl-desktop clipboard-read").Text == text })
 	})
@@ -129,6 +129,7 @@ func (s *suite) keyboard() {
 	s.op("`set-text`, `press`", s.fresh("syl-ground find --role text | syl-input set-text 'new ✓' -"), func() {
 		text = ""
 		saved("new ✓")()
+		s.want("confirmed", s.input("key ctrl+a"))
 	})
 }
 
@@ -138,6 +139,14 @@ func (s *suite) widgets() {
 		s.op("`launch`", s.Shell(`syl-desktop --yes launch -- sh -c 'zenity --question --title Query --ok-label Maybe; echo $? >`+file+`'`), func() {})
 		s.do("syl-ground wait --widget Maybe && syl-capture wait-settle --quiet 200ms")
 	}
+	// A menu of a window with a title bar of its own, and a submenu of that.
+	for _, step := range [][2]string{{"Edit", "click"}, {"Convert", "move"}, {"To Uppercase", "click"}} {
+		s.do("syl-ground wait --widget '%s' && syl-capture wait-settle --quiet 200ms", step[0])
+		s.want("confirmed", s.fresh("syl-ground find '%s' --timeout 1m | syl-input %s -", step[0], step[1]))
+	}
+	s.want("confirmed", s.input("key ctrl+s"))
+	s.awaitFile("note.txt", "NEW ✓")
+
 	ask("pressed")
 	s.op("`set-text`, `press`", s.fresh("syl-ground find Maybe --role button | syl-input press -"), func() { s.awaitFile("pressed", "0\n") })
 	ask("clicked")
@@ -250,7 +259,7 @@ func TestEveryOpOnEveryBackend(t *testing.T) {
 				reconnect()
 			case "GNOME, no extension":
 				s.daemon("wireplumber")
-				s.there("gsettings set org.gnome.shell enabled-extensions []")
+				s.there("dbus-send --print-reply --dest=org.gnome.Shell /org/gnome/Shell org.gnome.Shell.Extensions.DisableExtension string:syl@syl-tools")
 				s.Eventually("the extension is off", func() bool { return s.do("syl-desktop check").Get("limits.0.name").Str == "extension" })
 				says(t, s.do("syl-desktop start"), "install-extension")
 				hand = s.desktop
@@ -272,13 +281,16 @@ func TestEveryOpOnEveryBackend(t *testing.T) {
 }
 
 func (s *suite) furnish(kind string) {
-	s.there(map[string]string{
+	german := map[string]string{
 		"sway": "swaymsg input type:keyboard xkb_layout de", "x11": "setxkbmap de",
 		"gnome": `gsettings set org.gnome.desktop.input-sources sources "[('xkb', 'de')]"`,
-	}[kind])
+	}[kind]
 	s.person.launch("sh", "-c", "printf start >note.txt; exec mousepad note.txt")
 	s.person.do("syl-desktop resize --width 560 --height 340 && syl-desktop move --x 670 --y 200")
 	s.wev = s.person.witness(10, 60)
-	s.Eventually("the layout is German", func() bool { return s.person.Shell("syl-input key ö").Error == nil })
+	s.Eventually("the layout is German", func() bool {
+		s.there(german) // again if need be: the shell may write over the file of settings
+		return s.person.Shell("syl-input key ö").Error == nil
+	})
 	s.wev.await("+odiaeresis -odiaeresis")
 }

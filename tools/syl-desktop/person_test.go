@@ -77,7 +77,7 @@ func TestRiskyActionsAsk(t *testing.T) {
 		}
 	}
 	remove, secret := s.do("syl-ground find 'Delete all'"), s.do("syl-ground find --role 'password text'").Get("ref").Raw
-	pay := pointOf(s.do("syl-ground find 'Pay now'"))
+	pay, name := pointOf(s.do("syl-ground find 'Pay now'")), s.do("syl-ground find --role text --index 1")
 	for _, c := range [][2]string{
 		{`"op":"click","ref":` + remove.Get("ref").Raw, "says delete"},
 		{`"op":"press","ref":` + remove.Get("ref").Raw, "says delete"},
@@ -89,6 +89,10 @@ func TestRiskyActionsAsk(t *testing.T) {
 		{`"op":"type","text":"x","ref":` + secret, "password"},
 		{`"op":"set_text","text":"x","ref":` + secret, "password"},
 		{`"op":"type","text":"me\thunter2"`, "password"},
+		{`"op":"press","ref":` + name.Get("ref").Raw, "says delete"},
+		{fmt.Sprintf(`"op":"type","text":"x","x":%d,"y":%d`, boxOf(name.Get("box")).Min.X-20, pointOf(name).Y), "password"},
+		{`"op":"key","keys":["Menu","d"]`, "may open a menu"},
+		{`"op":"scroll","dy":1,"modifiers":["ctrl","alt"]`, "Ctrl+Alt"},
 		{`"op":"key","keys":["super+l"]`, "Super"},
 		{`"op":"hold","keys":"alt+F4"`, "close a window"},
 	} {
@@ -100,7 +104,7 @@ func TestRiskyActionsAsk(t *testing.T) {
 
 	s.do("syl-desktop activate foot")
 	input.Must(seen(`"op":"type","text":"ls"`))
-	for _, request := range []string{`"op":"type","text":"a\r"`, `"op":"key","keys":["ctrl+j"]`, `"op":"key","keys":["ctrl+shift+v"]`, `"op":"type","text":"a\nb","paste":true`} {
+	for _, request := range []string{`"op":"type","text":"a\r"`, `"op":"key","keys":["ctrl+j"]`, `"op":"key","keys":["ctrl+shift+v"]`, `"op":"type","text":"a","paste":true`} {
 		asks(input, request, "run a command")
 	}
 	// The person answers in another window, with the pointer. That is no reason to refuse what they approved.
@@ -121,6 +125,24 @@ func TestRiskyActionsAsk(t *testing.T) {
 		obs = r.Obs
 		return strings.Contains(r.Line, "a person has used")
 	})
+}
+
+// Sway and Hyprland do so unless they are told otherwise.
+func TestTheFocusMayFollowThePointerAndAHaltEndsLooks(t *testing.T) {
+	t.Parallel()
+	s := newStandIn(t, "sway")
+	s.there("swaymsg focus_follows_mouse yes")
+	left, right := s.person.witness(0, 100), s.person.witness(640, 100)
+	s.do("syl-capture shot | syl-input move --x 900 --y 300 - | syl-input click --x 100 --y 300 -")
+	// The key was judged for the window that had the focus.
+	says(t, s.sh("failed/stale", "syl-capture shot | syl-input hold a --x 900 --y 300 --settle 0s -"), "only the pointer")
+
+	obs := s.do("syl-capture shot").Obs
+	s.do("syl-lease halt")
+	s.sh("failed/halted", "syl-capture shot")
+	s.sh("failed/halted", "syl-input key a --obs %s", obs)
+	left.sawOnly("+272 -272")
+	right.sawOnly("")
 }
 
 func TestGnomeLetsGoAndHeedsItsKeyAndLock(t *testing.T) {

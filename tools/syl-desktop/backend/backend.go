@@ -93,6 +93,12 @@ type Maximiser interface {
 	Maximise(ctx context.Context, id int, on bool) error
 }
 
+// Menus is a further ability of Windows, for a desktop that knows where apps' open menus are.
+type Menus interface {
+	// Menus returns their areas, the topmost first.
+	Menus(context.Context) ([]image.Rectangle, error)
+}
+
 // Numbered is a further ability of Workspaces whose names are the numbers from 1.
 type Numbered interface {
 	Count(context.Context) (int, error)

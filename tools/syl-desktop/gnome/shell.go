@@ -46,6 +46,7 @@ type State struct {
 		Box                         desk.Box
 		Focused, Visible, Maximised bool
 	}
+	Menus []desk.Box
 	// Ready says that the shell has started, and shows windows and not its overview.
 	Ready               bool
 	Pointer             image.Point
@@ -158,6 +159,15 @@ func (s *Shell) List(ctx context.Context) (all []backend.Window, _ error) {
 			ID: w.ID, PID: w.PID, App: w.App, Title: w.Title, Workspace: w.Workspace, Area: w.Box.Rect(), Frame: w.Box.Rect(),
 			Focused: w.Focused, Visible: w.Visible, Maximised: w.Maximised,
 		})
+	}
+	return all, err
+}
+
+// Menus returns the areas of the open menus.
+func (s *Shell) Menus(ctx context.Context) (all []image.Rectangle, _ error) {
+	now, err := s.State(ctx)
+	for _, box := range now.Menus {
+		all = append(all, box.Rect())
 	}
 	return all, err
 }

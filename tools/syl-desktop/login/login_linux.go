@@ -63,8 +63,8 @@ func Find(ctx context.Context, isXwayland func(context.Context, Session) bool) S
 		s["SWAYSOCK"] = s.beside("sway*")
 	}
 	if s.Wayland() != "" && !listening(s.Hyprland()) {
-		if s["HYPRLAND_INSTANCE_SIGNATURE"] = ""; s.socket("hypr/*/.socket.sock") != "" {
-			s["HYPRLAND_INSTANCE_SIGNATURE"] = filepath.Base(filepath.Dir(s.socket("hypr/*/.socket.sock")))
+		if s["HYPRLAND_INSTANCE_SIGNATURE"] = ""; s.beside("hypr/*/.socket.sock") != "" {
+			s["HYPRLAND_INSTANCE_SIGNATURE"] = filepath.Base(filepath.Dir(s.beside("hypr/*/.socket.sock")))
 		}
 	}
 	return s

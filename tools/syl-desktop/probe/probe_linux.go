@@ -4,6 +4,8 @@ package probe
 import (
 	"context"
 	"errors"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -103,16 +105,23 @@ func (s *Site) Check(ctx context.Context, name string) error {
 	return nil
 }
 
-// offSeat begins the names of outputs that no monitor of this machine shows.
-var offSeat = []string{"HEADLESS", "Meta-", "WL-", "WAYLAND-", "X11-", "Virtual-Output", "XWAYLAND", "VNC", "screen", "rdp", "DUMMY"}
+// plugged fits the name of an output that is a socket for a monitor. Any other is taken for headless.
+var plugged = regexp.MustCompile(`^(e?DP|DisplayPort|HDMI|DVI|VGA|LVDS|DSI|DPI|USB-C)([-\d]|$)`)
+
+// onSeat reports whether a monitor of this machine shows an output. That of a virtual machine is named
+// as some headless ones are, so the kernel must know it.
+func onSeat(o backend.Output) bool {
+	known, _ := filepath.Glob("/sys/class/drm/card*-Virtual-*")
+	return plugged.MatchString(o.Name) || slices.ContainsFunc(known, func(path string) bool {
+		_, connector, _ := strings.Cut(filepath.Base(path), "-")
+		return connector == o.Name
+	})
+}
 
 func (s *Site) checkUinput(ctx context.Context) error {
 	outputs, err := s.outputs(ctx)
-	onSeat := slices.ContainsFunc(outputs, func(o backend.Output) bool {
-		return !slices.ContainsFunc(offSeat, func(prefix string) bool { return strings.HasPrefix(o.Name, prefix) })
-	})
 	switch {
-	case s.Headless() || (s.Found() && err == nil && !onSeat):
+	case s.Headless() || (s.Found() && err == nil && !slices.ContainsFunc(outputs, onSeat)):
 		return ErrHeadless
 	case err != nil:
 		return err

@@ -47,10 +47,12 @@ type action struct {
 	layout *keys.Layout
 	// stirred is when a person had last done anything, as the action began.
 	stirred time.Time
+	// unlocked is when the screen was last seen not to be locked.
+	unlocked time.Time
 }
 
 func (d *Desktop) begin(c *tool.Call, guards desk.Guarded) (*action, error) {
-	a := &action{Desktop: d, c: c, guards: guards}
+	a := &action{Desktop: d, c: c, guards: guards, unlocked: time.Now()}
 	var err error
 	if a.seen, a.view, err = seen(c); err != nil {
 		return nil, err

@@ -13,8 +13,8 @@ import (
 	"github.com/syl-tools/syl/tools/syl-desktop/backend"
 )
 
-// textTypes is the names under which apps offer and want text, the best first.
-var textTypes = []string{"text/plain;charset=utf-8", "UTF8_STRING", "text/plain"}
+// textTypes is the names under which apps offer and want text, the best first. Under the others GTK ends lines with CRLF.
+var textTypes = []string{"UTF8_STRING", "text/plain;charset=utf-8", "text/plain"}
 
 func asText(text string) map[string][]byte {
 	content, data := map[string][]byte{}, []byte(text)

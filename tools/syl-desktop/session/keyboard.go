@@ -23,6 +23,8 @@ const (
 	catchUp = 500 * time.Millisecond
 	// guestBurst is the same on the real desktop, where other programs may take the focus too.
 	guestBurst = 8
+	// lockCheck is how often keys stop there to see that they do not go to a screen locker, which may leave the focus as it is.
+	lockCheck = 200 * time.Millisecond
 	// pasteLimit is how long an app gets to ask for the clipboard.
 	pasteLimit = 5 * time.Second
 )
@@ -31,6 +33,12 @@ const (
 func (a *action) keepsFocus(sent, all int, what string) error {
 	for began := time.Now(); process(a.window.PID).reading() && time.Since(began) < catchUp && a.c.Err() == nil; {
 		time.Sleep(time.Millisecond)
+	}
+	if a.guest != nil && time.Since(a.unlocked) > lockCheck {
+		if a.site.Locked(a.c, a.site.Bus) {
+			return tool.Proven(wire.Errorf(desk.CodeLocked, "after %d of %d %s the screen was locked, and the rest was not sent", sent, all, what))
+		}
+		a.unlocked = time.Now()
 	}
 	now, err := a.seat.Windows.List(a.c)
 	if err != nil {
@@ -217,7 +225,7 @@ func (d *Desktop) Type(c *tool.Call, r *desk.TypeRequest) (*desk.Outcome, error)
 	accept := anyWidget
 	if a.layout != nil && !r.Paste && a.layout.Missing(text) >= 0 {
 		lacks = a.lacking(fmt.Sprintf("character %d of the text", a.layout.Missing(text)+1))
-		accept = func(focus *widget) error { return a.takesPaste(focus, lacks) }
+		accept = func(focus *widget) error { return a.takesPaste(focus, text, lacks) }
 	}
 	if r.Paste || lacks != nil {
 		if saved, err = a.preparePaste(); err != nil && lacks != nil {

@@ -55,15 +55,23 @@ func (a *action) preparePaste() (map[string][]byte, error) {
 
 // takesPaste refuses to paste a character that the layout lacks where that may do nothing, or something else.
 // A password stays off the clipboard, which other programs keep.
-func (a *action) takesPaste(focus *widget, lacks *wire.Error) error {
+func (a *action) takesPaste(focus *widget, text []rune, lacks *wire.Error) error {
+	leaves := slices.IndexFunc(text, leavesField)
 	switch {
 	case focus != nil && focus.Secret():
 		return lacks.WithHint("nothing was typed, and a password is not put on the clipboard")
-	case apps.Pastes(a.window.App), focus != nil && focus.States.Has(atspi.Editable):
+	case apps.Pastes(a.window.App):
+		return nil
+	case focus == nil || !focus.States.Has(atspi.Editable):
+	case !focus.States.Has(atspi.MultiLine) && leaves >= 0 && a.layout.Missing(text[leaves:]) >= 0:
+		return lacks.WithHint("nothing was typed, since the next field may not take a paste: type each field by itself")
+	default:
 		return nil
 	}
 	return lacks.WithHint("nothing was typed; if this window pastes with Ctrl+V, use paste")
 }
+
+func leavesField(r rune) bool { return r == '\n' || r == '\t' }
 
 // typeOrPaste pastes each line and field that the layout cannot type. Enter and Tab stay keys.
 func (a *action) typeOrPaste(text []rune) (err error) {
@@ -72,7 +80,7 @@ func (a *action) typeOrPaste(text []rune) (err error) {
 	}
 	for sent := 0; sent < len(text) && err == nil; {
 		rest, check := text[sent:], a.keepsFocus
-		n := slices.IndexFunc(rest, func(r rune) bool { return r == '\n' || r == '\t' })
+		n := slices.IndexFunc(rest, leavesField)
 		switch {
 		case n < 0:
 			n = len(rest)

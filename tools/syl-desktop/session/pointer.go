@@ -73,11 +73,19 @@ func (a *action) linger(length time.Duration) error {
 	if err != nil {
 		return err
 	}
-	if err := a.undisturbed(now); err != nil {
-		return tool.Proven(fmt.Errorf("only the pointer was moved: %w", err))
+	// On many desktops the focus follows the pointer.
+	if err = a.undisturbed(now); a.window.ID != 0 && now.windows.focused().ID == a.window.ID {
+		err = sameWindows(a.start, now, a.window)
 	}
 	a.before = now
-	return nil
+	return onlyMoved(err)
+}
+
+func onlyMoved(err error) error {
+	if err == nil {
+		return nil
+	}
+	return tool.Proven(fmt.Errorf("only the pointer was moved: %w", err))
 }
 
 // holding runs during with keys down. They are released whatever happens.
@@ -137,6 +145,9 @@ func (a *action) withPointer(t desk.Target, hover time.Duration, modifiers []str
 	}
 	if err == nil {
 		err = a.approach(hover)
+	}
+	if err == nil && len(chord) > 0 && chord[len(chord)-1].Mask == 0 { // that key was meant for the focus as it was
+		err = onlyMoved(a.dispatch())
 	}
 	if err == nil {
 		err = a.holding(chord, do)
@@ -203,11 +214,25 @@ func (d *Desktop) Scroll(c *tool.Call, r *desk.ScrollRequest) (*desk.Outcome, er
 		a.at = &at
 	}
 	return a.withPointer(r.Target, 0, r.Modifiers, func() error {
-		if err := a.proceed(); err != nil {
+		if err := a.turn(image.Pt(0, r.DY)); err != nil {
 			return err
 		}
-		return d.seat.Pointer.Scroll(c, r.DX, r.DY)
+		return a.turn(image.Pt(r.DX, 0))
 	})
+}
+
+// turn goes notch by notch on the real desktop, to give way to a person.
+func (a *action) turn(notches image.Point) (err error) {
+	step := notches
+	if a.guest != nil {
+		step = image.Pt(cmp.Compare(notches.X, 0), cmp.Compare(notches.Y, 0))
+	}
+	for ; notches != (image.Point{}) && err == nil; notches = notches.Sub(step) {
+		if err = a.proceed(); err == nil {
+			err = a.seat.Pointer.Scroll(a.c, step.X, step.Y)
+		}
+	}
+	return err
 }
 
 // Move moves the pointer.

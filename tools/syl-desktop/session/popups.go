@@ -3,8 +3,6 @@ package session
 import (
 	"image"
 	"slices"
-
-	"github.com/syl-tools/syl/tools/syl-desktop/backend"
 )
 
 const (
@@ -32,6 +30,43 @@ func (w *widget) adrift() bool {
 	return w.Role == "menu" && w.parent.Role == "window"
 }
 
+// openMenu returns the bounds of the items that a GTK 3 menu bar's entry, or a submenu's, has dropped down.
+// They are where the app asked for them, but for its title bar and for any want of room.
+func (w *widget) openMenu() (items image.Rectangle) {
+	if w.Role != "menu" || w.GTK4 || w.web || w.window.Unplaced || !w.window.Visible || w.adrift() {
+		return items
+	}
+	for _, item := range w.Children {
+		if item.Shown {
+			items = items.Union(item.Box)
+		}
+	}
+	if items.In(w.Box) {
+		return image.Rectangle{}
+	}
+	return items
+}
+
+// findPopup returns where a popup's content of some size is, or nothing rather than a guess. Stated is where its
+// app has it, which is tried first: a highlighted row has an outline too.
+func (s *scene) findPopup(w *widget, stated image.Rectangle) image.Rectangle {
+	const padding, shadow = 24, 8
+	size := stated.Size()
+	if s.menus == nil || w.GTK4 { // a popover's window has its arrow too
+		if found := s.outline(stated.Inset(-shadow), size); !found.Empty() && !w.adrift() {
+			return found
+		}
+		return s.outline(image.Rectangle{w.window.Area.Min.Sub(size), w.window.Area.Max.Add(size)}, size)
+	}
+	areas, _ := s.menus()
+	for _, area := range areas {
+		if spare := area.Size().Sub(size); max(spare.X, spare.Y, -spare.X, -spare.Y) <= padding {
+			return image.Rectangle{Max: size}.Add(area.Min).Add(spare.Div(2))
+		}
+	}
+	return image.Rectangle{}
+}
+
 // dialogOver returns the dialog of a web page that hides a place of a widget, or nil. The last is the topmost.
 func (s *scene) dialogOver(w *widget, at image.Point) *widget {
 	for _, dialog := range slices.Backward(s.dialogs) {
@@ -53,9 +88,9 @@ func (w *widget) inside(outer *widget) bool {
 	return w != nil
 }
 
-// outline finds a popup by its size, as the rectangle near its window that has the clearest border.
+// outline finds a popup by its size, as the rectangle within an area that has the clearest border.
 // It returns an empty one rather than a guess.
-func (s *scene) outline(w backend.Window, size image.Point) image.Rectangle {
+func (s *scene) outline(within image.Rectangle, size image.Point) image.Rectangle {
 	now, err := s.pixels()
 	if err != nil {
 		return image.Rectangle{}
@@ -64,7 +99,7 @@ func (s *scene) outline(w backend.Window, size image.Point) image.Rectangle {
 	bestScore := 0
 	for _, o := range now.outputs {
 		t := transformOf(o)
-		near := t.Map(image.Rectangle{w.Area.Min.Sub(size), w.Area.Max.Add(size)}, units).Intersect(o.Pixels.Rect)
+		near := t.Map(within, units).Intersect(o.Pixels.Rect)
 		extent := image.Pt(int(float64(size.X)*t.Scale), int(float64(size.Y)*t.Scale))
 		for y := near.Min.Y; y+extent.Y <= near.Max.Y; y += 2 {
 			for x := near.Min.X; x+extent.X <= near.Max.X; x += 2 {

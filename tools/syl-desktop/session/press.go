@@ -11,6 +11,7 @@ import (
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/atspi"
 	"github.com/syl-tools/syl/tools/internal/desk"
+	"github.com/syl-tools/syl/tools/internal/keys"
 )
 
 // byTree checks the target of an action that goes to the widget itself, and so needs no clear way to it.
@@ -78,7 +79,9 @@ func (d *Desktop) SetText(c *tool.Call, r *desk.SetTextRequest) (*desk.Outcome, 
 		return nil, wire.Errorf(wire.CodeInvalid, "%s (%s) is not editable", r.Ref, w)
 	}
 	direct, err := d.bus.Can(c, w.ID, "EditableText")
-	if err == nil && !direct {
+	if err == nil && !direct && w.Secret() && r.Text != "" {
+		err = a.retype(r.Ref, r.Text)
+	} else if err == nil && !direct {
 		err = a.overwrite(r.Ref, r.Text)
 	} else if err == nil {
 		if err = a.dispatch(); err == nil {
@@ -106,6 +109,28 @@ func (d *Desktop) SetText(c *tool.Call, r *desk.SetTextRequest) (*desk.Outcome, 
 			return nil, err
 		}
 	}
+}
+
+// retype is overwrite for a password, which stays off the clipboard.
+func (a *action) retype(ref, password string) error {
+	text, err := keys.Typable(password)
+	if err != nil || slices.ContainsFunc(text, leavesField) {
+		return wire.Errorf(wire.CodeInvalid, "a password field takes no tab, line end or other control character")
+	}
+	selectAll, _ := keys.Parse("ctrl+a")
+	if err := a.pressable(selectAll); err != nil {
+		return err
+	}
+	if a.layout != nil && a.layout.Missing(text) >= 0 {
+		return a.lacking("a character of the password").WithHint("nothing was typed, and a password is not put on the clipboard")
+	}
+	if _, err := a.enter(desk.Target{Ref: ref}, anyWidget); err != nil {
+		return err
+	}
+	if err := a.tap("ctrl+a"); err != nil {
+		return err
+	}
+	return a.typeText(text)
 }
 
 func (a *action) overwrite(ref, text string) error {

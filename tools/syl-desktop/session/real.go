@@ -208,6 +208,12 @@ func (g *guest) close() {
 
 // admit is around every op on the real desktop. Done must be called even after an error.
 func (d *Desktop) admit(c *tool.Call, kind wire.Kind, request any) (done func(), err error) {
+	// Elsewhere a halt stops only actions. A person's screen is not to be seen either.
+	if kind == wire.Read && !c.Watching() {
+		if err := control.Halted(); err != nil {
+			return func() {}, err
+		}
+	}
 	if kind != wire.Control && d.site.Locked(c, d.site.Bus) {
 		return func() {}, errLocked
 	}

@@ -16,6 +16,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/syl-tools/syl/lib/control"
 	"github.com/syl-tools/syl/lib/frame"
 	"github.com/syl-tools/syl/lib/proc"
 	"github.com/syl-tools/syl/lib/tool"
@@ -115,6 +116,9 @@ func (d *Desktop) film(ctx context.Context, r *recording, now *look, v view, int
 			return nil
 		}
 		stopped = pause(ctx, time.Until(began.Add(time.Duration(r.video.Frames)*interval))) != nil
+		if d.guest != nil && control.Halted() != nil {
+			return nil
+		}
 		select {
 		case <-now.damaged:
 			patient, cancel := context.WithTimeout(context.Background(), 10*time.Second)

@@ -136,10 +136,18 @@ func (v *vetting) input(input *desk.Input) error {
 		if err = v.pressed(input.Into, "left"); err == nil {
 			window, s, focus, err = v.target(input.Into)
 		}
+		// A click on what is not known for a field may leave the focus where it is, or put it anywhere.
+		if err == nil && (focus == nil || !focus.States.Has(atspi.Editable)) {
+			v.secrets(s.shown())
+			focus = cmp.Or(focus, s.focus())
+		}
 	} else if s, err = v.survey(v.c, v.windows, windows{window}, false); err == nil {
 		focus = s.focus()
 	}
 	if err == nil {
+		if input.Pastes && mayBeTerminal(window, focus) {
+			v.because("it may run a command in %s", title(window))
+		}
 		v.keys(chords, window, s, focus)
 	}
 	return err
@@ -154,19 +162,32 @@ func (v *vetting) pressed(t desk.Target, button string) error {
 	if button == "middle" && (mayBeTerminal(window, w) || (w != nil && w.Secret())) {
 		v.because("a middle click pastes into %s", title(window))
 	}
-	if w != nil {
-		for ; w != nil; w = w.parent { // a label or an image may be inside the control
-			if v.control(w); w.actionable() {
-				break
-			}
+	if button == "" && w != nil && w.States.Has(atspi.Editable) { // a field's own action is that of Enter
+		enter, _, _ := keys.ForChar('\n')
+		v.keys([]keys.Chord{{enter}}, window, s, w)
+	}
+	if w != nil && mayBeTerminal(window, w) && desk.SaysPaste(w.label) {
+		v.because("it pastes into %s", title(window))
+	}
+	for outer := w; outer != nil; outer = outer.parent { // a label or an image may be inside the control
+		if v.control(outer); outer.actionable() {
+			break
 		}
+	}
+	if t.Ref != "" {
 		return nil
 	}
-	if s.blind[window.ID] == "" && !window.Unplaced && !s.menu {
-		return nil
-	}
-	const reach, margin = 200, 16
+	const reach, margin, captionWords = 200, 16, 4
 	at := v.place(t)
+	for _, caption := range s.widgets { // a page may make a button of plain text
+		if w == nil && caption.web && len(caption.Children) == 0 && !window.Unplaced && at.In(caption.area) && len(strings.Fields(caption.label)) <= captionWords {
+			v.control(caption)
+		}
+	}
+	// While no window has the focus, a dialog of the desktop's own may lie over them all.
+	if v.windows.focused().ID != 0 && (w != nil || (s.blind[window.ID] == "" && !window.Unplaced && !s.menu)) {
+		return nil
+	}
 	lines, _, err := v.read(v.c, ground{look: v.seen, view: view{units, everywhere}, area: image.Rect(at.X-reach, at.Y-2*margin, at.X+reach, at.Y+2*margin)}, "")
 	if err != nil {
 		v.because("what is there has no name, and cannot be read: %v", err)
@@ -196,7 +217,7 @@ func (v *vetting) keys(chords []keys.Chord, window backend.Window, s *scene, foc
 	if focus != nil {
 		reached = []*widget{focus}
 	}
-	shown := slices.DeleteFunc(slices.Clone(s.widgets), func(w *widget) bool { return w.area.Empty() || !w.actionable() })
+	shown, unseenMenu := s.shown(), false
 	inText := focus != nil && focus.States.Has(atspi.Editable)
 	inLines := inText && focus.States.Has(atspi.MultiLine)
 	v.secrets(reached)
@@ -210,6 +231,11 @@ func (v *vetting) keys(chords []keys.Chord, window backend.Window, s *scene, foc
 		v.secrets(reached)
 		key := chord[len(chord)-1]
 		enter := key.Symbol == "Return" || key.Symbol == "KP_Enter"
+		if unseenMenu && (enter || key.Symbol == "space" || key.Char != 0) {
+			v.because("a key before may open a menu, whose items cannot be seen yet")
+		}
+		unseenMenu = unseenMenu || key.Symbol == "F10" || key.Symbol == "Menu" || (key.Char != 0 && slices.Contains(chord, keys.Alt)) ||
+			(s.menu && (enter || key.Char != 0 || key.Symbol == "Left" || key.Symbol == "Right"))
 		for _, w := range shown {
 			pressed := (enter || key.Symbol == "space") && slices.Contains(reached, w)
 			byDefault := enter && (!inLines || len(chord) > 1) && isDefault(w, focus, shown)
@@ -220,11 +246,16 @@ func (v *vetting) keys(chords []keys.Chord, window backend.Window, s *scene, foc
 		if key.Symbol == "Delete" && slices.Contains(chord, keys.Shift) && !inText {
 			v.because("Shift+Delete deletes for good")
 		}
-		arrow := slices.Contains([]string{"Up", "Down", "Left", "Right"}, key.Symbol)
-		if (key.Symbol == "Tab" && (!inLines || len(chord) > 1)) || (arrow && !inText) || (enter && !inLines) {
+		arrow := slices.Contains([]string{"Up", "Down", "Left", "Right", "Home", "End", "Prior", "Next"}, key.Symbol)
+		if (key.Symbol == "Tab" && (!inLines || len(chord) > 1)) || key.Symbol == "F6" || (arrow && (!inText || s.menu)) || (enter && !inLines) {
 			reached, inText, inLines = shown, false, false
 		}
 	}
+}
+
+// shown is the controls that are on the screen.
+func (s *scene) shown() []*widget {
+	return slices.DeleteFunc(slices.Clone(s.widgets), func(w *widget) bool { return w.area.Empty() || !w.actionable() })
 }
 
 // isDefault reports whether Enter may press a button: the one that the app marks, or else any of the form

@@ -76,11 +76,18 @@ type scene struct {
 	// blind says why a window has no tree.
 	blind  map[int]string
 	pixels func() (*look, error)
+	// menus is set if the desktop says where they are, and exact if apps know that themselves.
+	menus func() ([]image.Rectangle, error)
+	exact bool
 }
 
 // survey walks the trees of the chosen windows, each app beside the others.
 func (d *Desktop) survey(ctx context.Context, all, chosen windows, hidden bool) (*scene, error) {
 	s := &scene{windows: all, blind: map[int]string{}, pixels: sync.OnceValues(func() (*look, error) { return d.look(ctx) })}
+	if teller, ok := d.seat.Windows.(backend.Menus); ok {
+		s.menus = sync.OnceValues(func() ([]image.Rectangle, error) { return teller.Menus(ctx) })
+	}
+	s.exact = d.site.Wayland() == ""
 	patient, cancel := context.WithTimeout(ctx, appPatience)
 	defer cancel()
 	apps, busErr := d.bus.Apps(patient)
@@ -200,8 +207,8 @@ func (s *scene) add(w *widget, shift image.Point, clip image.Rectangle) {
 	if !w.popup && w.inMenu() {
 		w.popup, clip = true, everywhere
 	}
-	if !w.window.Unplaced && w.adrift() {
-		found := s.outline(w.window, w.Box.Size())
+	if !w.window.Unplaced && (!s.exact || w.GTK4) && w.adrift() {
+		found := s.findPopup(w, w.Box.Add(shift))
 		if w.popup, shift, clip = true, found.Min.Sub(w.Box.Min), everywhere; found.Empty() {
 			clip = found
 		}
@@ -222,6 +229,13 @@ func (s *scene) add(w *widget, shift image.Point, clip image.Rectangle) {
 		clip = w.area
 	}
 	s.widgets = append(s.widgets, w)
+	if items := w.openMenu(); !items.Empty() && !s.exact {
+		if found := s.findPopup(w, items.Add(shift)); !found.Empty() {
+			shift = found.Min.Sub(items.Min)
+		} else if s.menus != nil { // it is not on the screen yet
+			return
+		}
+	}
 	for _, child := range w.Children {
 		s.add(&widget{Node: child, window: w.window, parent: w, popup: w.popup, web: w.web || w.Role == "document web"}, shift, clip)
 	}

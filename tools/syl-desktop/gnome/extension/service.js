@@ -23,6 +23,7 @@ const INTERFACE = `<node><interface name="org.syl.Shell1">
 const FRAME = 20;
 const CAPS_LOCK = 2;
 const LISTED = [Meta.WindowType.NORMAL, Meta.WindowType.DIALOG, Meta.WindowType.MODAL_DIALOG, Meta.WindowType.UTILITY];
+const MENUS = [Meta.WindowType.DROPDOWN_MENU, Meta.WindowType.POPUP_MENU, Meta.WindowType.MENU, Meta.WindowType.COMBO];
 
 /** @param {{x: number, y: number, width: number, height: number}} r */
 const box = (r) => [r.x, r.y, r.width, r.height].map(Math.round);
@@ -93,13 +94,16 @@ export class Service {
     this.exported.unexport();
   }
 
-  /** @returns {Gi[]} the topmost first */
-  windows() {
+  /**
+   * @param {number[]} types
+   * @returns {Gi[]} the topmost first
+   */
+  windows(types = LISTED) {
     return global
       .get_window_actors()
       .filter((/** @type {Gi} */ actor) => !actor.is_destroyed())
       .map((/** @type {Gi} */ actor) => actor.meta_window)
-      .filter((/** @type {Gi} */ window) => LISTED.includes(window.get_window_type()) && window.get_frame_rect().width > 0)
+      .filter((/** @type {Gi} */ window) => types.includes(window.get_window_type()) && window.get_frame_rect().width > 0)
       .reverse();
   }
 
@@ -121,6 +125,7 @@ export class Service {
         visible: !this.main.overview.visible && window.showing_on_its_workspace() && window.located_on_workspace(spaces.get_active_workspace()),
         maximised: maximised(window),
       })),
+      menus: this.windows(MENUS).map((menu) => box(menu.get_frame_rect())),
       ready: !this.main.layoutManager._startingUp && !this.main.overview.visible,
       pointer: { x, y },
       capsLock: (modifiers & CAPS_LOCK) !== 0,
