@@ -77,13 +77,15 @@ func Gates(c *tool.Call) (tool.Risk, error) {
 
 // Input is what an action would send, for the keeper to judge by what is on the screen.
 type Input struct {
-	// Targets are pressed on, with Button.
+	// Targets are pressed on, with Button. Without one it is by their own action.
 	Targets []Target `json:"targets,omitempty"`
 	Button  string   `json:"button,omitempty"`
 	// Keys and Text go to the focus, or to Into.
 	Keys []string `json:"keys,omitempty"`
 	Text string   `json:"text,omitempty"`
 	Into Target   `json:"into,omitzero"`
+	// Pastes says that text goes there at once, and not as keys.
+	Pastes bool `json:"pastes,omitempty"`
 }
 
 // VetRequest is a request that is being assessed.
@@ -157,9 +159,17 @@ func open(c *tool.Call) error {
 	return nil
 }
 
+// together is modifiers as the one chord that they are held as.
+func together(modifiers []string) []string {
+	if len(modifiers) == 0 {
+		return nil
+	}
+	return []string{strings.Join(modifiers, "+")}
+}
+
 // Assess judges the target.
 func (r *ClickRequest) Assess(c *tool.Call) (tool.Risk, error) {
-	return r.assess(c, &Input{Targets: []Target{r.Target}, Button: r.Button, Keys: r.Modifiers})
+	return r.assess(c, &Input{Targets: []Target{r.Target}, Button: r.Button, Keys: together(r.Modifiers)})
 }
 
 // Assess wants only an obs.
@@ -167,17 +177,17 @@ func (r *MoveRequest) Assess(c *tool.Call) (tool.Risk, error) { return r.assess(
 
 // Assess judges both ends: a drop on the trash deletes.
 func (r *DragRequest) Assess(c *tool.Call) (tool.Risk, error) {
-	return r.assess(c, &Input{Targets: []Target{r.Target, r.To()}, Button: r.Button, Keys: r.Modifiers})
+	return r.assess(c, &Input{Targets: []Target{r.Target, r.To()}, Button: r.Button, Keys: together(r.Modifiers)})
 }
 
 // Assess judges the modifiers.
 func (r *ScrollRequest) Assess(c *tool.Call) (tool.Risk, error) {
-	return r.assess(c, &Input{Keys: r.Modifiers})
+	return r.assess(c, &Input{Keys: together(r.Modifiers)})
 }
 
 // Assess judges the text by where it goes. On a private desktop that concerns only the agent's terminals.
 func (r *TypeRequest) Assess(c *tool.Call) (tool.Risk, error) {
-	input := &Input{Text: r.Text, Into: r.Target()}
+	input := &Input{Text: r.Text, Into: r.Target(), Pastes: r.Paste}
 	risk, err := r.assess(c, input)
 	if err != nil || IsReal(c) || !c.FromAgent() {
 		return risk, err
@@ -217,5 +227,5 @@ func (r *PressRequest) Assess(c *tool.Call) (tool.Risk, error) {
 
 // Assess judges the widget.
 func (r *SetTextRequest) Assess(c *tool.Call) (tool.Risk, error) {
-	return r.assess(c, &Input{Into: Target{Ref: r.Ref}})
+	return r.assess(c, &Input{Into: Target{Ref: r.Ref}, Pastes: true})
 }

@@ -26,6 +26,11 @@ var riskyPhrases = []string{"don't save", "without saving", "check out", "log ou
 // harmless are whole names that have such a word in another sense: those of a menu, and of a browser's arrow.
 var harmless = []string{"format", "forward"}
 
+// SaysPaste reports whether a control's name is that of pasting.
+func SaysPaste(name string) bool {
+	return slices.ContainsFunc([]string{"paste", "einfügen", "coller", "pegar"}, func(word string) bool { return strings.Contains(Fold(name), word) })
+}
+
 // RiskyWord returns the word by which a control's name says delete, send, pay, install or the like, or "".
 func RiskyWord(name string) string {
 	folded := Fold(name)

@@ -3,6 +3,7 @@ package keys
 import (
 	_ "embed" // for keysyms.txt
 	"errors"
+	"maps"
 	"regexp"
 	"strconv"
 	"strings"
@@ -21,6 +22,9 @@ const (
 	maxGroups      = 4
 )
 
+// movable is the keysyms of the keys that options such as ctrl:swapcaps and caps:swapescape give another place.
+var movable = map[string]uint32{"Shift_L": 0xffe1, "Control_L": 0xffe3, "Alt_L": 0xffe9, "Super_L": 0xffeb, "Escape": 0xff1b, "BackSpace": 0xff08}
+
 type keysymTable struct {
 	byName map[string]uint32
 	chars  map[uint32]rune
@@ -28,6 +32,7 @@ type keysymTable struct {
 
 var keysyms = sync.OnceValue(func() keysymTable {
 	t := keysymTable{map[string]uint32{"ISO_Level3_Shift": Level3Keysym}, map[uint32]rune{}}
+	maps.Copy(t.byName, movable)
 	for entry := range strings.FieldsSeq(keysymList) {
 		parts := strings.Split(entry, "=")
 		keysym, _ := strconv.ParseUint(parts[1], 16, 32)

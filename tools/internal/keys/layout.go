@@ -1,6 +1,7 @@
 package keys
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"unicode"
@@ -21,6 +22,8 @@ type Layout struct {
 	strokes map[rune]Stroke
 	// letters is the key of each Latin letter in a shortcut.
 	letters map[rune]int
+	// moved is the place of each named key that is not at its usual one, by the usual.
+	moved map[int]int
 	// ByKeysym says that the keys are not known, so that the desktop must be asked for keysyms.
 	ByKeysym bool
 	// CapsLock says that it is on. What keys give then differs between layouts, so they type nothing.
@@ -33,10 +36,16 @@ const rightAlt, spaceBar = 100, 57
 
 // NewLayout takes each key's keysyms: plain, with Shift, with AltGr, and with both.
 func NewLayout(levels map[int][]uint32) Layout {
-	l, codes, level3 := Layout{strokes: map[rune]Stroke{}, letters: map[rune]int{}}, slices.Sorted(maps.Keys(levels)), 0
+	l, codes, level3 := Layout{strokes: map[rune]Stroke{}, letters: map[rune]int{}, moved: map[int]int{}}, slices.Sorted(maps.Keys(levels)), 0
 	for _, code := range codes {
 		if len(levels[code]) > 0 && levels[code][0] == Level3Keysym && (level3 == 0 || code == rightAlt) {
 			level3 = code
+		}
+	}
+	for _, key := range Named {
+		gives := func(code int) bool { return len(levels[code]) > 0 && levels[code][0] == movable[key.Symbol] }
+		if i := slices.IndexFunc(codes, gives); movable[key.Symbol] != 0 && !gives(key.Code) && i >= 0 {
+			l.moved[key.Code] = codes[i]
 		}
 	}
 	// Compositors that take keysyms reach no fourth level.
@@ -64,10 +73,12 @@ func NewLayout(levels map[int][]uint32) Layout {
 	return l
 }
 
+func (l Layout) place(key Key) int { return cmp.Or(l.moved[key.Code], key.Code) }
+
 // Common returns what can be typed whichever of some layouts is the active one: by keysym what all have,
 // and otherwise only what all have on the same key.
 func Common(layouts []Layout, byKeysym bool) Layout {
-	common := Layout{strokes: maps.Clone(layouts[0].strokes), letters: maps.Clone(layouts[0].letters), ByKeysym: byKeysym && len(layouts) > 1}
+	common := Layout{strokes: maps.Clone(layouts[0].strokes), letters: maps.Clone(layouts[0].letters), moved: layouts[0].moved, ByKeysym: byKeysym && len(layouts) > 1}
 	maps.DeleteFunc(common.letters, func(r rune, code int) bool {
 		return slices.ContainsFunc(layouts, func(l Layout) bool { return l.letters[r] != code })
 	})
@@ -105,14 +116,14 @@ func (l Layout) Chord(chord Chord) (strokes []Stroke, ok bool) {
 	}
 	for _, key := range chord[:len(chord)-1] {
 		if key != Shift || !shifted {
-			strokes = append(strokes, Stroke{Code: key.Code})
+			strokes = append(strokes, Stroke{Code: l.place(key)})
 		}
 	}
 	shortcut := slices.ContainsFunc(chord, func(key Key) bool { return key.Mask > Shift.Mask })
 	s, found := l.strokes[r]
 	switch {
 	case r == 0:
-		s = Stroke{Code: last.Code}
+		s = Stroke{Code: l.place(last)}
 	case l.CapsLock && !shortcut:
 		return nil, false
 	case !found && shortcut && l.letters[r] != 0:
@@ -137,7 +148,7 @@ func (l Layout) Events(down bool, strokes ...Stroke) (events []Event) {
 			events = append(events, Event{Keysym: s.Keysym, Down: down})
 			continue
 		}
-		if shift := (Event{Code: Shift.Code, Down: down}); s.Shift && !slices.Contains(events, shift) {
+		if shift := (Event{Code: l.place(Shift), Down: down}); s.Shift && !slices.Contains(events, shift) {
 			events = append(events, shift)
 		}
 		if s.Level3 != 0 {

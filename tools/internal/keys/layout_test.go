@@ -63,6 +63,9 @@ func TestLayouts(t *testing.T) {
 		"either, by code":    {keys.Common(german, false), map[string]string{"a": "30", "z": "none", "ctrl+z": "none", "ctrl+v": "29 47"}},
 		"Caps Lock":          {locked, map[string]string{"a": "none", "shift+a": "none", " ": "57", "ctrl+v": "29 47"}},
 		"French":             {compiled(t, "fr")[0], map[string]string{"a": "16", "1": "42 2", "é": "3"}},
+		"Ctrl on Caps Lock":  {compiled(t, "us+ctrl(swapcaps)")[0], map[string]string{"ctrl+v": "58 47", "Escape": "1"}},
+		"Escape there":       {compiled(t, "us+capslock(swapescape)")[0], map[string]string{"ctrl+v": "29 47", "Escape": "58"}},
+		"Alt for Super":      {compiled(t, "us+altwin(swap_alt_win)")[0], map[string]string{"alt+l": "125 38", "super+l": "56 38"}},
 		"Russian":            {compiled(t, "ru")[0], map[string]string{"Ж": "42 39", "v": "none", "ctrl+v": "29 47"}},
 		"German, or Russian": {keys.Common(compiled(t, "de+ru:2"), true), map[string]string{"ctrl+v": "29 47", "ctrl+z": "none"}},
 	} {
