@@ -116,7 +116,8 @@ func TestChromium(t *testing.T) {
 	page := d.browse("form.html")
 	says(t, d.do("syl-ground see"), `button "Place order" [e`, `heading "Order a parcel"`)
 	check(t, d.do("syl-ground find Name | syl-input type 'Zoë ✓ 日本' -"), "effect", "verified")
-	d.do("syl-ground find Password | syl-input type hunter2 -")
+	d.do("syl-ground find Password | syl-input type wrong - && syl-ground find Password | syl-input set-text hunter2 -")
+	d.sh("failed/invalid", "syl-ground find Password | syl-input set-text 'a\tb' -")
 	d.sh("failed/denied", "syl-ground find Password | syl-ground read -")
 	if tree := d.do("syl-ground tree --all --max-text 1000000"); strings.Contains(tree.Line, "hunter2") {
 		t.Error("the tree shows a password")

@@ -155,6 +155,7 @@ func TestGnomeLetsGoAndHeedsItsKeyAndLock(t *testing.T) {
 	s.person.launch("sh", "-c", "exec zenity --entry >answer")
 	s.do("syl-capture shot")
 	s.Eventually("only the person's remote session is left", func() bool { return sessions() == 1 })
+	says(t, s.want("failed/unavailable", s.input("type 'a\t✓'")), "each field by itself")
 	// The first key and the first click of a new session arrive, on a scaled screen.
 	check(t, s.want("confirmed", s.input("type 'First ✓'")), "effect", "verified")
 	s.Eventually("only the person's remote session is left", func() bool { return sessions() == 1 })
@@ -162,7 +163,11 @@ func TestGnomeLetsGoAndHeedsItsKeyAndLock(t *testing.T) {
 	s.awaitFile("answer", "First ✓\n")
 
 	// A headless shell cannot lock, so the test answers for its screen shield.
+	w, typing := s.person.witness(0, 100), s.stream("syl-input")
+	typing.Send(fmt.Sprintf(`{"op":"type","text":%q,"obs":%q}`, strings.Repeat("x", 60000), s.do("syl-capture shot").Obs))
+	s.Eventually("keys arrive", func() bool { return w.story() != "" })
 	unlock := fakeScreenShield(t, s)
+	says(t, s.want("failed/locked", typing.Result()), "of 60000 characters")
 	s.sh("failed/locked", "syl-capture shot")
 	unlock()
 

@@ -25,7 +25,8 @@ const (
 	keyEscape = 1
 )
 
-var ctrlKeys, superKeys = []uint16{29, 97}, []uint16{125, 126}
+// Many layouts make Caps Lock a Ctrl.
+var ctrlKeys, superKeys = []uint16{29, 97, 58}, []uint16{125, 126}
 
 // Monitor knows when a person last did anything.
 type Monitor struct {
