@@ -176,5 +176,6 @@ func (r *rig) otherDevices() {
 		}
 		got(place(shot, 700, 500) + " +272 -272 +42 +35 -35 -42 +23 -23")
 		r.qmp("key", "ctrl+c")
+		r.refused("failed/too_large", "nothing was typed", "type", strings.Repeat("A", 3000))
 	}))
 }

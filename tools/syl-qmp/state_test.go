@@ -70,6 +70,10 @@ func (r *rig) snapshots() {
 func (r *rig) failedRevert() {
 	r.refused("failed/unavailable", "holds no memory", "revert", guesttest.OfflineSnapshot)
 	r.qmp("snapshot", "good")
+	r.refused("failed/invalid", "ID of another", "snapshot", "1")
+	r.monitor(`{"execute":"human-monitor-command","arguments":{"command-line":"savevm 1"}}`)
+	r.refused("failed/invalid", "ID of another", "revert", "1")
+	r.qmp("delete-snapshot", "1")
 	r.monitor(`{"execute":"blockdev-add","arguments":{"driver":"null-co","node-name":"extra"}}`)
 	r.refused("failed/refused", "does not support snapshots", "snapshot", "another")
 	r.refused("indeterminate/refused", "does not support snapshots", "revert", "good")

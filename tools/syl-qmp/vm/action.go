@@ -139,6 +139,9 @@ func (a *action) send(r receipt, events ...event) error {
 	} else if err != nil {
 		return err
 	}
+	if _, blind := r.(paced); blind {
+		return guest.Pause(a.c, usbTime(events))
+	}
 	return r.await(a.c)
 }
 

@@ -1,11 +1,13 @@
 package vm
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/guest"
+	"github.com/syl-tools/syl/tools/syl-qmp/machine"
 )
 
 // maxCommand is a little under what Linux allows one argument.
@@ -77,10 +79,17 @@ func (v *VM) execute(c *tool.Call, argv ...string) (end ending, err error) {
 	}{argv[0], argv[1:], true}, &started); err != nil {
 		return end, settled(err)
 	}
-	err = guest.Await(c, func() (bool, error) {
-		err := v.Agent(c, "guest-exec-status", started, &end)
+	return v.awaitEnd(c, started)
+}
+
+func (v *VM) awaitEnd(ctx context.Context, started process) (end ending, err error) {
+	err = guest.Await(ctx, func() (bool, error) {
+		err := v.Agent(ctx, "guest-exec-status", started, &end)
 		return end.Exited, err
 	})
+	if machine.Has(err, machine.CodeRefused) { // an agent that was restarted has forgotten it, which proves nothing
+		err = wire.Errorf(machine.CodeLost, "%v", err)
+	}
 	if err != nil {
 		return end, fmt.Errorf("it may still be running, as the guest's process %d: %w", started.PID, err)
 	}

@@ -33,6 +33,17 @@ type Pace struct {
 	Interval wire.Duration `json:"interval" default:"10ms" syl:"rare" help:"From one key to the next, for programs that drop fast ones"`
 }
 
+// least is how many seconds it takes at least to press chords.
+func (p Pace) least(chords []layout.Chord, keyboard receipt) float64 {
+	var usb time.Duration
+	if _, blind := keyboard.(paced); blind {
+		for _, chord := range chords {
+			usb += 2 * usbTime(keyPresses(chord))
+		}
+	}
+	return max(usb.Seconds(), time.Duration(p.Interval).Seconds()*float64(len(chords)-1))
+}
+
 // press presses chords in order. One of two keys goes down and up in one message, so that no delay can make
 // it repeat; more would overflow a PS/2 keyboard.
 func (a *action) press(chords []layout.Chord, pace Pace) error {
@@ -72,12 +83,12 @@ func (v *VM) Type(c *tool.Call, r *TypeRequest) (*Outcome, error) {
 	if err != nil {
 		return nil, wire.Errorf(wire.CodeInvalid, "%v; nothing was typed", err).WithHint("attach names the layout; serial_send and push take any text")
 	}
-	if deadline, ok := c.Deadline(); ok && time.Duration(r.Interval).Seconds()*float64(len(chords)-1) > time.Until(deadline).Seconds() {
-		return nil, wire.Errorf(wire.CodeTooLarge, "%d keys cannot be typed within the timeout; nothing was typed", len(chords)).WithHint("raise timeout, or use push")
-	}
 	a, err := v.begin(c, r.Guarded)
 	if err == nil {
 		err = a.useKeyboard()
+	}
+	if deadline, ok := c.Deadline(); ok && err == nil && r.least(chords, a.keyboard) > time.Until(deadline).Seconds() {
+		err = wire.Errorf(wire.CodeTooLarge, "%d keys cannot be typed within the timeout; nothing was typed", len(chords)).WithHint("raise timeout, or use push")
 	}
 	if err == nil && r.Target().Given() {
 		err = a.click(r.Target(), desk.Grip{Button: "left"}, 1, 0)

@@ -88,6 +88,19 @@ type paced struct{}
 
 func (paced) await(ctx context.Context) error { return guest.Pause(ctx, usbPace) }
 
+// usbTime is how long a USB device needs for the events of one message. A keyboard gives one byte of a scan code
+// to each poll, and drops what its 16 slots cannot hold, even a release.
+func usbTime(events []event) time.Duration {
+	const extended = 0x80
+	n := 0
+	for _, e := range events {
+		if key := e.Data.Key; key != nil {
+			n += 1 + key.Number/extended
+		}
+	}
+	return time.Duration(max(n, 1)) * usbPace
+}
+
 // orPaced gives up watching what QEMU will not show: before 7.2 it has no view of virtio's queues.
 func orPaced(r receipt, err error) (receipt, error) {
 	if machine.Has(err, machine.CodeRefused) {

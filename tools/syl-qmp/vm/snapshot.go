@@ -1,8 +1,10 @@
 package vm
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -20,6 +22,17 @@ type Named struct {
 func (r *Named) Validate() error {
 	if r.Name = strings.TrimSpace(r.Name); r.Name == "" || len(r.Name) > 128 || wire.Printable(r.Name) != r.Name || r.Name[0] == '.' || strings.ContainsAny(r.Name, `/\"`) {
 		return errors.New(`a snapshot's name is one line of at most 128 bytes, without /, \, " or a leading dot`)
+	}
+	return nil
+}
+
+// likeAnID matches what QEMU may also have numbered a snapshot, which the timestamps that virsh names them by are not.
+var likeAnID = regexp.MustCompile(`^[0-9]{1,6}$`)
+
+// checkLoadable refuses a name that could load another snapshot: QEMU looks among the IDs first, and says nothing.
+func (r *Named) checkLoadable() error {
+	if likeAnID.MatchString(r.Name) {
+		return wire.Errorf(wire.CodeInvalid, "QEMU would take the name %s for the ID of another snapshot", r.Name).WithHint("use names with a letter, such as v%s", r.Name)
 	}
 	return nil
 }
@@ -80,6 +93,9 @@ func (v *VM) verified(c *tool.Call) (*Power, error) {
 
 // Snapshot saves the guest under a new name. QEMU would replace an old one, and lose both if it then failed.
 func (v *VM) Snapshot(c *tool.Call, r *SaveRequest) (*Power, error) {
+	if err := r.checkLoadable(); err != nil {
+		return nil, err
+	}
 	if _, err := v.lookUp(c, r.Name); err == nil {
 		return nil, wire.Errorf(wire.CodeInvalid, "there is a snapshot %q already", r.Name).WithHint("choose another name, or delete it first")
 	} else if !machine.Has(err, wire.CodeNotFound) {
@@ -101,7 +117,7 @@ func (v *VM) Snapshot(c *tool.Call, r *SaveRequest) (*Power, error) {
 // so it leaves the guest in doubt.
 func (v *VM) Revert(c *tool.Call, r *SnapshotRequest) (*Power, error) {
 	snapshot, err := v.lookUp(c, r.Name)
-	if err != nil {
+	if err = cmp.Or(err, r.checkLoadable()); err != nil {
 		return nil, err
 	}
 	if _, direct := v.Machine.(*machine.Direct); direct && !snapshot.Memory {
