@@ -79,14 +79,16 @@ func (d *Desktop) SetText(c *tool.Call, r *desk.SetTextRequest) (*desk.Outcome, 
 		return nil, wire.Errorf(wire.CodeInvalid, "%s (%s) is not editable", r.Ref, w)
 	}
 	direct, err := d.bus.Can(c, w.ID, "EditableText")
-	if err == nil && !direct && w.Secret() && r.Text != "" {
-		err = a.retype(r.Ref, r.Text)
-	} else if err == nil && !direct {
-		err = a.overwrite(r.Ref, r.Text)
-	} else if err == nil {
+	switch {
+	case err != nil:
+	case direct:
 		if err = a.dispatch(); err == nil {
 			err = refusal(d.bus.SetText(c, w.ID, r.Text))
 		}
+	case w.Secret() && r.Text != "":
+		err = a.retype(r.Ref, r.Text)
+	default:
+		err = a.overwrite(r.Ref, r.Text)
 	}
 	if err != nil {
 		return nil, err

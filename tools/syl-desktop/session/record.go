@@ -116,7 +116,7 @@ func (d *Desktop) film(ctx context.Context, r *recording, now *look, v view, int
 			return nil
 		}
 		stopped = pause(ctx, time.Until(began.Add(time.Duration(r.video.Frames)*interval))) != nil
-		if d.guest != nil && control.Halted() != nil {
+		if halted := d.guest != nil && control.Halted() != nil; halted { // the video so far is kept
 			return nil
 		}
 		select {

@@ -217,7 +217,8 @@ func (v *vetting) keys(chords []keys.Chord, window backend.Window, s *scene, foc
 	if focus != nil {
 		reached = []*widget{focus}
 	}
-	shown, unseenMenu := s.shown(), false
+	shown := s.shown()
+	v.unseenMenus(chords, s.menu)
 	inText := focus != nil && focus.States.Has(atspi.Editable)
 	inLines := inText && focus.States.Has(atspi.MultiLine)
 	v.secrets(reached)
@@ -231,11 +232,6 @@ func (v *vetting) keys(chords []keys.Chord, window backend.Window, s *scene, foc
 		v.secrets(reached)
 		key := chord[len(chord)-1]
 		enter := key.Symbol == "Return" || key.Symbol == "KP_Enter"
-		if unseenMenu && (enter || key.Symbol == "space" || key.Char != 0) {
-			v.because("a key before may open a menu, whose items cannot be seen yet")
-		}
-		unseenMenu = unseenMenu || key.Symbol == "F10" || key.Symbol == "Menu" || (key.Char != 0 && slices.Contains(chord, keys.Alt)) ||
-			(s.menu && (enter || key.Char != 0 || key.Symbol == "Left" || key.Symbol == "Right"))
 		for _, w := range shown {
 			pressed := (enter || key.Symbol == "space") && slices.Contains(reached, w)
 			byDefault := enter && (!inLines || len(chord) > 1) && isDefault(w, focus, shown)
@@ -250,6 +246,20 @@ func (v *vetting) keys(chords []keys.Chord, window backend.Window, s *scene, foc
 		if (key.Symbol == "Tab" && (!inLines || len(chord) > 1)) || key.Symbol == "F6" || (arrow && (!inText || s.menu)) || (enter && !inLines) {
 			reached, inText, inLines = shown, false, false
 		}
+	}
+}
+
+// unseenMenus judges keys that may choose from a menu which one before them opens.
+func (v *vetting) unseenMenus(chords []keys.Chord, inMenu bool) {
+	opened := false
+	for _, chord := range chords {
+		key := chord[len(chord)-1]
+		chooses := key.Char != 0 || slices.Contains([]string{"Return", "KP_Enter", "space"}, key.Symbol)
+		if opened && chooses {
+			v.because("a key before may open a menu, whose items cannot be seen yet")
+		}
+		opened = opened || key.Symbol == "F10" || key.Symbol == "Menu" || (key.Char != 0 && slices.Contains(chord, keys.Alt)) ||
+			(inMenu && (chooses || key.Symbol == "Left" || key.Symbol == "Right"))
 	}
 }
 
