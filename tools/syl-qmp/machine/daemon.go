@@ -62,7 +62,7 @@ func (d Daemon) dial(ctx context.Context) (*client, error) {
 		return nil, wire.Errorf(wire.CodeUnavailable, "no libvirt daemon listens at %s", d.Socket).WithHint("this starts it, or says why not: virsh -c %s list", d.Name)
 	}
 	defer context.AfterFunc(ctx, func() { _ = socket.Close() })()
-	c := &client{libvirt.NewWithDialer(dialers.NewAlreadyConnected(socket)), socket}
+	c := &client{libvirt.NewWithDialer(dialers.NewAlreadyConnected(&oneStream{Conn: socket})), socket}
 	if err := c.ConnectToURI(libvirt.ConnectURI(d.Name)); err != nil {
 		_ = socket.Close()
 		return nil, cmp.Or(context.Cause(ctx), translate(err))
