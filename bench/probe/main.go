@@ -43,8 +43,7 @@ func compare(b *measure.Bench) error {
 	if err = errors.Join(err, json.Unmarshal([]byte(out), &described)); err != nil {
 		return err
 	} else if described.Problem != nil {
-		fmt.Println("not run: a build under the probe:", described.Problem)
-		return nil //nolint:nilerr // an ordinary user's make bench has the other figures
+		return described.Problem
 	}
 	dir := b.Dir + "/project"
 	err = errors.Join(os.Mkdir(dir, 0o755), os.WriteFile(dir+"/Makefile", []byte(makefile), 0o644),

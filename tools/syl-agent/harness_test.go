@@ -60,7 +60,7 @@ func TestAModelCannotReachSylsOwnFilesSocketsOrHalt(t *testing.T) {
 		s.expect(gone, shell("cat "+ledger+"; echo forged >>"+ledger)),
 		s.expect(gone, shell(fmt.Sprintf("cat /proc/%d/environ", os.Getpid()))),
 		s.expect(gone, shell(`python3 -c 'import socket; socket.socket(socket.AF_UNIX).connect("`+socket+`")'`)),
-		s.expect(gone, call("tui_open", `{"argv":["sh","-c","cat link; cat"],"until":"link"}`)),
+		s.expect(gone, call("tui_open", `{"argv":["sh","-c","cat link; cat"],"until":"No such file"}`)),
 		s.expect(gone, call("file_read", `{"path":"link"}`)),
 		s.expect("syl's own folders", call("file_read", `{"path":`+quote(ledger)+`}`)),
 		s.expect("syl's own folders", call("file_write", `{"path":`+quote(s.ConfigDir+"/policy.toml")+`,"content":""}`)),

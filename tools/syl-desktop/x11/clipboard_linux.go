@@ -124,7 +124,7 @@ func (c *clipboard) Read(ctx context.Context, mediaType string) ([]byte, error) 
 			return nil, err
 		}
 		defer xproto.DestroyWindow(c.conn, window)
-		xproto.ConvertSelection(c.conn, window, c.atom("CLIPBOARD"), c.atom(mediaType), c.atom("SYL_SELECTION"), xproto.TimeCurrentTime)
+		xproto.ConvertSelection(c.conn, window, c.atom("CLIPBOARD"), c.atom(mediaType), c.atom("_SYL_SELECTION"), xproto.TimeCurrentTime)
 		select {
 		case property := <-answered:
 			if property == xproto.AtomNone {
