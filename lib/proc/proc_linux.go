@@ -51,7 +51,17 @@ func stat(pid int) (info Info, state string) {
 }
 
 // processes lists the live processes that started at or after since.
-func processes(since uint64) []Info {
+func processes(since uint64) []Info { return processesWhere(since, func(int) bool { return true }) }
+
+// members lists those of one process group. Asking a process for its group costs far less than reading its stat.
+func members(leader ID) []Info {
+	return processesWhere(leader.Start, func(pid int) bool {
+		pgid, err := unix.Getpgid(pid)
+		return err == nil && pgid == leader.PID
+	})
+}
+
+func processesWhere(since uint64, wanted func(pid int) bool) []Info {
 	dir, err := os.Open("/proc")
 	if err != nil {
 		return nil
@@ -60,7 +70,7 @@ func processes(since uint64) []Info {
 	names, _ := dir.Readdirnames(0)
 	var all []Info
 	for _, name := range names {
-		if pid, err := strconv.Atoi(name); err == nil {
+		if pid, err := strconv.Atoi(name); err == nil && wanted(pid) {
 			if info, alive := Inspect(pid); alive && info.Start >= since {
 				all = append(all, info)
 			}

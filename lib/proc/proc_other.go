@@ -13,6 +13,7 @@ func Inspect(int) (Info, bool) { return Info{}, false }
 
 func identify(pid int) ID       { return ID{PID: pid} }
 func processes(uint64) []Info   { return nil }
+func members(ID) []Info         { return nil }
 func marked(int, string) bool   { return false }
 func isKeeper(int) bool         { return false }
 func signal(ID, syscall.Signal) {}

@@ -137,11 +137,5 @@ func group(leader ID) []Info {
 	if !groupExists(leader.PID) || !leaderUnreplaced(leader) {
 		return nil
 	}
-	var found []Info
-	for _, p := range processes(leader.Start) {
-		if p.Group == leader.PID {
-			found = append(found, p)
-		}
-	}
-	return found
+	return members(leader)
 }

@@ -20,6 +20,8 @@ type printer struct {
 	exit   int
 	wrote  bool
 	broken func()
+	// held goes out before the next line.
+	held []byte
 }
 
 func (p *printer) closed() bool { return stdoutClosed(false) }
@@ -42,6 +44,19 @@ func (p *printer) result(r wire.Result) {
 		panic(err) // every part of it was JSON already
 	}
 	p.passOn(r, line)
+}
+
+// hold keeps a result for the next write, which must be sure to come. It declines once enough is held.
+func (p *printer) hold(r wire.Result) bool {
+	const enough = 32 << 10
+	line, err := r.MarshalJSON()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if err != nil || p.text || len(p.held) > enough {
+		return false
+	}
+	p.held, p.exit = append(append(p.held, line...), '\n'), wire.Worst(p.exit, r.ExitCode())
+	return true
 }
 
 // passOn prints a result whose line is given. In the text view the status goes to stderr if there is
@@ -82,6 +97,9 @@ func (p *printer) event(r *request, line []byte) {
 
 func (p *printer) write(line []byte) bool {
 	p.mu.Lock()
+	if len(p.held) > 0 {
+		line, p.held = append(p.held, line...), p.held[:0]
+	}
 	_, err := os.Stdout.Write(append(line, '\n'))
 	p.wrote = true
 	p.mu.Unlock()

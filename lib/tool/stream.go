@@ -143,7 +143,10 @@ func (s *stream) work(j *job) {
 
 func (s *stream) drain(j *job) {
 	for name := s.queueOf(j.request); j != nil; {
-		s.out.result(s.run(j.ctx, j.request))
+		result := s.run(j.ctx, j.request)
+		if !s.tool.Instant || !s.hasNext(name) || !s.out.hold(result) {
+			s.out.result(result)
+		}
 		s.mu.Lock()
 		s.retire(j)
 		queue := s.queues[name]
@@ -155,6 +158,12 @@ func (s *stream) drain(j *job) {
 		}
 		s.mu.Unlock()
 	}
+}
+
+func (s *stream) hasNext(queue string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.queues[queue]) > 1
 }
 
 func (s *stream) retire(j *job) {

@@ -58,6 +58,8 @@ type Tool struct {
 	Default string
 	// Bare runs that op when there is no request at all: stdin is a terminal, or empty.
 	Bare bool
+	// Instant tools answer every request in microseconds, so a stream may write a run of results at once.
+	Instant bool
 	// Unguarded tools change nothing and touch no session: they skip policy and ledger.
 	Unguarded bool
 	// Driver makes the state of a new session, inside its keeper. It must not yet start anything: an

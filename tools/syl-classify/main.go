@@ -23,7 +23,7 @@ func main() {
 	debug.SetGCPercent(400) // a stream keeps almost nothing, and would collect every few hundred commands
 	tool.Main(tool.Tool{
 		Name: "classify", Summary: "what a shell command can do", Prefix: "classify_", Profiles: []string{"terminal"},
-		Default: "classify", Unguarded: true,
+		Default: "classify", Unguarded: true, Instant: true,
 		Ops: []tool.Op{
 			tool.Local(tool.Spec{
 				Name: "classify", Alias: "classify", Kind: wire.Read, Core: true, Timeout: tool.NoTimeout,
