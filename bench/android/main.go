@@ -16,7 +16,7 @@ const rounds = 500
 func main() { measure.Main(compare) }
 
 func compare(b *measure.Bench) error {
-	if _, err := measure.Run("go", "build", "-o", b.Dir+"/phone", "./tools/internal/adbtest/serve"); err != nil {
+	if _, err := measure.Run("go", "build", "-trimpath", "-o", b.Dir+"/phone", "./tools/internal/adbtest/serve"); err != nil {
 		return err
 	}
 	phone, err := measure.Start(b.Dir + "/phone")

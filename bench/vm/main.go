@@ -29,7 +29,7 @@ func serve(b *measure.Bench, args ...string) (g guest, err error) {
 }
 
 func compare(b *measure.Bench) error {
-	_, err := measure.Run("go", "build", "-o", b.Dir+"/guest", "./tools/internal/guesttest/serve")
+	_, err := measure.Run("go", "build", "-trimpath", "-o", b.Dir+"/guest", "./tools/internal/guesttest/serve")
 	if err = errors.Join(err, os.Setenv("SYL_ALLOW_VM", "1")); err != nil {
 		return err
 	}

@@ -187,7 +187,7 @@ func TestABrokenGrammarProvesNothing(t *testing.T) {
 
 func TestCrossBuilds(t *testing.T) {
 	for system, arch := range map[string]string{"darwin": "arm64", "windows": "amd64"} {
-		build := exec.Command("go", "build", "-o", os.DevNull, ".")
+		build := exec.Command("go", "build", "-trimpath", "-o", os.DevNull, ".")
 		build.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+arch)
 		if out, err := build.CombinedOutput(); err != nil {
 			t.Errorf("%s: %v\n%s", system, err, out)
