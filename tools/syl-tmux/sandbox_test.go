@@ -13,6 +13,8 @@ func TestASandboxedPaneIsAWholeTerminal(t *testing.T) {
 	b.Write(b.ConfigDir+"/notes", "canary")
 	s := b.Stream("syl-tmux")
 	s.Must(`{"op":"open","sandbox":true,"argv":["python3"],"until":">>>"}`)
+	// At its prompt, Python overlooks a signal that comes just before it starts to wait.
+	s.Must(`{"op":"send","text":"import time; print('LOOPING'.lower()); any(time.sleep(.01) for _ in range(9999))\n","until":"looping"}`)
 	s.Must(`{"op":"send","keys":["C-c"],"until":"KeyboardInterrupt"}`)
 	if r := s.Must(`{"op":"status"}`); r.Get("foreground").Str != "python3" {
 		t.Errorf("%s", r.Line)
