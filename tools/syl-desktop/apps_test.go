@@ -73,7 +73,7 @@ func TestTextEditor(t *testing.T) {
 	d.do("syl-desktop clipboard-write precious && syl-input key ctrl+End")
 	check(t, d.do("syl-input type 'crème brûlée' --paste"), "effect", "verified")
 	check(t, d.do("syl-desktop clipboard-read"), "text", "precious")
-	d.do("syl-ground find Menu | syl-input click - && syl-ground wait --widget Save --role 'menu item' | syl-input click -")
+	d.do("syl-input key ctrl+s")
 	d.awaitFile("list.txt", "milk\ncrème brûlée\n")
 }
 
