@@ -3,6 +3,7 @@ package control
 
 import (
 	"context"
+	"strings"
 
 	"github.com/syl-tools/syl/lib/internal/config"
 	"github.com/syl-tools/syl/lib/internal/keeper"
@@ -36,6 +37,18 @@ func Hold(ctx context.Context, name, what string, wait bool) (inherit string, re
 
 // Holders lists the leases that are held for longer than one action.
 func Holders() ([]Holder, error) { return lease.Holders() }
+
+// Held returns the rest of the name of each such lease that starts with prefix.
+func Held(prefix string) (map[string]bool, error) {
+	holders, err := Holders()
+	held := map[string]bool{}
+	for _, holder := range holders {
+		if rest, has := strings.CutPrefix(holder.Name, prefix); has {
+			held[rest] = true
+		}
+	}
+	return held, err
+}
 
 // Halt interrupts and refuses every action of every tool until Resume.
 func Halt(reason string) error { return lease.Halt(redact.String(reason)) }

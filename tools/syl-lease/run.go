@@ -3,17 +3,11 @@ package main
 import (
 	"os"
 	"os/exec"
-	"time"
 
 	"github.com/syl-tools/syl/lib/control"
-	"github.com/syl-tools/syl/lib/proc"
 	"github.com/syl-tools/syl/lib/tool"
-	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/hostcmd"
 )
-
-// stopGrace lets the tools under an interrupted holder give their own results first.
-const stopGrace = 2 * time.Second
 
 type runRequest struct {
 	Name string   `json:"name" syl:"arg,required,log" help:"The lease: SURFACE:SESSION, or any name of your own"`
@@ -44,21 +38,9 @@ func run(c *tool.Call, r *runRequest) (*runResult, error) {
 	defer release()
 	cmd := &exec.Cmd{Path: path, Args: r.Argv, Env: append(os.Environ(), inherit), Stderr: os.Stderr}
 	cmd.Stdin, cmd.Stdout = c.Stdio()
-	if err := c.Dispatch(); err != nil {
+	code, err := hostcmd.Attend(c, cmd)
+	if code == nil {
 		return nil, err
 	}
-	child, err := proc.StartAttached(cmd)
-	if err != nil {
-		return nil, tool.Proven(err)
-	}
-	code, err := child.Wait(c)
-	if err != nil {
-		c.Cleanup(child.Stop(stopGrace))
-		return nil, err
-	}
-	c.Cleanup(child.Disown())
-	if code == wire.ExitIndeterminate { // a child's doubt is its parent's
-		return &runResult{r.Name, code}, wire.Errorf(wire.CodeExitStatus, "the command exited with %d: an action of it is in doubt", code)
-	}
-	return &runResult{r.Name, code}, hostcmd.Exited(code)
+	return &runResult{r.Name, *code}, err
 }

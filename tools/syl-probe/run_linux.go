@@ -8,18 +8,13 @@ import (
 	"os/user"
 	"strconv"
 	"syscall"
-	"time"
 
-	"github.com/syl-tools/syl/lib/proc"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/hostcmd"
 	"github.com/syl-tools/syl/tools/syl-probe/cgroup"
 	"github.com/syl-tools/syl/tools/syl-probe/kernel"
 )
-
-// stopGrace lets the tools under an interrupted probe give their own results first.
-const stopGrace = 2 * time.Second
 
 type runRequest struct {
 	Argv []string `json:"argv" syl:"required" help:"The command. It keeps this process's environment and terminal; its stdout goes to stderr, unless quiet"`
@@ -94,7 +89,7 @@ func run(c *tool.Call, r *runRequest) (result *runResult, err error) {
 	var code *int
 	go func() {
 		defer end()
-		code, err = execute(c, cmd)
+		code, err = hostcmd.Attend(c, cmd)
 	}()
 	unrecorded := w.until(running)
 	<-running.Done()
@@ -104,26 +99,6 @@ func run(c *tool.Call, r *runRequest) (result *runResult, err error) {
 		err = tool.Proven(unrecorded)
 	}
 	return &runResult{watched: w.watched, ExitCode: code}, err
-}
-
-func execute(c *tool.Call, cmd *exec.Cmd) (*int, error) {
-	if err := c.Dispatch(); err != nil {
-		return nil, err
-	}
-	child, err := proc.StartAttached(cmd)
-	if err != nil {
-		return nil, tool.Proven(err)
-	}
-	code, err := child.Wait(c)
-	if err != nil {
-		c.Cleanup(child.Stop(stopGrace))
-		return nil, err
-	}
-	c.Cleanup(child.Disown())
-	if code == wire.ExitIndeterminate { // a child's doubt is its parent's
-		return &code, wire.Errorf(wire.CodeExitStatus, "the command exited with %d: an action of it is in doubt", code)
-	}
-	return &code, hostcmd.Exited(code)
 }
 
 type attachRequest struct {

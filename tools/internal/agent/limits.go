@@ -73,16 +73,7 @@ func (l limits) claim(ctx context.Context, id string) (release func(), err error
 	return release, err
 }
 
-func runningTasks() (map[string]bool, error) {
-	holders, err := control.Holders()
-	running := map[string]bool{}
-	for _, holder := range holders {
-		if id, isTask := strings.CutPrefix(holder.Name, "task:"); isTask {
-			running[id] = true
-		}
-	}
-	return running, err
-}
+func runningTasks() (map[string]bool, error) { return control.Held("task:") }
 
 func ceiling(variable string, format string, args ...any) *ending {
 	return &ending{

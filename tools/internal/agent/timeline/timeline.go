@@ -135,16 +135,7 @@ func (r *Run) updateTasks() (changed bool, err error) {
 }
 
 // runningTasks is asked before any journal is read, so that a task which ends in between never reads as crashed.
-func runningTasks() (map[string]bool, error) {
-	holders, err := control.Holders()
-	running := map[string]bool{}
-	for _, holder := range holders {
-		if id, isTask := strings.CutPrefix(holder.Name, "task:"); isTask {
-			running[id] = true
-		}
-	}
-	return running, err
-}
+func runningTasks() (map[string]bool, error) { return control.Held("task:") }
 
 var personSteps = map[string]string{"take_over": "A person took over", "hand_back": "The person handed back"}
 
