@@ -73,10 +73,10 @@ type Tokens struct {
 // Reply is the model's turn.
 type Reply struct {
 	Message Message `json:"message"`
-	// Cut is true if the model ran out of tokens, and Refused if the provider stopped it.
-	Cut     bool   `json:"cut,omitempty"`
-	Refused bool   `json:"refused,omitempty"`
-	Tokens  Tokens `json:"tokens"`
+	// Truncated is true if the model ran out of tokens, and Refused if the provider stopped it.
+	Truncated bool   `json:"truncated,omitempty"`
+	Refused   bool   `json:"refused,omitempty"`
+	Tokens    Tokens `json:"tokens"`
 	// CostUSD is absent if the model's price is unknown.
 	CostUSD *float64 `json:"cost_usd,omitempty"`
 }

@@ -112,10 +112,11 @@ func TestClickWaitsForItsElementAndHitsNothingElse(t *testing.T) {
 		u.click("Save")
 		u.recorded("saved true")
 	})
-	u.on("buttons, counts and modifiers", `<button ondblclick="rec('double ' + event.shiftKey); p.append(1)" oncontextmenu="rec('menu'); p.append(2); return false">Item</button><p id=p>`, func(u *user) {
-		u.click("Item", "count", 2, "modifiers", []string{"shift"})
+	u.on("buttons, counts and modifiers", `<button ondblclick="rec('double ' + [event.shiftKey, event.ctrlKey, event.altKey, event.metaKey]); p.append(1)" oncontextmenu="rec('menu'); p.append(2); return false">Item</button><p id=p>`, func(u *user) {
+		u.click("Item", "count", 2, "modifiers", []string{"shift", "ctrl"})
+		u.click("Item", "count", 2, "modifiers", []string{"alt", "super"})
 		u.click("Item", "button", "right")
-		u.recorded("double true", "menu")
+		u.recorded("double true,true,false,false", "double false,false,true,true", "menu")
 	})
 }
 
@@ -185,7 +186,7 @@ func TestPointer(t *testing.T) {
 	})
 	u.on("HTML drag and drop", `<div draggable=true ondragstart="event.dataTransfer.setData('text/plain', 'card 7')">Card</div>
 		<section aria-label=Done style="margin-top:1500px;height:80px" ondragover="return false" ondrop="rec(textContent = event.dataTransfer.getData('text/plain'))"></section>`, func(u *user) {
-		u.has(u.must("drag", "ref", u.ref("Card"), "to", u.ref("Done")).Text, "card 7")
+		u.has(u.must("drag", "ref", u.ref("Card"), "to_ref", u.ref("Done")).Text, "card 7")
 		u.recorded("card 7")
 	})
 	const canvas = `<body style="margin:0"><canvas width=300 height=200 style="margin:50px 100px"

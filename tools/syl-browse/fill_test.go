@@ -61,24 +61,24 @@ func TestFormReachesItsServer(t *testing.T) {
 	})
 	u.on("the page takes it back", `<input aria-label=Digits oninput="value = value.replace(/\D/g, '')">
 		<input aria-label=Reset oninput="fetch('/rec').then(() => value = '')"><input type=checkbox aria-label=Stuck onclick="return false">`, func(u *user) {
-		u.has(u.want("failed/not_taken", "fill", "ref", u.ref("Digits"), "value", "12ab").Text, `value="12"`)
-		u.want("failed/not_taken", "fill", "ref", u.ref("Reset"), "value", "gone")
-		u.want("failed/not_taken", "check", "ref", u.ref("Stuck"))
+		u.has(u.want("failed/mismatch", "fill", "ref", u.ref("Digits"), "value", "12ab").Text, `value="12"`)
+		u.want("failed/mismatch", "fill", "ref", u.ref("Reset"), "value", "gone")
+		u.want("failed/mismatch", "check", "ref", u.ref("Stuck"))
 	})
 	u.on("the page draws the field anew", `<p><input name=a aria-label=Blank oninput="fetch('/rec').then(() => outerHTML = outerHTML)">
 		<input name=b aria-label=Kept oninput="setAttribute('value', value); fetch('/rec').then(() => outerHTML = outerHTML)">
 		<input aria-label=Code oninput="fetch('/rec').then(() => this.remove())"></p>`, func(u *user) {
-		u.want("failed/not_taken", "fill", "ref", u.ref("Blank"), "value", "x")
+		u.want("failed/mismatch", "fill", "ref", u.ref("Blank"), "value", "x")
 		u.equal(u.must("fill", "ref", u.ref("Kept"), "value", "x").Effect, "verified")
 		u.equal(u.must("fill", "ref", u.ref("Code"), "value", "x").Effect, "changed")
 	})
 	u.on("a password that is a word of the page", `<input type=password aria-label=Secret><button onclick="this.after('Hello admin')">Admin login</button>`, func(u *user) {
 		u.must("fill", "ref", u.ref("Secret"), "value", "admin")
 		u.click("Admin login", "until", "Hello admin")
-		u.want("failed/assertion", "assert", "gone", "Hello admin")
+		u.want("failed/mismatch", "assert", "gone", "Hello admin")
 	})
 	u.on("the focus is stolen", `<input aria-label=Card onfocus="setTimeout(() => chat.focus()); chat.focus()"><input id=chat oninput="rec(value)">`, func(u *user) {
-		u.want("failed/focus_lost", "fill", "ref", u.ref("Card"), "value", "4111")
+		u.want("failed/unfocused", "fill", "ref", u.ref("Card"), "value", "4111")
 		u.recorded()
 	})
 	u.on("keys", `<input aria-label=Keys value=old onkeydown="rec(event.key + (event.ctrlKey ? '^' : ''))"><button>Next</button>`, func(u *user) {
@@ -107,7 +107,7 @@ func TestFrameworksAndEditorsTakeWhatIsFilled(t *testing.T) {
 		for name, value := range map[string]string{"name": "Ada", "day": "2024-02-29", "size": "L", "gift": "true", "word": "pw"} {
 			u.equal(u.must("fill", "ref", u.ref(name), "value", value).Effect, "verified")
 		}
-		u.want("failed/not_taken", "fill", "ref", u.ref("frozen"), "value", "water")
+		u.want("failed/mismatch", "fill", "ref", u.ref("frozen"), "value", "water")
 		u.click("Save")
 		u.recorded(`{"name":"Ada","day":"2024-02-29","size":"L","gift":true,"word":"pw"}`)
 	})

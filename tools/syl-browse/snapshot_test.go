@@ -153,9 +153,9 @@ func TestWaitAndAssert(t *testing.T) {
 	u := newUser(t)
 	u.on("conditions", `<p id=p>Loading</p><button id=b disabled>Next</button><input aria-label=Name value=Ada>`, func(u *user) {
 		next := u.ref("Next")
-		u.want("failed/assertion", "assert", "for", "Ready")
-		u.want("failed/assertion", "assert", "ref", next, "is", "enabled")
-		u.want("failed/assertion", "assert", "ref", u.ref("Name"), "value", "Bob")
+		u.want("failed/mismatch", "assert", "for", "Ready")
+		u.want("failed/mismatch", "assert", "ref", next, "is", "enabled")
+		u.want("failed/mismatch", "assert", "ref", u.ref("Name"), "value", "Bob")
 		u.must("assert", "for", "loading", "ref", u.ref("Name"), "value", "Ada")
 		u.want("failed/timeout", "wait", "for", "Ready", "timeout", "100ms")
 		for i, c := range [][]any{

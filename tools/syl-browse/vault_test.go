@@ -81,9 +81,9 @@ func TestASecretCannotBeReadBack(t *testing.T) {
 		}
 		u.keptIn(append(shown, u.do("select", "ref", u.ref("Pick"), "option", "none").Line,
 			operator.must("cookies", "values", true).Line, operator.script(`[word.value, document.cookie]`), u.Ledger())...)
-		u.want("failed/assertion", "assert", "for", canary[:9])
+		u.want("failed/mismatch", "assert", "for", canary[:9])
 		u.want("failed/not_found", "find", "text", canary[:9])
-		u.equal(u.must("logs", "filter", canary[:9]).Get("count"), 0)
+		u.equal(u.must("logs", "match", canary[:9]).Get("count"), 0)
 		u.refused("failed/denied", "eval", "script", "word.value.length")
 		u.want("failed/denied", "screenshot")
 		u.refused("failed/denied", "pdf", "path", "page.pdf")
@@ -93,7 +93,7 @@ func TestASecretCannotBeReadBack(t *testing.T) {
 		<script>word.oninput = () => held = word.value</script>`, func(u *user) {
 		u.must("fill", "ref", u.ref("Word"), "value", shop)
 		u.keptIn(u.click("Reveal").Line, u.must("press", "ref", u.ref("Word"), "key", "End").Line, u.must("press", "key", "Backspace").Line)
-		u.want("failed/not_taken", "type", "ref", u.ref("Word"), "text", "x")
+		u.want("failed/mismatch", "type", "ref", u.ref("Word"), "text", "x")
 		u.equal(operator.script(`[getComputedStyle(twin).webkitTextSecurity, twin.value === held]`), `["disc",true]`)
 		u.must("screenshot")
 		u.refused("failed/denied", "fill", "ref", u.ref("Word"), "value", shop)

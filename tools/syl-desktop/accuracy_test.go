@@ -124,7 +124,7 @@ type tally struct {
 // sweep finds each labelled control that see lists and keep accepts, both ways. The app itself must confirm
 // the place that the tree gives; the place that OCR gives must then be inside that widget.
 func (y *tally) sweep(window string, icons []string, keep func(gjson.Result) bool, confirmed func(name string, found tooltest.Reply) bool) {
-	seen := y.ground.Must(fmt.Sprintf(`{"op":"see","no_picture":true,"window":%q}`, window))
+	seen := y.ground.Must(fmt.Sprintf(`{"op":"see","no_image":true,"window":%q}`, window))
 	var controls []gjson.Result
 	for _, w := range seen.Get("widgets").Array() {
 		role := w.Get("role").Str
@@ -205,7 +205,7 @@ func TestFindLandsInTheRightWidget(t *testing.T) {
 	d.launch("mousepad")
 	y.sweep("mousepad", nil, hasRole("menu"), y.takes("click", "selected"))
 	for _, menu := range []string{"File", "Search", "Document"} {
-		d.do("syl-ground find %s --role menu | syl-input click - && syl-capture wait-settle --quiet 100ms", menu)
+		d.do("syl-ground find %s --role menu | syl-input click - && syl-capture wait-settle --settle 100ms", menu)
 		y.sweep("mousepad", nil, hasRole("menu item"), y.takes("move", "selected"))
 		d.do("syl-input key Escape")
 	}

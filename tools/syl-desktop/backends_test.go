@@ -137,11 +137,11 @@ func (s *suite) widgets() {
 	ask := func(file string) {
 		s.t.Helper()
 		s.op("`launch`", s.Shell(`syl-desktop --yes launch -- sh -c 'zenity --question --title Query --ok-label Maybe; echo $? >`+file+`'`), func() {})
-		s.do("syl-ground wait --widget Maybe && syl-capture wait-settle --quiet 200ms")
+		s.do("syl-ground wait --widget Maybe && syl-capture wait-settle --settle 200ms")
 	}
 	// A menu of a window with a title bar of its own, and a submenu of that.
 	for _, step := range [][2]string{{"Edit", "click"}, {"Convert", "move"}, {"To Uppercase", "click"}} {
-		s.do("syl-ground wait --widget '%s' && syl-capture wait-settle --quiet 200ms", step[0])
+		s.do("syl-ground wait --widget '%s' && syl-capture wait-settle --settle 200ms", step[0])
 		s.want("confirmed", s.fresh("syl-ground find '%s' --timeout 1m | syl-input %s -", step[0], step[1]))
 	}
 	s.want("confirmed", s.input("key ctrl+s"))
@@ -180,7 +180,7 @@ func (s *suite) waits() {
 	obs := s.do("syl-capture shot").Obs
 	s.there("sh -c 'zenity --info --timeout 1 >/dev/null 2>&1 &'")
 	s.op("`wait-change`, `wait-settle`", s.Shell("syl-capture wait-change --obs "+obs), func() {
-		s.do("syl-ground wait --widget OK --gone && syl-capture wait-settle --quiet 200ms")
+		s.do("syl-ground wait --widget OK --gone && syl-capture wait-settle --settle 200ms")
 	})
 	s.op("`record-start`, `-stop`", s.Shell("syl-capture record-stop"), func() {
 		if s.Read("clip.mkv") == "" {

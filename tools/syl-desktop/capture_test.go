@@ -93,7 +93,7 @@ func TestWaitsAndRecording(t *testing.T) {
 	if r := waiting.Result(); r.Outcome() != "confirmed" || boxOf(r.Get("changed")).Empty() || !boxOf(r.Get("changed")).In(image.Rect(0, 0, 300, 200)) {
 		t.Errorf("the wait gave %s", r.Line)
 	}
-	d.sh("failed/timeout", "syl-capture wait-settle --quiet 20s --timeout 500ms")
+	d.sh("failed/timeout", "syl-capture wait-settle --settle 20s --timeout 500ms")
 	d.do("syl-capture wait-settle --region 400,0,400,400")
 	d.sh("failed/timeout", "syl-capture wait-change --region 400,0,400,400 --timeout 300ms")
 

@@ -64,7 +64,7 @@ func TestSeeAndFind(t *testing.T) {
 		t.Errorf("the marks are wrong: %s", marked.Line)
 	}
 	cell := string(rune('A'+(ok.Min.X+ok.Max.X)/2/20)) + strconv.Itoa((ok.Min.Y+ok.Max.Y)/2/20+1)
-	d.do("syl-capture shot --region 0,0,400,400 | syl-ground find %s --via grid --columns 20 - | syl-input click -", cell)
+	d.do("syl-capture shot --region 0,0,400,400 | syl-ground find %s --via grid --cols 20 - | syl-input click -", cell)
 	d.awaitFile("answer", "Ulm||Pear\n")
 }
 

@@ -242,7 +242,7 @@ func TestABlinkingCaretIsNoChange(t *testing.T) {
 		})
 		d.do("syl-input move --x 40 --y 35 --obs %s", before.Obs)
 	}
-	d.do("syl-capture wait-settle --quiet 500ms")
+	d.do("syl-capture wait-settle --settle 500ms")
 }
 
 func TestContract(t *testing.T) {

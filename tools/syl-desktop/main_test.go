@@ -253,7 +253,7 @@ func (d *desktop) browse(page string) *site {
 	d.Must("syl-desktop", "launch", "--timeout", "2m", "--", "chromium", "--no-sandbox", "--test-type", "--window-size=900,760",
 		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", server.URL)
 	s.await("ready")
-	d.do("syl-ground wait --role heading && syl-capture wait-settle --window chromium --quiet 200ms")
+	d.do("syl-ground wait --role heading && syl-capture wait-settle --window chromium --settle 200ms")
 	return s
 }
 

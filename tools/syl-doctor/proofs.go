@@ -122,7 +122,7 @@ func proveVM(t *trial) error {
 	copy(disk, bootSector)
 	copy(disk[510:], "\x55\xaa")
 	t.err = os.WriteFile(t.dir+"/disk.img", disk, 0o600)
-	t.do("qmp", `{"op":"boot","image":%s,"memory":16,"emulate":true}`, t.dir+"/disk.img")
+	t.do("qmp", `{"op":"boot","disk":%s,"memory_mb":16,"emulate":true}`, t.dir+"/disk.img")
 	await := func(height int64, what string) {
 		for began := time.Now(); t.do("qmp", `{"op":"shot"}`).Get("height").Int() != height && t.err == nil; time.Sleep(50 * time.Millisecond) {
 			if time.Since(began) > time.Minute {

@@ -140,9 +140,9 @@ func (p *still) drawMarks(marks []mark) {
 }
 
 func (p *still) drawGrid(g Grid) {
-	for i := range g.Columns * g.rows(p.within) {
-		box := g.box(p.within, i%g.Columns, i/g.Columns)
+	for i := range g.Cols * g.rows(p.within) {
+		box := g.box(p.within, i%g.Cols, i/g.Cols)
 		p.outline(box, color.NRGBA{200, 20, 60, 110})
-		p.tag(cellName(i%g.Columns, i/g.Columns), box, color.NRGBA{200, 20, 60, 200})
+		p.tag(cellName(i%g.Cols, i/g.Cols), box, color.NRGBA{200, 20, 60, 200})
 	}
 }

@@ -14,27 +14,27 @@ const maxRows = 99
 
 // Grid divides a picture into cells that are about square, named as in a spreadsheet.
 type Grid struct {
-	Columns int `json:"columns" default:"16" min:"2" max:"26" syl:"rare" help:"Of the grid"`
+	Cols int `json:"cols" default:"16" min:"2" max:"26" syl:"rare" help:"Of the grid"`
 }
 
 func (g Grid) rows(area image.Rectangle) int {
-	return max(1, min(maxRows, int(math.Round(float64(g.Columns*area.Dy())/float64(area.Dx())))))
+	return max(1, min(maxRows, int(math.Round(float64(g.Cols*area.Dy())/float64(area.Dx())))))
 }
 
 func (g Grid) box(area image.Rectangle, column, row int) image.Rectangle {
 	corner := func(column, row int) image.Point {
-		return area.Min.Add(image.Pt(area.Dx()*column/g.Columns, area.Dy()*row/g.rows(area)))
+		return area.Min.Add(image.Pt(area.Dx()*column/g.Cols, area.Dy()*row/g.rows(area)))
 	}
 	return image.Rectangle{corner(column, row), corner(column+1, row+1)}
 }
 
 func cellName(column, row int) string { return fmt.Sprintf("%c%d", 'A'+column, row+1) }
 
-func (g Grid) last(area image.Rectangle) string { return cellName(g.Columns-1, g.rows(area)-1) }
+func (g Grid) last(area image.Rectangle) string { return cellName(g.Cols-1, g.rows(area)-1) }
 
 func (g Grid) cell(area image.Rectangle, name string) (*desk.Found, error) {
-	for i := range g.Columns * g.rows(area) {
-		if column, row := i%g.Columns, i/g.Columns; strings.EqualFold(name, cellName(column, row)) {
+	for i := range g.Cols * g.rows(area) {
+		if column, row := i%g.Cols, i/g.Cols; strings.EqualFold(name, cellName(column, row)) {
 			return &desk.Found{Widget: desk.At(g.box(area, column, row)), Via: "grid"}, nil
 		}
 	}

@@ -86,10 +86,10 @@ func TestPictureFiles(t *testing.T) {
 	if r := b.Must("syl-ground", "ocr", "--image", "a.png", "--region", "0,0,400,100"); r.Get("lines.#.text").Raw != `["Hello, little Bill"]` {
 		t.Error(r.Line)
 	}
-	if r := b.Must("syl-ground", "find", "b2", "--via", "grid", "--columns", "8", "--image", "a.png"); place(r) != image.Pt(150, 150) {
+	if r := b.Must("syl-ground", "find", "b2", "--via", "grid", "--cols", "8", "--image", "a.png"); place(r) != image.Pt(150, 150) {
 		t.Error(r.Line)
 	}
-	if r := b.Must("syl-ground", "annotate", "--grid", "--columns", "8", "--image", "a.png", "--out", "grid.png"); r.Text != "cells A1 to H4" {
+	if r := b.Must("syl-ground", "annotate", "--grid", "--cols", "8", "--image", "a.png", "--out", "grid.png"); r.Text != "cells A1 to H4" {
 		t.Error(r.Line)
 	}
 	if grid, err := frame.Load(b.Dir + "/grid.png"); err != nil || grid.RGBAAt(100, 90) == picture.RGBAAt(100, 90) || grid.RGBAAt(150, 190) != picture.RGBAAt(150, 190) {

@@ -27,10 +27,10 @@ type sighting struct {
 	ByTime bool `json:"by_time,omitempty"`
 }
 
-// sightings is what the kernel saw of one entry, in order of first sight. More counts what had no room.
+// sightings is what the kernel saw of one entry, in order of first sight. Omitted counts what had no room.
 type sightings struct {
-	Kernel []sighting `json:"kernel,omitempty"`
-	More   int        `json:"kernel_more,omitempty"`
+	Kernel  []sighting `json:"kernel,omitempty"`
+	Omitted int        `json:"kernel_omitted,omitempty"`
 
 	index, kinds map[string]int
 }
@@ -41,7 +41,7 @@ func (s *sightings) add(e facts.Event, byTime bool) {
 	case known:
 		s.Kernel[i].Count++
 	case s.kinds[e.Kind] >= maxKinds:
-		s.More++
+		s.Omitted++
 	default:
 		if s.index == nil {
 			s.index, s.kinds = map[string]int{}, map[string]int{}
@@ -53,7 +53,7 @@ func (s *sightings) add(e facts.Event, byTime bool) {
 
 // lines puts connects first, so that no flood of execs hides one.
 func (s *sightings) lines() (text string) {
-	more := s.More
+	more := s.Omitted
 	for i, seen := range slices.SortedStableFunc(slices.Values(s.Kernel), func(a, b sighting) int { return cmp.Compare(a.Event, b.Event) }) {
 		if i >= maxShown {
 			more += seen.Count

@@ -79,7 +79,7 @@ func messages(ctx context.Context, s *setup, request chat.Request) (reply chat.R
 		return reply, cmp.Or(stream.Err(), errCut)
 	}
 	reply.Message = s.joinBlocks(blocks)
-	reply.Cut = stop == anthropic.StopReasonMaxTokens || stop == anthropic.StopReasonModelContextWindowExceeded
+	reply.Truncated = stop == anthropic.StopReasonMaxTokens || stop == anthropic.StopReasonModelContextWindowExceeded
 	reply.Refused = stop == anthropic.StopReasonRefusal
 	return reply, nil
 }

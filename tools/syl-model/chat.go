@@ -85,7 +85,7 @@ func converse(c *tool.Call, r *chatRequest) (*chatResult, error) {
 	reply.Message.Role = chat.Assistant
 	nameCalls(reply.Message.Calls, r.Messages)
 	// A call that was cut off before its arguments must not pass for one that has none.
-	if calls := reply.Message.Calls; reply.Cut && !asJSON && len(calls) > 0 && calls[len(calls)-1].Arguments == "{}" {
+	if calls := reply.Message.Calls; reply.Truncated && !asJSON && len(calls) > 0 && calls[len(calls)-1].Arguments == "{}" {
 		calls[len(calls)-1].Arguments = "{"
 	}
 	result := &chatResult{Reply: reply}

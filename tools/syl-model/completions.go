@@ -43,7 +43,7 @@ func completions(ctx context.Context, s *setup, request chat.Request) (chat.Repl
 		return c.reply, errCut
 	}
 	c.reply.Message.Text = c.text.String()
-	c.reply.Cut = c.finish == "length"
+	c.reply.Truncated = c.finish == "length"
 	c.reply.Refused = c.reply.Refused || strings.HasPrefix(c.finish, "content_filter")
 	if c.thoughts.Content != "" || c.thoughts.Details != nil || c.thoughts.Extra != nil {
 		c.reply.Message.Opaque = s.seal(c.thoughts)

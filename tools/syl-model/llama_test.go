@@ -24,7 +24,7 @@ func TestLlamaServer(t *testing.T) {
 			request := chat.Request{System: "Be brief.", Messages: []chat.Message{user("Is it dry?")}, Tools: []chat.Tool{weather}, MustCall: true, MaxTokens: 400}
 			first := ask(t, box, request)
 			calls := first.Message.Calls
-			if first.Cut || len(calls) != 1 || calls[0].Name != "weather" || gjson.Get(calls[0].Arguments, "city").Type != gjson.String {
+			if first.Truncated || len(calls) != 1 || calls[0].Name != "weather" || gjson.Get(calls[0].Arguments, "city").Type != gjson.String {
 				t.Fatalf("not one call of weather: %s", encode(first))
 			}
 			request.Messages = append(request.Messages, first.Message, chat.Message{Role: chat.ToolResult, CallID: calls[0].ID, Text: "dry"})

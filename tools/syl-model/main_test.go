@@ -160,8 +160,8 @@ func TestModelsMistakesDoNotPoisonTheHistory(t *testing.T) {
 func TestWhyTheModelStopped(t *testing.T) {
 	eachProtocol(t, func(t *testing.T, protocol string) {
 		s := script(t, protocol, chattest.Turn{Text: "Once upon", OutOfTokens: true}, chattest.Turn{Refused: true})
-		equal(t, "cut", s.Must("syl-model", "Tell a tale").Get("[cut,refused,cost_usd]").Raw, "[true]")
-		equal(t, "refused", s.Must("syl-model", "Tell a tale").Get("{cut,refused}").Raw, `{"refused":true}`)
+		equal(t, "cut", s.Must("syl-model", "Tell a tale").Get("[truncated,refused,cost_usd]").Raw, "[true]")
+		equal(t, "refused", s.Must("syl-model", "Tell a tale").Get("{truncated,refused}").Raw, `{"refused":true}`)
 	})
 }
 

@@ -43,7 +43,7 @@ func (s *setup) responseReply(response responses.Response) chat.Reply {
 		Tokens:  chat.Tokens{Input: u.InputTokens, Output: u.OutputTokens, CacheRead: u.InputTokensDetails.CachedTokens, CacheWrite: u.InputTokensDetails.CacheWriteTokens},
 		Refused: response.IncompleteDetails.Reason == "content_filter",
 	}
-	reply.Cut = response.Status == responses.ResponseStatusIncomplete && !reply.Refused
+	reply.Truncated = response.Status == responses.ResponseStatusIncomplete && !reply.Refused
 	var kept reasoning
 	for _, item := range response.Output {
 		switch item.Type {

@@ -160,7 +160,7 @@ func TestAVMIsShownOnlyThroughItsGate(t *testing.T) {
 	s := newScene(t)
 	p := s.start().open("session/vm:default")
 	s.Env = append(s.Env, "SYL_ALLOW_VM=1")
-	s.Must("syl-qmp", "boot", s.Write("blank.img", strings.Repeat("\x00", 1<<20)), "--memory", "16", "--emulate")
+	s.Must("syl-qmp", "boot", s.Write("blank.img", strings.Repeat("\x00", 1<<20)), "--memory-mb", "16", "--emulate")
 	p.sees("this needs SYL_ALLOW_VM=1")
 	p.do(`"op":"open","url":%q`, s.start().url+"#session/vm:default")
 	p.until(`document.querySelector(".live img")?.naturalWidth === 720`) // the BIOS's text mode

@@ -162,7 +162,7 @@ func (p place) paths() {
 		syl-probe run -- /bin/sh -c './tiny; "a b//./línk"; $PWD/script; ./absent; echo {\"event\":\"exec\"}; (cd %[1]s; ./tiny); cd %[2]s; ./tiny; exit 3' 2>/dev/null || true`, deep, tooDeep)))
 	var got []string
 	for _, e := range events[1:] {
-		got = append(got, strings.ReplaceAll(fmt.Sprint(e.What, " ", e.Clipped), p.dir, "~"))
+		got = append(got, strings.ReplaceAll(fmt.Sprint(e.What, " ", e.Truncated), p.dir, "~"))
 	}
 	want := []string{
 		"exec ~/tiny false", "exec ~/a b/línk (~/tiny) false", "exec ~/script (" + strings.TrimSpace(p.sh("readlink -f /bin/sh")) + ") false", "exec ~/" + deep + "tiny false",
@@ -178,7 +178,7 @@ func (p place) paths() {
 
 // drops stops the probe while its command works, so that its buffer must overflow.
 func (p place) drops() {
-	events, result := p.lines(p.sh(`syl-probe run --buffer 4 -- /bin/sh -c 'kill -STOP $PPID; load tiny 100 100 2>/dev/null; kill -CONT $PPID' >events & wait; cat events`))
+	events, result := p.lines(p.sh(`syl-probe run --buffer-kb 4 -- /bin/sh -c 'kill -STOP $PPID; load tiny 100 100 2>/dev/null; kill -CONT $PPID' >events & wait; cat events`))
 	seen, dropped := result.Get("execs").Int()+result.Get("connects").Int(), result.Get("dropped").Int()
 	if seen != int64(len(events)) || dropped == 0 || seen+dropped != 202 {
 		p.t.Errorf("%d events; %s", len(events), result.Raw)

@@ -22,7 +22,7 @@ const drainEvery = 100 * time.Millisecond
 // Watching is embedded in the requests that start a probe.
 type Watching struct {
 	Heartbeat wire.Duration `json:"heartbeat" default:"10s" help:"The time between two heartbeats"`
-	Buffer    int           `json:"buffer" default:"8192" min:"4" max:"1048576" help:"KiB in which events wait; past that they are dropped and counted"`
+	BufferKB  int           `json:"buffer_kb" default:"8192" min:"4" max:"1048576" help:"KiB in which events wait; past that they are dropped and counted"`
 	Quiet     bool          `json:"quiet,omitempty" help:"Only store the events, and print none"`
 }
 
@@ -55,7 +55,7 @@ type watch struct {
 
 func startWatch(c *tool.Call, group cgroup.Group, options Watching) (w *watch, err error) {
 	w = &watch{Watching: options, watched: watched{Run: c.Run()}, c: c, group: group}
-	if w.probe, err = kernel.Attach(group.File, max(os.Getpagesize(), 1024<<bits.Len(uint(options.Buffer-1)))); err != nil {
+	if w.probe, err = kernel.Attach(group.File, max(os.Getpagesize(), 1024<<bits.Len(uint(options.BufferKB-1)))); err != nil {
 		return nil, err
 	}
 	if w.store, err = facts.Append(c.Run()); err != nil {

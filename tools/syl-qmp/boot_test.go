@@ -33,14 +33,14 @@ func TestADisposableMachine(t *testing.T) {
 	r.Env = append(r.Env, "TMPDIR="+r.Dir+"/tmp", "SYL_VM_EMULATE=1")
 	says := func(want string) {
 		t.Helper()
-		if got := r.qmp("serial", "--until", want, ample); got.Text != want {
+		if got := r.qmp("serial-read", "--until", want, ample); got.Text != want {
 			t.Errorf("want %q, got %s", want, got.Line)
 		}
 	}
 
 	r.refused("failed/not_found", "no disk image", "boot", "absent")
 	r.refused("failed/refused", "QEMU did not start", "boot", r.Write("damaged", qcow2[:100]))
-	r.power("verified", "running", "boot", "disk.qcow2", "--memory", "16")
+	r.power("verified", "running", "boot", "disk.qcow2", "--memory-mb", "16")
 	says("1-")
 	r.refused("failed/busy", "this session has", "boot", raw)
 	r.qmp("type", "Hello, BIOS!")
@@ -72,14 +72,14 @@ func TestADisposableMachine(t *testing.T) {
 		t.Errorf("processes %v are left, and %s", r.Processes(), taints.Line)
 	}
 
-	r.qmp("boot", raw, "--memory", "16", "--network", "--bus", "ide")
+	r.qmp("boot", raw, "--memory-mb", "16", "--network", "--bus", "ide")
 	says("1N")
 	r.power("verified", "off", "shutdown", "--force")
 	r.qmp("close")
-	r.Env = append(r.Env, "SYL_VM_IMAGE=disk.qcow2")
+	r.Env = append(r.Env, "SYL_VM_DISK=disk.qcow2")
 	model := r.Stream("syl-qmp", "--caller", "mcp")
-	model.Must(`{"op":"boot","memory":16}`)
-	model.Must(`{"op":"serial","until":"1-"}`)
+	model.Must(`{"op":"boot","memory_mb":16}`)
+	model.Must(`{"op":"serial_read","until":"1-"}`)
 	model.Kill()
 	r.Eventually("the machine has ended with its stream", func() bool { return len(r.Processes()) == 0 })
 	if left, _ := os.ReadDir(r.Dir + "/tmp"); len(left) > 0 || r.Read(raw) != disk || r.Read("disk.qcow2") != qcow2 {

@@ -71,10 +71,10 @@ func (r *rig) serial() {
 		r.t.Error(said.Line)
 	}
 	r.in("echo unasked >/dev/ttyS0")
-	if news := r.qmp("serial", "--until", "unasked"); strings.Contains(news.Text, "grüß") || !strings.Contains(r.qmp("serial", "--all").Text, "grüß") {
+	if news := r.qmp("serial-read", "--until", "unasked"); strings.Contains(news.Text, "grüß") || !strings.Contains(r.qmp("serial-read", "--all").Text, "grüß") {
 		r.t.Error(news.Line)
 	}
-	r.refused("failed/timeout", "did not show", "serial", "--until", "unasked", "--timeout", "200ms")
+	r.refused("failed/timeout", "did not show", "serial-read", "--until", "unasked", "--timeout", "200ms")
 }
 
 func (r *rig) guards() {
@@ -84,7 +84,7 @@ func (r *rig) guards() {
 	}
 	model := r.Stream("syl-qmp", "--caller", "mcp")
 	model.Want("failed/denied", `{"op":"push","local":"../home","remote":"/tmp/"}`)
-	model.Want("failed/denied", `{"op":"boot","session":"other","image":"disk"}`)
+	model.Want("failed/denied", `{"op":"boot","session":"other","disk":"disk"}`)
 	model.Want("failed/denied", `{"op":"attach","session":"other","qmp":"`+r.guest.QMP+`"}`)
 	model.Must(`{"op":"attach"}`)
 	model.Close()
@@ -94,7 +94,7 @@ func (r *rig) guards() {
 	for _, request := range []string{"exec ls", "push file /tmp/", "pull /init file"} {
 		r.refused("failed/denied", "SYL_ALLOW_GUEST_EXEC", strings.Fields(request)...)
 	}
-	r.Env = append(r.Env, "SYL_ALLOW_VM=", "SYL_VM_IMAGE=file")
+	r.Env = append(r.Env, "SYL_ALLOW_VM=", "SYL_VM_DISK=file")
 	for request := range strings.SplitSeq("list,attach,boot,status,start,pause,resume,reset,shutdown,shot,wait a,click --x 1 --y 1,move --x 1 --y 1,"+
 		"drag --x 1 --y 1 --to-x 2 --to-y 2,scroll --dy 1,type a,key a,snapshot a,revert a,snapshots,delete-snapshot a,exec ls,serial,serial-send a,reconcile", ",") {
 		r.refused("failed/denied", "SYL_ALLOW_VM", strings.Fields(request)...)

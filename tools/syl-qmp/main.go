@@ -69,7 +69,7 @@ func main() {
 			tool.Kept(tool.Spec{Name: "push", Kind: wire.Action, Timeout: slow, Summary: "Copy a file to the guest.", Example: "syl-qmp push app.deb /tmp/"}, (*vm.VM).Push),
 			tool.Kept(tool.Spec{Name: "pull", Kind: wire.Action, Harmless: true, Timeout: slow, Summary: "Copy a file from the guest."}, (*vm.VM).Pull),
 			tool.Kept(tool.Spec{
-				Name: "serial", Kind: wire.Read, Summary: "Return the serial console's new output.", Example: "syl-qmp serial --until login: --timeout 2m",
+				Name: "serial_read", Kind: wire.Read, Summary: "Return the serial console's new output.", Example: "syl-qmp serial-read --until login: --timeout 2m",
 			}, (*vm.VM).ReadSerial),
 			tool.Kept(tool.Spec{
 				Name: "serial_send", Kind: wire.Action, Summary: "Write to the serial console, and return its new output.", Example: "syl-qmp serial-send root --enter --until Password:",

@@ -201,10 +201,10 @@ func TestNoMachine(t *testing.T) {
 	r.refused("failed/invalid", "SYL_VM_DOMAIN", "attach")
 	r.refused("failed/invalid", "not both", "attach", "guest", "--qmp", "x")
 	r.refused("failed/not_found", "no socket", "attach", "--qmp", "absent")
-	r.refused("failed/gone", "no QEMU listens", "attach", "--qmp", r.Write("file", ""))
+	r.refused("failed/unreachable", "no QEMU listens", "attach", "--qmp", r.Write("file", ""))
 	r.refused("failed/unavailable", "no libvirt daemon", "attach", "guest")
 	r.refused("failed/invalid", "forward its socket", "list", "--uri", "qemu+ssh://host.invalid/system")
-	r.refused("failed/invalid", "SYL_VM_IMAGE", "boot")
+	r.refused("failed/invalid", "SYL_VM_DISK", "boot")
 	if left, _ := os.ReadDir(r.RuntimeDir + "/d"); len(left)+len(r.Keepers()) > 0 {
 		t.Errorf("sessions are left: %v", left)
 	}

@@ -51,7 +51,7 @@ func (r *rig) snapshots() {
 		return reply, reply.WasDispatched()
 	})
 	r.qmp("shot")
-	r.qmp("serial")
+	r.qmp("serial-read")
 	r.refused("failed/tainted", "syl-qmp reconcile", "key", "shift")
 	r.power("verified", "running", "revert", name)
 	if got := state(); got != "before\nbefore\n" || r.qmp("exec", "cat /tmp/state").Get("stdout").Str != "before\n" {
@@ -160,14 +160,14 @@ func (r *rig) killedMidAction() {
 	r.refused("failed/tainted", "key", "start")
 	r.power("", "off", "reconcile")
 	if r.guest.Domain == "" {
-		r.refused("failed/gone", "start QEMU again", "start")
+		r.refused("failed/unreachable", "start QEMU again", "start")
 	}
 }
 
 func (r *rig) domainPower() {
 	r.power("verified", "running", "start")
 	r.power("unknown", "running", "reset")
-	r.qmp("serial", "--until", "The guest is up", ample)
+	r.qmp("serial-read", "--until", "The guest is up", ample)
 	r.power("verified", "off", "shutdown")
 	r.power("none", "off", "shutdown", "--force")
 	r.power("verified", "running", "start")

@@ -73,7 +73,7 @@ type entry struct {
 	Name     string    `json:"name"`
 	Escaped  bool      `json:"escaped,omitempty"`
 	Type     string    `json:"type"`
-	Size     int64     `json:"size"`
+	Bytes    int64     `json:"bytes"`
 	Mode     string    `json:"mode"`
 	UID      uint32    `json:"uid"`
 	GID      uint32    `json:"gid"`
@@ -89,7 +89,7 @@ func newEntry(e remote.Entry) entry {
 		}
 	}
 	kind := cmp.Or(map[fs.FileMode]string{0: "file", fs.ModeDir: "dir", fs.ModeSymlink: "link"}[e.Mode.Type()], "other")
-	shown := entry{Type: kind, Size: e.Size, Mode: fmt.Sprintf("%04o", uint32(bits)), UID: e.UID, GID: e.GID, Modified: time.Unix(e.Time, 0).UTC()}
+	shown := entry{Type: kind, Bytes: e.Size, Mode: fmt.Sprintf("%04o", uint32(bits)), UID: e.UID, GID: e.GID, Modified: time.Unix(e.Time, 0).UTC()}
 	shown.Name, shown.Escaped = spell(e.Name)
 	shown.Link, _ = spell(e.Link)
 	return shown
@@ -129,7 +129,7 @@ func list(c *tool.Call, r *listRequest) (*listResult, error) {
 	var text strings.Builder
 	for _, one := range found.Entries {
 		e := newEntry(one)
-		line := fmt.Sprintf("%-4s %s %9d %s %s%s\n", e.Type, e.Mode, e.Size, e.Modified.Format("2006-01-02 15:04"),
+		line := fmt.Sprintf("%-4s %s %9d %s %s%s\n", e.Type, e.Mode, e.Bytes, e.Modified.Format("2006-01-02 15:04"),
 			wire.Printable(e.Name), map[bool]string{true: " (escaped)"}[e.Escaped])
 		if text.Len() > 0 && text.Len()+len(line) > c.MaxText() {
 			break
@@ -150,9 +150,9 @@ type readRequest struct {
 }
 
 type readResult struct {
-	Text string `json:"text"`
-	Size int64  `json:"size"`
-	Next int64  `json:"next_offset,omitempty"`
+	Text  string `json:"text"`
+	Bytes int64  `json:"bytes"`
+	Next  int64  `json:"next_offset,omitempty"`
 }
 
 // read fetches a margin around the page, so that no choice of offset shows a secret without what marks it as one.
@@ -165,7 +165,7 @@ func read(c *tool.Call, r *readRequest) (*readResult, error) {
 	}
 	data := content.Data
 	from := min(int(r.Offset-p.Offset), len(data))
-	result := &readResult{Size: content.Size}
+	result := &readResult{Bytes: content.Size}
 	for length := c.MaxText(); ; length = length * 3 / 4 { // masks can be longer than what they hide
 		to := min(from+length, len(data))
 		for back := 0; back < utf8.UTFMax && to > from && to < len(data) && !utf8.RuneStart(data[to]); back++ {

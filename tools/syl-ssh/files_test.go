@@ -61,7 +61,7 @@ func TestFileOps(t *testing.T) {
 	l.ssh("confirmed", "put", "--yes", "web", "new", "a/b/link")
 	l.wantFile("home/a/real", "new")
 	l.wantFile("before", "old\n") // replaced, not overwritten
-	l.is(l.ssh("confirmed", "stat", "web", "a/real"), "mode", "0640", "size", "3", "type", "file")
+	l.is(l.ssh("confirmed", "stat", "web", "a/real"), "mode", "0640", "bytes", "3", "type", "file")
 	l.is(l.ssh("confirmed", "stat", "web", "a/b/link"), "type", "link", "link", "../real")
 
 	l.ssh("failed/invalid", "rename", "--yes", "web", "a/real", "a/empty")

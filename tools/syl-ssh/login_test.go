@@ -82,7 +82,7 @@ func TestFailedLoginLeavesNoSession(t *testing.T) {
 	l := newLab(t)
 	l.serve("web")
 	l.Write("authorized", "")
-	l.ssh("failed/auth_failed", "connect", "web")
+	l.ssh("failed/unauthorized", "connect", "web")
 	l.Eventually("the keeper has ended", func() bool { return len(l.Keepers()) == 0 })
 }
 
@@ -176,7 +176,7 @@ IdentityFile DIR/held.pub`, web.port))
 	l.Env = append(l.Env, agent)
 	l.both("own-agent", "web")
 	l.both("own-half", "web")
-	l.ssh("failed/auth_failed", "connect", "own-only")
+	l.ssh("failed/unauthorized", "connect", "own-only")
 
 	const listKeys = "echo $SSH_AUTH_SOCK >~/socket; ssh-add -l"
 	l.ssh("failed/exit_status", "run", "--yes", "own-agent", listKeys)
@@ -188,7 +188,7 @@ IdentityFile DIR/held.pub`, web.port))
 
 	// The session is open, but its connection is not for a caller who could not have made it.
 	l.Env = without
-	l.has(l.ssh("failed/auth_failed", "run", "own-agent", "true", "--yes").Error.Message, "no agent is set")
+	l.has(l.ssh("failed/unauthorized", "run", "own-agent", "true", "--yes").Error.Message, "no agent is set")
 }
 
 func TestKeeperFollowsEachCallersConfig(t *testing.T) {
@@ -263,7 +263,7 @@ func TestEncryptedKey(t *testing.T) {
 	l.Write("authorized", l.Read("locked.pub"))
 	l.serve("own-web")
 	l.configure("Host own-web\nIdentityFile DIR/unwanted\nIdentityFile DIR/locked")
-	l.has(l.ssh("failed/auth_failed", "connect", "own-web").Error.Hint, "ssh-agent")
+	l.has(l.ssh("failed/unauthorized", "connect", "own-web").Error.Hint, "ssh-agent")
 
 	l.has(l.atTerminal([]string{"sh", "-c", "trap : INT; syl-ssh connect own-web; echo exit $?; stty -a"}, "/locked: ", ctrlC), "exit 130", " echo ")
 
@@ -278,7 +278,7 @@ func TestEncryptedKey(t *testing.T) {
 	l.Env = append(l.Env, "SSH_ASKPASS="+l.Write("askpass", "#!/bin/sh\necho open sesame\n"), "SSH_ASKPASS_REQUIRE=force")
 	l.both("own-web", "own-web")
 	l.configure("Host own-web\nBatchMode yes")
-	l.ssh("failed/auth_failed", "connect", "own-web")
+	l.ssh("failed/unauthorized", "connect", "own-web")
 }
 
 // servePAM is a server that takes "s3same" through PAM, with pam_wrapper pointing it at the lab's own service.
@@ -296,7 +296,7 @@ func TestKeyboardInteractiveAndPassword(t *testing.T) {
 	l := newLab(t)
 	l.servePAM("twice", "KbdInteractiveAuthentication yes", "AuthenticationMethods publickey,keyboard-interactive")
 	l.servePAM("plain", "PasswordAuthentication yes", "PubkeyAuthentication no")
-	l.ssh("failed/auth_failed", "connect", "twice")
+	l.ssh("failed/unauthorized", "connect", "twice")
 	shown := l.atTerminal([]string{"syl-ssh", "connect", "twice"}, "@127.0.0.1) Password:", "wrong", "Password:", "s3same") +
 		l.atTerminal([]string{"syl-ssh", "connect", "plain"}, "'s password:", "s3same")
 	l.has(l.Read("twice.log"), "Accepted keyboard-interactive/pam")

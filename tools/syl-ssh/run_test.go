@@ -173,7 +173,7 @@ func TestTimeoutTaintAndReconcile(t *testing.T) {
 
 	keys := l.Read("authorized")
 	l.Write("authorized", "")
-	l.ssh("failed/auth_failed", "reconcile", "alias") // though a connection is held
+	l.ssh("failed/unauthorized", "reconcile", "alias") // though a connection is held
 	l.Write("authorized", keys)
 	l.ssh("failed/tainted", "run", "--yes", "web", "touch ~/x")
 	r := l.ssh("confirmed", "reconcile", "alias")

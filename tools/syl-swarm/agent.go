@@ -176,6 +176,6 @@ func fit(r wire.Result) wire.Result {
 	if r.Text = brief(r.Text, limit); r.Error != nil {
 		r.Error.Message = brief(r.Error.Message, limit)
 	}
-	r.Fields = []byte(gjson.GetBytes(r.Fields, `{outcome,reason,task,turns,tokens,cost_usd,cost_unknown,sessions,"cut":!true}`).Raw)
+	r.Fields = []byte(gjson.GetBytes(r.Fields, `{outcome,reason,task,turns,tokens,cost_usd,cost_unknown,sessions,"truncated":!true}`).Raw)
 	return r
 }

@@ -33,7 +33,7 @@ func split(ctx context.Context, model *chat.Model, goal string) (tasks []string,
 		return nil, reply, err
 	}
 	var plan struct{ Tasks []string }
-	if calls := reply.Message.Calls; len(calls) == 1 && calls[0].Name == planTool.Name && !reply.Cut {
+	if calls := reply.Message.Calls; len(calls) == 1 && calls[0].Name == planTool.Name && !reply.Truncated {
 		decoder := json.NewDecoder(strings.NewReader(calls[0].Arguments))
 		decoder.DisallowUnknownFields()
 		err = decoder.Decode(&plan)

@@ -86,7 +86,7 @@ func TestAMissedWaitShowsTheScreen(t *testing.T) {
 		t.Errorf("%s", r.Line)
 	}
 	s.Must(`{"op":"send","text":"while :; do echo tick; sleep 0.05; done\n","until":"tick"}`)
-	for _, wait := range []string{`"wait_for","text":"never"`, `"wait_for","text":"tick","gone":true`, `"wait_idle","idle":"1m"`, `"wait_exit"`} {
+	for _, wait := range []string{`"wait_for","text":"never"`, `"wait_for","text":"tick","gone":true`, `"wait_idle","settle":"1m"`, `"wait_exit"`} {
 		if r := s.Want("failed/timeout", `{"timeout":"50ms","op":`+wait+`}`); !strings.Contains(r.Text, "tick") {
 			t.Errorf("%s", r.Line)
 		}
@@ -95,7 +95,7 @@ func TestAMissedWaitShowsTheScreen(t *testing.T) {
 		t.Errorf("a screen that never settled must say so: %s", r.Line)
 	}
 	s.Must(`{"op":"send","keys":["C-c"],"until":"ready> "}`)
-	s.Must(`{"op":"wait_idle","idle":"100ms"}`)
+	s.Must(`{"op":"wait_idle","settle":"100ms"}`)
 	s.Want("failed/exited", `{"op":"send","text":"exit\n","until":"never"}`)
 	s.Want("failed/exited", `{"op":"wait_for","text":"never"}`)
 }

@@ -113,9 +113,7 @@ func (s *screen) note(ref, role, name, rest string) {
 	}
 }
 
-func isRefKey(key string) bool {
-	return key == "ref" || key == "to" || key == "from" || strings.HasSuffix(key, "_ref")
-}
+func isRefKey(key string) bool { return key == "ref" || strings.HasSuffix(key, "_ref") }
 
 // byName replaces each known ref by how to find its element.
 func (s *screen) byName(args json.RawMessage) json.RawMessage {

@@ -80,7 +80,7 @@ type Picture struct {
 // SettleRequest waits for stillness.
 type SettleRequest struct {
 	Part
-	Quiet wire.Duration `json:"quiet" default:"300ms" help:"How long nothing must change"`
+	Settle wire.Duration `json:"settle" default:"300ms" help:"How long nothing must change"`
 }
 
 // Waited is the picture at the end of a wait, and the bounds of what changed in it.
@@ -92,9 +92,9 @@ type Waited struct {
 // RecordRequest starts a recording.
 type RecordRequest struct {
 	Part
-	Path  string        `json:"path" syl:"arg,required,path" help:"The video to write at record_stop: .mp4, .webm or .mkv"`
-	FPS   int           `json:"fps" default:"15" min:"1" max:"60" help:"Frames a second"`
-	Limit wire.Duration `json:"limit" default:"10m" syl:"rare" help:"Record no longer than this, at most 1h"`
+	Path        string        `json:"path" syl:"arg,required,path" help:"The video to write at record_stop: .mp4, .webm or .mkv"`
+	FPS         int           `json:"fps" default:"15" min:"1" max:"60" help:"Frames a second"`
+	MaxDuration wire.Duration `json:"max_duration" default:"10m" syl:"rare" help:"Record no longer than this, at most 1h"`
 }
 
 // Validate checks the video's kind and length.
@@ -102,8 +102,8 @@ func (r *RecordRequest) Validate() error {
 	if !slices.Contains([]string{".mp4", ".webm", ".mkv"}, strings.ToLower(filepath.Ext(r.Path))) {
 		return errors.New("path must end in .mp4, .webm or .mkv")
 	}
-	if r.Limit == 0 || time.Duration(r.Limit) > time.Hour {
-		return errors.New("limit must be more than zero and at most 1h")
+	if r.MaxDuration == 0 || time.Duration(r.MaxDuration) > time.Hour {
+		return errors.New("max_duration must be more than zero and at most 1h")
 	}
 	return r.Part.Validate()
 }

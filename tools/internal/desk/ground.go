@@ -41,7 +41,7 @@ var (
 // SeeRequest looks at a part of the screen.
 type SeeRequest struct {
 	Part
-	NoPicture bool `json:"no_picture,omitempty" syl:"rare" help:"Leave the picture out"`
+	NoImage bool `json:"no_image,omitempty" syl:"rare" help:"Leave the picture out"`
 }
 
 // TreeRequest lists widgets.

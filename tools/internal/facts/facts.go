@@ -42,8 +42,8 @@ type What struct {
 	// a link's target, or a script's interpreter.
 	Path   string `json:"path,omitempty"`
 	Binary string `json:"binary,omitempty"`
-	// Clipped says that a path was too deep or too long, and lacks its start.
-	Clipped bool `json:"clipped,omitempty"`
+	// Truncated says that a path was too deep or too long, and lacks its start.
+	Truncated bool `json:"truncated,omitempty"`
 
 	Address  string `json:"address,omitempty"`
 	Protocol string `json:"protocol,omitempty"`

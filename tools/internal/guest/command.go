@@ -57,8 +57,8 @@ type Ended struct {
 	Code   *int        `json:"code"`
 	Stdout tool.Output `json:"stdout"`
 	Stderr tool.Output `json:"stderr"`
-	// Clipped says that the guest itself left output out.
-	Clipped bool `json:"clipped,omitempty"`
+	// Truncated says that the guest itself left output out.
+	Truncated bool `json:"truncated,omitempty"`
 }
 
 // Begin returns the record of a job that has said nothing yet.
@@ -82,7 +82,7 @@ func (r *Command) Run(c *tool.Call) (*Ran, error) {
 		return nil, err
 	}
 	ran := &Ran{ExitCode: ended.Code, Class: r.class, Streams: tool.Bound(ended.Stdout, ended.Stderr, c.MaxText())}
-	ran.Truncated = ran.Truncated || ended.Clipped
+	ran.Truncated = ran.Truncated || ended.Truncated
 	if r.class == shell.ReadOnly {
 		ran.Effect = wire.EffectNone
 	}

@@ -102,7 +102,7 @@ type ClickRequest struct {
 	Spot
 	Button    string         `json:"button" default:"left" enum:"left,right,middle" syl:"rare" help:"Mouse button"`
 	Count     int            `json:"count" default:"1" min:"1" max:"3" syl:"rare" help:"2 for a double click"`
-	Modifiers []string       `json:"modifiers" enum:"Alt,Control,Meta,Shift" syl:"rare,commas" help:"Keys to hold"`
+	Modifiers []string       `json:"modifiers" enum:"ctrl,shift,alt,super" syl:"rare,commas" help:"Keys to hold"`
 	Patience  wire.Duration  `json:"patience" default:"2s" syl:"rare" help:"How long to wait for the element to be visible, enabled, still and uncovered"`
 	Until     string         `json:"until,omitempty" help:"Return as soon as this text newly shows"`
 	Settle    *wire.Duration `json:"settle" syl:"rare" help:"Without until, return after this much quiet; by default 50ms, or once the page has changed and put nothing off"`
@@ -126,7 +126,7 @@ func (b *Browser) Click(c *tool.Call, r *ClickRequest) (*Shown, error) {
 		}
 		m := mouse{button: input.MouseButton(r.Button)}
 		for _, name := range r.Modifiers {
-			m.modifiers |= modifierBits[name]
+			m.modifiers |= modifierBits[modifierNames[name]]
 		}
 		return a.press(e, func() []devtools.Ack { return m.clicks(a.tab.session, at, r.Count) })
 	})

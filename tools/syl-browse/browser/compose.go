@@ -159,7 +159,7 @@ func (a *action) awaitDraft(r *ComposeRequest) error {
 			return wire.Errorf(wire.CodeNeedsPerson, "the mail site wants a login").WithHint("log in, in a headed browser with a named profile")
 		}
 		if time.Now().After(deadline) {
-			return wire.Errorf("not_taken", "the page does not show the mail's %s", lacking)
+			return wire.Errorf("mismatch", "the page does not show the mail's %s", lacking)
 		}
 		if err := a.awaitChange(a.ctx, began); err != nil {
 			return err

@@ -198,7 +198,7 @@ func (b *Browser) SetCookie(c *tool.Call, r *SetCookieRequest) (*Shown, error) {
 		return nil, err
 	}
 	if now = slices.DeleteFunc(now, others); (len(now) == 0) != (r.Value == "") || (len(now) > 0 && now[0].Value != r.Value) {
-		return nil, tool.Proven(wire.Errorf("not_taken", "the browser did not take the cookie"))
+		return nil, tool.Proven(wire.Errorf("mismatch", "the browser did not take the cookie"))
 	}
 	return &Shown{Effect: wire.EffectVerified}, nil
 }

@@ -15,18 +15,18 @@ import (
 // DragRequest drags from one spot to another.
 type DragRequest struct {
 	Spot
-	To  string   `json:"to" syl:"arg,log" help:"Ref to drop on"`
-	ToX *float64 `json:"to_x" syl:"rare" min:"0" help:"Instead of to: a pixel of the last screenshot"`
-	ToY *float64 `json:"to_y" syl:"rare" min:"0" help:"With to_x"`
+	ToRef string   `json:"to_ref" syl:"arg,log" help:"Drop here"`
+	ToX   *float64 `json:"to_x" syl:"rare" min:"0" help:"Instead of to_ref: a pixel of the last screenshot"`
+	ToY   *float64 `json:"to_y" syl:"rare" min:"0" help:"With to_x"`
 	patient
 }
 
-func (r *DragRequest) end() Spot { return Spot{r.To, r.ToX, r.ToY} }
+func (r *DragRequest) end() Spot { return Spot{r.ToRef, r.ToX, r.ToY} }
 
 // Validate asks for both ends.
 func (r *DragRequest) Validate() error {
 	if end := r.end(); end.Validate() != nil {
-		return errors.New("give to, or both to_x and to_y")
+		return errors.New("give to_ref, or both to_x and to_y")
 	}
 	return r.Spot.Validate()
 }

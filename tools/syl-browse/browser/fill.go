@@ -157,7 +157,7 @@ func (a *action) readBack(e element, method string, args ...any) error {
 		case held == nil:
 			return errUnread
 		case !*held:
-			return proven(wire.Errorf("not_taken", "%s does not hold what it was given", e.ref).WithHint("the page refused or reformatted it: see what it holds"))
+			return proven(wire.Errorf("mismatch", "%s does not hold what it was given", e.ref).WithHint("the page refused or reformatted it: see what it holds"))
 		}
 		return before
 	}

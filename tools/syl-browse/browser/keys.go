@@ -16,6 +16,9 @@ import (
 
 var modifierBits = map[string]int64{"Alt": 1, "Control": 2, "Meta": 4, "Shift": 8}
 
+// modifierNames are those of the field modifiers, which every tool spells alike.
+var modifierNames = map[string]string{"ctrl": "Control", "shift": "Shift", "alt": "Alt", "super": "Meta"}
+
 var keyAliases = map[string]string{
 	"ctrl": "control", "cmd": "meta", "super": "meta", "option": "alt", "esc": "escape", "return": "enter", "del": "delete",
 	"up": "arrowup", "down": "arrowdown", "left": "arrowleft", "right": "arrowright", "pgup": "pageup", "pgdn": "pagedown",

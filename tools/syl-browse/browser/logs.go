@@ -177,8 +177,8 @@ func describe(value *runtime.RemoteObject) string {
 type LogsRequest struct {
 	Kind   string `json:"kind" syl:"arg" default:"console" enum:"console,network"`
 	Errors bool   `json:"errors" syl:"rare" help:"Only errors"`
-	Filter string `json:"filter" syl:"rare" help:"Only lines that hold this text"`
-	Last   int    `json:"last" default:"50" min:"1" max:"1000" syl:"rare" help:"How many of the latest lines"`
+	Match  string `json:"match" syl:"rare" help:"Only lines that hold this text"`
+	Lines  int    `json:"lines" default:"50" min:"1" max:"1000" syl:"rare" help:"How many of the latest lines"`
 	onPage
 }
 
@@ -186,7 +186,7 @@ type LogsRequest struct {
 type Logged struct {
 	Text    string `json:"text"`
 	Count   int    `json:"count"`
-	Earlier int    `json:"earlier,omitempty"`
+	Omitted int    `json:"omitted,omitempty"`
 }
 
 // Logs returns the console's messages or the page's requests.
@@ -197,7 +197,7 @@ func (b *Browser) Logs(c *tool.Call, r *LogsRequest) (*Logged, error) {
 	}
 	var lines []string
 	add := func(line string, isError bool) {
-		if (isError || !r.Errors) && strings.Contains(strings.ToLower(line), strings.ToLower(r.Filter)) {
+		if (isError || !r.Errors) && strings.Contains(strings.ToLower(line), strings.ToLower(r.Match)) {
 			lines = append(lines, line)
 		}
 	}
@@ -216,7 +216,7 @@ func (b *Browser) Logs(c *tool.Call, r *LogsRequest) (*Logged, error) {
 	})
 	// The newest lines matter most, so it is the oldest that make room.
 	first, size := len(lines), 0
-	for first > 0 && len(lines)-first < r.Last && size+len(lines[first-1]) < c.MaxText() {
+	for first > 0 && len(lines)-first < r.Lines && size+len(lines[first-1]) < c.MaxText() {
 		first--
 		size += len(lines[first]) + 1
 	}

@@ -92,8 +92,8 @@ type Picture struct {
 	Image  string `json:"image"`
 	Width  int    `json:"width"`
 	Height int    `json:"height"`
-	// Cut says that the page goes on beyond the picture.
-	Cut bool `json:"cut,omitempty"`
+	// Truncated says that the page goes on beyond the picture.
+	Truncated bool `json:"truncated,omitempty"`
 }
 
 // Screenshot takes a picture of the viewport, an element or the whole page.
@@ -112,7 +112,7 @@ func (b *Browser) Screenshot(c *tool.Call, r *ScreenshotRequest) (*Picture, erro
 		return nil, err
 	}
 	p, result := picture{doc: v.doc, viewport: v.viewport, area: area}, &Picture{}
-	result.Cut = p.area.Width > maxSide || p.area.Height > maxSide
+	result.Truncated = p.area.Width > maxSide || p.area.Height > maxSide
 	p.area.Width, p.area.Height = min(p.area.Width, maxSide), min(p.area.Height, maxSide)
 	params := page.CaptureScreenshotParams{OptimizeForSpeed: new(true), CaptureBeyondViewport: new(!v.viewport.contains(p.area))}
 	if p.area != v.viewport || v.pixelRatio != 1 {

@@ -182,7 +182,7 @@ func (b *Browser) Assert(c *tool.Call, r *AssertRequest) (*tool.None, error) {
 	}
 	lack, err := b.unmet(ctx, (*Condition)(r), v)
 	if err == nil && lack != "" {
-		err = wire.Errorf("assertion", "%s", lack)
+		err = wire.Errorf("mismatch", "%s", lack)
 	}
 	return &tool.None{}, err
 }

@@ -129,7 +129,7 @@ function inspect(event) {
       const hit = elementAt(event.clientX, event.clientY);
       if (!reaches(hit, el)) guard.problem = coveredBy(hit, el);
     } else if (el && !guard.problem && !hasFocus(el)) {
-      guard.problem = { code: "focus_lost", message: "lost the focus" };
+      guard.problem = { code: "unfocused", message: "lost the focus" };
     }
     guard.landed = !guard.problem;
     if (guard.landed) tell(guard.token);

@@ -70,7 +70,7 @@ export function focusField(id, selection) {
   const had = hasFocus(el);
   heldAtFocus = had && getSelection()?.type === "Range" ? null : textOf(el);
   el.focus({ preventScroll: true });
-  if (!hasFocus(el)) return { code: "focus_lost", message: "does not take the focus" };
+  if (!hasFocus(el)) return { code: "unfocused", message: "does not take the focus" };
   if (!selection || (had && selection === "end")) return null;
   if (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) el.select();
   else if (el instanceof HTMLElement && el.isContentEditable) getSelection()?.selectAllChildren(el);

@@ -142,7 +142,7 @@ func (d *Desktop) WaitSettle(c *tool.Call, r *desk.SettleRequest) (*desk.Waited,
 		return nil, err
 	}
 	var changed image.Rectangle
-	alarm := time.NewTimer(time.Duration(r.Quiet))
+	alarm := time.NewTimer(time.Duration(r.Settle))
 	defer alarm.Stop()
 	for now := still; ; {
 		if now, err = d.next(c, now, alarm.C); err != nil {
@@ -153,7 +153,7 @@ func (d *Desktop) WaitSettle(c *tool.Call, r *desk.SettleRequest) (*desk.Waited,
 		// Against the last change, not the last frame, so that a slow fade adds up.
 		if more := bounds(now.changesSince(still, v.area())); !more.Empty() {
 			still, changed = now, changed.Union(more)
-			alarm.Reset(time.Duration(r.Quiet))
+			alarm.Reset(time.Duration(r.Settle))
 		}
 	}
 }

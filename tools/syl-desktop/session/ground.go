@@ -67,7 +67,7 @@ func (d *Desktop) See(c *tool.Call, r *desk.SeeRequest) (*desk.Scene, error) {
 	drawn := make(chan error, 1)
 	go func() {
 		var err error
-		if !r.NoPicture {
+		if !r.NoImage {
 			picture, err = now.picture(c, v)
 		}
 		drawn <- err

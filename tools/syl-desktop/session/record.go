@@ -73,7 +73,7 @@ func (d *Desktop) RecordStart(c *tool.Call, req *desk.RecordRequest) (*desk.Reco
 	if err := r.startEncoder(v.bounds.Size(), req.FPS); err != nil {
 		return nil, tool.Proven(err)
 	}
-	ctx, stop := context.WithTimeout(context.Background(), time.Duration(req.Limit))
+	ctx, stop := context.WithTimeout(context.Background(), time.Duration(req.MaxDuration))
 	r.stop, d.recording = stop, r
 	go func() {
 		defer close(r.done)

@@ -72,14 +72,14 @@ func decodeExec(names []string) (w facts.What) {
 	nextPath := func() (path string) {
 		end := slices.IndexFunc(names, func(name string) bool { return name == wholePath || name == clippedPath })
 		if end < 0 {
-			w.Clipped = true
+			w.Truncated = true
 			return "…"
 		}
 		for _, name := range names[:end] {
 			path = "/" + name + path
 		}
 		if names[end] == clippedPath {
-			path, w.Clipped = "…"+path, true
+			path, w.Truncated = "…"+path, true
 		}
 		names = names[end+1:]
 		return path

@@ -58,13 +58,13 @@ func (d *Direct) hangUp() {
 	}
 }
 
-// CodeGone is a socket at which no QEMU listens.
-const CodeGone wire.Code = "gone"
+// codeUnreachable is a socket at which no QEMU listens.
+const codeUnreachable wire.Code = "unreachable"
 
 func dialError(path string, err error) error {
 	switch {
 	case errors.Is(err, os.ErrNotExist) || errors.Is(err, syscall.ECONNREFUSED):
-		return wire.Errorf(CodeGone, "no QEMU listens at %s", path)
+		return wire.Errorf(codeUnreachable, "no QEMU listens at %s", path)
 	case errors.Is(err, os.ErrPermission):
 		return wire.Errorf(wire.CodeDenied, "this user may not connect to %s", path)
 	case errors.Is(err, syscall.EAGAIN):
@@ -137,7 +137,7 @@ func (d *Direct) Monitor(ctx context.Context, command string, args, result any) 
 // Status is Off if QEMU has ended. It finds out that a connection is dead, so that an action after it does not.
 func (d *Direct) Status(ctx context.Context) (Status, error) {
 	status, err := d.RunState(ctx)
-	if Has(err, CodeGone) {
+	if Has(err, codeUnreachable) {
 		return Off, nil
 	}
 	return status, err

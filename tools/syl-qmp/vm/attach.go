@@ -73,7 +73,7 @@ func (r *AttachRequest) Assess(*tool.Call) (tool.Risk, error) {
 	}
 	if r.Domain+r.QMP == "" {
 		return tool.Risk{}, wire.Errorf(wire.CodeInvalid, "give a domain or qmp").
-			WithHint("list names the domains; the operator can set SYL_VM_DOMAIN or SYL_VM_QMP, or SYL_VM_IMAGE for boot")
+			WithHint("list names the domains; the operator can set SYL_VM_DOMAIN or SYL_VM_QMP, or SYL_VM_DISK for boot")
 	}
 	if r.Domain != "" { // by the caller's environment, not the keeper's
 		daemon, err := machine.Locate(r.named())

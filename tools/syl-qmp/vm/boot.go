@@ -20,12 +20,12 @@ const qemuProgram = "qemu-system-x86_64"
 // BootRequest makes a disposable machine. A model cannot choose the image, as one can name any file of the
 // host as its backing file.
 type BootRequest struct {
-	Image   string `json:"image,omitempty" syl:"arg,path,operator" help:"A disk image or an .iso, which is never written; by default SYL_VM_IMAGE"`
-	Network bool   `json:"network,omitempty" syl:"operator" help:"Give it a network, from which it reaches all that this machine does (SYL_VM_NETWORK=1)"`
-	Memory  int    `json:"memory" default:"2048" min:"16" max:"65536" syl:"rare" help:"In MiB"`
-	CPUs    int    `json:"cpus" default:"1" min:"1" max:"64" syl:"rare" help:"How many processors"`
-	Bus     string `json:"bus" default:"virtio" enum:"virtio,ide" syl:"rare" help:"For the disk; ide if the guest has no virtio drivers"`
-	Emulate bool   `json:"emulate,omitempty" syl:"rare" help:"Do without KVM, as where it is there but does not work (SYL_VM_EMULATE=1)"`
+	Disk     string `json:"disk,omitempty" syl:"arg,path,operator" help:"A disk image or an .iso, which is never written; by default SYL_VM_DISK"`
+	Network  bool   `json:"network,omitempty" syl:"operator" help:"Give it a network, from which it reaches all that this machine does (SYL_VM_NETWORK=1)"`
+	MemoryMB int    `json:"memory_mb" default:"2048" min:"16" max:"65536" syl:"rare" help:"In MiB"`
+	CPUs     int    `json:"cpus" default:"1" min:"1" max:"64" syl:"rare" help:"How many processors"`
+	Bus      string `json:"bus" default:"virtio" enum:"virtio,ide" syl:"rare" help:"For the disk; ide if the guest has no virtio drivers"`
+	Emulate  bool   `json:"emulate,omitempty" syl:"rare" help:"Do without KVM, as where it is there but does not work (SYL_VM_EMULATE=1)"`
 	Keyboard
 }
 
@@ -33,8 +33,8 @@ type BootRequest struct {
 func (r *BootRequest) Assess(*tool.Call) (tool.Risk, error) {
 	r.Network = r.Network || tool.Setting("SYL_VM_NETWORK") == "1"
 	r.Emulate = r.Emulate || tool.Setting("SYL_VM_EMULATE") == "1"
-	if r.Image = cmp.Or(r.Image, pathSetting("SYL_VM_IMAGE")); r.Image == "" {
-		return tool.Risk{}, wire.Errorf(wire.CodeInvalid, "no disk image is named").WithHint("the operator gives one, or sets SYL_VM_IMAGE")
+	if r.Disk = cmp.Or(r.Disk, pathSetting("SYL_VM_DISK")); r.Disk == "" {
+		return tool.Risk{}, wire.Errorf(wire.CodeInvalid, "no disk image is named").WithHint("the operator gives one, or sets SYL_VM_DISK")
 	}
 	return tool.Risk{Gates: []string{gate}}, r.settle()
 }
@@ -43,8 +43,8 @@ func (r *BootRequest) Assess(*tool.Call) (tool.Risk, error) {
 // that it has already unlinked, so not even kill -9 leaves that behind.
 func (r *BootRequest) arguments() []string {
 	const listen = ",server=on,wait=off"
-	drive, nic := "file="+strings.ReplaceAll(r.Image, ",", ",,"), "none"
-	if strings.EqualFold(filepath.Ext(r.Image), ".iso") {
+	drive, nic := "file="+strings.ReplaceAll(r.Disk, ",", ",,"), "none"
+	if strings.EqualFold(filepath.Ext(r.Disk), ".iso") {
 		drive += ",format=raw,media=cdrom"
 	} else {
 		drive += ",snapshot=on,if=" + r.Bus
@@ -58,7 +58,7 @@ func (r *BootRequest) arguments() []string {
 	}
 	return []string{
 		"-S", "-no-shutdown", "-nodefaults", "-no-user-config", "-display", "none", "-vga", "std", "-machine", "accel=" + accelerators, "-cpu", "max",
-		"-m", strconv.Itoa(r.Memory), "-smp", strconv.Itoa(r.CPUs), "-drive", drive, "-nic", nic,
+		"-m", strconv.Itoa(r.MemoryMB), "-smp", strconv.Itoa(r.CPUs), "-drive", drive, "-nic", nic,
 		"-usb", "-device", "usb-tablet", "-qmp", "unix:qmp" + listen, "-serial", "unix:serial" + listen,
 		"-device", "virtio-serial-pci", "-chardev", "socket,id=qga,path=qga" + listen, "-device", "virtserialport,chardev=qga,name=org.qemu.guest_agent.0",
 	}
@@ -71,8 +71,8 @@ func (v *VM) Boot(c *tool.Call, r *BootRequest) (*Opened, error) {
 	if held := v.identity.Load(); held != nil {
 		return nil, errTaken(held)
 	}
-	if info, err := os.Stat(r.Image); err != nil || info.IsDir() {
-		return nil, wire.Errorf(wire.CodeNotFound, "there is no disk image %s", r.Image)
+	if info, err := os.Stat(r.Disk); err != nil || info.IsDir() {
+		return nil, wire.Errorf(wire.CodeNotFound, "there is no disk image %s", r.Disk)
 	}
 	if _, err := exec.LookPath(qemuProgram); err != nil {
 		return nil, wire.Errorf(wire.CodeUnavailable, "%s is not installed", qemuProgram).WithHint("install qemu-system-x86")
@@ -84,9 +84,9 @@ func (v *VM) Boot(c *tool.Call, r *BootRequest) (*Opened, error) {
 		return nil, tool.Proven(err) // the session ends, and QEMU with it
 	}
 	v.layout = mustLayout(r.Layout)
-	v.identity.Store(&Identity{Name: r.Image, Resource: "vm:" + v.session.Name() + ":" + v.session.Nonce(), Disposable: true})
+	v.identity.Store(&Identity{Name: r.Disk, Resource: "vm:" + v.session.Name() + ":" + v.session.Nonce(), Disposable: true})
 	c.Observe()
-	return &Opened{r.Image, Power{machine.Running, wire.EffectVerified}}, nil
+	return &Opened{r.Disk, Power{machine.Running, wire.EffectVerified}}, nil
 }
 
 func (v *VM) launch(c *tool.Call, r *BootRequest) error {

@@ -112,7 +112,7 @@ func (v *VM) Run(c *tool.Call, job *guest.Job) (*guest.Ended, error) {
 	if err == nil {
 		_, _ = ended.Stdout.Write(end.Stdout) // an Output takes everything
 		_, _ = ended.Stderr.Write(end.Stderr)
-		ended.Code, ended.Clipped = new(end.code()), end.StdoutCut || end.StderrCut
+		ended.Code, ended.Truncated = new(end.code()), end.StdoutCut || end.StderrCut
 	}
 	return ended, err
 }

@@ -44,7 +44,7 @@ func (a *authenticator) note(format string, args ...any) {
 }
 
 func (a *authenticator) question(text string, echo bool) (string, error) {
-	answer, err := "", error(wire.Errorf(CodeAuth, "BatchMode is on"))
+	answer, err := "", error(wire.Errorf(codeUnauthorized, "BatchMode is on"))
 	if !a.route.Batch {
 		answer, err = a.ask(text, echo)
 	}
@@ -79,7 +79,7 @@ func (a *authenticator) next(state *ssh.ClientAuthContext) (ssh.AuthMethod, erro
 		}
 	}
 	notes := append([]string{"it takes " + strings.Join(state.AllowedMethods, ", ")}, a.notes...)
-	refusal := wire.Errorf(CodeAuth, "%s did not let %s in: %s", r.Alias, r.User, strings.Join(notes, "; "))
+	refusal := wire.Errorf(codeUnauthorized, "%s did not let %s in: %s", r.Alias, r.User, strings.Join(notes, "; "))
 	if a.unanswered {
 		return nil, refusal.WithHint("add the key to ssh-agent, set SSH_ASKPASS, or run this at a terminal")
 	}

@@ -48,7 +48,7 @@ func loadTrust(r *route.Route) (*trust, error) {
 	}
 	list, err := os.ReadFile(r.RevokedKeys)
 	if err != nil || bytes.HasPrefix(list, []byte("SSHKRL")) {
-		return nil, wire.Errorf(CodeHostKey, "RevokedHostKeys %s is not a readable list of public keys", r.RevokedKeys)
+		return nil, wire.Errorf(codeHostKey, "RevokedHostKeys %s is not a readable list of public keys", r.RevokedKeys)
 	}
 	for line := range bytes.Lines(list) {
 		if key, _, _, _, err := ssh.ParseAuthorizedKey(line); err == nil {
@@ -120,7 +120,7 @@ func (t *trust) check(key ssh.PublicKey) error {
 	}
 	shown := fmt.Sprintf("the host key of %s (%s %s)", r.Alias, key.Type(), ssh.FingerprintSHA256(key))
 	if holds(t.revoked, key) || (certified && holds(t.revoked, cert.SignatureKey)) {
-		return wire.Errorf(CodeHostKey, "%s is revoked", shown).WithHint("the host needs a new key")
+		return wire.Errorf(codeHostKey, "%s is revoked", shown).WithHint("the host needs a new key")
 	}
 	if certified && cert.CertType == ssh.HostCert && holds(t.authorities, cert.SignatureKey) {
 		principal := r.KeyName
@@ -138,11 +138,11 @@ func (t *trust) check(key ssh.PublicKey) error {
 	}
 	accept := hostcmd.Line(nil, append(r.SSH("-o", "StrictHostKeyChecking=ask"), "true"))
 	if len(t.keys) == 0 {
-		return wire.Errorf(CodeHostKey, "%s is not known%s", shown, why).
+		return wire.Errorf(codeHostKey, "%s is not known%s", shown, why).
 			WithHint("a person checks that fingerprint with the host's owner, then accepts it with: %s", accept)
 	}
 	old := t.keys[0]
-	return wire.Errorf(CodeHostKey, "%s has changed from the one at %s:%d; someone may be intercepting the connection", shown, old.file, old.line).
+	return wire.Errorf(codeHostKey, "%s has changed from the one at %s:%d; someone may be intercepting the connection", shown, old.file, old.line).
 		WithHint("only if the host's owner confirms that fingerprint, a person runs: %s && %s",
 			hostcmd.Line(nil, []string{"ssh-keygen", "-f", old.file, "-R", old.name}), accept)
 }

@@ -20,8 +20,8 @@ import (
 
 // The codes of a refused login.
 const (
-	CodeHostKey wire.Code = "host_key"
-	CodeAuth    wire.Code = "auth_failed"
+	codeHostKey      wire.Code = "host_key"
+	codeUnauthorized wire.Code = "unauthorized"
 )
 
 // Ask puts a question to the person. An error means that there was no answer.

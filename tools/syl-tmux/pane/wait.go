@@ -140,14 +140,14 @@ func (p *Pane) WaitFor(c *tool.Call, r *WaitForRequest) (*Found, error) {
 
 // WaitIdleRequest waits for a pause in the output.
 type WaitIdleRequest struct {
-	Idle wire.Duration `json:"idle" default:"500ms" syl:"arg" help:"How long nothing must have been written"`
+	Settle wire.Duration `json:"settle" default:"500ms" syl:"arg" help:"How long nothing must have been written"`
 }
 
 // WaitIdle counts from the last output or input, which may be before the call.
 func (p *Pane) WaitIdle(c *tool.Call, r *WaitIdleRequest) (*View, error) {
 	err := p.ready(c)
 	for err == nil && p.alive() {
-		left := time.Duration(r.Idle) - p.idle()
+		left := time.Duration(r.Settle) - p.idle()
 		if left <= 0 {
 			break
 		}
