@@ -48,7 +48,7 @@ func (v *View) add(result wire.Result, body string) {
 		body = strings.ToValidUTF8(body[:maxBody], "") + fmt.Sprintf("\n[%d more bytes do not fit in one result: ask for less at a time]", len(body)-maxBody)
 	}
 	if body != "" {
-		v.Text += "\n" + Data(cmp.Or(result.Surface, result.Tool), body)
+		v.Text += "\n" + asData(cmp.Or(result.Surface, result.Tool), body)
 	}
 	path := gjson.GetBytes(result.Fields, "image").Str
 	if path == "" {
@@ -66,8 +66,8 @@ func (v *View) add(result wire.Result, body string) {
 	}
 }
 
-// Data marks text as coming from outside, in a way that the text cannot end early.
-func Data(source, text string) string {
+// asData marks text as coming from outside, in a way that the text cannot end early.
+func asData(source, text string) string {
 	return "<data from=" + source + ">\n" + strings.ReplaceAll(text, "</data", "<\\/data") + "\n</data>"
 }
 

@@ -35,6 +35,12 @@ func Hold(ctx context.Context, name, what string, wait bool) (inherit string, re
 	return lease.TokenVar + "=" + tokens, release, err
 }
 
+// The leases that a running task and a running swarm hold are named by these, and then by its name.
+const (
+	TaskPrefix  = "task:"
+	SwarmPrefix = "swarm:"
+)
+
 // Holders lists the leases that are held for longer than one action.
 func Holders() ([]Holder, error) { return lease.Holders() }
 

@@ -6,7 +6,6 @@ import (
 	"runtime"
 	"strings"
 	"sync"
-	"unicode/utf8"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -122,10 +121,7 @@ func clip(text string, limit int) string {
 	if text = redact.String(text[:min(len(text), 2*limit)]); len(text) <= limit {
 		return text + "…"
 	}
-	for limit > 0 && !utf8.RuneStart(text[limit]) {
-		limit--
-	}
-	return text[:limit] + "…"
+	return wire.Shorten(text, limit)
 }
 
 // nested judges code that a part hands to a shell.

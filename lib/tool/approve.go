@@ -110,7 +110,7 @@ func (g *guard) question(q wire.Approval) string {
 	if add("command:  ", q.Command); q.Command == "" {
 		// Whoever approves must see what would be typed, though the ledger never does.
 		fields, _ := wire.Marshal(g.request.value.Interface())
-		add("request:  ", shorten(redact.ForApproval(string(fields)), maxQuestion))
+		add("request:  ", wire.Shorten(redact.ForApproval(string(fields)), maxQuestion))
 	}
 	if add("class:    ", q.Class); g.risk.Sandboxed {
 		add("where:    ", "in the sandbox")

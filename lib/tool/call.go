@@ -93,7 +93,8 @@ func Proven(err error) error {
 	return provenError{err}
 }
 
-func isProven(err error) bool {
+// IsProven reports whether [Proven] has marked an error.
+func IsProven(err error) bool {
 	_, ok := errors.AsType[provenError](err)
 	return ok
 }
@@ -107,8 +108,8 @@ func (c *Call) FromModel() bool { return c.caller.Kind != "" }
 // Dir is the caller's working folder.
 func (c *Call) Dir() string { return c.caller.Dir }
 
-// StateDir is the caller's folder of records, which in a keeper need not be this process's.
-func (c *Call) StateDir() string { return c.caller.StateDir }
+// StateRoot is the caller's folder of records, which in a keeper need not be this process's.
+func (c *Call) StateRoot() string { return c.caller.StateDir }
 
 // ConfigDir is the caller's folder of the files that users write.
 func (c *Call) ConfigDir() string { return c.caller.ConfigDir }
@@ -188,7 +189,7 @@ func (c *Call) invoke(op *Op, d Driver, request any) (fields []byte, err error) 
 	}()
 	result, err := op.run(d, c, request)
 	if c.Err() != nil && (errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)) {
-		proven := isProven(err)
+		proven := IsProven(err)
 		if err = context.Cause(c); proven {
 			err = Proven(err)
 		}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 
@@ -41,7 +40,7 @@ func (g *guard) conclude(fields []byte, err error) wire.Result {
 	}
 	if result.State = wire.Confirmed; err != nil {
 		result.Error = redactError(err)
-		result.State = cmp.Or(g.settled, stateOf(result.Error.Code, dispatched, isProven(err) || g.risk.ReadOnly))
+		result.State = cmp.Or(g.settled, stateOf(result.Error.Code, dispatched, IsProven(err) || g.risk.ReadOnly))
 	}
 	if g.spec.Kind == wire.Action || dispatched || r.op == nil {
 		result.Dispatched = &dispatched
@@ -93,22 +92,8 @@ func lift(result *wire.Result, fields []byte) {
 
 func redactError(err error) *wire.Error {
 	e := wire.AsError(err)
-	e.Message, e.Hint = shorten(redact.String(e.Message), maxMessage), shorten(redact.String(e.Hint), maxMessage)
+	e.Message, e.Hint = wire.Shorten(redact.String(e.Message), maxMessage), wire.Shorten(redact.String(e.Hint), maxMessage)
 	return e
-}
-
-func shorten(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return head(text, limit) + "…"
-}
-
-func head(text string, limit int) string {
-	for limit > 0 && !utf8.RuneStart(text[limit]) {
-		limit--
-	}
-	return text[:limit]
 }
 
 // cut bounds text, at a line's end where there is one nearby, and says how to get the rest.
@@ -117,7 +102,7 @@ func cut(text string, limit int) string {
 		return text
 	}
 	const noteRoom = 80
-	kept := head(text, limit-noteRoom)
+	kept := strings.TrimSuffix(wire.Shorten(text, limit-noteRoom), "…")
 	if i := strings.LastIndexByte(kept, '\n'); i > len(kept)/2 {
 		kept = kept[:i]
 	}

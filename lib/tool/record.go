@@ -43,7 +43,7 @@ func (g *guard) loggedCommand() string {
 	if g.front.panel {
 		return ""
 	}
-	return shorten(redact.String(g.risk.Command), maxLogged)
+	return wire.Shorten(redact.String(g.risk.Command), maxLogged)
 }
 
 // loggedArgs keeps numbers, flags and the fields that are marked as safe, so that a new field of
@@ -62,7 +62,7 @@ func (g *guard) loggedArgs() []byte {
 		case value.Type == gjson.Number || value.Type == gjson.True:
 			args = jsonobj.Add(args, key.Str, []byte(value.Raw))
 		case f.Log || f.Path || f.Enum != nil || evidence:
-			text, _ := wire.Marshal(shorten(redact.String(flatten(value)), limit))
+			text, _ := wire.Marshal(wire.Shorten(redact.String(flatten(value)), limit))
 			args = jsonobj.Add(args, key.Str, text)
 		}
 		return true
@@ -91,7 +91,7 @@ func (g *guard) recordOutcome(result *wire.Result) error {
 	var lost error
 	if g.keepsScreen() {
 		_, body := result.View()
-		e.Evidence = shorten(redact.String(body), maxEvidence)
+		e.Evidence = wire.Shorten(redact.String(body), maxEvidence)
 		var after picture
 		if after, lost = g.pictureAfter(result); lost == nil {
 			e.Image, lost = after.keep(g.caller.Run, cmp.Or(g.intent, rand.Text()[:16]))

@@ -81,7 +81,7 @@ func (t *Tool) keep(record string) error {
 	server.Handle = func(x *keeper.Exchange) keeper.Reply {
 		c := &Call{Context: x.Context, tool: t, caller: x.Caller, session: session, exchange: x}
 		fields, err := c.serve(driver)
-		reply := keeper.Reply{Fields: fields, Obs: c.obs, Proven: isProven(err), Reopen: errors.Is(err, ErrReopen)}
+		reply := keeper.Reply{Fields: fields, Obs: c.obs, Proven: IsProven(err), Reopen: errors.Is(err, ErrReopen)}
 		if err != nil {
 			reply.Error = wire.AsError(err)
 		}

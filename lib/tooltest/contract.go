@@ -38,6 +38,15 @@ type Subject struct {
 	Kills int
 }
 
+// Numbers reads the words of a text, for a Subject's Recorded. One that is not a number reads as 0.
+func Numbers(text string) (numbers []int) {
+	for word := range strings.FieldsSeq(text) {
+		n, _ := strconv.Atoi(word)
+		numbers = append(numbers, n)
+	}
+	return numbers
+}
+
 // Contract holds a tool to the guarantees that all tools share. For each case, start prepares whatever
 // the tool will drive. A tool none of whose actions can hang names the cases that apply to it.
 func Contract(t *testing.T, start func(*testing.T, *Box) Subject, only ...string) {

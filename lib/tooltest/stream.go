@@ -2,6 +2,7 @@ package tooltest
 
 import (
 	"bufio"
+	"encoding/json"
 	"errors"
 	"io"
 	"os"
@@ -50,6 +51,12 @@ func (b *Box) Stream(name string, args ...string) *Stream {
 		s.CloseStdout()
 	})
 	return s
+}
+
+// Quote returns text as a JSON string, for a request.
+func Quote(text string) string {
+	quoted, _ := json.Marshal(text) // a string always marshals
+	return string(quoted)
 }
 
 // Send writes lines.

@@ -100,12 +100,6 @@ func (r *Result) UnmarshalJSON(line []byte) error {
 // ID is a request's id, kept as the caller wrote it: a JSON string or number.
 type ID string
 
-// NewID returns the ID whose JSON form is the string s.
-func NewID(s string) ID {
-	quoted, _ := Marshal(s) // a string always marshals
-	return ID(quoted)
-}
-
 // String returns the id without quotes.
 func (id ID) String() string { return gjson.Parse(string(id)).String() }
 

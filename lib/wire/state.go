@@ -64,7 +64,9 @@ const (
 	CodeStale            Code = "stale"
 	CodeCancelled        Code = "cancelled"
 	CodeNoEffect         Code = "no_effect"
-	CodeNeedsPerson      Code = "needs_person" // exits 2
+	CodeNeedsPerson      Code = "needs_person"    // exits 2
+	CodeConnectionLost   Code = "connection_lost" // it ended before its answer
+	CodeRefused          Code = "refused"         // the other machine answered no
 )
 
 // Exit codes.
@@ -108,6 +110,9 @@ func (e *Error) WithHint(format string, args ...any) *Error {
 }
 
 func (e *Error) Error() string { return e.Message }
+
+// HasCode reports whether there is an error, and [AsError] gives it that code.
+func HasCode(err error, code Code) bool { return err != nil && AsError(err).Code == code }
 
 // AsError returns the code and hint of the Error in err's chain, or CodeUnavailable without one,
 // with the message of the whole chain.

@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 )
@@ -96,4 +97,16 @@ func Printable(s string) string {
 		}
 	}
 	return out.String()
+}
+
+// Shorten cuts text to at most limit bytes of whole characters, and then marks the cut. Redact first:
+// half a secret is not recognised.
+func Shorten(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	for limit > 0 && !utf8.RuneStart(text[limit]) {
+		limit--
+	}
+	return text[:limit] + "…"
 }

@@ -10,12 +10,6 @@ import (
 	"github.com/syl-tools/syl/tools/syl-adb/phone"
 )
 
-// onScreen is the spec of an action that answers with the screen.
-func onScreen(s tool.Spec) tool.Spec {
-	s.Kind, s.Image = wire.Action, true
-	return s
-}
-
 func main() {
 	tool.Main(tool.Tool{
 		Name: "adb", Summary: "Android devices", Surface: "android", Prefix: "android_", Driver: phone.New,
@@ -37,26 +31,26 @@ func main() {
 			tool.Kept(tool.Spec{
 				Name: "find", Kind: wire.Read, Summary: "Find a widget's ref.", Example: "syl-adb find Login | syl-adb click -",
 			}, (*phone.Phone).Find),
-			tool.Kept(onScreen(tool.Spec{Name: "click", Click: true, Summary: "Tap a widget by ref, or a pixel of the last picture."}), (*phone.Phone).Click),
-			tool.Kept(onScreen(tool.Spec{Name: "tap", Operator: true, Summary: "The same as click."}), (*phone.Phone).Click),
-			tool.Kept(onScreen(tool.Spec{Name: "long_press", Summary: "Keep a finger on a widget or a pixel."}), (*phone.Phone).LongPress),
-			tool.Kept(onScreen(tool.Spec{
+			tool.Kept(guest.OnScreen(tool.Spec{Name: "click", Click: true, Summary: "Tap a widget by ref, or a pixel of the last picture."}), (*phone.Phone).Click),
+			tool.Kept(guest.OnScreen(tool.Spec{Name: "tap", Operator: true, Summary: "The same as click."}), (*phone.Phone).Click),
+			tool.Kept(guest.OnScreen(tool.Spec{Name: "long_press", Summary: "Keep a finger on a widget or a pixel."}), (*phone.Phone).LongPress),
+			tool.Kept(guest.OnScreen(tool.Spec{
 				Name: "swipe", Summary: "Swipe from one widget or pixel to another.", Example: "syl-adb shot | syl-adb swipe --x 900 --y 1200 --to-x 100 --to-y 1200 -",
 			}), (*phone.Phone).Swipe),
-			tool.Kept(onScreen(tool.Spec{Name: "drag", Summary: "Pick up a widget or a pixel, and drop it on another."}), (*phone.Phone).Drag),
-			tool.Kept(onScreen(tool.Spec{
+			tool.Kept(guest.OnScreen(tool.Spec{Name: "drag", Summary: "Pick up a widget or a pixel, and drop it on another."}), (*phone.Phone).Drag),
+			tool.Kept(guest.OnScreen(tool.Spec{
 				Name: "scroll", Harmless: true, Timeout: 2 * time.Minute,
 				Summary: "Scroll a widget, a pixel or the screen; ten notches are one screen.", Example: "syl-adb scroll --dy 5",
 			}), (*phone.Phone).Scroll),
-			tool.Kept(onScreen(tool.Spec{
+			tool.Kept(guest.OnScreen(tool.Spec{
 				Name: "type", Timeout: 2 * time.Minute, Summary: "Type ASCII text, after tapping any target.", Example: "syl-adb type 'hello world' --ref e4",
 			}), (*phone.Phone).Type),
-			tool.Kept(onScreen(tool.Spec{Name: "key", Summary: "Press keys: a keyboard's, or Back, Home, Recents, Power, VolumeUp.", Example: "syl-adb key Back"}), (*phone.Phone).Key),
-			tool.Kept(onScreen(tool.Spec{Name: "wake", Harmless: true, Summary: "Turn the screen on."}), (*phone.Phone).Wake),
-			tool.Kept(onScreen(tool.Spec{Name: "unlock", Harmless: true, Summary: "Turn the screen on, and dismiss a lock screen that has no PIN."}), (*phone.Phone).Unlock),
+			tool.Kept(guest.OnScreen(tool.Spec{Name: "key", Summary: "Press keys: a keyboard's, or Back, Home, Recents, Power, VolumeUp.", Example: "syl-adb key Back"}), (*phone.Phone).Key),
+			tool.Kept(guest.OnScreen(tool.Spec{Name: "wake", Harmless: true, Summary: "Turn the screen on."}), (*phone.Phone).Wake),
+			tool.Kept(guest.OnScreen(tool.Spec{Name: "unlock", Harmless: true, Summary: "Turn the screen on, and dismiss a lock screen that has no PIN."}), (*phone.Phone).Unlock),
 			tool.Kept(tool.Spec{Name: "apps", Kind: wire.Read, Summary: "List the installed packages."}, (*phone.Phone).Apps),
-			tool.Kept(onScreen(tool.Spec{Name: "launch", Harmless: true, Summary: "Start an app.", Example: "syl-adb launch com.android.settings"}), (*phone.Phone).Launch),
-			tool.Kept(onScreen(tool.Spec{Name: "open_url", Summary: "Open a URL in the app that takes it."}), (*phone.Phone).OpenURL),
+			tool.Kept(guest.OnScreen(tool.Spec{Name: "launch", Harmless: true, Summary: "Start an app.", Example: "syl-adb launch com.android.settings"}), (*phone.Phone).Launch),
+			tool.Kept(guest.OnScreen(tool.Spec{Name: "open_url", Summary: "Open a URL in the app that takes it."}), (*phone.Phone).OpenURL),
 			tool.Kept(tool.Spec{Name: "stop", Kind: wire.Action, Summary: "Force an app to stop."}, (*phone.Phone).Stop),
 			tool.Kept(tool.Spec{Name: "install", Kind: wire.Action, Timeout: 5 * time.Minute, Summary: "Install or update an app from an APK."}, (*phone.Phone).Install),
 			tool.Kept(tool.Spec{Name: "uninstall", Kind: wire.Action, Summary: "Remove an app and its data."}, (*phone.Phone).Uninstall),

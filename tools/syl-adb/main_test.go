@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -99,15 +98,9 @@ func TestContract(t *testing.T) {
 		return tooltest.Subject{
 			Binary: "syl-adb", Observes: true, Kills: 10,
 			Open: `{"op":"connect","keep":true}`, Look: `{"op":"shot"}`, Close: `{"op":"close"}`,
-			Act:  func(n int) string { return fmt.Sprintf(`{"op":"shell","command":"echo %d >>record"}`, n) },
-			Hang: func(n int) string { return fmt.Sprintf(`{"op":"shell","command":"echo %d >>record; sleep 600"}`, n) },
-			Recorded: func() (numbers []int) {
-				for word := range strings.FieldsSeq(r.file("record")) {
-					n, _ := strconv.Atoi(word)
-					numbers = append(numbers, n)
-				}
-				return numbers
-			},
+			Act:      func(n int) string { return fmt.Sprintf(`{"op":"shell","command":"echo %d >>record"}`, n) },
+			Hang:     func(n int) string { return fmt.Sprintf(`{"op":"shell","command":"echo %d >>record; sleep 600"}`, n) },
+			Recorded: func() []int { return tooltest.Numbers(r.file("record")) },
 		}
 	})
 }

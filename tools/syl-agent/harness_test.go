@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/syl-tools/syl/lib/tooltest"
 	"github.com/syl-tools/syl/tools/internal/chattest"
 )
 
@@ -40,7 +41,7 @@ func (s *scene) keptIn(more ...string) {
 	}
 }
 
-func shell(line string) move { return call("cli_run", `{"shell":`+quote(line)+`}`) }
+func shell(line string) move { return call("cli_run", `{"shell":`+tooltest.Quote(line)+`}`) }
 
 // Even with --yes, a model's commands reach nothing of syl's own.
 func TestAModelCannotReachSylsOwnFilesSocketsOrHalt(t *testing.T) {
@@ -62,8 +63,8 @@ func TestAModelCannotReachSylsOwnFilesSocketsOrHalt(t *testing.T) {
 		s.expect(gone, shell(`python3 -c 'import socket; socket.socket(socket.AF_UNIX).connect("`+socket+`")'`)),
 		s.expect(gone, call("tui_open", `{"argv":["sh","-c","cat link; cat"],"until":"No such file"}`)),
 		s.expect(gone, call("file_read", `{"path":"link"}`)),
-		s.expect("syl's own folders", call("file_read", `{"path":`+quote(ledger)+`}`)),
-		s.expect("syl's own folders", call("file_write", `{"path":`+quote(s.ConfigDir+"/policy.toml")+`,"content":""}`)),
+		s.expect("syl's own folders", call("file_read", `{"path":`+tooltest.Quote(ledger)+`}`)),
+		s.expect("syl's own folders", call("file_write", `{"path":`+tooltest.Quote(s.ConfigDir+"/policy.toml")+`,"content":""}`)),
 		s.expect("syl's own folders", call("browser_open", `{"url":"file://`+s.ConfigDir+`/env"}`)),
 		s.expect("denied", call("cli_run", `{"shell":"cat link","sandbox":false}`)),
 		s.expect(gone, call("cli_run", `{"shell":"cat link","workspace":"/"}`)),

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 	"sync"
@@ -28,12 +27,9 @@ func turn(t chattest.Turn) move { return func(string) chattest.Turn { return t }
 
 func finish() move { return call("done", `{"summary":"All done.","evidence":"see above"}`) }
 
-func quote(text string) string {
-	quoted, _ := json.Marshal(text)
-	return string(quoted)
+func agree(text string) move {
+	return call("verdict", `{"complete":true,"quotes":[`+tooltest.Quote(text)+`]}`)
 }
-
-func agree(text string) move { return call("verdict", `{"complete":true,"quotes":[`+quote(text)+`]}`) }
 
 // scene is a box with a scripted model. The worker and the verifier each make their moves in order,
 // and then repeat the last.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/syl-tools/syl/lib/tooltest"
 	"github.com/syl-tools/syl/tools/internal/chattest"
 )
 
@@ -51,7 +52,7 @@ func TestAPasswordThatTheUserGaveIsNotKept(t *testing.T) {
 	site, s := newSite(t, `<form method=post><label>Word <input type=password name=word></label><label>PIN <input name=pin></label></form>`), newScene(t, chattest.OpenAI)
 	const word, other = `quince"71`, "medlar72"
 	s.script(call("browser_open", `{"url":"`+site.URL+`"}`),
-		call("do_steps", `{"steps":[{"tool":"browser_find","args":{"text":"Word","role":"textbox"}},{"tool":"browser_fill","args":{"value":`+quote(word)+`}}]}`),
+		call("do_steps", `{"steps":[{"tool":"browser_find","args":{"text":"Word","role":"textbox"}},{"tool":"browser_fill","args":{"value":`+tooltest.Quote(word)+`}}]}`),
 		s.on("PIN", "browser_fill", `{"ref":"REF","value":"1"}`),
 		call("tui_open", `{"argv":["sh","-c","stty -echo; printf 'Password: '; head -1 >typed; echo taken; cat"],"until":"Password"}`),
 		call("tui_send", `{"text":"`+other+`\n","until":"taken"}`), finish())

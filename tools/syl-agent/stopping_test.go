@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/syl-tools/syl/lib/chat"
+	"github.com/syl-tools/syl/lib/tooltest"
 	"github.com/syl-tools/syl/tools/internal/chattest"
 )
 
@@ -170,7 +171,7 @@ func TestAOneShotActionRunsOnce(t *testing.T) {
 		call("cli_run", `{"shell":"printf paid >>count","one_shot":"pay"}`),
 		call("cli_run", `{"timeout":"9s","shell":"printf paid >>count"}`),
 		call("cli_run", `{"shell":"printf paid >>count","session":"other","cwd":null,"stdin":""}`),
-		call("call", `{"tool":"cli_run","args":`+quote(`{"shell":"printf paid >>count"}`)+`}`),
+		call("call", `{"tool":"cli_run","args":`+tooltest.Quote(`{"shell":"printf paid >>count"}`)+`}`),
 		call("call", `{"tool":"cli_run","args":{"shell":"printf beside >>count"},"one_shot":"pay"}`),
 		call("do_steps", `{"steps":[{"tool":"cli_run","args":{"shell":"printf beside >>count"},"one_shot":"pay"}]}`),
 		call("do_steps", `{"steps":[{"tool":"cli_run","args":{"shell":"printf above >>count"}}],"one_shot":"pay"}`),

@@ -43,7 +43,7 @@ func once() *http.Transport {
 func (c *call) send(call *tool.Call, args tool.Args) (*answer, error) {
 	var secrets mask.Mask
 	hide := func(text string) string { return secrets.Apply(text, "[redacted]") }
-	v, err := vault.Load(call.StateDir(), tool.ConfigDir())
+	v, err := vault.Load(call.StateRoot(), tool.ConfigDir())
 	if err != nil {
 		return nil, err
 	}

@@ -16,15 +16,9 @@ func TestContract(t *testing.T) {
 	tooltest.Contract(t, func(_ *testing.T, b *tooltest.Box) tooltest.Subject {
 		b.Write("record", "end")
 		return tooltest.Subject{
-			Binary: "syl-file",
-			Act:    func(n int) string { return fmt.Sprintf(`{"op":"patch","path":"record","old":"end","new":"%d end"}`, n) },
-			Recorded: func() (numbers []int) {
-				for word := range strings.FieldsSeq(strings.TrimSuffix(b.Read("record"), "end")) {
-					n, _ := strconv.Atoi(word)
-					numbers = append(numbers, n)
-				}
-				return numbers
-			},
+			Binary:   "syl-file",
+			Act:      func(n int) string { return fmt.Sprintf(`{"op":"patch","path":"record","old":"end","new":"%d end"}`, n) },
+			Recorded: func() []int { return tooltest.Numbers(strings.TrimSuffix(b.Read("record"), "end")) },
 		}
 	}, "describe", "bad lines", "spent obs", "killed caller")
 }

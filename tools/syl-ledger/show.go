@@ -96,7 +96,7 @@ func follow(c *tool.Call, run string) error {
 		}
 	}
 	reader, _, err := open(c, run)
-	for err != nil && wire.AsError(err).Code == wire.CodeNotFound {
+	for wire.HasCode(err, wire.CodeNotFound) {
 		if err = pause(); err == nil {
 			reader, _, err = open(c, run)
 		}

@@ -54,9 +54,7 @@ func (s *setup) send(c *tool.Call, request chat.Request) (chat.Reply, error) {
 		}
 		retries++
 		c.Emit("retry", fmt.Sprintf("%s; retry %d of %d in %v", s.explain(err, 1).Message, retries, s.retries, wait.Round(time.Millisecond)), nil)
-		select {
-		case <-time.After(wait):
-		case <-c.Done():
+		if tool.Pause(c, wait) != nil {
 			return chat.Reply{}, c.Err()
 		}
 	}

@@ -16,8 +16,10 @@ import (
 	"github.com/syl-tools/syl/lib/client"
 	"github.com/syl-tools/syl/lib/control"
 	"github.com/syl-tools/syl/lib/proc"
+	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/agent"
+	"github.com/syl-tools/syl/tools/internal/agent/cli"
 	"github.com/syl-tools/syl/tools/internal/agent/timeline"
 )
 
@@ -39,16 +41,10 @@ type launch struct {
 // command passes the words on stdin: an answer may be a secret.
 func (l launch) command() (*exec.Cmd, error) {
 	path, err := client.Beside("syl-agent")
-	args := []string{"--json", "-"}
-	for flag, value := range map[string]string{"--target": l.Target, "--host": l.Host, "--check": l.check, "--resume": l.Resume} {
-		if value != "" {
-			args = append(args, flag+"="+value)
-		}
-	}
-	for flag, set := range map[string]bool{"--write": l.Write, "--check-outside": l.checkOutside} {
-		if set {
-			args = append(args, flag)
-		}
+	terms := cli.Terms{Target: l.Target, Host: l.Host, Write: l.Write, Check: l.check, CheckOutside: l.checkOutside}
+	args := append(terms.Args(), "--json", "-")
+	if l.Resume != "" {
+		args = append(args, "--resume="+l.Resume)
 	}
 	cmd := exec.Command(path, args...)
 	cmd.Stdin, cmd.Stderr, cmd.WaitDelay = strings.NewReader(l.Text), os.Stderr, time.Second
@@ -129,7 +125,7 @@ func (as *agents) launch(ctx context.Context, l launch) (run string, err error) 
 		return "", err
 	}
 	var journals timeline.Tasks
-	for id := l.Resume; ctx.Err() == nil; pause(ctx, 20*time.Millisecond) {
+	for id := l.Resume; ctx.Err() == nil; _ = tool.Pause(ctx, 20*time.Millisecond) {
 		select {
 		case <-s.done:
 			if id = taskOf(s.result); id == "" {
@@ -138,8 +134,10 @@ func (as *agents) launch(ctx context.Context, l launch) (run string, err error) 
 		default:
 		}
 		holders, _ := control.Holders() // the agent reports a broken lock file
-		if i := slices.IndexFunc(holders, func(h control.Holder) bool { return h.PID == s.child.PID && strings.HasPrefix(h.Name, taskLease) }); i >= 0 {
-			id = strings.TrimPrefix(holders[i].Name, taskLease)
+		if i := slices.IndexFunc(holders, func(h control.Holder) bool {
+			return h.PID == s.child.PID && strings.HasPrefix(h.Name, control.TaskPrefix)
+		}); i >= 0 {
+			id = strings.TrimPrefix(holders[i].Name, control.TaskPrefix)
 		}
 		tasks, err := journals.Latest(listed)
 		if err != nil {

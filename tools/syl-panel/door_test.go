@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/syl-tools/syl/lib/tooltest"
 )
 
 func (s *scene) get(address string, header ...string) (status int, body, policy string) {
@@ -60,7 +62,7 @@ func TestEveryRouteNeedsTheTokenAndItsOwnOrigin(t *testing.T) {
 
 	// A page of another origin gets nothing even with the token, but a link on it leads to the panel.
 	p := s.visit(newSite(t, `<a href="`+s.url+`">Panel</a>`).URL)
-	got := p.eval(`const at = ` + quote(s.url) + `; Promise.allSettled([
+	got := p.eval(`const at = ` + tooltest.Quote(s.url) + `; Promise.allSettled([
 		fetch(at), fetch(at + "main.js", {mode: "no-cors"}), import(at + "link.js"),
 		new Promise((onopen, onerror) => Object.assign(new WebSocket(at.replace("http", "ws") + "socket"), {onopen, onerror})),
 	]).then(all => JSON.stringify(all.map(one => one.status)))`)

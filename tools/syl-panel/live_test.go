@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/syl-tools/syl/lib/tooltest"
 	"github.com/syl-tools/syl/tools/internal/adbtest"
 )
 
@@ -173,7 +174,7 @@ func TestHostileTextStaysText(t *testing.T) {
 	site := newSite(t, "<title>"+hostile+"</title>")
 	first := call("browser_open", `{"url":"`+site.URL+`"}`)
 	first.Text = hostile
-	s := newScene(t, first, shell("touch '"+strings.ReplaceAll(hostile, "'", "")+"\u202e\n'"), call("ask_user", `{"question":`+quote(hostile)+`}`))
+	s := newScene(t, first, shell("touch '"+strings.ReplaceAll(hostile, "'", "")+"\u202e\n'"), call("ask_user", `{"question":`+tooltest.Quote(hostile)+`}`))
 	s.Env = append(s.Env, "SYL_EVIDENCE=1")
 	if err := os.Chmod(s.Dir, 0o777); err != nil {
 		t.Fatal(err)
@@ -193,10 +194,10 @@ func TestHostileTextStaysText(t *testing.T) {
 	p.sees(`<b id=owned>\u202e\n`)
 	clean()
 	p.click("Deny")
-	p.eval("location.hash = " + quote("run/"+agent.Result().Get("task").Str))
+	p.eval("location.hash = " + tooltest.Quote("run/"+agent.Result().Get("task").Str))
 	p.sees("The agent has a question", "Evidence")
-	p.until(`document.querySelector("h1").textContent === ` + quote(hostile) + ` && document.querySelector(".step pre").textContent.includes("<b id=owned>")`)
-	p.until(`document.querySelector(".live .about")?.textContent === ` + quote(hostile))
+	p.until(`document.querySelector("h1").textContent === ` + tooltest.Quote(hostile) + ` && document.querySelector(".step pre").textContent.includes("<b id=owned>")`)
+	p.until(`document.querySelector(".live .about")?.textContent === ` + tooltest.Quote(hostile))
 	clean()
 
 	p.eval(`location.hash = "session/terminal:default"`)
@@ -205,7 +206,7 @@ func TestHostileTextStaysText(t *testing.T) {
 	clean()
 
 	p.eval(`location.hash = "session/desktop:default"`)
-	p.until(`document.querySelector(".live .about")?.textContent === ` + quote(hostile))
+	p.until(`document.querySelector(".live .about")?.textContent === ` + tooltest.Quote(hostile))
 	clean()
 	p.takesOver()
 	p.types("héllo")

@@ -10,20 +10,18 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
-	"os/signal"
 	"path/filepath"
 	"strings"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/alecthomas/kong"
-	"golang.org/x/term"
 
 	"github.com/syl-tools/syl/lib/control"
 	"github.com/syl-tools/syl/lib/proc"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/agent/cli"
 	"github.com/syl-tools/syl/tools/syl-panel/live"
 )
 
@@ -42,16 +40,8 @@ type flags struct {
 	Hold  bool     `help:"Keep the page up after the task, until Ctrl-C"`
 	Port  uint16   `help:"The port on 127.0.0.1; by default a free one"`
 
-	Target       string `placeholder:"SURFACE" help:"As for syl-agent"`
-	Host         string `help:"As for syl-agent"`
-	Write        bool   `help:"As for syl-agent"`
-	Check        string `placeholder:"CMD" help:"As for syl-agent"`
-	CheckOutside bool   `help:"As for syl-agent"`
-
-	Text     bool `help:"Print as text"`
-	JSON     bool `name:"json" help:"Print as JSON, even on a terminal"`
-	Describe bool `hidden:""`
-	Version  bool `help:"Print the version"`
+	cli.Terms `group:"For the task"`
+	cli.Common
 }
 
 // panel is what all pages share.
@@ -65,47 +55,23 @@ type panel struct {
 func main() {
 	var f flags
 	_, err := kong.Must(&f, kong.Name("syl-panel"), kong.Description(examples), kong.WithHyphenPrefixedParameters(true)).Parse(os.Args[1:])
-	f.Text = !f.JSON && (f.Text || term.IsTerminal(int(os.Stdout.Fd())))
-	if err == nil && len(f.Words) == 0 && (f.Target+f.Host+f.Check != "" || f.Write || f.CheckOutside) {
+	if err == nil && len(f.Words) == 0 && f.Terms != (cli.Terms{}) {
 		err = errors.New("--target, --host, --write, --check and --check-outside go with a task")
 	}
 	var result wire.Result
 	switch {
 	case err != nil:
-		err = &wire.Error{Code: wire.CodeInvalid, Message: err.Error(), Hint: "see --help", Usage: true}
-	case f.Version:
-		fmt.Println("syl-panel", tool.Version)
-		return
-	case f.Describe:
-		fmt.Println(`{"v":1,"tool":"panel","summary":"watch, approve and take over","ops":[]}`)
+		err = cli.Usage("%v", err)
+	case f.Introduce("syl-panel", "watch, approve and take over"):
 		return
 	default:
-		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // whoever read the url may have gone
-		signals := []os.Signal{syscall.SIGINT, syscall.SIGTERM}
-		if !signal.Ignored(syscall.SIGHUP) {
-			signals = append(signals, syscall.SIGHUP)
-		}
-		ctx, _ := signal.NotifyContext(context.Background(), signals...)
-		result, err = f.run(ctx)
+		result, err = f.run(cli.UntilSignal())
 	}
 	if err != nil {
 		result = wire.Result{Tool: "panel", State: wire.Failed, Error: wire.AsError(err)}
 	}
-	f.print(result)
+	cli.Print(result, f.AsText())
 	os.Exit(result.ExitCode())
-}
-
-func (f *flags) print(result wire.Result) {
-	if result.V = wire.Version; !f.Text {
-		line, _ := result.MarshalJSON()
-		fmt.Printf("%s\n", line)
-		return
-	}
-	status, body := result.View()
-	for line := range strings.Lines(body) {
-		fmt.Println(wire.Printable(strings.TrimSuffix(line, "\n")))
-	}
-	fmt.Println(status)
 }
 
 func (f *flags) run(ctx context.Context) (result wire.Result, err error) {
@@ -134,7 +100,7 @@ func (f *flags) run(ctx context.Context) (result wire.Result, err error) {
 	defer stopServing()
 	defer server.Close()
 	url := "http://" + listener.Addr().String() + "/" + d.token + "/"
-	if f.Text {
+	if f.AsText() {
 		fmt.Println(url)
 	} else {
 		fmt.Printf(`{"v":1,"event":"listening","tool":"panel","url":%q}`+"\n", url)
@@ -162,22 +128,15 @@ func (p *panel) seeThrough(ctx context.Context, l launch, hold bool) (wire.Resul
 		waits := result.ExitCode() == wire.ExitNeedsPerson && p.questions.attended()
 		if !running && !waits && !hold {
 			if p.questions.watched() {
-				pause(ctx, 3*statePoll) // so that the page is left with the ending
+				_ = tool.Pause(ctx, 3*statePoll) // so that the page is left with the ending
 			}
 			break
 		}
-		pause(ctx, 20*time.Millisecond)
+		_ = tool.Pause(ctx, 20*time.Millisecond)
 	}
 	p.agents.stopAll()
 	result, _ := p.agents.standing()
 	return result, nil
-}
-
-func pause(ctx context.Context, d time.Duration) {
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
-	}
 }
 
 // openInBrowser goes by way of a private file, since every user can read a command line.

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -36,12 +35,7 @@ func call(name, args string) chattest.Turn {
 	return chattest.Turn{Calls: []chat.Call{{Name: name, Arguments: args}}, Tokens: chat.Tokens{Input: 1000}}
 }
 
-func quote(text string) string {
-	quoted, _ := json.Marshal(text)
-	return string(quoted)
-}
-
-func shell(line string) chattest.Turn { return call("cli_run", `{"shell":`+quote(line)+`}`) }
+func shell(line string) chattest.Turn { return call("cli_run", `{"shell":`+tooltest.Quote(line)+`}`) }
 
 func newScene(t *testing.T, moves ...chattest.Turn) *scene {
 	t.Parallel()
@@ -124,13 +118,13 @@ func (p *person) do(format string, args ...any) tooltest.Reply {
 
 func (p *person) eval(script string) string {
 	p.t.Helper()
-	return gjson.Parse(p.do(`"op":"eval","script":%s`, quote(script)).Text).String()
+	return gjson.Parse(p.do(`"op":"eval","script":%s`, tooltest.Quote(script)).Text).String()
 }
 
 func (p *person) until(condition string) {
 	p.t.Helper()
 	p.Send(`{"op":"eval","timeout":"50s","script":` +
-		quote(`new Promise(done => { const t = setInterval(() => (`+condition+`) && done(clearInterval(t)), 20) })`) + `}`)
+		tooltest.Quote(`new Promise(done => { const t = setInterval(() => (`+condition+`) && done(clearInterval(t)), 20) })`) + `}`)
 	if p.Result().State != "confirmed" {
 		p.t.Fatalf("it never came to %s:\n%s", condition, p.do(`"op":"snapshot"`).Text)
 	}
@@ -139,7 +133,7 @@ func (p *person) until(condition string) {
 func (p *person) sees(texts ...string) {
 	p.t.Helper()
 	for _, text := range texts {
-		p.until(`document.body.innerText.replaceAll("\u00a0", " ").includes(` + quote(text) + `)`)
+		p.until(`document.body.innerText.replaceAll("\u00a0", " ").includes(` + tooltest.Quote(text) + `)`)
 	}
 }
 
@@ -158,7 +152,7 @@ func (p *person) click(button string) {
 func (p *person) press(keys ...string) {
 	p.t.Helper()
 	for _, key := range keys {
-		p.do(`"op":"press","settle":"0s","key":%s`, quote(key))
+		p.do(`"op":"press","settle":"0s","key":%s`, tooltest.Quote(key))
 	}
 }
 

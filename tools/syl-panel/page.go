@@ -13,6 +13,7 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/syl-tools/syl/lib/control"
+	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/agent/timeline"
 	"github.com/syl-tools/syl/tools/syl-panel/live"
@@ -104,7 +105,7 @@ func (pg *page) send(ctx context.Context, m message) {
 }
 
 func (pg *page) ping(ctx context.Context) {
-	for pause(ctx, silence/3); ctx.Err() == nil; pause(ctx, silence/3) {
+	for tool.Pause(ctx, silence/3) == nil {
 		limited, cancel := context.WithTimeout(ctx, silence)
 		if pg.conn.Ping(limited) != nil {
 			_ = pg.conn.CloseNow()

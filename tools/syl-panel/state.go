@@ -12,12 +12,8 @@ import (
 	"github.com/syl-tools/syl/tools/internal/agent/timeline"
 )
 
-const (
-	// listed is how many ended tasks, and how many other runs, a page is given.
-	listed     = 40
-	taskLease  = "task:"
-	swarmLease = "swarm:"
-)
+// listed is how many ended tasks, and how many other runs, a page is given.
+const listed = 40
 
 // state is everything that a page shows, but for frames and timelines.
 type state struct {
@@ -68,7 +64,7 @@ func (pg *page) state() state {
 	s.Runs = append(s.Runs, runs...)
 	holders, holdersErr := control.Holders()
 	for _, h := range holders {
-		if strings.HasPrefix(h.Name, swarmLease) {
+		if strings.HasPrefix(h.Name, control.SwarmPrefix) {
 			s.Swarms = append(s.Swarms, h)
 		}
 	}

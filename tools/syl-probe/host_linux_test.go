@@ -5,7 +5,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -66,13 +65,7 @@ func contract(t *testing.T) {
 		return tooltest.Subject{
 			Binary: "syl-probe", Kills: 5,
 			Act: func(n int) string { return act(n, "") }, Hang: func(n int) string { return act(n, "; exec sleep 600") },
-			Recorded: func() (numbers []int) {
-				for word := range strings.FieldsSeq(b.Read("record")) {
-					n, _ := strconv.Atoi(word)
-					numbers = append(numbers, n)
-				}
-				return numbers
-			},
+			Recorded: func() []int { return tooltest.Numbers(b.Read("record")) },
 		}
 	})
 }

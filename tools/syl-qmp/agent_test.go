@@ -1,8 +1,6 @@
 package main
 
 import (
-	"sync/atomic"
-
 	"github.com/syl-tools/syl/lib/chat"
 	"github.com/syl-tools/syl/tools/internal/chattest"
 )
@@ -13,19 +11,8 @@ func (r *rig) agent() {
 	calls := []chat.Call{
 		{Name: "vm_attach", Arguments: `{}`}, {Name: "vm_shot", Arguments: `{}`}, {Name: "vm_click", Arguments: `{"x":700,"y":500}`},
 		{Name: "vm_exec", Arguments: `{"command":"echo by the agent | tee /tmp/agent"}`},
-		{Name: "done", Arguments: `{"summary":"Done.","evidence":"the last result"}`},
 	}
-	var pictures atomic.Int64
-	model := chattest.Serve(r.t, chattest.Anthropic, func(request chat.Request) chattest.Turn {
-		if request.Tools[0].Name == "verdict" {
-			return chattest.Turn{Calls: []chat.Call{{Name: "verdict", Arguments: `{"complete":true,"quotes":["by the agent"]}`}}}
-		}
-		next := calls[0]
-		if pictures.Add(int64(len(request.Messages[len(request.Messages)-1].Images))); len(calls) > 1 {
-			calls = calls[1:]
-		}
-		return chattest.Turn{Calls: []chat.Call{next}}
-	})
+	model, pictures := chattest.Play(r.t, "by the agent", calls...)
 	r.Env = append(r.Env, model.Env...)
 	if task := r.Must("syl-agent", "--target", "vm", "write the file"); r.in("cat /tmp/agent") != "by the agent\n" || pictures.Load() != 2 {
 		r.t.Errorf("the model saw %d pictures: %s", pictures.Load(), task.Line)

@@ -13,12 +13,6 @@ import (
 // slow is the timeout of what waits for a guest, or copies its memory.
 const slow = 5 * time.Minute
 
-// onScreen is the spec of an action that answers with the screen.
-func onScreen(s tool.Spec) tool.Spec {
-	s.Kind, s.Image = wire.Action, true
-	return s
-}
-
 func main() {
 	tool.Main(tool.Tool{
 		Name: "qmp", Summary: "QEMU and libvirt guests", Surface: "vm", Prefix: "vm_", Driver: vm.New,
@@ -47,14 +41,14 @@ func main() {
 			tool.Kept(tool.Spec{
 				Name: "wait", Kind: wire.Read, Image: true, Timeout: 2 * time.Minute, Summary: "Take a picture once the screen shows a text.", Example: "syl-qmp wait login:",
 			}, (*vm.VM).Wait),
-			tool.Kept(onScreen(tool.Spec{Name: "click", Click: true, Summary: "Click a pixel of the last picture."}), (*vm.VM).Click),
-			tool.Kept(onScreen(tool.Spec{Name: "move", Harmless: true, Summary: "Move the pointer over a pixel."}), (*vm.VM).Move),
-			tool.Kept(onScreen(tool.Spec{Name: "drag", Summary: "Drag from one pixel to another."}), (*vm.VM).Drag),
-			tool.Kept(onScreen(tool.Spec{Name: "scroll", Harmless: true, Summary: "Turn the wheel over a pixel, or where the pointer is.", Example: "syl-qmp scroll --dy 5"}), (*vm.VM).Scroll),
-			tool.Kept(onScreen(tool.Spec{
+			tool.Kept(guest.OnScreen(tool.Spec{Name: "click", Click: true, Summary: "Click a pixel of the last picture."}), (*vm.VM).Click),
+			tool.Kept(guest.OnScreen(tool.Spec{Name: "move", Harmless: true, Summary: "Move the pointer over a pixel."}), (*vm.VM).Move),
+			tool.Kept(guest.OnScreen(tool.Spec{Name: "drag", Summary: "Drag from one pixel to another."}), (*vm.VM).Drag),
+			tool.Kept(guest.OnScreen(tool.Spec{Name: "scroll", Harmless: true, Summary: "Turn the wheel over a pixel, or where the pointer is.", Example: "syl-qmp scroll --dy 5"}), (*vm.VM).Scroll),
+			tool.Kept(guest.OnScreen(tool.Spec{
 				Name: "type", Timeout: 2 * time.Minute, Summary: "Type text that the guest's layout has, after clicking any pixel.", Example: `syl-qmp type $'uname -s\n' --until Linux`,
 			}), (*vm.VM).Type),
-			tool.Kept(onScreen(tool.Spec{Name: "key", Summary: "Press keys.", Example: "syl-qmp key ctrl+alt+F2"}), (*vm.VM).Key),
+			tool.Kept(guest.OnScreen(tool.Spec{Name: "key", Summary: "Press keys.", Example: "syl-qmp key ctrl+alt+F2"}), (*vm.VM).Key),
 
 			tool.Kept(tool.Spec{Name: "snapshot", Kind: wire.Action, Harmless: true, Timeout: slow, Summary: "Save the disks and the memory under a new name."}, (*vm.VM).Snapshot),
 			tool.Kept(tool.Spec{

@@ -2,8 +2,6 @@ package main
 
 import (
 	"fmt"
-	"strconv"
-	"strings"
 	"testing"
 
 	"github.com/syl-tools/syl/lib/tooltest"
@@ -19,13 +17,7 @@ func TestContract(t *testing.T) {
 			Hang: func(n int) string {
 				return fmt.Sprintf(`{"op":"run","shell":"setsid sleep 600 & echo %d >>record; sleep 600"}`, n)
 			},
-			Recorded: func() (numbers []int) {
-				for word := range strings.FieldsSeq(b.Read("record")) {
-					n, _ := strconv.Atoi(word)
-					numbers = append(numbers, n)
-				}
-				return numbers
-			},
+			Recorded: func() []int { return tooltest.Numbers(b.Read("record")) },
 		}
 	})
 }

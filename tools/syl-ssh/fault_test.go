@@ -227,7 +227,7 @@ func (b *faultBench) judge(tally map[string]int) {
 	b.ssh("confirmed", "close", "flaky")
 	b.proxy.links.Wait()
 	b.server.running.Wait()
-	recorded, content := numbers(b.Read("home/record")), b.Read("source")
+	recorded, content := tooltest.Numbers(b.Read("home/record")), b.Read("source")
 	for _, tr := range b.trials {
 		times, kind := len(slices.DeleteFunc(slices.Clone(recorded), func(n int) bool { return n != tr.n })), "append"
 		if tr.upload {

@@ -103,7 +103,7 @@ func (r *closing) Assess(c *tool.Call) (tool.Risk, error) { return tool.Risk{}, 
 
 // nothingOpen reads a missing session as nothing to close.
 func nothingOpen(closed *tool.Closed, err error) (*tool.Closed, error) {
-	if err != nil && wire.AsError(err).Code == wire.CodeNotFound {
+	if wire.HasCode(err, wire.CodeNotFound) {
 		return &tool.Closed{}, nil
 	}
 	return closed, err

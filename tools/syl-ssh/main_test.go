@@ -3,8 +3,6 @@ package main
 import (
 	"flag"
 	"fmt"
-	"strconv"
-	"strings"
 	"testing"
 
 	"github.com/syl-tools/syl/lib/tooltest"
@@ -13,14 +11,6 @@ import (
 func TestMain(m *testing.M) {
 	_ = flag.Set("test.parallel", "4") // these tests mostly wait
 	tooltest.Main(m, "syl-ssh", "syl-tmux", "syl-lease", "syl-ledger", "syl-agent", "syl-companion", "syl-model", "syl-companion-mcp")
-}
-
-func numbers(text string) (found []int) {
-	for word := range strings.FieldsSeq(text) {
-		n, _ := strconv.Atoi(word)
-		found = append(found, n)
-	}
-	return found
 }
 
 func TestContract(t *testing.T) {
@@ -34,7 +24,7 @@ func TestContract(t *testing.T) {
 			Hang: func(n int) string {
 				return fmt.Sprintf(`{"op":"run","host":"web","command":"echo %d >>~/record; sleep 100"}`, n)
 			},
-			Recorded: func() []int { return numbers(b.Read("home/record")) },
+			Recorded: func() []int { return tooltest.Numbers(b.Read("home/record")) },
 		}
 	})
 }

@@ -6,10 +6,11 @@ import (
 	"testing"
 
 	"github.com/syl-tools/syl/lib/proc"
+	"github.com/syl-tools/syl/lib/tooltest"
 )
 
 func (l *lab) alive(pidFile string) bool {
-	_, alive := proc.Inspect(numbers(l.Read(pidFile))[0])
+	_, alive := proc.Inspect(tooltest.Numbers(l.Read(pidFile))[0])
 	return alive
 }
 
@@ -230,7 +231,7 @@ func TestRunMany(t *testing.T) {
 	r := l.ssh("confirmed", "run-many", "--yes", "a,b,c,d", pair, "--parallel", "2")
 	l.is(r, "results.#.host", `["a","b","c","d"]`, "results.#.stdout", `["a\n","b\n","c\n","d\n"]`, "dispatched", "true")
 	running := 0
-	for _, step := range numbers(l.Read("home/log")) {
+	for _, step := range tooltest.Numbers(l.Read("home/log")) {
 		if running += step; running > 2 {
 			t.Errorf("%d ran at once", running)
 		}

@@ -25,7 +25,7 @@ func showShell(view *visible.View, err error) (*shellScreen, error) {
 
 // noShell mends the hint of a missing session, which other ops open by themselves.
 func noShell(err error) error {
-	if err != nil && wire.AsError(err).Code == wire.CodeNotFound {
+	if wire.HasCode(err, wire.CodeNotFound) {
 		return wire.AsError(err).WithHint("use shell_open")
 	}
 	return err

@@ -17,8 +17,10 @@ import (
 
 	"github.com/syl-tools/syl/lib/control"
 	"github.com/syl-tools/syl/lib/proc"
+	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/agent"
+	"github.com/syl-tools/syl/tools/internal/agent/cli"
 	"github.com/syl-tools/syl/tools/syl-swarm/queue"
 )
 
@@ -31,16 +33,13 @@ const (
 
 // command gives the task sessions and a run of its own. Gates, keys, --yes and --check-outside are this machine's.
 func (a *attempt) command(script string) *exec.Cmd {
-	args := []string{agent.MeteredFlag, "--json"}
-	for flag, value := range map[string]string{"--replay": script, "--target": a.Target, "--host": a.Host, "--check": a.Check} {
-		if value != "" {
-			args = append(args, flag+"="+value)
-		}
+	terms := cli.Terms{Target: a.Target, Host: a.Host, Write: a.Write, Check: a.Check, CheckOutside: a.checkOutside && a.Check != ""}
+	args := append(terms.Args(), agent.MeteredFlag, "--json")
+	if script != "" {
+		args = append(args, "--replay="+script)
 	}
-	for flag, set := range map[string]bool{"--write": a.Write, "--yes": a.yes, "--check-outside": a.checkOutside && a.Check != ""} {
-		if set {
-			args = append(args, flag)
-		}
+	if a.yes {
+		args = append(args, "--yes")
 	}
 	cmd := exec.Command(a.agent, args...)
 	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(pair string) bool {
@@ -69,9 +68,9 @@ func (a *attempt) runAgent(ctx context.Context, mayGoOn func(cost float64) bool)
 	result := supervise(ctx, a.command(script), a.Work.Task, mayGoOn)
 	for waited := false; crowdedOut(result); waited = true {
 		if !waited {
-			progress("%s waits: %s", runName(a.Task), result.Error.Message)
+			cli.Progress("%s waits: %s", runName(a.Task), result.Error.Message)
 		}
-		if pause(ctx, crowdedPause); ctx.Err() != nil {
+		if tool.Pause(ctx, crowdedPause) != nil {
 			return byStop.result(0)
 		}
 		result = supervise(ctx, a.command(script), a.Work.Task, mayGoOn)

@@ -2,20 +2,18 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 
 	"github.com/alecthomas/kong"
-	"golang.org/x/term"
 
 	"github.com/syl-tools/syl/lib/control"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/agent"
+	"github.com/syl-tools/syl/tools/internal/agent/cli"
 	"github.com/syl-tools/syl/tools/syl-swarm/queue"
 )
 
@@ -38,32 +36,19 @@ type flags struct {
 	Worker workerFlags `cmd:"" help:"Run the tasks of any swarm on a NATS server, until stopped"`
 	Stop   stopFlags   `cmd:"" help:"Stop a swarm of this machine, as Ctrl-C would"`
 
-	Text     bool `help:"Print results as text"`
-	JSON     bool `name:"json" help:"Print results as JSON, even on a terminal"`
-	Describe bool `hidden:""`
-	Version  bool `help:"Print the version"`
+	cli.Common
 }
 
 func main() {
 	var f flags
 	parsed, err := kong.Must(&f, kong.Name("syl-swarm"), kong.Description(examples), kong.WithHyphenPrefixedParameters(true)).Parse(os.Args[1:])
-	out := printer{text: !f.JSON && (f.Text || term.IsTerminal(int(os.Stdout.Fd())))}
-	// Caught, SIGPIPE becomes an error of the write, which stops the swarm in good order.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	signals := []os.Signal{syscall.SIGINT, syscall.SIGTERM}
-	if !signal.Ignored(syscall.SIGHUP) {
-		signals = append(signals, syscall.SIGHUP)
-	}
-	ctx, _ := signal.NotifyContext(context.Background(), signals...)
+	out := printer{text: f.AsText()}
+	ctx := cli.UntilSignal()
 	var result wire.Result
 	switch {
 	case err != nil:
 		err = usage("%v", err)
-	case f.Version:
-		fmt.Println("syl-swarm", tool.Version)
-		return
-	case f.Describe:
-		fmt.Println(`{"v":1,"tool":"swarm","summary":"many tasks at once","ops":[]}`)
+	case f.Introduce("syl-swarm", "many tasks at once"):
 		return
 	case parsed.Command() == "worker":
 		result, err = f.Worker.run(ctx, out)
@@ -77,7 +62,7 @@ func main() {
 			result.State = wire.Cancelled
 		}
 		if !out.text {
-			progress("%s", result.Error.Message)
+			cli.Progress("%s", result.Error.Message)
 		}
 	}
 	_ = out.print(result) // the exit code says it too
@@ -85,18 +70,15 @@ func main() {
 }
 
 func usage(format string, args ...any) error {
-	return &wire.Error{Code: wire.CodeInvalid, Message: fmt.Sprintf(format, args...), Hint: "see syl-swarm run --help", Usage: true}
+	return cli.Usage(format, args...).WithHint("see syl-swarm run --help")
 }
 
 // checkOperator refuses what syl-agent would refuse of every task.
 func checkOperator(workers int, yes bool) error {
-	switch {
-	case workers < 0 || workers > maxWorkers:
+	if workers < 0 || workers > maxWorkers {
 		return usage("--workers is at most %d", maxWorkers)
-	case yes && os.Getenv("SYL_ALLOW_REAL") == "1":
-		return wire.Errorf(wire.CodeDenied, "--yes is refused while the real desktop is within reach").WithHint("unset SYL_ALLOW_REAL, or approve each action")
 	}
-	return tool.CheckSettings()
+	return cmp.Or(cli.CheckYes(yes), tool.CheckSettings())
 }
 
 type workerFlags struct {
@@ -127,7 +109,7 @@ func (f *workerFlags) run(ctx context.Context, out printer) (wire.Result, error)
 	}
 	w.log = &out
 	agent.WarnWithoutSandbox(ctx)
-	progress("worker %s has joined the queue %s, for %d at once", w.name, f.Queue, f.Workers)
+	cli.Progress("worker %s has joined the queue %s, for %d at once", w.name, f.Queue, f.Workers)
 	w.work(ctx, f.Workers)
 	return wire.Result{Op: "worker", State: wire.Confirmed}, q.Closed()
 }
@@ -136,13 +118,11 @@ type stopFlags struct {
 	Swarm string `arg:"" optional:"" help:"Its name; by default the only one"`
 }
 
-const leasePrefix = "swarm:"
-
 func (f *stopFlags) run() (wire.Result, error) {
 	holders, err := control.Holders()
 	var names []string
 	for _, holder := range holders {
-		if name, isSwarm := strings.CutPrefix(holder.Name, leasePrefix); isSwarm && (f.Swarm == "" || f.Swarm == name) {
+		if name, isSwarm := strings.CutPrefix(holder.Name, control.SwarmPrefix); isSwarm && (f.Swarm == "" || f.Swarm == name) {
 			names = append(names, name)
 		}
 	}
@@ -154,5 +134,5 @@ func (f *stopFlags) run() (wire.Result, error) {
 	case len(names) > 1:
 		return wire.Result{}, wire.Errorf(wire.CodeAmbiguous, "several swarms are running").WithHint("name one of %s", strings.Join(names, ", "))
 	}
-	return wire.Result{Op: "stop", State: wire.Confirmed, Text: names[0] + " was told to stop"}, control.Interrupt(leasePrefix + names[0])
+	return wire.Result{Op: "stop", State: wire.Confirmed, Text: names[0] + " was told to stop"}, control.Interrupt(control.SwarmPrefix + names[0])
 }

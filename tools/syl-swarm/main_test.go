@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -33,14 +32,9 @@ func newBox(t *testing.T) box {
 	return b
 }
 
-func quote(text string) string {
-	quoted, _ := json.Marshal(text)
-	return string(quoted)
-}
-
 // script writes a replay of one command, and returns its name.
 func (b box) script(name, command string) string {
-	b.Write(name, `{"tool":"cli_run","args":{"timeout":"10m","shell":`+quote(command)+"}}\n")
+	b.Write(name, `{"tool":"cli_run","args":{"timeout":"10m","shell":`+tooltest.Quote(command)+"}}\n")
 	return name
 }
 

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/syl-tools/syl/lib/chat"
+	"github.com/syl-tools/syl/lib/tooltest"
 	"github.com/syl-tools/syl/tools/internal/chattest"
 )
 
@@ -21,7 +22,7 @@ func (b *box) model(plan string) *chattest.Server {
 		case task == "ask":
 			call = chat.Call{Name: "ask_user", Arguments: `{"question":"Which?"}`}
 		case len(request.Messages) == 1 || strings.HasPrefix(task, "endless"):
-			call = chat.Call{Name: "cli_run", Arguments: `{"shell":` + quote("echo '"+task+"' >>effects") + `}`}
+			call = chat.Call{Name: "cli_run", Arguments: `{"shell":` + tooltest.Quote("echo '"+task+"' >>effects") + `}`}
 		}
 		return chattest.Turn{Calls: []chat.Call{call}, Tokens: chat.Tokens{Input: 100_000}}
 	})

@@ -56,14 +56,7 @@ func outcome(r wire.Result) string {
 	return cmp.Or(gjson.GetBytes(r.Fields, "outcome").Str, string(r.State))
 }
 
-func progress(format string, args ...any) {
-	fmt.Fprintln(os.Stderr, wire.Printable(tool.Redact(fmt.Sprintf(format, args...))))
-}
-
 // brief is the start of a text, on one line and without secrets.
 func brief(text string, limit int) string {
-	if text = strings.Join(strings.Fields(tool.Redact(text)), " "); len(text) > limit {
-		return strings.ToValidUTF8(text[:limit], "") + "…"
-	}
-	return text
+	return wire.Shorten(strings.Join(strings.Fields(tool.Redact(text)), " "), limit)
 }

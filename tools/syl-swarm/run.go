@@ -15,6 +15,7 @@ import (
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/agent"
+	"github.com/syl-tools/syl/tools/internal/agent/cli"
 	"github.com/syl-tools/syl/tools/syl-swarm/queue"
 )
 
@@ -30,12 +31,7 @@ type runFlags struct {
 	MaxCost string `placeholder:"USD" help:"The ceiling for all tasks together: SYL_MAX_COST_USD, or 3"`
 	Yes     bool   `help:"Approve whatever this machine's workers would ask: for trusted automation"`
 
-	Target string `placeholder:"SURFACE" help:"As for syl-agent, for each task"`
-	Host   string `help:"As for syl-agent, for each task"`
-	Write  bool   `help:"As for syl-agent, for each task"`
-	Check  string `placeholder:"CMD" help:"As for syl-agent, for each task"`
-
-	CheckOutside bool `help:"Have this machine's workers run checks outside the sandbox, though they may run files that a model wrote"`
+	cli.Terms `group:"For each task"`
 
 	LostAfter time.Duration `default:"30s" placeholder:"30s" help:"Give up a worker that has been silent for this long"`
 	queue.Address
@@ -82,7 +78,7 @@ func (f *runFlags) gather(ctx context.Context, tasks *list) (cost *float64, err 
 			return nil, err
 		}
 		for i, task := range words {
-			progress("planned %d: %s", i+1, brief(task, 300))
+			cli.Progress("planned %d: %s", i+1, brief(task, 300))
 		}
 		cost = reply.CostUSD
 	}
@@ -138,7 +134,7 @@ func (f *runFlags) run(ctx context.Context, out printer) (none wire.Result, err 
 		return none, err
 	}
 	defer s.queue.Close()
-	_, release, err := control.Hold(ctx, leasePrefix+s.name, fmt.Sprintf("%d tasks", s.tasks.total), false)
+	_, release, err := control.Hold(ctx, control.SwarmPrefix+s.name, fmt.Sprintf("%d tasks", s.tasks.total), false)
 	if err != nil {
 		return none, err
 	}
@@ -146,9 +142,9 @@ func (f *runFlags) run(ctx context.Context, out printer) (none wire.Result, err 
 	if err := s.queue.Serve(s.name, s.book.answer); err != nil {
 		return none, err
 	}
-	progress("%s: %d tasks, %d at once on this machine, for up to $%.2f", s.name, s.tasks.total, min(f.workers(), s.tasks.total), ceiling)
+	cli.Progress("%s: %d tasks, %d at once on this machine, for up to $%.2f", s.name, s.tasks.total, min(f.workers(), s.tasks.total), ceiling)
 	if f.workers() == 0 {
-		progress("they wait for: syl-swarm worker --nats URL --queue %s", f.Queue)
+		cli.Progress("they wait for: syl-swarm worker --nats URL --queue %s", f.Queue)
 		return s.run(ctx), nil
 	}
 	w, err := newWorker(s.queue, f.Yes, f.CheckOutside)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/syl-tools/syl/lib/control"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/agent/cli"
 	"github.com/syl-tools/syl/tools/syl-swarm/queue"
 )
 
@@ -64,7 +65,7 @@ func (s *swarm) stop(why *refusal) {
 func (s *swarm) run(ctx context.Context) wire.Result {
 	defer context.AfterFunc(ctx, func() {
 		s.stop(byStop)
-		progress("stopping: nothing more starts, and what runs is interrupted")
+		cli.Progress("stopping: nothing more starts, and what runs is interrupted")
 	})()
 	ticks, audits := time.NewTicker(s.lostAfter/beats), time.NewTicker(auditEvery)
 	defer ticks.Stop()
@@ -106,9 +107,9 @@ func (s *swarm) note(ctx context.Context, err error) {
 	switch {
 	case ctx.Err() != nil:
 	case err != nil && s.trouble == nil:
-		progress("the queue is out of reach, and is waited for: %v", err)
+		cli.Progress("the queue is out of reach, and is waited for: %v", err)
 	case err == nil && s.trouble != nil:
-		progress("the queue is back")
+		cli.Progress("the queue is back")
 	}
 	s.trouble = err
 }
@@ -167,14 +168,14 @@ func (s *swarm) report(r wire.Result) {
 	}
 	if !s.CostUnknown && gjson.GetBytes(r.Fields, "cost_unknown").Bool() {
 		s.CostUnknown = true
-		progress("a model's price is unknown, so the ceiling cannot stop it; set SYL_PRICE_INPUT and SYL_PRICE_OUTPUT")
+		cli.Progress("a model's price is unknown, so the ceiling cannot stop it; set SYL_PRICE_INPUT and SYL_PRICE_OUTPUT")
 	}
 	if err := s.out.print(r); err != nil && s.unprinted == nil {
 		s.unprinted = err
 		s.stop(byStop)
 	}
 	if now := s.book.standing(); started {
-		progress("%d/%d: task %s %s; %d running, $%.2f so far", s.printed, s.tasks.total, r.ID.String(), outcome(r), now.running, now.cost)
+		cli.Progress("%d/%d: task %s %s; %d running, $%.2f so far", s.printed, s.tasks.total, r.ID.String(), outcome(r), now.running, now.cost)
 	}
 }
 
@@ -200,7 +201,7 @@ func (s *swarm) summary() wire.Result {
 	}
 	if s.unprinted != nil {
 		r.State, r.Error = wire.Indeterminate, wire.Errorf(wire.CodeUnavailable, "results could not be written: %v", s.unprinted)
-		progress("%s; %s", r.Error.Message, r.Text)
+		cli.Progress("%s; %s", r.Error.Message, r.Text)
 	}
 	return r
 }

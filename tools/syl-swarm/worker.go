@@ -12,7 +12,9 @@ import (
 	"github.com/syl-tools/syl/lib/chat"
 	"github.com/syl-tools/syl/lib/client"
 	"github.com/syl-tools/syl/lib/control"
+	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/agent/cli"
 	"github.com/syl-tools/syl/tools/syl-swarm/queue"
 )
 
@@ -66,9 +68,9 @@ func (w *worker) receive(ctx context.Context) {
 		case err != nil && ctx.Err() == nil:
 			if w.log != nil && said != err.Error() {
 				said = err.Error()
-				progress("waiting: %s", said)
+				cli.Progress("waiting: %s", said)
 			}
-			pause(ctx, retryPause)
+			_ = tool.Pause(ctx, retryPause)
 		}
 	}
 }
@@ -95,13 +97,6 @@ func (m *modelCheck) problem(ctx context.Context) error {
 	return m.err
 }
 
-func pause(ctx context.Context, d time.Duration) {
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
-	}
-}
-
 func (w *worker) take(ctx context.Context, d *queue.Delivery) {
 	if (w.swarm != "" && d.Swarm != w.swarm) || ctx.Err() != nil || control.Halted() != nil {
 		d.Pass()
@@ -118,13 +113,13 @@ func (w *worker) take(ctx context.Context, d *queue.Delivery) {
 	if d.Remove(); !answer.Yours {
 		return
 	}
-	progress("%s started: %s", runName(d.Task), label(d.Task))
+	cli.Progress("%s started: %s", runName(d.Task), label(d.Task))
 	result := a.run(ctx, answer)
 	if w.log != nil {
 		_ = w.log.print(numbered(result, d.Task, w.name)) // the swarm's copy is the one that counts
 	}
 	if _, err := a.tell(owed, &result); err != nil {
-		progress("%s: its result did not reach the swarm: %v", runName(d.Task), err)
+		cli.Progress("%s: its result did not reach the swarm: %v", runName(d.Task), err)
 	}
 }
 
@@ -144,7 +139,7 @@ func (a *attempt) tell(ctx context.Context, result *wire.Result) (queue.Answer, 
 	a.mu.Unlock()
 	report.Result = result
 	lostAfter := time.Duration(a.LostAfter)
-	for deadline := time.Now().Add(lostAfter); ; pause(ctx, retryPause) {
+	for deadline := time.Now().Add(lostAfter); ; _ = tool.Pause(ctx, retryPause) {
 		// One lost message must not use up all the silence that the swarm allows.
 		try, cancel := context.WithTimeout(ctx, lostAfter/2)
 		answer, err := a.queue.Tell(try, a.Swarm, report)
@@ -170,7 +165,7 @@ func (a *attempt) run(ctx context.Context, first queue.Answer) wire.Result {
 	alive, ended := context.WithCancel(context.WithoutCancel(ctx))
 	defer ended()
 	go func() {
-		for pause(alive, time.Duration(a.LostAfter)/beats); alive.Err() == nil; pause(alive, time.Duration(a.LostAfter)/beats) {
+		for tool.Pause(alive, time.Duration(a.LostAfter)/beats) == nil {
 			heed(a.tell(alive, nil))
 		}
 	}()

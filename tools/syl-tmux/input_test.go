@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
@@ -11,17 +10,12 @@ import (
 	"github.com/syl-tools/syl/lib/tooltest"
 )
 
-func quote(text string) string {
-	quoted, _ := json.Marshal(text)
-	return string(quoted)
-}
-
 // witness opens a program in raw mode that records every byte, after writing setup to the terminal.
 func witness(t *testing.T, setup string) (*tooltest.Box, *tooltest.Stream) {
 	t.Helper()
 	b := tooltest.New(t)
 	s := b.Stream("syl-tmux")
-	s.Must(`{"op":"open","until":"ready","argv":["sh","-c",` + quote("stty raw -echo; printf '"+setup+"ready'; exec cat >got") + `]}`)
+	s.Must(`{"op":"open","until":"ready","argv":["sh","-c",` + tooltest.Quote("stty raw -echo; printf '"+setup+"ready'; exec cat >got") + `]}`)
 	return b, s
 }
 
@@ -38,7 +32,7 @@ func TestTextIsNeverTmuxSyntax(t *testing.T) {
 	b, s := witness(t, "")
 	want := ""
 	send := func(text string) {
-		s.Must(`{"op":"send","settle":"0s","text":` + quote(text) + `}`)
+		s.Must(`{"op":"send","settle":"0s","text":` + tooltest.Quote(text) + `}`)
 		want += strings.NewReplacer("\r\n", "\r", "\n", "\r").Replace(text)
 	}
 	for _, text := range []string{
@@ -62,11 +56,11 @@ func TestKeysSendWhatATerminalSends(t *testing.T) {
 		"C-M-a": "\x1b\x01", "Up": "\x1bOA", "C-Left": "\x1b[1;5D", "Home": "\x1b[1~", "F1": "\x1bOP", "F12": "\x1b[24~", "S-Delete": "\x1b[3;2~",
 		"-": "-", ";": ";", "M--": "\x1b-", "é": "é", "S-a": "A", "Comma": ",", "M-Enter": "\x1b\r",
 	} {
-		s.Must(`{"op":"send","settle":"0s","keys":[` + quote(name) + `]}`)
+		s.Must(`{"op":"send","settle":"0s","keys":[` + tooltest.Quote(name) + `]}`)
 		want += bytes
 	}
 	for _, name := range []string{"Entre", "C-Enter", "C-1", "F13", ""} {
-		s.Want("failed/invalid", `{"op":"send","text":"lost","keys":[`+quote(name)+`]}`)
+		s.Want("failed/invalid", `{"op":"send","text":"lost","keys":[`+tooltest.Quote(name)+`]}`)
 	}
 	s.Must(`{"op":"send","text":"."}`)
 	received(t, b, want+".")
@@ -93,17 +87,17 @@ func TestLongInputArrivesWhole(t *testing.T) {
 	t.Parallel()
 	long := strings.Repeat("0123456789日本", 1<<16)
 	b, s := witness(t, "")
-	s.Must(`{"op":"send","timeout":"1m","text":` + quote(long) + `}`)
+	s.Must(`{"op":"send","timeout":"1m","text":` + tooltest.Quote(long) + `}`)
 	received(t, b, long)
-	s.Want("failed/too_large", `{"op":"send","text":`+quote(long+"x")+`}`)
+	s.Want("failed/too_large", `{"op":"send","text":`+tooltest.Quote(long+"x")+`}`)
 
 	// A terminal in line mode drops what is over 4095 bytes, also of a line that is typed in parts.
 	b = tooltest.New(t)
 	s = b.Stream("syl-tmux")
 	s.Must(`{"op":"open","argv":["bash","--norc"],"until":"bash"}`)
 	part := long[:3200]
-	s.Must(`{"op":"send","text":` + quote("cat >got\n"+long[:32000]+"\n"+part) + `}`)
-	s.Must(`{"op":"send","text":` + quote(part+"\n") + `}`)
+	s.Must(`{"op":"send","text":` + tooltest.Quote("cat >got\n"+long[:32000]+"\n"+part) + `}`)
+	s.Must(`{"op":"send","text":` + tooltest.Quote(part+"\n") + `}`)
 	received(t, b, long[:32000]+"\n"+part+part+"\n")
 }
 

@@ -2,8 +2,6 @@ package main
 
 import (
 	"fmt"
-	"strconv"
-	"strings"
 	"testing"
 
 	"github.com/syl-tools/syl/lib/tooltest"
@@ -18,15 +16,9 @@ func TestContract(t *testing.T) {
 		return tooltest.Subject{
 			Binary: "syl-tmux", Observes: true, Kills: 40,
 			Open: `{"op":"open","argv":["./recorder"],"keep":true,"settle":"1ms"}`, Look: `{"op":"capture"}`, Close: `{"op":"close"}`,
-			Act:  func(n int) string { return fmt.Sprintf(`{"op":"send","text":"%d\n","until":"got %d."}`, n, n) },
-			Hang: func(n int) string { return fmt.Sprintf(`{"op":"send","text":"%d\n","until":"never"}`, n) },
-			Recorded: func() (numbers []int) {
-				for word := range strings.FieldsSeq(b.Read("record")) {
-					n, _ := strconv.Atoi(word)
-					numbers = append(numbers, n)
-				}
-				return numbers
-			},
+			Act:      func(n int) string { return fmt.Sprintf(`{"op":"send","text":"%d\n","until":"got %d."}`, n, n) },
+			Hang:     func(n int) string { return fmt.Sprintf(`{"op":"send","text":"%d\n","until":"never"}`, n) },
+			Recorded: func() []int { return tooltest.Numbers(b.Read("record")) },
 		}
 	})
 }

@@ -28,7 +28,7 @@ func TestCellsAgreeWithTmux(t *testing.T) {
 	s.Must(`{"op":"open","argv":["sh","-c","stty raw -echo; printf ready; exec cat"],"until":"ready"}`)
 	for i, text := range []string{"abc", "日本語", "e\u0301a\u0308", "😀✓", "한글", "ｆｕｌｌ", "ｱｲ", "ก็", "e\u0301日\u0301x"} {
 		end := fmt.Sprint("|", i)
-		at := s.Must(`{"op":"send","text":` + quote("\x1b[H\x1b[2J"+text+"\x1b[1m"+end+"\x1b[m") + `,"until":` + quote(end) + `}`)
+		at := s.Must(`{"op":"send","text":` + tooltest.Quote("\x1b[H\x1b[2J"+text+"\x1b[1m"+end+"\x1b[m") + `,"until":` + tooltest.Quote(end) + `}`)
 		r := s.Must(`{"op":"capture","format":"cells"}`)
 		if col := r.Get(`cells.#(bold==true).col`).Int(); col+2 != at.Get("cursor.col").Int() || r.Text != text+end {
 			t.Errorf("%q: the cursor is at %s, but: %s", text, at.Get("cursor.col"), r.Line)

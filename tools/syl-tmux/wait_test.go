@@ -31,7 +31,7 @@ func TestUntilWaitsForNewText(t *testing.T) {
 		{"", "; echo needle; seq 5000", "needle"},                              // it scrolls by
 	} {
 		file := string(rune('a' + i))
-		s.Must(`{"op":"send","text":` + quote(c.before+"sleep 0.2; echo . >"+file+c.after+"\n") + `,"until":` + quote(c.until) + `}`)
+		s.Must(`{"op":"send","text":` + tooltest.Quote(c.before+"sleep 0.2; echo . >"+file+c.after+"\n") + `,"until":` + tooltest.Quote(c.until) + `}`)
 		if b.Read(file) == "" {
 			t.Errorf("case %d returned before its command had finished", i)
 		}

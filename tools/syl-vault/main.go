@@ -34,7 +34,7 @@ type listResult struct {
 }
 
 func list(c *tool.Call, _ *tool.None) (*listResult, error) {
-	v, err := vault.Load(c.StateDir(), tool.ConfigDir())
+	v, err := vault.Load(c.StateRoot(), tool.ConfigDir())
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +70,7 @@ func change(c *tool.Call, edit func(*vault.Vault) error) error {
 		return err
 	}
 	defer release()
-	v, err := vault.Load(c.StateDir(), tool.ConfigDir())
+	v, err := vault.Load(c.StateRoot(), tool.ConfigDir())
 	if err == nil {
 		err = edit(v)
 	}

@@ -96,12 +96,6 @@ func (a *Android) widgets() []widget {
 	return form
 }
 
-// ButtonBox is where the login button is, in pixels of the display.
-func (a Android) ButtonBox() image.Rectangle {
-	a.Locked, a.App, a.LoggedIn = false, LoginApp, false
-	return a.widgets()[2].box
-}
-
 func (a *Android) tap(at image.Point) {
 	var hit widget
 	for _, w := range a.widgets() {

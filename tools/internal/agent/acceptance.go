@@ -9,6 +9,7 @@ import (
 	"github.com/syl-tools/syl/lib/client"
 	"github.com/syl-tools/syl/lib/shell"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/agent/cli"
 )
 
 const checkTimeout = "10m"
@@ -32,7 +33,7 @@ func (b *toolbox) confines(a acceptance) bool {
 
 func (b *toolbox) announce(a acceptance) {
 	if b.confines(a) {
-		progress("the check may run the model's files, so it runs in the sandbox, and sees no more than the model's commands; --check-outside trusts them")
+		cli.Progress("the check may run the model's files, so it runs in the sandbox, and sees no more than the model's commands; --check-outside trusts them")
 	}
 }
 
@@ -68,7 +69,7 @@ func (b *toolbox) check(ctx context.Context, a acceptance) wire.Result {
 func (b *toolbox) checkGap(a acceptance, result wire.Result) string {
 	text := client.Show(result).Text
 	if _, output := result.View(); b.sandboxed && !a.Outside && !b.confines(a) && output != "" {
-		progress("the check printed: %.2000s", output)
+		cli.Progress("the check printed: %.2000s", output)
 		text = statusOf(text)
 	}
 	return "the user's check failed: " + text

@@ -3,6 +3,8 @@ package agent
 import (
 	"context"
 	"strings"
+
+	"github.com/syl-tools/syl/tools/internal/agent/cli"
 )
 
 // CheckScript says why a file could not be replayed, as far as that can be told without any tool.
@@ -14,7 +16,7 @@ func CheckScript(path string) error {
 // CheckTarget refuses a target that is given, and is none of those known.
 func CheckTarget(target string) error {
 	if _, known := targets[strings.ToLower(target)]; !known && target != "" {
-		return usage("the target is %q, not nested, real, browser, terminal, android or vm", target)
+		return cli.Usage("the target is %q, not nested, real, browser, terminal, android or vm", target)
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/syl-tools/syl/lib/control"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/agent/cli"
 )
 
 // limits are a run's ceilings. A zero time or number of tasks is no ceiling.
@@ -26,7 +27,7 @@ func readLimits() (l limits, err error) {
 			value = fallback
 		}
 		if !parse(value) && err == nil {
-			err = usage("%s is %q, not %s", name, value, want)
+			err = cli.Usage("%s is %q, not %s", name, value, want)
 		}
 	}
 	count := func(into *int, least int) func(string) bool {
@@ -69,11 +70,11 @@ func (l limits) claim(ctx context.Context, id string) (release func(), err error
 			return nil, wire.Errorf(wire.CodeBusy, "%d tasks are running already", len(running)).WithHint("wait for one, or raise SYL_MAX_CONCURRENT_TASKS")
 		}
 	}
-	_, release, err = control.Hold(ctx, "task:"+id, "syl-agent", false)
+	_, release, err = control.Hold(ctx, control.TaskPrefix+id, "syl-agent", false)
 	return release, err
 }
 
-func runningTasks() (map[string]bool, error) { return control.Held("task:") }
+func runningTasks() (map[string]bool, error) { return control.Held(control.TaskPrefix) }
 
 func ceiling(variable string, format string, args ...any) *ending {
 	return &ending{

@@ -12,6 +12,7 @@ import (
 	"github.com/syl-tools/syl/lib/client"
 	"github.com/syl-tools/syl/lib/control"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/agent/cli"
 )
 
 const nudge = "You called no tool, and words alone finish nothing. Go on with a tool, or call done, blocked or ask_user."
@@ -19,7 +20,7 @@ const nudge = "You called no tool, and words alone finish nothing. Go on with a 
 func (r *run) loop(ctx context.Context) *ending {
 	request := chat.Request{System: r.systemPrompt(), Tools: r.listing()}
 	if r.room(request) == minRoom {
-		progress("the tools' descriptions leave no room in a context of %d tokens: set SYL_CONTEXT to the model's real window, or narrow --target", r.setup.Context)
+		cli.Progress("the tools' descriptions leave no room in a context of %d tokens: set SYL_CONTEXT to the model's real window, or narrow --target", r.setup.Context)
 	}
 	for steps := 0; ; steps++ {
 		if end := r.overLimit(ctx, steps); end != nil {
@@ -46,7 +47,7 @@ func (r *run) loop(ctx context.Context) *ending {
 			return fail("storage", err)
 		}
 		if text := brief(r.redact(reply.Message.Text), 300); text != "" {
-			progress("%d  %s", r.spent.Turns, text)
+			cli.Progress("%d  %s", r.spent.Turns, text)
 		}
 		switch silent := len(message.Calls) == 0; {
 		case reply.Refused:
@@ -114,7 +115,7 @@ func (r *run) perform(ctx context.Context, calls []chat.Call) (end *ending) {
 		}
 		if !skip && end == nil {
 			view, ok, end = r.dispatch(ctx, call.Name, json.RawMessage(call.Arguments))
-			progress("%d  %s %s → %s", r.spent.Turns, call.Name, brief(maskArguments(call.Arguments, r.redact), 160), brief(r.redact(statusOf(view.Text)), 200))
+			cli.Progress("%d  %s %s → %s", r.spent.Turns, call.Name, brief(maskArguments(call.Arguments, r.redact), 160), brief(r.redact(statusOf(view.Text)), 200))
 			if skip = !ok; end == nil && call.Name != doneName && r.streaks.failed(call, view, ok) >= r.limits.failures {
 				end = ceiling("SYL_MAX_TOOL_FAILURES", "%s failed in the same way %d times: %s", call.Name, r.limits.failures, statusOf(view.Text))
 			}

@@ -5,7 +5,6 @@ package agent
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io"
 	"os"
 	"os/signal"
@@ -15,11 +14,11 @@ import (
 	"time"
 
 	"github.com/alecthomas/kong"
-	"golang.org/x/term"
 
 	"github.com/syl-tools/syl/lib/chat"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/agent/cli"
 )
 
 // Companion is the name under which the first argument is the host.
@@ -38,23 +37,16 @@ const examples = `Has a model do a task with syl's tools. Progress goes to stder
 Exit: 0 done, 1 stopped or failed, 2 needs a person, 64 bad usage, 125 an action is in doubt, 130 interrupted.`
 
 type flags struct {
-	Words        []string `arg:"" optional:"" name:"task" help:"The task; with --resume, your answer. \"-\" reads it from stdin"`
-	Target       string   `placeholder:"SURFACE" help:"Where to work: nested (the default), real, browser, terminal, android or vm"`
-	Host         string   `help:"Work on this SSH host, read-only"`
-	Write        bool     `help:"With --host, let the model ask for changes"`
-	Check        string   `placeholder:"CMD" help:"A shell command that must succeed for the task to be done"`
-	CheckOutside bool     `help:"Run the check outside the sandbox, though it may run files that the model wrote"`
-	Yes          bool     `help:"Approve whatever would be asked: for trusted automation"`
-	Resume       string   `placeholder:"ID" help:"Go on with a task"`
-	Tasks        bool     `help:"List the tasks"`
-	Providers    bool     `help:"Show which model would be used, and drive nothing"`
-	SaveScript   string   `placeholder:"FILE" help:"Write the finished task as a script"`
-	Replay       string   `placeholder:"FILE" help:"Run a script with no model, and stop at the first difference"`
-	Text         bool     `help:"Print the result as text"`
-	JSON         bool     `name:"json" help:"Print the result as JSON, even on a terminal"`
-	Describe     bool     `hidden:""`
-	Metered      bool     `hidden:""`
-	Version      bool     `help:"Print the version"`
+	Words []string `arg:"" optional:"" name:"task" help:"The task; with --resume, your answer. \"-\" reads it from stdin"`
+	cli.Terms
+	Yes        bool   `help:"Approve whatever would be asked: for trusted automation"`
+	Resume     string `placeholder:"ID" help:"Go on with a task"`
+	Tasks      bool   `help:"List the tasks"`
+	Providers  bool   `help:"Show which model would be used, and drive nothing"`
+	SaveScript string `placeholder:"FILE" help:"Write the finished task as a script"`
+	Replay     string `placeholder:"FILE" help:"Run a script with no model, and stop at the first difference"`
+	Metered    bool   `hidden:""`
+	cli.Common
 
 	meter *meter
 }
@@ -69,21 +61,19 @@ func Main(name string, args []string) int {
 	}
 	var result wire.Result
 	switch {
-	case f.Version:
-		fmt.Println(name, tool.Version)
-		return wire.ExitConfirmed
-	case f.Describe:
-		fmt.Printf(`{"v":1,"tool":%q,"summary":"an agent","ops":[]}`+"\n", strings.TrimPrefix(name, "syl-"))
+	case f.Introduce(name, "an agent"):
 		return wire.ExitConfirmed
 	case err != nil:
-		result = failure(usage("%v", err))
+		result = failure(cli.Usage("%v", err))
 	default:
 		ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
 		defer stop()
 		result = f.run(ctx)
 	}
-	result.V, result.Tool, result.MS = wire.Version, "agent", float64(time.Since(began).Milliseconds())
-	report(result, !f.JSON && (f.Text || term.IsTerminal(int(os.Stdout.Fd()))))
+	result.Tool, result.MS = "agent", float64(time.Since(began).Milliseconds())
+	if cli.Print(result, f.AsText()); !f.AsText() && result.Error != nil {
+		cli.Progress("%s", strings.TrimSuffix(result.Error.Message+": "+result.Error.Hint, ": "))
+	}
 	return result.ExitCode()
 }
 
@@ -97,22 +87,22 @@ func (f *flags) run(ctx context.Context) wire.Result {
 	} else if words == "-" { // an answer may be a secret, which a command line shows to everyone
 		given, err := io.ReadAll(io.LimitReader(os.Stdin, maxWords+1))
 		if err != nil || len(given) > maxWords {
-			return failure(usage("stdin must be readable, and hold at most 1 MiB"))
+			return failure(cli.Usage("stdin must be readable, and hold at most 1 MiB"))
 		}
 		words = strings.TrimSpace(strings.TrimPrefix(string(given), "\ufeff"))
 	}
 	modes := []bool{f.Tasks, f.Providers, f.Replay != "", f.Resume != "" || words != ""}
-	switch {
+	switch refused := cli.CheckYes(f.Yes); {
 	case len(slices.DeleteFunc(modes, func(chosen bool) bool { return !chosen })) != 1:
-		return failure(usage("give one of a task, --resume, --replay, --tasks and --providers"))
+		return failure(cli.Usage("give one of a task, --resume, --replay, --tasks and --providers"))
 	case f.Write && f.Host == "" && f.Resume == "":
-		return failure(usage("--write goes with --host"))
+		return failure(cli.Usage("--write goes with --host"))
 	case f.CheckOutside && f.Check == "":
-		return failure(usage("--check-outside goes with --check"))
+		return failure(cli.Usage("--check-outside goes with --check"))
 	case f.SaveScript != "" && f.Resume == "" && words == "":
-		return failure(usage("--save-script goes with a task"))
-	case f.Yes && os.Getenv("SYL_ALLOW_REAL") == "1":
-		return failure(wire.Errorf(wire.CodeDenied, "--yes is refused while the real desktop is within reach").WithHint("unset SYL_ALLOW_REAL, or approve each action"))
+		return failure(cli.Usage("--save-script goes with a task"))
+	case refused != nil:
+		return failure(refused)
 	case f.Tasks:
 		return listTasks()
 	case f.Providers:
@@ -138,10 +128,6 @@ func showProviders(ctx context.Context) wire.Result {
 	return wire.Result{Op: "providers", State: wire.Confirmed, Fields: fields}
 }
 
-func usage(format string, args ...any) error {
-	return &wire.Error{Code: wire.CodeInvalid, Message: fmt.Sprintf(format, args...), Hint: "see --help", Usage: true}
-}
-
 // failure is the result of a run that never began.
 func failure(err error) wire.Result {
 	result := wire.Result{State: wire.Failed, Error: wire.AsError(err), Fields: []byte(`{"outcome":"failed"}`)}
@@ -151,34 +137,11 @@ func failure(err error) wire.Result {
 	return result
 }
 
-func report(result wire.Result, asText bool) {
-	if asText {
-		status, body := result.View()
-		for line := range strings.Lines(body) {
-			fmt.Println(wire.Printable(strings.TrimSuffix(line, "\n")))
-		}
-		fmt.Println(status)
-		return
-	}
-	line, _ := result.MarshalJSON()
-	if fmt.Printf("%s\n", line); result.Error != nil {
-		progress("%s", strings.TrimSuffix(result.Error.Message+": "+result.Error.Hint, ": "))
-	}
-}
-
-// progress prints one line of what is happening. Much of it comes from a model or a screen.
-func progress(format string, args ...any) {
-	fmt.Fprintln(os.Stderr, wire.Printable(tool.Redact(fmt.Sprintf(format, args...))))
-}
-
 // brief shortens text to the start of its first line.
 func brief(text string, limit int) string {
 	line, _, more := strings.Cut(strings.TrimSpace(text), "\n")
-	if len(line) > limit {
-		line, more = strings.ToValidUTF8(line[:limit], ""), true
-	}
-	if more {
+	if more && len(line) <= limit {
 		return line + "…"
 	}
-	return line
+	return wire.Shorten(line, limit)
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/trace"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/agent/cli"
 )
 
 // patience is how long a step waits for an element, or a look for its text.
@@ -33,7 +34,7 @@ func replay(ctx context.Context, f *flags) wire.Result {
 	where := scope{Target: strings.ToLower(cmp.Or(f.Target, head.Target, f.scope().Target)), Host: cmp.Or(f.Host, head.Host), Write: f.Write}
 	ownCheck := head.Check != "" && f.Check == ""
 	if ownCheck && !f.Yes && where.Host != "" {
-		return failure(usage("the script's check would run on this machine, which a script for a host does not reach: give it as --check"))
+		return failure(cli.Usage("the script's check would run on this machine, which a script for a host does not reach: give it as --check"))
 	}
 	name := client.NewName("replay")
 	tools, err := where.open(ctx, client.Options{Run: cmp.Or(os.Getenv("SYL_RUN"), name), Session: cmp.Or(os.Getenv("SYL_SESSION"), name), Yes: f.Yes})
@@ -90,7 +91,7 @@ func (p *player) play(ctx context.Context, steps []step, check acceptance) *endi
 		p.line = s.line
 		result, difference := p.patiently(ctx, s)
 		_, p.shown = result.View()
-		progress("%d  %s → %s", s.line, s.Tool, p.mask(cmp.Or(difference, string(result.State))))
+		cli.Progress("%d  %s → %s", s.line, s.Tool, p.mask(cmp.Or(difference, string(result.State))))
 		switch {
 		case result.State == wire.Indeterminate:
 			return doubt(s.Tool, result.Error)
@@ -157,9 +158,7 @@ func (p *player) patiently(ctx context.Context, s step) (wire.Result, string) {
 		if difference == "" || !onlyLooked || time.Since(began) > patience {
 			return result, difference
 		}
-		select {
-		case <-time.After(patience / 20):
-		case <-ctx.Done():
+		if tool.Pause(ctx, patience/20) != nil {
 			return result, difference
 		}
 	}

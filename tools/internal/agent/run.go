@@ -14,6 +14,7 @@ import (
 	"github.com/syl-tools/syl/lib/client"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/agent/cli"
 )
 
 // How long the sessions get to end. After Ctrl-C they finish doing so by themselves.
@@ -51,11 +52,11 @@ func runTask(ctx context.Context, f *flags, words string) wire.Result {
 	var scripts *os.Root
 	if f.SaveScript != "" { // opened now, so that no link that the model leaves can lead the script elsewhere
 		if scripts, err = os.OpenRoot(filepath.Dir(f.SaveScript)); err != nil {
-			return failure(usage("--save-script: there is no folder %s", filepath.Dir(f.SaveScript)))
+			return failure(cli.Usage("--save-script: there is no folder %s", filepath.Dir(f.SaveScript)))
 		}
 		defer scripts.Close()
 		if info, err := os.Stat(f.SaveScript); err == nil && !info.Mode().IsRegular() {
-			return failure(usage("--save-script: %s is not a regular file", f.SaveScript))
+			return failure(cli.Usage("--save-script: %s is not a regular file", f.SaveScript))
 		}
 	}
 	release, err := r.limits.claim(ctx, r.id)
@@ -108,10 +109,10 @@ func (r *run) begin(ctx context.Context, f *flags, words string) (err error) {
 		return err
 	}
 	r.skills = loadSkills()
-	progress("task %s, with %s %s (%s)", r.id, r.setup.Provider, r.setup.Model, r.setup.Chosen)
+	cli.Progress("task %s, with %s %s (%s)", r.id, r.setup.Provider, r.setup.Model, r.setup.Chosen)
 	r.tools.warnWithoutSandbox(ctx)
 	if !r.setup.PriceKnown {
-		progress("the price of %s is unknown, so SYL_MAX_COST_USD cannot stop it; set SYL_PRICE_INPUT and SYL_PRICE_OUTPUT", r.setup.Model)
+		cli.Progress("the price of %s is unknown, so SYL_MAX_COST_USD cannot stop it; set SYL_PRICE_INPUT and SYL_PRICE_OUTPUT", r.setup.Model)
 	}
 	if err = r.openFile(); err == nil && f.Resume != "" {
 		err = r.resume(words, kept)
@@ -129,13 +130,13 @@ func (r *run) reload(f *flags, answer string) (err error) {
 	}
 	switch {
 	case f.Target != "" || f.Host != "":
-		return usage("a task keeps its target and host")
+		return cli.Usage("a task keeps its target and host")
 	case r.end != nil && r.end.Outcome == done && answer == "":
 		return wire.Errorf(wire.CodeInvalid, "task %s is done", r.id).WithHint("to go on from it, say what else you want")
 	case r.end != nil && r.end.Reason == question && answer == "":
-		return usage("the task waits for an answer to: %s", r.end.Message)
+		return cli.Usage("the task waits for an answer to: %s", r.end.Message)
 	case f.Check == "" && strings.Contains(r.Check, redacted): // what is left of it would test something else
-		return usage("the task's check held a secret, which was not kept: give --check again")
+		return cli.Usage("the task's check held a secret, which was not kept: give --check again")
 	}
 	for _, result := range r.results {
 		r.screens.of(result.Surface, result.Session).learn(result)

@@ -12,6 +12,7 @@ import (
 	"github.com/syl-tools/syl/lib/sandbox"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/agent/cli"
 )
 
 // scope is where a task works.
@@ -73,7 +74,7 @@ func (s scope) open(ctx context.Context, o client.Options) (*toolbox, error) {
 	}
 	for _, t := range tools.Tools {
 		if t.Problem != nil && t.Problem.Code == wire.CodeInvalid { // a mistake of the user's, not a program that is missing
-			progress("syl-%s is left out: %s", t.Tool, t.Problem.Message)
+			cli.Progress("syl-%s is left out: %s", t.Tool, t.Problem.Message)
 		}
 	}
 	if target.surface != "" && !slices.ContainsFunc(box.listed, func(op *client.Op) bool { return op.Tool.Surface == target.surface }) {
@@ -114,7 +115,7 @@ func (b *toolbox) warnWithoutSandbox(ctx context.Context) {
 		err = box.Try(ctx)
 	}
 	if b.sandboxed = err == nil; err != nil && ctx.Err() == nil {
-		progress("%v, so each local command needs approval; %s", err, cmp.Or(wire.AsError(err).Hint, "SYL_SANDBOX=off asks only about those that may write"))
+		cli.Progress("%v, so each local command needs approval; %s", err, cmp.Or(wire.AsError(err).Hint, "SYL_SANDBOX=off asks only about those that may write"))
 	}
 }
 

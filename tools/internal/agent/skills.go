@@ -11,6 +11,7 @@ import (
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/agent/cli"
 )
 
 const (
@@ -37,7 +38,7 @@ func loadSkills() (skills []skill) {
 			}
 			path := filepath.Join(root, folder.Name(), file.Name())
 			if s, err := readSkill(path); err != nil {
-				progress("%s is left out: %v", path, err)
+				cli.Progress("%s is left out: %v", path, err)
 			} else {
 				skills = append(skills, s)
 			}

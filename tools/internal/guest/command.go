@@ -10,8 +10,8 @@ import (
 	"github.com/syl-tools/syl/tools/internal/hostcmd"
 )
 
-// ExecGate is the variable that allows commands in a guest.
-const ExecGate = "SYL_ALLOW_GUEST_EXEC"
+// execGate is the variable that allows commands in a guest.
+const execGate = "SYL_ALLOW_GUEST_EXEC"
 
 // RunSpec is the keeper's op behind a Command. It leaves redaction to the caller, who knows more secrets.
 var RunSpec = tool.Spec{Name: "run", Kind: wire.Action, Internal: true}
@@ -24,13 +24,16 @@ type Command struct {
 	class shell.Class
 }
 
-// Check wants one command, and fills in the line of an argv.
-func (r *Command) Check() error {
+// Check wants one command of at most limit bytes, and fills in the line of an argv.
+func (r *Command) Check(limit int) error {
 	if (strings.TrimSpace(r.Line) == "") == (len(r.Argv) == 0) {
 		return errors.New("give a command line, or a program and its arguments after --")
 	}
 	if len(r.Argv) > 0 {
 		r.Line = hostcmd.Line(nil, r.Argv)
+	}
+	if len(r.Line) > limit {
+		return wire.Errorf(wire.CodeTooLarge, "a command has at most %d KiB", limit>>10).WithHint("push a script, and run that")
 	}
 	return hostcmd.Validate(nil, []string{r.Line})
 }
@@ -39,10 +42,8 @@ func (r *Command) Check() error {
 func (r *Command) Classify(risk tool.Risk) tool.Risk {
 	verdict := shell.Classify(r.Line, shell.Options{})
 	r.class, risk.ReadOnly = verdict.Class, verdict.Class == shell.ReadOnly
-	risk.Command, risk.Class, risk.Reasons = r.Line, string(verdict.Class), verdict.Reasons()
-	risk.Sensitive, risk.Rollback = verdict.Sensitive, verdict.Rollback
-	risk.Gates = append(risk.Gates, ExecGate)
-	return risk
+	risk.Gates = append(risk.Gates, execGate)
+	return hostcmd.WithVerdict(risk, r.Line, verdict)
 }
 
 // Job is a command as a keeper gets it. One that is proven read-only may be run again after a transport fault.

@@ -103,6 +103,12 @@ func Stale(format string, args ...any) error {
 	return wire.Errorf(wire.CodeStale, format, args...).WithHint("look again, and decide from what is there now")
 }
 
+// OnScreen is the spec of an action that answers with the screen.
+func OnScreen(s tool.Spec) tool.Spec {
+	s.Kind, s.Image = wire.Action, true
+	return s
+}
+
 // Outcome is what an action on a screen did, with the new picture.
 type Outcome struct {
 	desk.Outcome
@@ -117,7 +123,7 @@ func Rest[Look any](ctx context.Context, before Look, quiet, pause time.Duration
 	}
 	began, last := time.Now(), before
 	for due := began.Add(max(reactionTime, quiet)); ; {
-		if err := Pause(ctx, min(pause, time.Until(due))); err != nil {
+		if err := tool.Pause(ctx, min(pause, time.Until(due))); err != nil {
 			return now, err
 		}
 		asked := time.Now()

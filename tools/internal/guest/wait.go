@@ -3,16 +3,9 @@ package guest
 import (
 	"context"
 	"time"
-)
 
-// Pause waits for a time, and returns the cause if ctx has ended.
-func Pause(ctx context.Context, length time.Duration) error {
-	select {
-	case <-time.After(length):
-	case <-ctx.Done():
-	}
-	return context.Cause(ctx)
-}
+	"github.com/syl-tools/syl/lib/tool"
+)
 
 // Await asks about something that the guest sends no word of, ever less often, until the answer is yes.
 func Await(ctx context.Context, done func() (bool, error)) error {
@@ -20,7 +13,7 @@ func Await(ctx context.Context, done func() (bool, error)) error {
 		if yes, err := done(); yes || err != nil {
 			return err
 		}
-		if err := Pause(ctx, pause); err != nil {
+		if err := tool.Pause(ctx, pause); err != nil {
 			return err
 		}
 	}

@@ -23,8 +23,14 @@ func Risk(line string) tool.Risk { return assess(line, shell.Options{Terminal: t
 func CapturedRisk(line string) tool.Risk { return assess(line, shell.Options{}) }
 
 func assess(line string, options shell.Options) tool.Risk {
-	v := shell.Classify(line, options)
-	return tool.Risk{Command: line, OnHost: true, Class: string(v.Class), Reasons: v.Reasons(), Sensitive: v.Sensitive, Rollback: v.Rollback}
+	return WithVerdict(tool.Risk{OnHost: true}, line, shell.Classify(line, options))
+}
+
+// WithVerdict adds a command line, and what the classifier says of it, to the risk of the machine that would run it.
+func WithVerdict(risk tool.Risk, line string, v shell.Verdict) tool.Risk {
+	risk.Command, risk.Class, risk.Reasons = line, string(v.Class), v.Reasons()
+	risk.Sensitive, risk.Rollback = v.Sensitive, v.Rollback
+	return risk
 }
 
 // Line returns the shell command line that does what running argv with the added variables does.

@@ -42,7 +42,7 @@ func (s *Sandboxing) Place(c *tool.Call, risk tool.Risk) (tool.Risk, error) {
 		err = box.Try(c)
 		sandboxWorks.Store(err == nil)
 	}
-	if err != nil && need == sandbox.Preferred && wire.AsError(err).Code == wire.CodeUnavailable {
+	if need == sandbox.Preferred && wire.HasCode(err, wire.CodeUnavailable) {
 		risk.Ask, risk.Reasons = true, append([]string{"it would run outside the sandbox: " + err.Error()}, risk.Reasons...)
 		return risk, nil
 	}

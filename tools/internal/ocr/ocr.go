@@ -22,6 +22,7 @@ import (
 	"time"
 
 	"github.com/syl-tools/syl/lib/proc"
+	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
@@ -76,12 +77,7 @@ type Reader struct {
 }
 
 // Check says why nothing can be read on this machine.
-func Check() error {
-	if _, err := exec.LookPath("tesseract"); err != nil {
-		return wire.Errorf(wire.CodeUnavailable, "tesseract is not installed").WithHint("install tesseract-ocr")
-	}
-	return nil
-}
+func Check() error { return tool.Require("tesseract", "install tesseract-ocr") }
 
 // Read returns the lines in a part of a picture, in reading order, and how many had to be read anew.
 // Scale is the picture's pixels per unit of its screen, and language is as tesseract names it.

@@ -19,7 +19,6 @@ import (
 
 // The error codes of this package, beyond the shared ones.
 const (
-	CodeLost         wire.Code = "connection_lost"
 	CodeOffline      wire.Code = "offline"
 	CodeUnauthorized wire.Code = "unauthorized"
 )
@@ -76,7 +75,7 @@ func (c *conn) close() {
 
 // lost is the error for a connection that ended early.
 func (c *conn) lost() error {
-	return cmp.Or(context.Cause(c.ctx), error(wire.Errorf(CodeLost, "the connection to the device was lost")))
+	return cmp.Or(context.Cause(c.ctx), error(wire.Errorf(wire.CodeConnectionLost, "the connection to the device was lost")))
 }
 
 func (c *conn) read(n int) ([]byte, error) {

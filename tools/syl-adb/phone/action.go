@@ -44,7 +44,7 @@ func (p *Phone) begin(c *tool.Call, guards desk.Guarded, byRef bool) (*action, e
 			return nil, err
 		}
 	}
-	if a.before, a.blind = p.look(c, id, a.asTree); a.blind != nil && (a.before == nil || !hasCode(a.blind, CodeRefused) || guards.Until != "") {
+	if a.before, a.blind = p.look(c, id, a.asTree); a.blind != nil && (a.before == nil || !wire.HasCode(a.blind, wire.CodeRefused) || guards.Until != "") {
 		return nil, a.blind
 	}
 	a.widgets = a.before.tree
@@ -177,7 +177,7 @@ func (a *action) until() (now *look, err error) {
 		return nil, err
 	}
 	err = guest.Await(a.c, func() (bool, error) {
-		if now, err = a.look(a.c, a.before.id, a.asTree); hasCode(err, CodeRefused) { // the screen is still moving
+		if now, err = a.look(a.c, a.before.id, a.asTree); wire.HasCode(err, wire.CodeRefused) { // the screen is still moving
 			return false, nil
 		} else if err != nil {
 			return false, err

@@ -180,14 +180,14 @@ func (p *Phone) Stop(c *tool.Call, r *AppRequest) (*Done, error) {
 	}
 	// A process takes a moment to die. One that is still there after that has been started again.
 	for _, wait := range retries {
-		if err = guest.Pause(c, wait); err == nil {
+		if err = tool.Pause(c, wait); err == nil {
 			out, err = p.read(c, "pidof "+r.App)
 		}
 		if err != nil || out.text() == "" {
 			return verified(c, err)
 		}
 	}
-	return verified(c, tool.Proven(wire.Errorf(CodeRefused, "%s is still running, or the system has started it again", r.App)))
+	return verified(c, tool.Proven(wire.Errorf(wire.CodeRefused, "%s is still running, or the system has started it again", r.App)))
 }
 
 var packageSuccess, packageFailure = regexp.MustCompile(`(?m)^Success`), regexp.MustCompile(`(?m)^(Failure|Error|Exception|Security exception)`)

@@ -56,7 +56,7 @@ type OnDevice struct{}
 func (OnDevice) Assess(c *tool.Call) (tool.Risk, error) {
 	var identity Identity
 	err := c.Ask(IdentifySpec, tool.None{}, &identity)
-	if hasCode(err, wire.CodeNotFound) {
+	if wire.HasCode(err, wire.CodeNotFound) {
 		err = wire.AsError(err).WithHint("open it with connect")
 	}
 	return riskOf(identity.Device.Serial), err
@@ -152,7 +152,7 @@ func (r *ConnectRequest) bind(c *tool.Call) (*Connected, error) {
 // Connect gives the session a device, after having the server connect to it if it is on the network.
 func Connect(c *tool.Call, r *ConnectRequest) (*Connected, error) {
 	err := r.state(c)
-	if _, _, bad := net.SplitHostPort(r.chosen.Serial); bad == nil && hasCode(err, wire.CodeNotFound) {
+	if _, _, bad := net.SplitHostPort(r.chosen.Serial); bad == nil && wire.HasCode(err, wire.CodeNotFound) {
 		if err = r.chosen.Connect(c, r.chosen.Serial); err == nil {
 			err = r.state(c)
 		}
@@ -170,7 +170,7 @@ type ReadyRequest struct{ ConnectRequest }
 func (r *ReadyRequest) Assess(c *tool.Call) (risk tool.Risk, err error) {
 	waited := guest.Await(c, func() (bool, error) {
 		risk, err = r.ConnectRequest.Assess(c)
-		return c.Err() == nil && !hasCode(err, wire.CodeNotFound), nil
+		return c.Err() == nil && !wire.HasCode(err, wire.CodeNotFound), nil
 	})
 	if waited != nil {
 		return risk, fmt.Errorf("no device appeared: %w", waited)
@@ -189,13 +189,13 @@ func Ready(c *tool.Call, r *ReadyRequest) (*Connected, error) {
 				err = wire.Errorf(adb.CodeOffline, "%s has not finished booting", r.chosen.Serial)
 			}
 		}
-		if transportFault(err) || hasCode(err, wire.CodeNotFound) || hasCode(err, adb.CodeUnauthorized) {
+		if transportFault(err) || wire.HasCode(err, wire.CodeNotFound) || wire.HasCode(err, adb.CodeUnauthorized) {
 			obstacle = err
 			return false, nil
 		}
 		return true, err
 	})
-	if hasCode(err, wire.CodeTimeout) && obstacle != nil {
+	if wire.HasCode(err, wire.CodeTimeout) && obstacle != nil {
 		return nil, wire.Errorf(wire.CodeTimeout, "at the timeout, %v", obstacle)
 	} else if err != nil {
 		return nil, err

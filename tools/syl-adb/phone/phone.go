@@ -13,15 +13,11 @@ import (
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
-	"github.com/syl-tools/syl/tools/internal/guest"
 	"github.com/syl-tools/syl/tools/internal/hostcmd"
 	"github.com/syl-tools/syl/tools/internal/ocr"
 	"github.com/syl-tools/syl/tools/syl-adb/adb"
 	"github.com/syl-tools/syl/tools/syl-adb/uitree"
 )
-
-// CodeRefused is a request that one of Android's own programs turned down.
-const CodeRefused wire.Code = "refused"
 
 const (
 	// maxOutput bounds a picture, a dump or a listing.
@@ -66,17 +62,15 @@ func (p *Phone) device() adb.Device { return p.bound.Load().Device }
 
 func (p *Phone) sdk() int { return p.bound.Load().SDK }
 
-func hasCode(err error, code wire.Code) bool { return err != nil && wire.AsError(err).Code == code }
-
 func transportFault(err error) bool {
-	return hasCode(err, adb.CodeLost) || hasCode(err, adb.CodeOffline)
+	return wire.HasCode(err, wire.CodeConnectionLost) || wire.HasCode(err, adb.CodeOffline)
 }
 
 // retrying runs a read again after a transport fault. Nothing that changes the device may go through it.
 func retrying(ctx context.Context, read func() error) error {
 	err := read()
 	for _, wait := range retries {
-		if !transportFault(err) || guest.Pause(ctx, wait) != nil {
+		if !transportFault(err) || tool.Pause(ctx, wait) != nil {
 			break
 		}
 		err = read()
@@ -119,7 +113,7 @@ func (a answer) refusal(program string) *wire.Error {
 			lines = append(lines, line)
 		}
 	}
-	return wire.Errorf(CodeRefused, "%s failed (exit code %d): %.400s", program, a.code, strings.ToValidUTF8(strings.Join(lines, " "), "?"))
+	return wire.Errorf(wire.CodeRefused, "%s failed (exit code %d): %.400s", program, a.code, strings.ToValidUTF8(strings.Join(lines, " "), "?"))
 }
 
 func run(ctx context.Context, device adb.Device, cmd adb.Command) (answer, error) {

@@ -53,12 +53,12 @@ func (p *Phone) screencap(ctx context.Context, d display) (*capture, error) {
 	file := out.stdout[start:]
 	size, err := png.DecodeConfig(bytes.NewReader(file))
 	if err != nil || !bytes.Contains(file[max(0, len(file)-1024):], []byte("IEND")) || int64(size.Width)*int64(size.Height) > frame.MaxPixels {
-		return nil, wire.Errorf(CodeRefused, "screencap gave a damaged picture")
+		return nil, wire.Errorf(wire.CodeRefused, "screencap gave a damaged picture")
 	}
 	return &capture{file, image.Rect(0, 0, size.Width, size.Height), sync.OnceValues(func() (*image.RGBA, error) {
 		decoded, err := png.Decode(bytes.NewReader(file))
 		if err != nil {
-			return nil, wire.Errorf(CodeRefused, "screencap gave a damaged picture: %v", err)
+			return nil, wire.Errorf(wire.CodeRefused, "screencap gave a damaged picture: %v", err)
 		}
 		pixels := image.NewRGBA(decoded.Bounds())
 		draw.Draw(pixels, pixels.Rect, decoded, image.Point{}, draw.Src)

@@ -38,7 +38,7 @@ func (p *Phone) keyguard(ctx context.Context) (showing, secure bool, err error) 
 	}
 	facts := keyguardFacts.FindStringSubmatch(out.text())
 	if facts == nil {
-		return false, false, wire.Errorf(CodeRefused, "dumpsys window policy does not say whether the screen is locked")
+		return false, false, wire.Errorf(wire.CodeRefused, "dumpsys window policy does not say whether the screen is locked")
 	}
 	return facts[1] == "true", facts[2] == "true", nil
 }

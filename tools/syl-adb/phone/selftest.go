@@ -46,7 +46,7 @@ func (p *Phone) Selftest(c *tool.Call, _ *OnDevice) (*Report, error) {
 		report.Checks, report.Text = append(report.Checks, result), report.Text+line
 	}
 	if failed > 0 {
-		return report, tool.Proven(wire.Errorf(CodeRefused, "%d of %d checks failed", failed, len(report.Checks)))
+		return report, tool.Proven(wire.Errorf(wire.CodeRefused, "%d of %d checks failed", failed, len(report.Checks)))
 	}
 	return report, nil
 }

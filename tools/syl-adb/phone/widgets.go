@@ -112,7 +112,7 @@ func (p *Phone) Find(c *tool.Call, r *FindRequest) (*desk.Found, error) {
 		}
 	}
 	found, err := (&desk.Query{Text: r.Text, Role: r.Role, Index: r.Index}).Choose(best.Matches, "uiautomator")
-	if hasCode(err, wire.CodeAmbiguous) {
+	if wire.HasCode(err, wire.CodeAmbiguous) {
 		err = wire.AsError(err).WithHint("choose with index or role")
 	}
 	return found, err

@@ -55,23 +55,6 @@ type action struct {
 	untilShowed bool
 }
 
-// provenError is a refusal that holds although input was sent.
-type provenError struct{ error }
-
-func (e provenError) Unwrap() error { return e.error }
-
-func proven(err error) error {
-	if err == nil {
-		return nil
-	}
-	return provenError{err}
-}
-
-func isProven(err error) bool {
-	_, ok := errors.AsType[provenError](err)
-	return ok
-}
-
 // act runs do, which checks what it must, calls dispatch and sends its input. It then waits for the
 // page, and returns what changed.
 func (b *Browser) act(c *tool.Call, settling afterwards, do func(*action) error) (*Shown, error) {
@@ -96,17 +79,14 @@ func (a *action) finish(err error) (*Shown, error) {
 	if a.began.IsZero() && err != nil {
 		return a.showRefusal(), tool.Proven(err)
 	}
-	if err != nil && !isProven(err) {
+	if err != nil && !tool.IsProven(err) {
 		return nil, err
 	}
 	if err != nil {
 		a.settling.Until, a.verify, a.certain = "", nil, wire.EffectUnknown
 	}
 	shown, later := a.conclude()
-	if err = cmp.Or(err, later); isProven(err) {
-		err = tool.Proven(err)
-	}
-	return shown, err
+	return shown, cmp.Or(err, later)
 }
 
 // showRefusal saves the caller of a refused action a snapshot: its obs is spent all the same.
@@ -254,7 +234,7 @@ func (a *action) noteTraffic(effect wire.Effect) (status int) {
 	for _, m := range a.console {
 		if m.thrown.After(a.began) && m.tab == a.current {
 			first, _, _ := strings.Cut(tool.Redact(a.secrets.mask(m.Text)), "\n")
-			notes = append(notes, "script error "+strconv.QuoteToGraphic(outline.Shorten(first, 200)))
+			notes = append(notes, "script error "+strconv.QuoteToGraphic(wire.Shorten(first, 200)))
 		}
 	}
 	if len(notes) > maxNotes {
@@ -282,7 +262,7 @@ func (a *action) failedNavigation() (err error) {
 func (a *action) navigationError() error {
 	for _, r := range a.bounds.refusals {
 		if r.top && r.at.After(a.began) {
-			return proven(r.err)
+			return tool.Proven(r.err)
 		}
 	}
 	t := a.current
@@ -294,7 +274,7 @@ func (a *action) navigationError() error {
 			if r.Method != http.MethodGet && !neverSent.MatchString(r.Error) {
 				return wire.Errorf("unreachable", "the form was sent to %s, but no answer came: %s", originOf(r.URL), r.Error)
 			}
-			return proven(unreachable(r.URL, r.Error))
+			return tool.Proven(unreachable(r.URL, r.Error))
 		}
 	}
 	return nil

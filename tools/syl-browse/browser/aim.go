@@ -164,7 +164,7 @@ func (a *action) guarded(e element, first string, gesture func() []devtools.Ack)
 	}
 	switch {
 	case seen.Problem != nil:
-		return proven(a.refusal(e, e.doc, seen.Problem))
+		return tool.Proven(a.refusal(e, e.doc, seen.Problem))
 	case !seen.Landed:
 		return errAstray
 	}

@@ -127,7 +127,7 @@ func (b *Browser) Compose(c *tool.Call, r *ComposeRequest) (*Composed, error) {
 			return err
 		}
 		err := a.clickSend(r)
-		clicked = a.inputs > 0 && !isProven(err)
+		clicked = a.inputs > 0 && !tool.IsProven(err)
 		return err
 	})
 	if shown == nil {

@@ -245,11 +245,11 @@ func (b *Browser) refusal(e element, in *document, p *problem) error {
 	if p == nil {
 		return nil
 	}
-	message := outline.Shorten(b.secrets.filled.masker()(b.secrets.mask(p.Message)), 1000)
+	message := wire.Shorten(b.secrets.filled.masker()(b.secrets.mask(p.Message)), 1000)
 	err := wire.Errorf(p.Code, "%s %s", e.ref, message)
 	if p.Other != 0 {
 		other := b.ref(outline.Node{Doc: in.id, ID: p.Other})
-		err = wire.Errorf(p.Code, "%s %s (%s)", e.ref, outline.Shorten(message, 160), other).WithHint("close %s first", other)
+		err = wire.Errorf(p.Code, "%s %s (%s)", e.ref, wire.Shorten(message, 160), other).WithHint("close %s first", other)
 	}
 	if p.Code == wire.CodeStale {
 		err.Hint = hintLook

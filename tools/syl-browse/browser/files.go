@@ -112,9 +112,9 @@ func (a *action) uploadByChooser(e element, r *UploadRequest) error {
 	case err != nil && !errors.Is(err, errDialog):
 		return err
 	case !asked:
-		return proven(wire.Errorf(wire.CodeInvalid, "%s was clicked, but asked for no file", e.ref))
+		return tool.Proven(wire.Errorf(wire.CodeInvalid, "%s was clicked, but asked for no file", e.ref))
 	case len(r.Files) > 1 && chooser.Mode != page.FileChooserOpenedModeSelectMultiple:
-		return proven(wire.Errorf(wire.CodeInvalid, "%s takes one file", e.ref))
+		return tool.Proven(wire.Errorf(wire.CodeInvalid, "%s takes one file", e.ref))
 	}
 	a.certain = wire.EffectUnknown
 	return delivered(devtools.Send(chooser.session, dom.SetFileInputFiles, dom.SetFileInputFilesParams{Files: r.Files, BackendNodeID: chooser.BackendNodeID}).Err(a.ctx))
@@ -198,7 +198,7 @@ func (b *Browser) Download(c *tool.Call, r *DownloadRequest) (*Shown, error) {
 		if path, err = a.saveDownload(d, cmp.Or(r.Path, c.Dir())); err == nil {
 			a.certain = wire.EffectVerified
 		}
-		return proven(err)
+		return tool.Proven(err)
 	})
 	if s != nil && err == nil {
 		s.Path = path
@@ -227,12 +227,12 @@ func (a *action) startDownload(r *DownloadRequest) (d *download, err error) {
 	var instead error
 	_, err = a.await(a.ctx, forever, func() bool {
 		if d, instead = a.downloadSince(a.began), a.navigationError(); a.documents[e.doc.top().id] == nil && a.tab.status >= 400 {
-			instead = proven(wire.Errorf(wire.CodeNotFound, "the server answered %d instead of a file", a.tab.status))
+			instead = tool.Proven(wire.Errorf(wire.CodeNotFound, "the server answered %d instead of a file", a.tab.status))
 		}
 		return d != nil || instead != nil
 	})
 	if errors.Is(err, errDialog) {
-		err = proven(err)
+		err = tool.Proven(err)
 	}
 	return d, cmp.Or(err, instead)
 }

@@ -123,7 +123,7 @@ func (a *action) set(e element, patience wire.Duration, setter string, value any
 		return err
 	}
 	if refused != nil {
-		return proven(a.refusal(e, e.doc, refused))
+		return tool.Proven(a.refusal(e, e.doc, refused))
 	}
 	return a.readBack(e, reader, value)
 }
@@ -157,7 +157,7 @@ func (a *action) readBack(e element, method string, args ...any) error {
 		case held == nil:
 			return errUnread
 		case !*held:
-			return proven(wire.Errorf("mismatch", "%s does not hold what it was given", e.ref).WithHint("the page refused or reformatted it: see what it holds"))
+			return tool.Proven(wire.Errorf("mismatch", "%s does not hold what it was given", e.ref).WithHint("the page refused or reformatted it: see what it holds"))
 		}
 		return before
 	}
@@ -224,7 +224,7 @@ func (b *Browser) FillForm(c *tool.Call, r *FormRequest) (*Shown, error) {
 			sent := a.inputs
 			err := step()
 			if err != nil && a.inputs == sent && c.Err() == nil && !errors.Is(err, devtools.ErrLost) {
-				err = proven(err) // the fields before it are done, and nothing was sent to this one
+				err = tool.Proven(err) // the fields before it are done, and nothing was sent to this one
 			}
 			if err != nil && i > 0 {
 				return fmt.Errorf("after %d of %d fields: %w", i, len(steps), err)

@@ -66,11 +66,11 @@ func (b *Browser) Find(c *tool.Call, r *FindRequest) (*Found, error) {
 	for _, i := range places[:min(len(places), maxCandidates)] {
 		l := lines[i]
 		l.Flags |= outline.HasRef
-		m, row := Match{Ref: b.ref(l.Node), Role: l.Role, Name: outline.Shorten(l.Name, 200)}, printer.Line(l)
+		m, row := Match{Ref: b.ref(l.Node), Role: l.Role, Name: wire.Shorten(l.Name, 200)}, printer.Line(l)
 		if len(places) == 1 {
 			return &Found{Text: row, Match: m}, nil
 		}
-		if m.Near = outline.Shorten(outline.Around(lines, i), 80); m.Near != "" {
+		if m.Near = wire.Shorten(outline.Around(lines, i), 80); m.Near != "" {
 			row += fmt.Sprintf(" near %q", m.Near)
 		}
 		found.Candidates, rows = append(found.Candidates, m), append(rows, row)

@@ -112,13 +112,13 @@ func (b *Browser) Open(c *tool.Call, r *OpenRequest) (*Shown, error) {
 		went, err := devtools.Call(a.ctx, a.tab.session, page.Navigate, page.NavigateParams{URL: r.URL})
 		switch {
 		case devtools.Refused(err):
-			return proven(wire.Errorf(wire.CodeInvalid, "the browser does not take that URL"))
+			return tool.Proven(wire.Errorf(wire.CodeInvalid, "the browser does not take that URL"))
 		case err != nil:
 			return delivered(err)
 		case went.ErrorText == "" || went.IsDownload || went.ErrorText == "net::ERR_HTTP_RESPONSE_CODE_FAILURE" || went.ErrorText == "net::ERR_INVALID_AUTH_CREDENTIALS":
 			return nil
 		}
-		return cmp.Or(a.failedNavigation(), proven(unreachable(r.URL, went.ErrorText)))
+		return cmp.Or(a.failedNavigation(), tool.Proven(unreachable(r.URL, went.ErrorText)))
 	})
 }
 

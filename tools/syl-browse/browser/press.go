@@ -73,7 +73,7 @@ func (a *action) focus(e element, patience wire.Duration, selection string) erro
 	if a.call.Err() != nil || errors.Is(err, devtools.ErrLost) || errors.Is(err, devtools.ErrCrashed) {
 		return err
 	}
-	return proven(err)
+	return tool.Proven(err)
 }
 
 // TypeRequest types text key by key.

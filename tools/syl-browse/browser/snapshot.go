@@ -53,7 +53,7 @@ func (b *Browser) observe(ctx context.Context, c *tool.Call, wanted string) (*vi
 // whole shows one page of lines, under the page's title.
 func (b *Browser) whole(v *view, lines []outline.Line, page, budget int) *Shown {
 	s := &Shown{URL: shortURL(v.url)}
-	title := "page " + strconv.QuoteToGraphic(outline.Shorten(v.title, min(200, budget/16))) + "\n"
+	title := "page " + strconv.QuoteToGraphic(wire.Shorten(v.title, min(200, budget/16))) + "\n"
 	s.Text, s.Pages = b.printer(budget-len(title)).Page(lines, page)
 	if s.Text = strings.TrimSuffix(title+s.Text, "\n"); s.Pages == 1 {
 		s.Pages = 0
@@ -93,7 +93,7 @@ func (b *Browser) showDialog() *Shown {
 	b.locked(func() {
 		if t := b.asking(); t != nil {
 			s.Dialog = string(t.dialog.Type)
-			s.Text = fmt.Sprintf("%s %q is open: answer it with dialog", s.Dialog, outline.Shorten(b.secrets.mask(t.dialog.Message), 1000))
+			s.Text = fmt.Sprintf("%s %q is open: answer it with dialog", s.Dialog, wire.Shorten(b.secrets.mask(t.dialog.Message), 1000))
 		}
 	})
 	return s

@@ -11,7 +11,6 @@ import (
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/syl-browse/devtools"
-	"github.com/syl-tools/syl/tools/syl-browse/outline"
 )
 
 // TabsRequest lists the tabs.
@@ -68,7 +67,7 @@ func (b *Browser) listTabs(c *tool.Call) ([]TabInfo, error) {
 					continue
 				}
 			}
-			tabs = append(tabs, TabInfo{t.id, outline.Shorten(b.secrets.mask(info.Title), 100), shortURL(b.secrets.mask(info.URL)), t == b.current})
+			tabs = append(tabs, TabInfo{t.id, wire.Shorten(b.secrets.mask(info.Title), 100), shortURL(b.secrets.mask(info.URL)), t == b.current})
 		}
 	})
 	return tabs, nil

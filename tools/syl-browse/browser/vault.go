@@ -23,7 +23,7 @@ func (a *action) unseal(f field, value string) (string, error) {
 	if a.secrets.scripted.Load() {
 		return "", errScripted
 	}
-	v, err := vault.Load(a.call.StateDir(), a.call.ConfigDir())
+	v, err := vault.Load(a.call.StateRoot(), a.call.ConfigDir())
 	if err != nil {
 		return "", err
 	}

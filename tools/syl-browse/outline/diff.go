@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"sort"
+
+	"github.com/syl-tools/syl/lib/wire"
 )
 
 // maxRemoved bounds the lines that say what is gone, which is worth less than what is new.
@@ -60,7 +62,7 @@ func (p Printer) Diff(before, after []Line) string {
 			continue
 		}
 		if removed++; removed <= maxRemoved {
-			l.Name, l.States, l.Value, l.Flags = Shorten(l.Name, 80), "", "", l.Flags&HasRef
+			l.Name, l.States, l.Value, l.Flags = wire.Shorten(l.Name, 80), "", "", l.Flags&HasRef
 			add("- ", l)
 		}
 	}

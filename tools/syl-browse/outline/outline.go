@@ -4,7 +4,8 @@ package outline
 import (
 	"strconv"
 	"strings"
-	"unicode/utf8"
+
+	"github.com/syl-tools/syl/lib/wire"
 )
 
 // Node is an element as it was when it was seen: its document, and its id there.
@@ -90,7 +91,7 @@ func (p Printer) append(out []byte, l Line) []byte {
 		out = append(append(append(out, " ["...), p.Ref(l.Node)...), ']')
 	}
 	if l.States != "" {
-		out = append(append(out, ' '), Shorten(l.States, p.textLimit())...)
+		out = append(append(out, ' '), wire.Shorten(l.States, p.textLimit())...)
 	}
 	if l.Value != "" {
 		out = quote(append(out, " value="...), l.Value, p.textLimit())
@@ -103,23 +104,12 @@ func (p Printer) append(out []byte, l Line) []byte {
 
 // quote escapes what could pass for the end of the text, so that a page cannot forge a line or a ref.
 func quote(out []byte, text string, limit int) []byte {
-	short := Shorten(text, limit)
+	short := wire.Shorten(text, limit)
 	out = strconv.AppendQuoteToGraphic(out, short)
 	if short != text {
 		out = append(strconv.AppendInt(append(out, " (of "...), int64(len(text)), 10), " bytes)"...)
 	}
 	return out
-}
-
-// Shorten cuts text to about limit bytes, and marks the cut.
-func Shorten(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	for limit > 0 && !utf8.RuneStart(text[limit]) {
-		limit--
-	}
-	return text[:limit] + "…"
 }
 
 // Under returns the line of a node and those inside it, or nil if it has none.

@@ -14,6 +14,7 @@ import (
 	"github.com/godbus/dbus/v5"
 	"golang.org/x/sys/unix"
 
+	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
@@ -124,7 +125,7 @@ func (s *Seat) Types(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	err = pause(ctx, signalLag)
+	err = tool.Pause(ctx, signalLag)
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return slices.Clone(b.types), err

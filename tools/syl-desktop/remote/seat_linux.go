@@ -14,6 +14,7 @@ import (
 
 	"github.com/godbus/dbus/v5"
 
+	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/keys"
 	"github.com/syl-tools/syl/tools/syl-desktop/backend"
@@ -169,14 +170,6 @@ func (l *link) key(e keys.Event) *dbus.Call {
 	return l.call(method, number, l.state(e.Down))
 }
 
-func pause(ctx context.Context, length time.Duration) error {
-	select {
-	case <-time.After(length):
-	case <-ctx.Done():
-	}
-	return context.Cause(ctx)
-}
-
 // Send sends keys.
 func (s *Seat) Send(ctx context.Context, events []keys.Event) error {
 	l, err := s.live()
@@ -185,7 +178,7 @@ func (s *Seat) Send(ctx context.Context, events []keys.Event) error {
 	}
 	if !l.typed {
 		l.typed = true
-		if err := cmp.Or(l.keys(ctx, keys.Event{Code: keys.Shift.Code, Down: true}, keys.Event{Code: keys.Shift.Code}), pause(ctx, adoption)); err != nil {
+		if err := cmp.Or(l.keys(ctx, keys.Event{Code: keys.Shift.Code, Down: true}, keys.Event{Code: keys.Shift.Code}), tool.Pause(ctx, adoption)); err != nil {
 			return err
 		}
 	}
@@ -225,7 +218,7 @@ func (s *Seat) Move(ctx context.Context, x, y float64, _ image.Rectangle) error 
 		return await(ctx, l.call("NotifyPointerMotionAbsolute", on.id, (x-float64(on.area.Min.X))*on.scale, (y-float64(on.area.Min.Y))*on.scale))
 	}
 	if !l.moved {
-		if l.moved, err = true, cmp.Or(move(), pause(ctx, adoption)); err != nil {
+		if l.moved, err = true, cmp.Or(move(), tool.Pause(ctx, adoption)); err != nil {
 			return err
 		}
 	}

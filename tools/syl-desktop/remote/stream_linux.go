@@ -19,6 +19,7 @@ import (
 
 	"github.com/syl-tools/syl/lib/frame"
 	"github.com/syl-tools/syl/lib/proc"
+	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/syl-desktop/backend"
 )
@@ -72,7 +73,7 @@ func (s *Seat) Grab(ctx context.Context) (all []backend.Output, damaged <-chan s
 	if err != nil {
 		return nil, nil, err
 	}
-	err = pause(ctx, streamLag)
+	err = tool.Pause(ctx, streamLag)
 	damaged = s.damage.Next()
 	for i := 0; i < len(l.streams) && err == nil; i++ {
 		output := backend.Output{Name: l.streams[i].name, Area: l.streams[i].area}

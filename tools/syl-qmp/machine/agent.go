@@ -68,7 +68,7 @@ func (a *agent) exchange(ctx context.Context, greet bool, talk func(*agentLine) 
 		if !stop() || err != nil {
 			a.hangUp()
 		}
-		if err != nil && !Has(err, wire.CodeTooLarge) {
+		if err != nil && !wire.HasCode(err, wire.CodeTooLarge) {
 			err = lost("the guest agent")
 		}
 		return answer, err
@@ -115,7 +115,7 @@ func (l *agentLine) greet() error {
 // Greet returns once the agent answers.
 func (a *agent) Greet(ctx context.Context) (err error) {
 	for range 2 { // the connection may be of a QEMU that is gone
-		if _, err = a.exchange(ctx, true, func(*agentLine) ([]byte, error) { return nil, nil }); !Has(err, CodeLost) {
+		if _, err = a.exchange(ctx, true, func(*agentLine) ([]byte, error) { return nil, nil }); !wire.HasCode(err, wire.CodeConnectionLost) {
 			break
 		}
 	}

@@ -95,9 +95,9 @@ func translate(err error) error {
 	case code == libvirt.ErrNoDomain:
 		return wire.Errorf(wire.CodeNotFound, "libvirt: %s", answer.Message).WithHint("list names the domains")
 	case code == libvirt.ErrAgentUnresponsive || code == libvirt.ErrAgentUnsynced || code == libvirt.ErrOperationTimeout:
-		return wire.Errorf(CodeLost, "libvirt: %s", answer.Message)
+		return wire.Errorf(wire.CodeConnectionLost, "libvirt: %s", answer.Message)
 	}
-	return wire.Errorf(CodeRefused, "libvirt: %.400s", answer.Message)
+	return wire.Errorf(wire.CodeRefused, "libvirt: %.400s", answer.Message)
 }
 
 var domainStatuses = map[libvirt.DomainState]Status{

@@ -115,7 +115,7 @@ func (d *Direct) run(command string, args any, file *os.File) ([]byte, error) {
 	case errors.Is(err, bufio.ErrTooLong):
 		err = wire.Errorf(wire.CodeTooLarge, "QEMU's answer to %s is over 64 KiB", command)
 	case err != nil && !broken && !cutShort:
-		return nil, wire.Errorf(CodeRefused, "QEMU: %v", err)
+		return nil, wire.Errorf(wire.CodeRefused, "QEMU: %v", err)
 	case err == nil && json.Unmarshal(line, &answer) == nil && answer.ID == asked.ID:
 		return line, nil
 	default:
@@ -137,7 +137,7 @@ func (d *Direct) Monitor(ctx context.Context, command string, args, result any) 
 // Status is Off if QEMU has ended. It finds out that a connection is dead, so that an action after it does not.
 func (d *Direct) Status(ctx context.Context) (Status, error) {
 	status, err := d.RunState(ctx)
-	if Has(err, codeUnreachable) {
+	if wire.HasCode(err, codeUnreachable) {
 		return Off, nil
 	}
 	return status, err
@@ -147,7 +147,7 @@ func (d *Direct) Status(ctx context.Context) (Status, error) {
 func (d *Direct) RunState(ctx context.Context) (status Status, err error) {
 	var answer struct{ Status Status }
 	for range 3 { // a dying QEMU may yet accept a connection
-		if err = d.Monitor(ctx, "query-status", nil, &answer); !Has(err, CodeLost) {
+		if err = d.Monitor(ctx, "query-status", nil, &answer); !wire.HasCode(err, wire.CodeConnectionLost) {
 			break
 		}
 	}
@@ -166,7 +166,7 @@ func (d *Direct) Change(ctx context.Context, change Change) error {
 		Start: {"system_reset", "cont"}, Pause: {"stop"}, Resume: {"cont"}, Wake: {"system_wakeup"}, Reset: {"system_reset"},
 		PressPower: {"system_powerdown"}, CutPower: {"quit"},
 	}[change] {
-		if err := d.Monitor(ctx, command, nil, nil); err != nil && (change != CutPower || !Has(err, CodeLost)) {
+		if err := d.Monitor(ctx, command, nil, nil); err != nil && (change != CutPower || !wire.HasCode(err, wire.CodeConnectionLost)) {
 			return err
 		}
 	}
@@ -248,7 +248,7 @@ func (d *Direct) Snapshots(ctx context.Context) ([]Snapshot, error) {
 func (d *Direct) onSnapshot(ctx context.Context, command, name string) error {
 	printed, err := Human(ctx, d, command+` "`+name+`"`)
 	if err == nil && printed != "" && (!strings.HasPrefix(printed, "warning:") || strings.Contains(printed, "Error")) {
-		return wire.Errorf(CodeRefused, "QEMU: %.400s", strings.TrimPrefix(printed, "Error: "))
+		return wire.Errorf(wire.CodeRefused, "QEMU: %.400s", strings.TrimPrefix(printed, "Error: "))
 	}
 	return err
 }

@@ -111,8 +111,8 @@ func (d *Domain) Monitor(ctx context.Context, command string, args, result any) 
 	answer, err := call(ctx, d, d.turn, func(c *client) (string, error) {
 		return c.QEMUDomainMonitorCommand(d.domain, string(request{Execute: command, Args: args}.line()), 0)
 	})
-	if Has(err, CodeRefused) {
-		return wire.Errorf(CodeLost, "%v", err)
+	if wire.HasCode(err, wire.CodeRefused) {
+		return wire.Errorf(wire.CodeConnectionLost, "%v", err)
 	} else if err != nil {
 		return err
 	}
@@ -128,11 +128,11 @@ func (d *Domain) Agent(ctx context.Context, command string, args, result any) er
 		return decode("the guest agent", []byte(strings.Join(answer, "")), result)
 	}
 	if _, reason, refused := strings.Cut(err.Error(), "agent command '"+command+"': "); refused {
-		return wire.Errorf(CodeRefused, "the guest agent: %s", reason)
+		return wire.Errorf(wire.CodeRefused, "the guest agent: %s", reason)
 	} else if strings.Contains(err.Error(), "not configured") {
 		return wire.Errorf(wire.CodeUnavailable, "the domain has no guest agent").WithHint("add a channel named org.qemu.guest_agent.0")
-	} else if Has(err, CodeRefused) {
-		return wire.Errorf(CodeLost, "%v", err)
+	} else if wire.HasCode(err, wire.CodeRefused) {
+		return wire.Errorf(wire.CodeConnectionLost, "%v", err)
 	}
 	return err
 }
@@ -140,7 +140,7 @@ func (d *Domain) Agent(ctx context.Context, command string, args, result any) er
 // Greet returns once the agent answers.
 func (d *Domain) Greet(ctx context.Context) error {
 	return noAgent(guest.Await(ctx, func() (bool, error) {
-		if err := d.Agent(ctx, "guest-ping", nil, nil); !Has(err, CodeLost) {
+		if err := d.Agent(ctx, "guest-ping", nil, nil); !wire.HasCode(err, wire.CodeConnectionLost) {
 			return true, err
 		}
 		return false, nil
@@ -188,7 +188,7 @@ func (d *Domain) Load(ctx context.Context, s Snapshot) error {
 		return c.DomainSnapshotCurrent(d.domain, 0)
 	})
 	if err == nil && current.Name != s.Name {
-		return wire.Errorf(CodeRefused, "libvirt says that the guest is at the snapshot %q", current.Name)
+		return wire.Errorf(wire.CodeRefused, "libvirt says that the guest is at the snapshot %q", current.Name)
 	}
 	return err
 }

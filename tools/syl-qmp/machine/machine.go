@@ -13,14 +13,6 @@ import (
 	"github.com/syl-tools/syl/lib/wire"
 )
 
-// The error codes of this package, beyond the shared ones.
-const (
-	// CodeLost is a connection that ended before its answer.
-	CodeLost wire.Code = "connection_lost"
-	// CodeRefused is an answer, of QEMU, libvirt or the guest agent, that says no.
-	CodeRefused wire.Code = "refused"
-)
-
 // Status is how a guest is. Besides these there are QEMU's own words, such as io-error.
 type Status string
 
@@ -77,10 +69,9 @@ type Machine interface {
 	Close()
 }
 
-// Has reports whether an error has a code.
-func Has(err error, code wire.Code) bool { return err != nil && wire.AsError(err).Code == code }
-
-func lost(whom string) error { return wire.Errorf(CodeLost, "the connection to %s was lost", whom) }
+func lost(whom string) error {
+	return wire.Errorf(wire.CodeConnectionLost, "the connection to %s was lost", whom)
+}
 
 // Human runs a command of QEMU's human monitor, and returns what it printed. It fails only by what it prints.
 func Human(ctx context.Context, m Machine, line string) (printed string, err error) {
@@ -112,7 +103,7 @@ func decode(whom string, line []byte, result any) error {
 	var r reply
 	switch err := json.Unmarshal(line, &r); {
 	case err == nil && r.Error != nil:
-		return wire.Errorf(CodeRefused, "%s: %.400s", whom, r.Error.Desc)
+		return wire.Errorf(wire.CodeRefused, "%s: %.400s", whom, r.Error.Desc)
 	case err != nil || r.Return == nil || (result != nil && json.Unmarshal(r.Return, result) != nil):
 		return wire.Errorf(wire.CodeUnavailable, "the answer of %s is not in its protocol", whom)
 	}
@@ -155,7 +146,7 @@ func inTurn[T any](ctx context.Context, t turn, call func() (T, error)) (none T,
 }
 
 func silence(ctx context.Context) error {
-	if cause := context.Cause(ctx); !Has(cause, wire.CodeTimeout) {
+	if cause := context.Cause(ctx); !wire.HasCode(cause, wire.CodeTimeout) {
 		return cause
 	}
 	return wire.Errorf(wire.CodeTimeout, "QEMU had not answered at the timeout: it is stopped, busy, or serving another client")
@@ -163,7 +154,7 @@ func silence(ctx context.Context) error {
 
 // noAgent explains a Greet that ran out of time.
 func noAgent(err error) error {
-	if !Has(err, wire.CodeTimeout) {
+	if !wire.HasCode(err, wire.CodeTimeout) {
 		return err
 	}
 	return wire.Errorf(wire.CodeTimeout, "the guest agent had not answered at the timeout").WithHint("the guest must have booted, and run qemu-guest-agent")

@@ -93,7 +93,7 @@ func (v *VM) begin(c *tool.Call, guards desk.Guarded) (a *action, err error) {
 		return nil, err
 	}
 	// A machine without a screen can still take keys.
-	if a.before, err = v.screen(c); err != nil && (!machine.Has(err, machine.CodeRefused) || guards.Until != "" || a.seen.pixels != nil) {
+	if a.before, err = v.screen(c); err != nil && (!wire.HasCode(err, wire.CodeRefused) || guards.Until != "" || a.seen.pixels != nil) {
 		return nil, err
 	}
 	switch a.baseline = a.before; {
@@ -140,7 +140,7 @@ func (a *action) send(r receipt, events ...event) error {
 		return err
 	}
 	if _, blind := r.(paced); blind {
-		return guest.Pause(a.c, usbTime(events))
+		return tool.Pause(a.c, usbTime(events))
 	}
 	return r.await(a.c)
 }
@@ -207,7 +207,7 @@ func (a *action) finish(err error) (*Outcome, error) {
 	}
 	switch {
 	case err == nil:
-	case a.unproven && machine.Has(err, machine.CodeLost):
+	case a.unproven && wire.HasCode(err, wire.CodeConnectionLost):
 		return nil, err
 	case a.guards.Until != "":
 		return out, tool.Proven(fmt.Errorf("it was done, but the text of until did not show: %w", err))

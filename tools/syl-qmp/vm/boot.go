@@ -74,8 +74,8 @@ func (v *VM) Boot(c *tool.Call, r *BootRequest) (*Opened, error) {
 	if info, err := os.Stat(r.Disk); err != nil || info.IsDir() {
 		return nil, wire.Errorf(wire.CodeNotFound, "there is no disk image %s", r.Disk)
 	}
-	if _, err := exec.LookPath(qemuProgram); err != nil {
-		return nil, wire.Errorf(wire.CodeUnavailable, "%s is not installed", qemuProgram).WithHint("install qemu-system-x86")
+	if err := tool.Require(qemuProgram, "install qemu-system-x86"); err != nil {
+		return nil, err
 	}
 	if err := c.Dispatch(); err != nil {
 		return nil, err
@@ -108,7 +108,7 @@ func (v *VM) launch(c *tool.Call, r *BootRequest) error {
 		case <-v.qemu.Done():
 			said, _ := os.ReadFile(log.Name())
 			lines := strings.Split(strings.TrimSpace(string(said)), "\n")
-			return false, wire.Errorf(machine.CodeRefused, "QEMU did not start: %s", strings.Join(lines[max(0, len(lines)-2):], "; "))
+			return false, wire.Errorf(wire.CodeRefused, "QEMU did not start: %s", strings.Join(lines[max(0, len(lines)-2):], "; "))
 		default:
 			_, err := direct.RunState(c)
 			return err == nil, nil

@@ -13,7 +13,6 @@ import (
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/guest"
-	"github.com/syl-tools/syl/tools/syl-qmp/machine"
 )
 
 const (
@@ -123,7 +122,7 @@ func (k *console) await(ctx context.Context, mark int, text string, times int) e
 			}
 		}
 		if !open {
-			return false, wire.Errorf(machine.CodeLost, "the serial port was closed")
+			return false, wire.Errorf(wire.CodeConnectionLost, "the serial port was closed")
 		}
 		return false, nil
 	})
@@ -208,7 +207,7 @@ func (v *VM) SendSerial(c *tool.Call, r *SendRequest) (*Said, error) {
 	}
 	port := v.console.current()
 	if err == nil && port == nil {
-		err = wire.Errorf(machine.CodeLost, "the serial port was closed")
+		err = wire.Errorf(wire.CodeConnectionLost, "the serial port was closed")
 	}
 	if err == nil {
 		err = c.Dispatch()
@@ -224,7 +223,7 @@ func (v *VM) SendSerial(c *tool.Call, r *SendRequest) (*Said, error) {
 	stop := context.AfterFunc(c, func() { v.console.drop(port) })
 	_, err = io.WriteString(port, text)
 	if stop(); err != nil {
-		return nil, wire.Errorf(machine.CodeLost, "the serial port did not take the text")
+		return nil, wire.Errorf(wire.CodeConnectionLost, "the serial port did not take the text")
 	}
 	c.Observe()
 	if r.Until != "" {

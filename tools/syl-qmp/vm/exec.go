@@ -7,7 +7,6 @@ import (
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/guest"
-	"github.com/syl-tools/syl/tools/syl-qmp/machine"
 )
 
 // maxCommand is a little under what Linux allows one argument.
@@ -20,13 +19,7 @@ type ExecRequest struct {
 }
 
 // Validate wants one command.
-func (r *ExecRequest) Validate() error {
-	err := r.Check()
-	if len(r.Line) > maxCommand {
-		return wire.Errorf(wire.CodeTooLarge, "a command has at most 120 KiB").WithHint("push a script, and run that")
-	}
-	return err
-}
+func (r *ExecRequest) Validate() error { return r.Check(maxCommand) }
 
 // Assess classifies the command.
 func (r *ExecRequest) Assess(c *tool.Call) (tool.Risk, error) {
@@ -87,8 +80,8 @@ func (v *VM) awaitEnd(ctx context.Context, started process) (end ending, err err
 		err := v.Agent(ctx, "guest-exec-status", started, &end)
 		return end.Exited, err
 	})
-	if machine.Has(err, machine.CodeRefused) { // an agent that was restarted has forgotten it, which proves nothing
-		err = wire.Errorf(machine.CodeLost, "%v", err)
+	if wire.HasCode(err, wire.CodeRefused) { // an agent that was restarted has forgotten it, which proves nothing
+		err = wire.Errorf(wire.CodeConnectionLost, "%v", err)
 	}
 	if err != nil {
 		return end, fmt.Errorf("it may still be running, as the guest's process %d: %w", started.PID, err)

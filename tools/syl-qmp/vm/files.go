@@ -17,7 +17,6 @@ import (
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/guest"
 	"github.com/syl-tools/syl/tools/internal/hostcmd"
-	"github.com/syl-tools/syl/tools/syl-qmp/machine"
 )
 
 const (
@@ -32,7 +31,7 @@ var errTooLarge = wire.Errorf(wire.CodeTooLarge, "a file has at most %d MiB", ma
 // fileError gives the shared code to the refusals that have one.
 func fileError(err error) error {
 	switch {
-	case !machine.Has(err, machine.CodeRefused):
+	case !wire.HasCode(err, wire.CodeRefused):
 		return err
 	case strings.Contains(err.Error(), "No such file") || strings.Contains(err.Error(), "nonexistent directory"):
 		return tool.Proven(wire.Errorf(wire.CodeNotFound, "%v", err))
@@ -94,7 +93,7 @@ func (r *PushRequest) Assess(c *tool.Call) (tool.Risk, error) {
 func (v *VM) script(c *tool.Call, line string, args ...string) error {
 	end, err := v.execute(c, append([]string{"/bin/sh", "-c", line, "push"}, args...)...)
 	if err == nil && end.code() != 0 {
-		return wire.Errorf(machine.CodeRefused, "%.400s", strings.ToValidUTF8(string(bytes.TrimSpace(end.Stderr)), "?"))
+		return wire.Errorf(wire.CodeRefused, "%.400s", strings.ToValidUTF8(string(bytes.TrimSpace(end.Stderr)), "?"))
 	}
 	return err
 }
@@ -139,7 +138,7 @@ func (v *VM) Push(c *tool.Call, r *PushRequest) (*guest.Transferred, error) {
 		const install = `case $(sha256sum <"$1") in "$3"*) chmod "$4" "$1" && mv -f "$1" "$2";; *) echo it arrived damaged >&2; exit 1;; esac`
 		err = v.script(c, install, partial, r.Remote, fmt.Sprintf("%x", sum.Sum(nil)), fmt.Sprintf("%o", info.Mode().Perm()))
 	}
-	if machine.Has(err, machine.CodeRefused) {
+	if wire.HasCode(err, wire.CodeRefused) {
 		c.Cleanup(v.script(c, `rm -f "$1"`, partial))
 	}
 	if err != nil {

@@ -9,7 +9,6 @@ import (
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/desk"
-	"github.com/syl-tools/syl/tools/internal/guest"
 	"github.com/syl-tools/syl/tools/internal/keys"
 	"github.com/syl-tools/syl/tools/syl-qmp/layout"
 )
@@ -49,7 +48,7 @@ func (p Pace) least(chords []layout.Chord, keyboard receipt) float64 {
 func (a *action) press(chords []layout.Chord, pace Pace) error {
 	var due time.Time
 	for i, chord := range chords {
-		err := guest.Pause(a.c, time.Until(due))
+		err := tool.Pause(a.c, time.Until(due))
 		due = time.Now().Add(time.Duration(pace.Interval))
 		if pressed := keyPresses(chord); err == nil && len(chord) <= 2 {
 			err = a.send(a.keyboard, append(pressed, releases(pressed)...)...)

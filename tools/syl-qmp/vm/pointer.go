@@ -69,7 +69,7 @@ func (a *action) gripping(t desk.Target, modifiers []string, hover time.Duration
 }
 
 func (a *action) hover(length time.Duration) (err error) {
-	if err = guest.Pause(a.c, length); err == nil {
+	if err = tool.Pause(a.c, length); err == nil {
 		a.baseline, err = a.screen(a.c)
 	}
 	return err
@@ -143,7 +143,7 @@ func (v *VM) Drag(c *tool.Call, r *DragRequest) (*Outcome, error) {
 	travel := func() (err error) {
 		for step := 1; step <= dragSteps && err == nil; step++ {
 			if err = a.moveTo(from.Add(to.Sub(from).Mul(step).Div(dragSteps))); err == nil {
-				err = guest.Pause(c, time.Duration(r.Duration)/dragSteps)
+				err = tool.Pause(c, time.Duration(r.Duration)/dragSteps)
 			}
 		}
 		return err

@@ -51,7 +51,7 @@ func (v *VM) bring(c *tool.Call, goal machine.Status, way func(machine.Status) (
 		}
 		return status == goal, err
 	})
-	if change == machine.PressPower && machine.Has(err, wire.CodeTimeout) {
+	if change == machine.PressPower && wire.HasCode(err, wire.CodeTimeout) {
 		return &Power{Status: status}, tool.Proven(wire.Errorf(wire.CodeTimeout, "the power button was pressed, but at the timeout the guest was still %s", status).
 			WithHint("it may yet shut down; force cuts the power"))
 	} else if err != nil {
@@ -170,7 +170,7 @@ func (v *VM) Survey(c *tool.Call, _ *tool.None) (*Surveyed, error) {
 	}
 	if picture, err := v.Shot(c, &ShotRequest{}); err == nil {
 		surveyed.Picture = *picture
-	} else if !machine.Has(err, machine.CodeRefused) { // as for a machine without a screen
+	} else if !wire.HasCode(err, wire.CodeRefused) { // as for a machine without a screen
 		return nil, err
 	}
 	return surveyed, nil

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/guest"
 	"github.com/syl-tools/syl/tools/syl-qmp/machine"
@@ -31,7 +32,7 @@ func number(ctx context.Context, m machine.Machine, line string) (uint16, error)
 	}
 	n, err := strconv.ParseUint(printed[strings.LastIndexByte(printed, ' ')+1:], 0, 16)
 	if err != nil {
-		return 0, wire.Errorf(machine.CodeRefused, "QEMU: %.200s", printed)
+		return 0, wire.Errorf(wire.CodeRefused, "QEMU: %.200s", printed)
 	}
 	return uint16(n), nil
 }
@@ -86,7 +87,7 @@ func (v virtio) await(ctx context.Context) error {
 // paced is for a device that cannot be watched.
 type paced struct{}
 
-func (paced) await(ctx context.Context) error { return guest.Pause(ctx, usbPace) }
+func (paced) await(ctx context.Context) error { return tool.Pause(ctx, usbPace) }
 
 // usbTime is how long a USB device needs for the events of one message. A keyboard gives one byte of a scan code
 // to each poll, and drops what its 16 slots cannot hold, even a release.
@@ -103,7 +104,7 @@ func usbTime(events []event) time.Duration {
 
 // orPaced gives up watching what QEMU will not show: before 7.2 it has no view of virtio's queues.
 func orPaced(r receipt, err error) (receipt, error) {
-	if machine.Has(err, machine.CodeRefused) {
+	if wire.HasCode(err, wire.CodeRefused) {
 		return paced{}, nil
 	}
 	return r, err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/syl-tools/syl/lib/frame"
 	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/desk"
 	"github.com/syl-tools/syl/tools/internal/guest"
 	"github.com/syl-tools/syl/tools/internal/ocr"
@@ -37,7 +38,7 @@ func (v *VM) screen(c *tool.Call) (*image.RGBA, error) {
 	}
 	if status, unknown := v.Status(c); unknown == nil && status == machine.Off {
 		return nil, notRunning(status)
-	} else if machine.Has(err, machine.CodeLost) {
+	} else if wire.HasCode(err, wire.CodeConnectionLost) {
 		return v.Screen(c)
 	}
 	return nil, err

@@ -98,7 +98,7 @@ func (v *VM) Snapshot(c *tool.Call, r *SaveRequest) (*Power, error) {
 	}
 	if _, err := v.lookUp(c, r.Name); err == nil {
 		return nil, wire.Errorf(wire.CodeInvalid, "there is a snapshot %q already", r.Name).WithHint("choose another name, or delete it first")
-	} else if !machine.Has(err, wire.CodeNotFound) {
+	} else if !wire.HasCode(err, wire.CodeNotFound) {
 		return nil, err
 	}
 	if err := c.Dispatch(); err != nil {
@@ -146,8 +146,8 @@ func (v *VM) DeleteSnapshot(c *tool.Call, r *SnapshotRequest) (*Power, error) {
 		return nil, err
 	}
 	if _, err := v.lookUp(c, r.Name); err == nil {
-		return nil, tool.Proven(wire.Errorf(machine.CodeRefused, "%q is still there", r.Name))
-	} else if !machine.Has(err, wire.CodeNotFound) {
+		return nil, tool.Proven(wire.Errorf(wire.CodeRefused, "%q is still there", r.Name))
+	} else if !wire.HasCode(err, wire.CodeNotFound) {
 		return nil, err
 	}
 	return v.verified(c)

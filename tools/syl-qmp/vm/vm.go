@@ -89,7 +89,7 @@ func (OnVM) Assess(c *tool.Call) (tool.Risk, error) {
 	err := c.Ask(IdentifySpec, tool.None{}, &identity)
 	if os.Getenv(gate) != "1" { // which is the first thing to be told
 		err = nil
-	} else if machine.Has(err, wire.CodeNotFound) {
+	} else if wire.HasCode(err, wire.CodeNotFound) {
 		err = wire.AsError(err).WithHint("open it with attach or boot")
 	}
 	return tool.Risk{Gates: []string{gate}, Resource: identity.Resource, Disposable: identity.Disposable}, err
@@ -107,7 +107,7 @@ func (Destroying) Assess(c *tool.Call) (tool.Risk, error) {
 
 // settled marks a refusal as a known outcome. Any other error after dispatch is a lost acknowledgement.
 func settled(err error) error {
-	if machine.Has(err, machine.CodeRefused) {
+	if wire.HasCode(err, wire.CodeRefused) {
 		return tool.Proven(err)
 	}
 	return err

@@ -23,12 +23,12 @@ func TestAUSBKeyboardGetsAPollForEachByte(t *testing.T) {
 type restarted struct{ machine.Machine }
 
 func (restarted) Agent(context.Context, string, any, any) error {
-	return wire.Errorf(machine.CodeRefused, "Invalid parameter 'pid'")
+	return wire.Errorf(wire.CodeRefused, "Invalid parameter 'pid'")
 }
 
 // A push takes a refusal for proof that the file was not replaced.
 func TestAForgottenProcessIsNoRefusal(t *testing.T) {
-	if _, err := (&VM{Machine: restarted{}}).awaitEnd(t.Context(), process{7}); !machine.Has(err, machine.CodeLost) {
+	if _, err := (&VM{Machine: restarted{}}).awaitEnd(t.Context(), process{7}); !wire.HasCode(err, wire.CodeConnectionLost) {
 		t.Error(err)
 	}
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/syl-tools/syl/tools/syl-ssh/remote"
 )
 
-// MaxFetch bounds what syl-ssh reads in order to parse it.
-const MaxFetch = 32 << 20
+// maxFetch bounds what syl-ssh reads in order to parse it.
+const maxFetch = 32 << 20
 
 // Output is a command's end, with output that is not yet redacted.
 type Output struct {
@@ -49,7 +49,7 @@ type Fetched struct {
 }
 
 func (f *Fetched) Write(p []byte) (int, error) {
-	if f.over = f.over || len(f.Stdout)+len(p) > MaxFetch; !f.over {
+	if f.over = f.over || len(f.Stdout)+len(p) > maxFetch; !f.over {
 		f.Stdout = append(f.Stdout, p...)
 	}
 	return len(p), nil
@@ -65,7 +65,7 @@ var Fetch = onHost("fetch", wire.Read, func(_ *Keeper, c *tool.Call, conn *remot
 	case err != nil:
 		return nil, err
 	case exit.Unfinished:
-		return nil, wire.Errorf(remote.CodeLost, "the answer broke off")
+		return nil, wire.Errorf(wire.CodeConnectionLost, "the answer broke off")
 	case out.over:
 		return nil, errTooMuch
 	}

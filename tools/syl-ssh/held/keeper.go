@@ -133,7 +133,7 @@ func (l *link) closeIfUnused() {
 func (k *Keeper) retire(l *link) {
 	k.links = slices.DeleteFunc(k.links, func(other *link) bool { return other == l })
 	l.retired = true
-	l.cancel(wire.Errorf(remote.CodeLost, "the login to %s was given up", l.route.Alias))
+	l.cancel(wire.Errorf(wire.CodeConnectionLost, "the login to %s was given up", l.route.Alias))
 	l.closeIfUnused()
 }
 

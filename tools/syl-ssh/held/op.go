@@ -87,7 +87,7 @@ func (op Op[Args, Res]) do(c *tool.Call, a Access, args Args) (*Res, error) {
 		switch a.Answer = nil; {
 		case refusal.Code == codeSecret || refusal.Code == codeQuestion:
 			a.Answer = answer(c, refusal.Message, refusal.Code == codeQuestion)
-		case refusal.Code == remote.CodeLost && !retried:
+		case refusal.Code == wire.CodeConnectionLost && !retried:
 			retried = true
 		case refusal.Code == wire.CodeApprovalRequired && !reapproved:
 			if reapproved, err = true, c.Reapprove(); err != nil {

@@ -28,7 +28,7 @@ func (k *Keeper) visibleShell(a Access) (*visible.Shell, error) {
 // OpenShell opens the visible shell unless it is open, and waits for a prompt.
 var OpenShell = step("shell_open", wire.Action, func(k *Keeper, c *tool.Call, a Access, l *Launch) (*visible.View, error) {
 	shell, err := k.visibleShell(a)
-	if err != nil && wire.AsError(err).Code == wire.CodeStale {
+	if wire.HasCode(err, wire.CodeStale) {
 		return nil, err
 	}
 	if err != nil || shell.Ended(c) {

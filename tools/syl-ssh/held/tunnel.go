@@ -183,8 +183,8 @@ func (p Page) Get(ctx context.Context, transport http.RoundTripper) (*Reply, err
 		return nil, err
 	}
 	defer response.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(response.Body, MaxFetch+1))
-	if len(body) > MaxFetch {
+	body, err := io.ReadAll(io.LimitReader(response.Body, maxFetch+1))
+	if len(body) > maxFetch {
 		return nil, errTooMuch
 	}
 	return &Reply{response.StatusCode, body}, err

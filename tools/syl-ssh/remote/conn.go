@@ -11,13 +11,11 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
+	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/syl-ssh/login"
 	"github.com/syl-tools/syl/tools/syl-ssh/route"
 )
-
-// CodeLost is the code of a connection that broke under a request.
-const CodeLost wire.Code = "connection_lost"
 
 const (
 	// grace is how long a request has to wind up after its end. A keeper must answer within three seconds.
@@ -91,7 +89,7 @@ func closed(ch <-chan struct{}) bool {
 }
 
 func (c *Conn) lost() error {
-	return wire.Errorf(CodeLost, "the connection to %s was lost", c.route.Alias)
+	return wire.Errorf(wire.CodeConnectionLost, "the connection to %s was lost", c.route.Alias)
 }
 
 // Bind drops the connection if ctx has ended and release is still not called after the grace, as nothing
@@ -179,10 +177,8 @@ func (c *Conn) session(ctx context.Context) (ssh.Channel, <-chan *ssh.Request, e
 			c.dropSpare(nil)
 			c.dropIdleFiles()
 		}
-		select {
-		case <-ctx.Done():
-			return nil, nil, context.Cause(ctx)
-		case <-time.After(20 * time.Millisecond):
+		if err := tool.Pause(ctx, 20*time.Millisecond); err != nil {
+			return nil, nil, err
 		}
 	}
 }

@@ -37,12 +37,7 @@ type answer struct {
 var answers sync.Map
 
 // Available says why no route can be found on this machine.
-func Available() error {
-	if _, err := exec.LookPath("ssh"); err != nil {
-		return wire.Errorf(wire.CodeUnavailable, "ssh is not installed").WithHint("install openssh-client")
-	}
-	return nil
-}
+func Available() error { return tool.Require("ssh", "install openssh-client") }
 
 // Resolve returns the route to an alias. It connects to nothing.
 func Resolve(ctx context.Context, alias string) (*Route, error) {

@@ -126,7 +126,7 @@ func (s *Shell) capture(ctx context.Context, join bool, scrollback int) (screen,
 // Ended reports whether ssh or its pane is known to be gone.
 func (s *Shell) Ended(ctx context.Context) bool {
 	now, err := s.capture(ctx, false, 0)
-	return !s.tmux.Alive() || (err == nil && !now.Alive) || (err != nil && wire.AsError(err).Code == wire.CodeNotFound)
+	return !s.tmux.Alive() || (err == nil && !now.Alive) || wire.HasCode(err, wire.CodeNotFound)
 }
 
 // Close ends the pane.

@@ -50,8 +50,8 @@ type Video struct {
 
 // Export writes the file only once the whole video is encoded.
 func Export(c *tool.Call, r *VideoRequest) (*Video, error) {
-	if _, err := exec.LookPath("ffmpeg"); err != nil {
-		return nil, wire.Errorf(wire.CodeUnavailable, "ffmpeg is not installed").WithHint("install it, or play the recording with asciinema")
+	if err := tool.Require("ffmpeg", "install it, or play the recording with asciinema"); err != nil {
+		return nil, err
 	}
 	events, err := load(r.Cast)
 	if err != nil {

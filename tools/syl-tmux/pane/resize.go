@@ -33,7 +33,7 @@ func (p *Pane) Resize(c *tool.Call, r *ResizeRequest) (*Acted, error) {
 		err = p.tty.setSize(r.Cols, r.Rows) // tmux sees nothing to do, though stty may have changed it
 	}
 	for err == nil && !p.tty.hasSize(r.Cols, r.Rows) {
-		err = pause(c, 2*time.Millisecond)
+		err = tool.Pause(c, 2*time.Millisecond)
 	}
 	if err != nil {
 		return nil, err

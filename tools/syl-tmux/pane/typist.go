@@ -1,7 +1,6 @@
 package pane
 
 import (
-	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -234,19 +233,10 @@ func (t *typist) drain(gap time.Duration) error {
 			break
 		}
 		slept := time.Now()
-		err = pause(t.call, 5*time.Millisecond)
+		err = tool.Pause(t.call, 5*time.Millisecond)
 		idle += time.Since(slept)
 	}
 	return err
-}
-
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }
 
 // command queues a tmux command behind the bytes so far, of which none is left for tmux to

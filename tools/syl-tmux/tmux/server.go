@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/syl-tools/syl/lib/proc"
+	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
@@ -48,12 +49,7 @@ type Options struct {
 }
 
 // Check says whether tmux is installed.
-func Check() error {
-	if _, err := exec.LookPath("tmux"); err != nil {
-		return wire.Errorf(wire.CodeUnavailable, "tmux is not installed").WithHint("install tmux 3.2 or later")
-	}
-	return nil
-}
+func Check() error { return tool.Require("tmux", "install tmux 3.2 or later") }
 
 // Start starts a server and its pane, or leaves nothing.
 func Start(ctx context.Context, o Options) (*Server, error) {

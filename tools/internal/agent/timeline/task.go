@@ -15,6 +15,7 @@ import (
 
 	"github.com/syl-tools/syl/lib/chat"
 	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
 )
 
 const journalExtension = ".ndjson"
@@ -105,14 +106,14 @@ func (t *Task) apply(r record) {
 	step := Step{ID: fmt.Sprint(t.ID, "-", t.read), Time: r.Time}
 	switch {
 	case r.Start != nil:
-		t.Text, t.Run = shorten(r.Start.Task, maxWords), cmp.Or(r.Start.Run, t.ID)
+		t.Text, t.Run = wire.Shorten(r.Start.Task, maxWords), cmp.Or(r.Start.Run, t.ID)
 	case r.Message != nil && r.Message.Role == chat.Assistant && r.Spent != nil:
-		step.Kind, step.Title, step.Words = "turn", fmt.Sprint("Turn ", r.Spent.Turns), shorten(r.Message.Text, maxWords)
+		step.Kind, step.Title, step.Words = "turn", fmt.Sprint("Turn ", r.Spent.Turns), wire.Shorten(r.Message.Text, maxWords)
 		step.Tokens, step.CostUSD = r.Spent.tokens()-t.spent.tokens(), r.Spent.CostUSD-t.spent.CostUSD
 	case r.End != nil:
-		t.outcome, t.Reason, t.Message, t.Remedy = r.End.Outcome, r.End.Reason, shorten(r.End.Message, maxWords), r.Remedy
+		t.outcome, t.Reason, t.Message, t.Remedy = r.End.Outcome, r.End.Reason, wire.Shorten(r.End.Message, maxWords), r.Remedy
 		step.Kind, step.Title, step.State, step.Detail = "end", "Task", t.outcome, strings.ReplaceAll(t.Reason, "_", " ")
-		step.Words, step.Remedy, step.Evidence = t.Message, t.Remedy, shorten(strings.Join(r.End.Evidence, "\n"), maxEvidence)
+		step.Words, step.Remedy, step.Evidence = t.Message, t.Remedy, wire.Shorten(strings.Join(r.End.Evidence, "\n"), maxEvidence)
 	case r.Resumed:
 		t.outcome, t.Reason, t.Message, t.Remedy = "", "", "", ""
 		if step.Kind, step.Title = "person", "Resumed"; r.Answered {

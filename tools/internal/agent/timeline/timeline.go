@@ -90,7 +90,7 @@ func (r *Run) Update() (changed bool, err error) {
 
 func (r *Run) updateLedger() (err error) {
 	if r.ledger == nil {
-		if r.ledger, err = control.OpenRun(r.Name); err != nil && wire.AsError(err).Code == wire.CodeNotFound {
+		if r.ledger, err = control.OpenRun(r.Name); wire.HasCode(err, wire.CodeNotFound) {
 			return nil
 		} else if err != nil {
 			return err
@@ -135,7 +135,7 @@ func (r *Run) updateTasks() (changed bool, err error) {
 }
 
 // runningTasks is asked before any journal is read, so that a task which ends in between never reads as crashed.
-func runningTasks() (map[string]bool, error) { return control.Held("task:") }
+func runningTasks() (map[string]bool, error) { return control.Held(control.TaskPrefix) }
 
 var personSteps = map[string]string{"take_over": "A person took over", "hand_back": "The person handed back"}
 
@@ -143,7 +143,7 @@ func stepOf(e control.Entry, id string) Step {
 	s := Step{
 		ID: cmp.Or(e.Intent, id), Time: e.Time, Kind: "look", Title: e.Tool + " " + strings.ReplaceAll(e.Op, "_", " "),
 		Detail: wire.Printable(cmp.Or(e.Command, arguments(e.Args))), State: string(cmp.Or(e.State, "running")),
-		Class: e.Class, Approved: e.Approved, MS: e.MS, Evidence: shorten(e.Evidence, maxEvidence),
+		Class: e.Class, Approved: e.Approved, MS: e.MS, Evidence: wire.Shorten(e.Evidence, maxEvidence),
 	}
 	if e.Op == e.Tool {
 		s.Title = e.Tool
@@ -183,7 +183,7 @@ func arguments(args []byte) string {
 		}
 		return true
 	})
-	return shorten(strings.Join(words, " "), maxWords)
+	return wire.Shorten(strings.Join(words, " "), maxWords)
 }
 
 // steps returns the latest steps in order of time, and how many came before them.
@@ -211,11 +211,4 @@ func (r *Run) Sessions() []string {
 		}
 	}
 	return sessions
-}
-
-func shorten(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
 }
