@@ -65,3 +65,11 @@ func TestView(t *testing.T) {
 		t.Errorf("%s\n%s", status, body)
 	}
 }
+
+func TestShortenKeepsWholeCharacters(t *testing.T) {
+	for limit, want := range []string{"…", "a…", "a…", "a…", "a日…", "a日b"} {
+		if got := Shorten("a日b", limit); got != want {
+			t.Errorf("at %d bytes: %q, not %q", limit, got, want)
+		}
+	}
+}

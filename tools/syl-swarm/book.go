@@ -52,7 +52,7 @@ type refusal struct {
 var (
 	byStop    = &refusal{wire.Cancelled, "stopped", "interrupted", wire.Errorf(wire.CodeCancelled, "the swarm was stopped")}
 	byHalt    = &refusal{wire.Failed, "stopped", "halted", wire.Errorf(wire.CodeHalted, "syl is halted").WithHint("a person lifts it with: syl-lease resume")}
-	byCeiling = &refusal{wire.Failed, "stopped", "max_cost_usd", wire.Errorf("max_cost_usd", "the swarm has reached its cost ceiling").WithHint("raise --max-cost if need be")}
+	byCeiling = &refusal{wire.Failed, "stopped", "max_cost_usd", wire.Errorf("max_cost_usd", "the swarm has reached its cost ceiling").WithHint("raise --max-cost-usd if need be")}
 )
 
 func failure(reason string, err error) *refusal {

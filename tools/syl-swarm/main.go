@@ -20,7 +20,7 @@ import (
 const examples = `Runs many tasks at once. Progress goes to stderr; a result for each task, and then a summary, to stdout.
 
   syl-swarm --task "check the pricing page" --task "check the docs" --workers 2
-  syl-swarm --tasks tasks.txt --max-cost 10
+  syl-swarm --tasks tasks.txt --max-cost-usd 10
   syl-swarm --yes --replay signup.ndjson --replay checkout.ndjson
   syl-swarm --goal "find dead links on each of our three sites"
   syl-swarm worker --nats tls://queue:4222 --nats-creds worker.creds

@@ -137,7 +137,7 @@ func TestBadInputStartsNothing(t *testing.T) {
 			t.Errorf("%.40s: %s", content, r.Line)
 		}
 	}
-	for _, more := range []string{"--goal=x", "--workers=0", "--workers=999", "--max-cost=free", "--max-cost=NaN", "--queue=a.b", "--task= ", "--nats=nats://me:hunter2@[", "stray"} {
+	for _, more := range []string{"--goal=x", "--workers=0", "--workers=999", "--max-cost-usd=free", "--max-cost-usd=NaN", "--queue=a.b", "--task= ", "--nats=nats://me:hunter2@[", "stray"} {
 		if r := b.Want("failed/invalid", "syl-swarm", "--yes", "--replay", good, more); r.Exit != 64 || strings.Contains(r.Stdout+r.Stderr, "hunter2") {
 			t.Errorf("%s: %s", more, r.Line)
 		}

@@ -56,7 +56,7 @@ func TestOneCeilingStopsThemAll(t *testing.T) {
 	b := newBox(t)
 	server := b.model("")
 	b.Write("list", "endless 1\n\"endless 2\"\n")
-	o := b.swarm(1, "--yes", "--workers=2", "--max-cost=2", "--tasks=list", "--replay", b.script("never", "echo never >>effects"))
+	o := b.swarm(1, "--yes", "--workers=2", "--max-cost-usd=2", "--tasks=list", "--replay", b.script("never", "echo never >>effects"))
 	// Each of two workers may have a turn under way when the ceiling is reached.
 	if paid, counted := len(server.Bodies()), o.summary.Get("cost_usd").Num; paid < 20 || paid > 21 || counted != float64(paid)/10 {
 		t.Errorf("%d turns were paid for, and $%v counted", paid, counted)
@@ -73,7 +73,7 @@ func TestATaskKeepsTheLimitsOfASingleRun(t *testing.T) {
 	b := newBox(t)
 	b.model("")
 	b.Env = append(b.Env, "SYL_MAX_COST_USD=0.35")
-	b.are(b.swarm(1, "--yes", "--max-cost=5", "--task=endless", "--task=short"), "failed/max_cost_usd", verified)
+	b.are(b.swarm(1, "--yes", "--max-cost-usd=5", "--task=endless", "--task=short"), "failed/max_cost_usd", verified)
 	if !slices.Equal(b.effects(), []string{"endless", "endless", "endless", "endless", "short"}) {
 		t.Errorf("%q", b.effects())
 	}

@@ -27,9 +27,9 @@ type runFlags struct {
 	Replay []string `sep:"none" placeholder:"FILE" help:"A script to run with no model; may be repeated"`
 	Goal   string   `placeholder:"WORDS" help:"Have the model split this into tasks"`
 
-	Workers *int   `placeholder:"N" help:"How many tasks run at once on this machine: 4, or none with --nats"`
-	MaxCost string `placeholder:"USD" help:"The ceiling for all tasks together: SYL_MAX_COST_USD, or 3"`
-	Yes     bool   `help:"Approve whatever this machine's workers would ask: for trusted automation"`
+	Workers    *int   `placeholder:"N" help:"How many tasks run at once on this machine: 4, or none with --nats"`
+	MaxCostUSD string `placeholder:"USD" help:"The ceiling for all tasks together: SYL_MAX_COST_USD, or 3"`
+	Yes        bool   `help:"Approve whatever this machine's workers would ask: for trusted automation"`
 
 	cli.Terms `group:"For each task"`
 
@@ -48,7 +48,7 @@ func (f *runFlags) workers() int {
 }
 
 func (f *runFlags) check() (ceiling float64, err error) {
-	amount := strings.TrimSpace(cmp.Or(f.MaxCost, tool.Setting("SYL_MAX_COST_USD"), "3"))
+	amount := strings.TrimSpace(cmp.Or(f.MaxCostUSD, tool.Setting("SYL_MAX_COST_USD"), "3"))
 	ceiling, err = strconv.ParseFloat(strings.TrimPrefix(amount, "$"), 64)
 	switch listed := len(f.Task)+len(f.Tasks)+len(f.Replay) > 0; {
 	case err != nil || !(ceiling > 0):

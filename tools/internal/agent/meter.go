@@ -41,7 +41,7 @@ func (m *meter) check(cost float64) *ending {
 	case m.in.Decode(&allowed) != nil:
 		return meterGone()
 	case !allowed:
-		return &ending{Outcome: stopped, Reason: "max_cost_usd", Message: "the swarm has reached its cost ceiling", hint: "raise --max-cost if need be"}
+		return &ending{Outcome: stopped, Reason: "max_cost_usd", Message: "the swarm has reached its cost ceiling", hint: "raise --max-cost-usd if need be"}
 	}
 	return nil
 }
