@@ -159,3 +159,24 @@ func TestStatusAndResourcesShowTheGuards(t *testing.T) {
 		}
 	}
 }
+
+func TestCallsSentAtOnceReachASessionInOrder(t *testing.T) {
+	b := tooltest.New(t)
+	s := connect(t, b, "syl-mcp")
+	s.send("tools/call", callParams("tui_open", `{"argv":["cat"],"session":"other"}`))
+	stuck := s.send("tools/call", callParams("tui_wait_for", `{"text":"never","session":"other","timeout":"10m"}`))
+	s.send("tools/call", callParams("tui_open", `{"argv":["sh","-c","cat >typed"]}`))
+	want := ""
+	for i := range 30 {
+		want += fmt.Sprintln(i)
+		args := fmt.Sprintf(`{"text":"%d\n","settle":"0s"}`, i)
+		step := `{"tool":"tui_send","args":` + args + `}`
+		s.send("tools/call", []string{callParams("tui_send", args), callParams("call", step), callParams("do_steps", `{"steps":[`+step+`]}`)}[i%3])
+	}
+	s.send("tools/call", callParams("tui_send", `{"keys":["C-d"]}`))
+	if s.call("call", `{"tool":"tui_wait_exit"}`, "confirmed"); b.Read("typed") != want {
+		t.Errorf("typed %q", b.Read("typed"))
+	}
+	s.Send(fmt.Sprintf(`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":%d}}`, stuck))
+	s.call("tui_capture", `{"session":"other"}`, "confirmed")
+}

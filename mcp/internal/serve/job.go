@@ -36,7 +36,11 @@ type job struct {
 
 func (s *service) handle(ctx context.Context, request mcp.CallToolRequest, w work) *mcp.CallToolResult {
 	var j *job
-	if state := request.Params.RequestState; state == "" {
+	state := request.Params.RequestState
+	if state == "" {
+		w = s.inTurn(request.Params, w)
+	}
+	if s.intake.admit(); state == "" {
 		j = s.start(ctx, request.Params, w)
 	} else if j = s.unpark(state); j != nil {
 		j.answers <- accepted(server.ElicitationResponse(request.Params.InputResponses, questionID))

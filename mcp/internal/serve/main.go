@@ -2,6 +2,7 @@
 package serve
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -77,10 +78,11 @@ func run(name, profile string) error {
 	if err != nil {
 		return err
 	}
-	s := &service{life: ctx, client: tools, profile: profile, parked: map[string]*job{}}
+	s := &service{life: ctx, client: tools, profile: profile, parked: map[string]*job{}, last: map[string]chan struct{}{}}
+	s.intake = &intake{in: bufio.NewReader(os.Stdin), admitted: make(chan struct{}, 1)}
 	stdio := server.NewStdioServer(s.build(name))
 	server.WithWorkerPoolSize(workers)(stdio)
-	if err = stdio.Listen(ctx, os.Stdin, os.Stdout); ctx.Err() != nil {
+	if err = stdio.Listen(ctx, s.intake, os.Stdout); ctx.Err() != nil {
 		err = nil
 	}
 	return errors.Join(err, tools.Close())

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"slices"
 	"sync"
 
@@ -24,8 +25,12 @@ type service struct {
 	// ops are those of the profile: all that any call can reach.
 	ops []*client.Op
 
+	intake *intake
+
 	mu     sync.Mutex
 	parked map[string]*job
+	// last is closed when the latest call to a session has ended.
+	last map[string]chan struct{}
 }
 
 // work answers one tool call.
@@ -38,7 +43,13 @@ func (s *service) build(name string) *server.MCPServer {
 			s.ops = append(s.ops, op)
 		}
 	}
-	s.server = server.NewMCPServer(name, tool.Version, server.WithInstructions(client.Guide(s.ops)),
+	hooks := &server.Hooks{}
+	hooks.AddOnError(func(_ context.Context, _ any, method mcp.MCPMethod, _ any, err error) {
+		if method == mcp.MethodToolsCall && errors.Is(err, server.ErrToolNotFound) {
+			s.intake.admit()
+		}
+	})
+	s.server = server.NewMCPServer(name, tool.Version, server.WithHooks(hooks), server.WithInstructions(client.Guide(s.ops)),
 		server.WithToolCapabilities(false), server.WithResourceCapabilities(false, false), server.WithRecovery())
 	unlisted := false
 	for _, op := range s.ops {
@@ -78,10 +89,16 @@ func show(result wire.Result) (client.View, wire.State) { return client.Show(res
 
 func refuse(err error) (client.View, wire.State) { return show(client.Refusal(err)) }
 
-func decode(args json.RawMessage, into any) error {
-	if text := ""; json.Unmarshal(args, &text) == nil { // some clients encode a list or an object twice
-		args = json.RawMessage(text)
+// once undoes the second encoding that some clients give a list or an object.
+func once(args json.RawMessage) json.RawMessage {
+	if text := ""; json.Unmarshal(args, &text) == nil {
+		return json.RawMessage(text)
 	}
+	return args
+}
+
+func decode(args json.RawMessage, into any) error {
+	args = once(args)
 	decoder := json.NewDecoder(bytes.NewReader(args))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(into); err != nil && len(args) > 0 {
@@ -108,12 +125,17 @@ func (s *service) call(ctx context.Context, args json.RawMessage, approve client
 	return show(s.client.Call(ctx, client.Request{Op: op, Args: step.Args, Indirect: true, Approve: approve}))
 }
 
-func (s *service) steps(ctx context.Context, args json.RawMessage, approve client.Approver) (client.View, wire.State) {
+func decodeSteps(args json.RawMessage) (steps []client.Step, err error) {
 	var request struct {
 		Steps json.RawMessage `json:"steps"`
 	}
-	var steps []client.Step
-	if err := cmp.Or(decode(args, &request), decode(request.Steps, &steps)); err != nil {
+	err = cmp.Or(decode(args, &request), decode(request.Steps, &steps))
+	return steps, err
+}
+
+func (s *service) steps(ctx context.Context, args json.RawMessage, approve client.Approver) (client.View, wire.State) {
+	steps, err := decodeSteps(args)
+	if err != nil {
 		return refuse(err)
 	}
 	plan, err := s.client.Plan(ctx, s.ops, steps)
