@@ -32,7 +32,7 @@ func TestAnyFileName(t *testing.T) {
 	for _, name := range []string{"-rf", "a b'\"$(x)*?[a]\\", "new\nline", "é日本", "100%41", strings.Repeat("n", 255)} {
 		s.Must(fmt.Sprintf(`{"op":"put","host":"web","local":"source","remote":%q}`, name))
 		l.wantFile("home/"+name, content)
-		l.is(s.Must(`{"op":"list","host":"web"}`), "total", "2", `entries.#(size==700001).name`, name)
+		l.is(s.Must(`{"op":"list","host":"web"}`), "total", "2", `entries.#(bytes==700001).name`, name)
 		s.Must(fmt.Sprintf(`{"op":"get","host":"web","remote":%q,"local":"."}`, name))
 		l.wantFile(name, content)
 		s.Must(fmt.Sprintf(`{"op":"remove","host":"web","path":%q}`, name))
