@@ -92,7 +92,7 @@ func lift(result *wire.Result, fields []byte) {
 
 func redactError(err error) *wire.Error {
 	e := wire.AsError(err)
-	e.Message, e.Hint = wire.Shorten(redact.String(e.Message), maxMessage), wire.Shorten(redact.String(e.Hint), maxMessage)
+	e.Message, e.Hint = wire.Shorten(redact.String(LocateSetting(e.Message)), maxMessage), wire.Shorten(redact.String(e.Hint), maxMessage)
 	return e
 }
 

@@ -84,6 +84,10 @@ func (t *Tool) unknownOp(name string, model bool) *wire.Error {
 	err := wire.Errorf(wire.CodeInvalid, "syl-%s has no op %.60q", t.Name, name)
 	if name == "" {
 		err.Message = "the request names no op"
+	} else if t.Check != nil {
+		if broken := t.Check(); wire.HasCode(broken, wire.CodeInvalid) { // the file that declares it may be the one
+			err.Message += "; " + broken.Error()
+		}
 	}
 	return err.WithHint("the ops are %s", strings.Join(names, ", "))
 }
@@ -153,6 +157,9 @@ func checkObject(line []byte) error {
 		return wire.Errorf(wire.CodeInvalid, "the line is not UTF-8")
 	}
 	if line[0] != '{' || !gjson.ValidBytes(line) {
+		if slices.Contains(line, '\r') {
+			return wire.Errorf(wire.CodeInvalid, "its lines end in CR alone").WithHint("save the file with LF or CRLF")
+		}
 		return wire.Errorf(wire.CodeInvalid, "the line is not one JSON object").WithHint(`write each request on one line, such as {"id":"1","op":"…"}`)
 	}
 	return nil

@@ -12,6 +12,10 @@ func CheckSettings() error {
 	return err
 }
 
+// LocateSetting puts the env file's name and line before a message that starts with a variable which is
+// set there. The error of an op has this done for it.
+func LocateSetting(message string) string { return config.Locate(message) }
+
 // ConfigDir is the folder of the files that users write.
 func ConfigDir() string { return config.Dir() }
 

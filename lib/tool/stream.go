@@ -91,7 +91,11 @@ func (s *stream) read() {
 		if err != nil {
 			s.add(&request{err: fmt.Errorf("line %d: %w", lines.Line(), err)}, 0)
 		} else if object := gjson.ParseBytes(line); !s.control(object) {
-			s.add(s.parse(object), len(line))
+			r := s.parse(object)
+			if r.err != nil && !object.Get("id").Exists() { // nothing else would say which request it was
+				r.err = fmt.Errorf("line %d: %w", lines.Line(), r.err)
+			}
+			s.add(r, len(line))
 		}
 		if !lines.Buffered() {
 			runtime.Gosched() // start the request on this thread, rather than wake another for it

@@ -43,6 +43,7 @@ func TestAScriptIsCheckedWholeBeforeItRuns(t *testing.T) {
 		`{"tool":"browser_click","args":{"ref":{"name":"Save"}}}`:                     "script:2: ref is not like",
 		`{"tool":"browser_fill","args":{"ref":{"find":{"name":"Item"}},"valeu":"x"}}`: `script:2: browser_fill has no field "valeu"`,
 		`{"tool":"cli_run"`: "script:2: the line is not",
+		"{}\r{}":            "script:2: its lines end in CR alone",
 	} {
 		s.Write("script", first+second)
 		if r := s.Run("syl-agent", "--yes", "--replay", "script"); r.Exit != 1 || !strings.Contains(r.Error.Message, want) {

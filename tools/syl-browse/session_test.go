@@ -132,6 +132,10 @@ func TestCookiesAndSavedState(t *testing.T) {
 	u.Write("edited.json", "\ufeff"+strings.ReplaceAll(u.Read("state.json"), "\n", "\r\n"))
 	u.Write("bad.json", "{\n\"cookies\": [oops")
 	u.has(u.refused("failed/invalid", "load_state", "path", "bad.json").Error.Message, "bad.json:2")
+	for field, want := range map[string]string{`"sameSite":"Lux"`: "bad.json:2: sameSite", `"expires":"-1"`: "bad.json:2: cookies.expires"} {
+		u.Write("bad.json", `{"cookies":[{"name":"a","domain":"127.0.0.1",`+"\n"+field+`}]}`)
+		u.has(u.refused("failed/invalid", "load_state", "path", "bad.json").Error.Message, want)
+	}
 	u.must("load_state", "path", "edited.json")
 	u.has(u.must("reload").Text, "theme dark")
 	u.must("set_cookie", "name", "sid")

@@ -217,6 +217,9 @@ func TestAMistakeInAManifestNamesItsLine(t *testing.T) {
 			t.Errorf("want %s: %s", want, r.Line)
 		}
 	}
+	if r := b.Run("syl-connect", "t-add"); !strings.Contains(r.Error.Message, "t.toml:") {
+		t.Errorf("a call of a broken manifest must say why it is gone: %s", r.Line)
+	}
 	b.Write(b.ConfigDir+"/connectors/t.toml", "\ufeff"+strings.ReplaceAll(good, "\n", "\r\n"))
 	if r := b.Must("syl-connect", "list"); !strings.HasPrefix(r.Text, "t-add  POST https://api.example/v1/items/{item}\n") {
 		t.Errorf("%s", r.Line)

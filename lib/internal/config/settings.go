@@ -35,10 +35,13 @@ func ReadText(path string) (string, error) {
 		return "", err
 	}
 	text := strings.TrimPrefix(string(data), "\ufeff")
-	if !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
-		return "", wire.Errorf(wire.CodeInvalid, "%s is not UTF-8 text", path).WithHint("save it as UTF-8")
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+	for i, line := range strings.Split(text, "\n") {
+		if !utf8.ValidString(line) || strings.ContainsRune(line, 0) {
+			return "", wire.Errorf(wire.CodeInvalid, "%s:%d: this is not UTF-8 text", path, i+1).WithHint("save the file as UTF-8")
+		}
 	}
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), nil
+	return text, nil
 }
 
 // EnvFile returns the variables of the env file, read once.
@@ -96,6 +99,22 @@ func Get(name string) string {
 	}
 	vars, _ := EnvFile()
 	return vars[name]
+}
+
+// Locate puts the env file's name and line before a message that starts with a variable which is set there.
+func Locate(message string) string {
+	name, _, _ := strings.Cut(message, " ")
+	if name = strings.TrimSuffix(name, ":"); !strings.Contains(name, "_") || os.Getenv(name) != "" {
+		return message
+	}
+	path, place := filepath.Join(Dir(), "env"), ""
+	text, _ := ReadText(path)
+	for i, line := range strings.Split(text, "\n") {
+		if vars := map[string]string{}; readEnvLine(line, vars) == nil && vars[name] != "" {
+			place = fmt.Sprintf("%s:%d: ", path, i+1)
+		}
+	}
+	return place + message
 }
 
 // Gate returns an error unless the gate is open. The env file cannot open one.

@@ -91,7 +91,7 @@ func (w fileRule) compile(where string) (r rule, err error) {
 		return r, fmt.Errorf("decision is %q, not allow, ask or deny", w.Decision)
 	}
 	if r.where, r.Reason = where, "the rule at "+where; w.Reason != "" {
-		r.Reason = w.Reason + " (" + where + ")"
+		r.Reason += ": " + w.Reason
 	}
 	condition := func(key string, value any, known ...string) patterns {
 		ps, bad := toPatterns(value, known)

@@ -31,7 +31,7 @@ Offers syl's tools to an MCP client on stdin and stdout. --print-config prints t
 SYL_MCP_PROFILE chooses the tools: core (the default), full, terminal, browser, visual or ssh.
 
 Examples:
-  %[1]s --print-config claude >.mcp.json
+  %[1]s --print-config claude
   SYL_MCP_PROFILE=browser %[1]s --print-config codex >>~/.codex/config.toml
 `
 
@@ -55,7 +55,7 @@ func Main(name, fixedProfile string) {
 	}
 	profile := strings.ToLower(strings.TrimSpace(cmp.Or(fixedProfile, tool.Setting("SYL_MCP_PROFILE"), "core")))
 	if !slices.Contains(profiles, profile) {
-		fmt.Fprintf(os.Stderr, "%s: SYL_MCP_PROFILE is %q, not one of %s\n", name, profile, strings.Join(profiles, ", "))
+		fmt.Fprintf(os.Stderr, "%s: %s is %q, not one of %s\n", name, tool.LocateSetting("SYL_MCP_PROFILE"), profile, strings.Join(profiles, ", "))
 		os.Exit(wire.ExitUsage)
 	}
 	if flag != "" {
@@ -66,7 +66,7 @@ func Main(name, fixedProfile string) {
 		return
 	}
 	if err := run(name, profile); err != nil {
-		fmt.Fprintf(os.Stderr, "%s: %v\n", name, err)
+		fmt.Fprintf(os.Stderr, "%s: %s\n", name, tool.LocateSetting(err.Error()))
 		os.Exit(wire.ExitFailed)
 	}
 }

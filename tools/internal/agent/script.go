@@ -132,14 +132,18 @@ func loadScript(path string) (head scriptHead, steps []step, err error) {
 		case err != nil:
 		case len(steps) > maxScriptSteps:
 			err = fmt.Errorf("a script has at most %d steps", maxScriptSteps)
+		case !json.Valid(line) && bytes.ContainsRune(line, '\r'):
+			err = errors.New("its lines end in CR alone: save the file with LF or CRLF")
 		case !json.Valid(line):
-			err = errors.New("the line is not one JSON object in UTF-8")
+			err = fmt.Errorf("the line is not one JSON object in UTF-8: %w", json.Unmarshal(line, new(any)))
 		default:
 			err = decoder.Decode(into)
 			if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 				err = fmt.Errorf("%s cannot be a JSON %s", cmp.Or(wrong.Field, "a line"), wrong.Value)
 			} else if err == nil && head.V > wire.Version {
 				err = fmt.Errorf("format %d is newer than this syl", head.V)
+			} else if err == nil {
+				err = CheckTarget(head.Target)
 			}
 		}
 		if err != nil {

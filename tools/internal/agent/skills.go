@@ -38,7 +38,7 @@ func loadSkills() (skills []skill) {
 			}
 			path := filepath.Join(root, folder.Name(), file.Name())
 			if s, err := readSkill(path); err != nil {
-				cli.Progress("%s is left out: %v", path, err)
+				cli.Progress("%s is left out: %s", path, strings.Replace(err.Error(), path+":", "line ", 1))
 			} else {
 				skills = append(skills, s)
 			}

@@ -73,6 +73,10 @@ func (b *Browser) SaveState(c *tool.Call, r *StateRequest) (*Shown, error) {
 	return save(c, r.Path, append(data, '\n'))
 }
 
+var sameSites = map[string]network.CookieSameSite{
+	"": "", "strict": network.CookieSameSiteStrict, "lax": network.CookieSameSiteLax, "none": network.CookieSameSiteNone,
+}
+
 func readState(path string) (saved state, err error) {
 	if _, err := os.Stat(path); err != nil {
 		return saved, wire.Errorf(wire.CodeNotFound, "there is no file %s", path)
@@ -85,6 +89,16 @@ func readState(path string) (saved state, err error) {
 	err = json.Unmarshal([]byte(text), &saved)
 	if bad, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return saved, wire.Errorf(wire.CodeInvalid, "%s:%d: not JSON", path, 1+strings.Count(text[:bad.Offset], "\n"))
+	}
+	if bad, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && bad.Field != "" {
+		return saved, wire.Errorf(wire.CodeInvalid, "%s:%d: %s is not of type %s", path, 1+strings.Count(text[:bad.Offset], "\n"), bad.Field, bad.Type.Kind())
+	}
+	for i, c := range saved.Cookies { // the browser would drop a value that it does not know, and say nothing
+		site, known := sameSites[strings.ToLower(strings.TrimSpace(string(c.SameSite)))]
+		if saved.Cookies[i].SameSite = site; !known {
+			before, _, _ := strings.Cut(text, `"`+string(c.SameSite)+`"`)
+			return saved, wire.Errorf(wire.CodeInvalid, "%s:%d: sameSite is not Strict, Lax or None", path, 1+strings.Count(before, "\n"))
+		}
 	}
 	if err != nil || (saved.Cookies == nil && saved.Origins == nil) || slices.ContainsFunc(saved.Origins, func(s stored) bool { return !strings.HasPrefix(originOf(s.Origin), "http") }) {
 		return saved, wire.Errorf(wire.CodeInvalid, "%s is not saved state, with cookies and origins", path)

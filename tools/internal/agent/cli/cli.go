@@ -70,7 +70,7 @@ func CheckYes(yes bool) error {
 
 // Usage is the error for a bad command line.
 func Usage(format string, args ...any) *wire.Error {
-	return &wire.Error{Code: wire.CodeInvalid, Message: fmt.Sprintf(format, args...), Hint: "see --help", Usage: true}
+	return &wire.Error{Code: wire.CodeInvalid, Message: tool.LocateSetting(fmt.Sprintf(format, args...)), Hint: "see --help", Usage: true}
 }
 
 // UntilSignal ends at a signal to stop, which under nohup a hang-up is not. A closed stdout becomes an
