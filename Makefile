@@ -7,7 +7,9 @@ COMMANDS = $(addprefix ./,$(wildcard tools/syl-* mcp/syl-*))
 .PHONY: build demo test test-models lint bench soak eval docs tidy install dist test-release clean
 
 build:
-	$(BUILD) -o bin/ $(COMMANDS)
+	@command -v go >/dev/null || { echo "make needs Go 1.26 on PATH, from https://go.dev/dl. Run it without sudo: it asks when it needs root." >&2; exit 1; }
+	@echo "building $(words $(COMMANDS)) programs into bin/" >&2
+	@$(BUILD) -o bin/ $(COMMANDS)
 
 demo: build
 	scripts/deps.sh demo

@@ -22,11 +22,16 @@ done < <(cat scripts/deps/*.txt)
 if ((${#missing[@]})); then
 	as_root=()
 	((EUID == 0)) || as_root=(sudo)
-	if ! command -v apt-get >/dev/null || ! command -v "${as_root[0]:-true}" >/dev/null; then
+	if ! command -v apt-get >/dev/null; then
 		echo "make $target needs these packages (Debian's names); install them and run it again: ${missing[*]}" >&2
 		exit 1
 	fi
 	echo "make $target: installing ${missing[*]}" >&2
+	if ! "${as_root[@]}" true; then
+		echo "That needs root. Have this run, and then run make $target again:" >&2
+		echo "    apt-get install --no-install-recommends ${missing[*]}" >&2
+		exit 1
+	fi
 	"${as_root[@]}" apt-get update -qq
 	"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
 fi

@@ -64,9 +64,10 @@ func (f *finding) lacks(verdict string, err error) {
 }
 
 type report struct {
-	Verdict  string    `json:"verdict"`
+	Verdict string `json:"verdict"`
+	// Surfaces end with the guards, as the text does.
 	Surfaces []finding `json:"surfaces"`
-	Guards   finding   `json:"guards"`
+	Guards   finding   `json:"-"`
 	Text     string    `json:"text"`
 }
 
@@ -84,6 +85,7 @@ func status(c *tool.Call, r *request) (*report, error) {
 		}
 		result.Surfaces = append(result.Surfaces, f)
 	}
+	result.Surfaces = append(result.Surfaces, result.Guards)
 	result.Text = result.conclude() + "\n" + result.details()
 	switch {
 	case c.Err() != nil:
@@ -99,7 +101,7 @@ func status(c *tool.Call, r *request) (*report, error) {
 // conclude sets the verdict, and returns the line that gives it.
 func (r *report) conclude() string {
 	var working, wanting []string
-	for _, f := range append(slices.Clone(r.Surfaces), r.Guards) {
+	for _, f := range r.Surfaces {
 		if f.Name != r.Guards.Name && (f.Verdict == ready || f.Verdict == limited) {
 			working = append(working, f.Name)
 		}
@@ -123,7 +125,7 @@ func (r *report) conclude() string {
 
 func (r *report) details() string {
 	var out strings.Builder
-	for _, f := range append(slices.Clone(r.Surfaces), r.Guards) {
+	for _, f := range r.Surfaces {
 		lines := []string{strings.TrimSpace(fmt.Sprintf("%-9s %-9s %s", f.Name, f.Verdict, strings.Join(f.Works, "; ")))}
 		for _, l := range f.Missing {
 			if lines = append(lines, "  - "+l.What); l.Fix != "" {

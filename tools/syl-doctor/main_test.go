@@ -87,7 +87,7 @@ func TestTheGuardsAreReported(t *testing.T) {
 	b.Write(b.ConfigDir+"/policy.toml", "[[rule]]\ndecision = 'deny'\nop = ['tui_*', 'syl-run', 'browse.clik']\n")
 	b.Must("syl-lease", "halt", "lunch")
 	r := b.Must("syl-doctor", "--json")
-	if shows(t, r, "limited: ", `policy.toml:1: no op is named "browse.clik"`, "halted: lunch", "syl-lease resume"); r.Get("guards.missing.#").Int() != 2 {
+	if shows(t, r, "limited: ", `policy.toml:1: no op is named "browse.clik"`, "halted: lunch", "syl-lease resume"); r.Get(`surfaces.#(name=="guards").missing.#`).Int() != 2 {
 		t.Error(r.Text)
 	}
 	b.Write(b.ConfigDir+"/policy.toml", "\n[[rule]]\ndecision = 'maybe'\n")

@@ -110,22 +110,26 @@ func TestTheReadmesCommandsWork(t *testing.T) {
 		return turn
 	})
 	b.Env = append(b.Env, model.Env...)
+	printed := ""
 	for _, line := range regexp.MustCompile(`(?m)^    (\S.*)$`).FindAllStringSubmatch(read(t, checkout+"/README.md"), -1) {
 		if strings.HasPrefix(line[1], "make ") {
 			continue
 		}
-		if r := b.Run("bash", "-o", "pipefail", "-c", line[1]); r.Exit != 0 {
+		r := b.Run("bash", "-o", "pipefail", "-c", line[1])
+		if printed += r.Stdout; r.Exit != 0 {
 			t.Errorf("%s: exit %d: %s%s", line[1], r.Exit, r.Stdout, r.Stderr)
 		}
 	}
-	if got := b.Read("notes.txt") + b.Read("names.txt"); got != "hello\na\nb\n" || !strings.Contains(b.Read(".mcp.json"), prefix()+"/bin/syl-mcp") {
+	if got := b.Read("notes.txt") + b.Read("names.txt"); got != "hello\na\nb\n" || !strings.Contains(printed, prefix()+"/bin/syl-mcp") {
 		t.Errorf("they left %q", got)
 	}
 }
 
 func TestTheManualsLinksLeadSomewhere(t *testing.T) {
-	pages, _ := filepath.Glob(checkout + "/docs/*.md")
-	for _, page := range append(pages, checkout+"/README.md") {
+	installed(t) // there a page has only the manual to point to
+	manual := prefix() + "/share/doc/syl"
+	pages, _ := filepath.Glob(manual + "/docs/*.md")
+	for _, page := range append(pages, manual+"/README.md") {
 		for _, link := range regexp.MustCompile(`\]\(([^:)#]*)(?:#([^)]*))?\)`).FindAllStringSubmatch(read(t, page), -1) {
 			target := page
 			if link[1] != "" {
