@@ -96,7 +96,7 @@ func (r *rig) guards() {
 	}
 	r.Env = append(r.Env, "SYL_ALLOW_VM=", "SYL_VM_DISK=file")
 	for request := range strings.SplitSeq("list,attach,boot,status,start,pause,resume,reset,shutdown,shot,wait a,click --x 1 --y 1,move --x 1 --y 1,"+
-		"drag --x 1 --y 1 --to-x 2 --to-y 2,scroll --dy 1,type a,key a,snapshot a,revert a,snapshots,delete-snapshot a,exec ls,serial,serial-send a,reconcile", ",") {
+		"drag --x 1 --y 1 --to-x 2 --to-y 2,scroll --dy 1,type a,key a,snapshot a,revert a,snapshots,delete-snapshot a,exec ls,serial-read,serial-send a,reconcile", ",") {
 		r.refused("failed/denied", "SYL_ALLOW_VM", strings.Fields(request)...)
 	}
 	r.qmp("close")
