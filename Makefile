@@ -52,7 +52,7 @@ dist: build
 	scripts/dist.sh '$(VERSION)' $(ARCHES)
 
 test-release:
-	scripts/deps.sh release
+	scripts/deps.sh test-release
 	scripts/test-release.sh
 
 clean:

@@ -30,7 +30,7 @@ if ! mkdir -p "$root/bin" "$root/share" 2>/dev/null || [[ ! -w $root/bin || ! -w
 	}
 fi
 "${as_root[@]}" install -m 755 -t "$root/bin" "$1"/syl-*
-# Folder by folder, since Debian's /usr/local/man is reached through a link that cp would refuse to replace.
+# Folder by folder, since share/man can be a link, which cp would refuse to replace.
 for dir in "$share"/*/; do
 	"${as_root[@]}" mkdir -p "$root/share/$(basename "$dir")"
 	"${as_root[@]}" cp -R "$dir"* "$root/share/$(basename "$dir")/"

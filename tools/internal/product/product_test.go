@@ -145,21 +145,37 @@ func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 }
 
 func TestTheManualNamesEveryVariable(t *testing.T) {
-	pages, _ := filepath.Glob(checkout + "/docs/*.md")
-	var manual string
-	for _, page := range pages {
-		manual += read(t, page)
-	}
+	manual := read(t, checkout+"/docs/configuration.md")
 	used, _ := exec.Command("grep", "-rhoE", "--include=*.go", "--exclude=*_test.go", "--exclude-dir=*test", `"SYL_[A-Z_]*[A-Z]["=]`,
 		checkout+"/lib", checkout+"/tools", checkout+"/mcp").Output()
 	names := strings.Fields(strings.NewReplacer(`"`, "", "=", "").Replace(string(used)))
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
 		if !regexp.MustCompile(`\b` + name + `\b`).MatchString(manual) {
-			t.Errorf("no page has %s", name)
+			t.Errorf("configuration.md lacks %s", name)
 		}
 	}
 	if len(names) < 30 {
 		t.Errorf("only %d were found", len(names))
+	}
+}
+
+func TestTheManualsCommandsExist(t *testing.T) {
+	b := installed(t)
+	b.Env = append(b.Env, "SYL_SSH_INTEGRATIONS=docker,kubernetes,coolify")
+	manual := b.Shell("cd '" + checkout + "' && cat README.md docs/*.md docs/skills/syl/SKILL.md").Stdout
+	described := map[string]string{}
+	for _, use := range regexp.MustCompile("(?m)(?:^    |`|\\| |; )(syl-[a-z]+) ([a-z][a-z_-]+)").FindAllStringSubmatch(manual, -1) {
+		tool, op := use[1], `"name":"`+strings.ReplaceAll(use[2], "-", "_")+`"`
+		if described[tool] == "" {
+			described[tool] = b.Run(tool, "--describe").Stdout
+		}
+		// Front ends have no ops, and a connector's are the user's.
+		if !strings.Contains(described[tool], op) && !strings.Contains(described[tool], `"ops":[]`) && tool != "syl-connect" {
+			t.Errorf("there is no %s %s", tool, use[2])
+		}
+	}
+	if len(described) < 15 {
+		t.Errorf("only %d tools are used", len(described))
 	}
 }

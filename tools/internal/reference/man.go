@@ -10,7 +10,7 @@ import (
 var tableRow = regexp.MustCompile(`^ {2,}(\S.*?) {2,}(\S.*)$`)
 
 func roff(text string) string {
-	return `\&` + strings.NewReplacer(`\`, `\e`, "-", `\-`, "'", `\(aq`, "`", `\(ga`).Replace(text)
+	return `\&` + strings.NewReplacer(`\`, `\e`, "-", `\-`, "'", `\(aq`, "`", `\(ga`, "…", "...").Replace(text)
 }
 
 func (b binary) manPage() string {

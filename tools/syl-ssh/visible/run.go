@@ -40,7 +40,7 @@ func (s *Shell) AwaitLogin(ctx context.Context) (*View, error) {
 		return s.Look(ctx)
 	case err == nil:
 		return view, wire.Errorf(wire.CodeNeedsPerson, "ssh is waiting for an answer in the pane, and nothing is typed until it has logged in").
-			WithHint("a person answers it after: syl-tmux attach --session %s", s.Terminal)
+			WithHint("a person answers it by taking over the terminal %s in syl-panel", s.Terminal)
 	case ctx.Err() == nil && s.Ended(ctx):
 		return view, wire.Errorf(wire.CodeUnavailable, "ssh ended before the shell showed a prompt")
 	}
