@@ -5,9 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/signal"
 	"path/filepath"
-	"syscall"
 
 	"github.com/tidwall/gjson"
 	"golang.org/x/term"
@@ -23,8 +21,6 @@ const (
 	callerAgent = "agent"
 	callerMCP   = "mcp"
 )
-
-var errInterrupted = &wire.Error{Code: wire.CodeCancelled, Message: "interrupted by a signal"}
 
 // front is a tool's process as its caller started it, as opposed to a keeper.
 type front struct {
@@ -64,10 +60,9 @@ func (t *Tool) main(args []string) int {
 			return code
 		}
 	}
-	ctx, stop := context.WithCancelCause(context.Background())
+	ctx, stop := context.WithCancelCause(UntilSignal())
 	defer stop(nil)
 	f := t.newFront(cl, func() { stop(errStdoutClosed) })
-	watchSignals(stop)
 	switch {
 	case err != nil:
 		f.refuseUsage(ctx, &request{op: cl.op, err: err})
@@ -133,21 +128,6 @@ func (t *Tool) newFront(cl commandLine, broken func()) *front {
 		f.identity.Dir = f.identity.Workspace
 	}
 	return f
-}
-
-// watchSignals turns a signal into a cancel, so that every request still gets its true result. SIGPIPE
-// is caught rather than ignored, since children would inherit an ignored signal.
-func watchSignals(stop context.CancelCauseFunc) {
-	signals := make(chan os.Signal, 1)
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
-	if !signal.Ignored(syscall.SIGHUP) {
-		signal.Notify(signals, syscall.SIGHUP)
-	}
-	go func() {
-		<-signals
-		stop(errInterrupted)
-	}()
 }
 
 func (f *front) refuseUsage(ctx context.Context, r *request) {

@@ -11,8 +11,6 @@ import (
 	"github.com/syl-tools/syl/lib/wire"
 )
 
-var errStdoutClosed = &wire.Error{Code: wire.CodeCancelled, Message: "stdout is closed, so nobody would learn the result"}
-
 // printer owns stdout, and keeps the exit code that the results so far add up to.
 type printer struct {
 	mu     sync.Mutex

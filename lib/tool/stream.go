@@ -52,16 +52,12 @@ type job struct {
 }
 
 func (f *front) stream(ctx context.Context) {
+	ctx = WhileRead(ctx)
 	s := &stream{front: f, ctx: ctx, idle: make(chan *job), queues: map[string][]*job{}, questions: map[string]chan error{}, ended: make(chan struct{})}
 	s.changed.L = &s.mu
 	if f.caller != "" {
 		f.ask = s.askFrontEnd
 	}
-	go func() {
-		if stdoutClosed(true) {
-			f.out.broken()
-		}
-	}()
 	go func() {
 		defer close(s.ended)
 		s.read()

@@ -130,6 +130,17 @@ func TestSessionsEndWithTheServer(t *testing.T) {
 	}
 }
 
+// A write to a tool that has just died raises SIGPIPE too.
+func TestOnlyItsOwnBrokenPipeEndsTheServer(t *testing.T) {
+	b := tooltest.New(t)
+	s := connect(t, b, "syl-mcp")
+	_ = s.Cmd.Process.Signal(syscall.SIGPIPE)
+	s.call("tui_open", `{"argv":["cat"]}`, "confirmed")
+	if s.CloseStdout(); s.Wait() != 0 || len(b.Processes()) > 0 {
+		t.Errorf("%+v are left", b.Processes())
+	}
+}
+
 // A client of revision 2026-07-28 retries with the answer, and may do so twice after a crash.
 func TestAResentAnswerRunsNothingAgain(t *testing.T) {
 	b := tooltest.New(t)

@@ -5,6 +5,7 @@ import (
 	"net"
 	"os"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/syl-tools/syl/lib/chat"
@@ -258,6 +259,28 @@ func TestCtrlCLeavesNoActionAfterIt(t *testing.T) {
 		}
 		s.Eventually("its session has ended", func() bool { return len(s.Processes()) == 0 })
 		s.file("count", "")
+	}
+}
+
+func TestATaskOutlivesNohupsHangUpAndAnyBrokenPipeButItsOwn(t *testing.T) {
+	t.Parallel()
+	started := make(chan *os.Process, 1)
+	s := newScene(t, chattest.OpenAI, func(last string) chattest.Turn {
+		agent := <-started
+		_, _ = agent.Signal(syscall.SIGHUP), agent.Signal(syscall.SIGPIPE)
+		return count(last)
+	}, finish())
+	agent := s.Stream("nohup", tooltest.BinDir()+"/syl-agent", "--yes", "count")
+	started <- agent.Cmd.Process
+	if r := agent.Result(); r.Outcome() != "confirmed" {
+		t.Errorf("%s", r.Line)
+	}
+	s.file("count", ".")
+
+	s.script(turn(chattest.Turn{Hang: true}))
+	agent = s.Stream("syl-agent", "--yes", "wait")
+	if agent.CloseStdout(); agent.Wait() != 130 {
+		t.Error("a task that nobody reads was not cancelled")
 	}
 }
 

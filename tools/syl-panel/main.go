@@ -65,7 +65,7 @@ func main() {
 	case f.Introduce("syl-panel", "watch, approve and take over"):
 		return
 	default:
-		result, err = f.run(cli.UntilSignal())
+		result, err = f.run(tool.UntilSignal())
 	}
 	if err != nil {
 		result = wire.Result{Tool: "panel", State: wire.Failed, Error: wire.AsError(err)}

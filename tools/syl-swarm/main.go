@@ -43,7 +43,7 @@ func main() {
 	var f flags
 	parsed, err := kong.Must(&f, kong.Name("syl-swarm"), kong.Description(examples), kong.WithHyphenPrefixedParameters(true)).Parse(os.Args[1:])
 	out := printer{text: f.AsText()}
-	ctx := cli.UntilSignal()
+	ctx := tool.UntilSignal()
 	var result wire.Result
 	switch {
 	case err != nil:

@@ -4,14 +4,11 @@ package serve
 import (
 	"bufio"
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/mark3labs/mcp-go/server"
 
@@ -28,12 +25,19 @@ var profiles = []string{"core", "full", "terminal", "browser", "visual", "ssh"}
 const usage = `Usage: %[1]s [--print-config claude|codex|gemini|cursor|vscode]
 
 Offers syl's tools to an MCP client on stdin and stdout. --print-config prints the entry for a client's config.
-SYL_MCP_PROFILE chooses the tools: core (the default), full, terminal, browser, visual or ssh.
+%[2]s
 
 Examples:
   %[1]s --print-config claude
-  SYL_MCP_PROFILE=browser %[1]s --print-config codex >>~/.codex/config.toml
+  %[1]s --print-config codex >>~/.codex/config.toml
 `
+
+func help(name, fixedProfile string) string {
+	if fixedProfile != "" {
+		return fmt.Sprintf(usage, name, "The tools are those of syl-mcp's profile "+fixedProfile+".")
+	}
+	return fmt.Sprintf(usage, name, "SYL_MCP_PROFILE chooses the tools: core (the default), full, terminal, browser, visual or ssh.")
+}
 
 // Main serves until the client hangs up or a signal comes, and exits. A fixed profile overrides SYL_MCP_PROFILE.
 func Main(name, fixedProfile string) {
@@ -44,13 +48,13 @@ func Main(name, fixedProfile string) {
 		fmt.Println(name, tool.Version)
 		return
 	case "--describe":
-		fmt.Printf(`{"v":1,"tool":%q,"summary":"an MCP server","ops":[]}`+"\n", strings.TrimPrefix(name, "syl-"))
+		fmt.Printf(`{"v":1,"tool":%q,"summary":"syl's tools for an MCP client","ops":[]}`+"\n", strings.TrimPrefix(name, "syl-"))
 		return
 	case "--help", "-h":
-		fmt.Printf(usage, name)
+		fmt.Print(help(name, fixedProfile))
 		return
 	default:
-		fmt.Fprintf(os.Stderr, usage, name)
+		fmt.Fprint(os.Stderr, help(name, fixedProfile))
 		os.Exit(wire.ExitUsage)
 	}
 	profile := strings.ToLower(strings.TrimSpace(cmp.Or(fixedProfile, tool.Setting("SYL_MCP_PROFILE"), "core")))
@@ -59,11 +63,14 @@ func Main(name, fixedProfile string) {
 		os.Exit(wire.ExitUsage)
 	}
 	if flag != "" {
-		if err := printConfig(host, profile); err != nil {
+		if err := printConfig(strings.TrimSuffix(name, "-mcp"), host, profile); err != nil {
 			fmt.Fprintf(os.Stderr, "%s: %v\n", name, err)
 			os.Exit(wire.ExitUsage)
 		}
 		return
+	}
+	if in, err := os.Stdin.Stat(); err == nil && in.Mode()&os.ModeCharDevice != 0 {
+		fmt.Fprintf(os.Stderr, "%s: waiting for an MCP client on stdin; --help says how to set one up\n", name)
 	}
 	if err := run(name, profile); err != nil {
 		fmt.Fprintf(os.Stderr, "%s: %s\n", name, tool.LocateSetting(err.Error()))
@@ -72,8 +79,7 @@ func Main(name, fixedProfile string) {
 }
 
 func run(name, profile string) error {
-	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
-	defer stop()
+	ctx := tool.WhileRead(tool.UntilSignal())
 	tools, err := client.Open(ctx, client.Options{Caller: "mcp", Env: gates()})
 	if err != nil {
 		return err

@@ -7,10 +7,8 @@ import (
 	"context"
 	"io"
 	"os"
-	"os/signal"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/alecthomas/kong"
@@ -61,14 +59,12 @@ func Main(name string, args []string) int {
 	}
 	var result wire.Result
 	switch {
-	case f.Introduce(name, "an agent"):
+	case f.Introduce(name, "a model does a task with syl's tools"):
 		return wire.ExitConfirmed
 	case err != nil:
 		result = failure(cli.Usage("%v", err))
 	default:
-		ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
-		defer stop()
-		result = f.run(ctx)
+		result = f.run(tool.WhileRead(tool.UntilSignal()))
 	}
 	result.Tool, result.MS = "agent", float64(time.Since(began).Milliseconds())
 	if cli.Print(result, f.AsText()); !f.AsText() && result.Error != nil {

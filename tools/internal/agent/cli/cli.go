@@ -2,12 +2,9 @@
 package cli
 
 import (
-	"context"
 	"fmt"
 	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 
 	"golang.org/x/term"
 
@@ -71,18 +68,6 @@ func CheckYes(yes bool) error {
 // Usage is the error for a bad command line.
 func Usage(format string, args ...any) *wire.Error {
 	return &wire.Error{Code: wire.CodeInvalid, Message: tool.LocateSetting(fmt.Sprintf(format, args...)), Hint: "see --help", Usage: true}
-}
-
-// UntilSignal ends at a signal to stop, which under nohup a hang-up is not. A closed stdout becomes an
-// error of the write.
-func UntilSignal() context.Context {
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	signals := []os.Signal{syscall.SIGINT, syscall.SIGTERM}
-	if !signal.Ignored(syscall.SIGHUP) {
-		signals = append(signals, syscall.SIGHUP)
-	}
-	ctx, _ := signal.NotifyContext(context.Background(), signals...)
-	return ctx
 }
 
 // Print writes the one result of a command to stdout.

@@ -1,0 +1,45 @@
+package tool
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/syl-tools/syl/lib/wire"
+)
+
+var (
+	errInterrupted  = &wire.Error{Code: wire.CodeCancelled, Message: "interrupted by a signal"}
+	errStdoutClosed = &wire.Error{Code: wire.CodeCancelled, Message: "stdout is closed, so nobody would learn the result"}
+)
+
+// UntilSignal is the life of a command. It ends at a signal to stop, which under nohup a hang-up is not,
+// so that all work under way still gets its true result. A broken pipe, which may be any child's or any
+// connection's, is only an error of that write.
+func UntilSignal() context.Context {
+	ctx, stop := context.WithCancelCause(context.Background())
+	signals := make(chan os.Signal, 1)
+	// Caught rather than ignored, since children would inherit an ignored signal.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(signals, syscall.SIGHUP)
+	}
+	go func() {
+		<-signals
+		stop(errInterrupted)
+	}()
+	return ctx
+}
+
+// WhileRead also ends once the reader of stdout has gone.
+func WhileRead(life context.Context) context.Context {
+	ctx, stop := context.WithCancelCause(life)
+	go func() {
+		if stdoutClosed(true) {
+			stop(errStdoutClosed)
+		}
+	}()
+	return ctx
+}
