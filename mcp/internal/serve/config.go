@@ -19,7 +19,7 @@ const longCall = 600
 
 // printConfig prints a client's entry on stdout, and where it goes on stderr. The command is a whole
 // path, since a client that was started from a menu has not the shell's PATH.
-func printConfig(host, profile string) error {
+func printConfig(name, host, profile string) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
@@ -37,7 +37,7 @@ func printConfig(host, profile string) error {
 	case "codex":
 		command, _ := json.Marshal(self) // a JSON string is a TOML one
 		fmt.Fprintln(os.Stderr, "Add this to ~/.codex/config.toml:")
-		_, err = fmt.Printf("[mcp_servers.syl]\ncommand = %s\nenv = { SYL_MCP_PROFILE = %q }\nenv_vars = [\"SSH_AUTH_SOCK\"]\ntool_timeout_sec = %d\n", command, profile, longCall)
+		_, err = fmt.Printf("[mcp_servers.%s]\ncommand = %s\nenv = { SYL_MCP_PROFILE = %q }\nenv_vars = [\"SSH_AUTH_SOCK\"]\ntool_timeout_sec = %d\n", name, command, profile, longCall)
 		return err
 	default:
 		return fmt.Errorf("--print-config takes claude, codex, gemini, cursor or vscode, not %q", host)
@@ -45,5 +45,5 @@ func printConfig(host, profile string) error {
 	fmt.Fprintf(os.Stderr, "Merge this into %s:\n", where)
 	out := json.NewEncoder(os.Stdout)
 	out.SetIndent("", "  ")
-	return out.Encode(map[string]map[string]entry{key: {"syl": server}})
+	return out.Encode(map[string]map[string]entry{key: {name: server}})
 }
