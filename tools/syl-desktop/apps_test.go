@@ -1,6 +1,7 @@
 package main_test
 
 import (
+	"os"
 	"strings"
 	"testing"
 )
@@ -67,14 +68,40 @@ func TestCalculator(t *testing.T) {
 func TestTextEditor(t *testing.T) {
 	t.Parallel()
 	d := start(t, "--size", "1920x1200", "--scale", "1.5")
-	d.launch("sh", "-c", "echo old >list.txt; exec gnome-text-editor list.txt")
+	// While it writes a draft, every three seconds by default, the editor disables Save.
+	d.launch("sh", "-c", "gsettings set org.gnome.TextEditor auto-save-delay 300 && echo old >list.txt && exec gnome-text-editor list.txt")
 	d.do("syl-ground wait old")
 	check(t, d.do("syl-ground find --role text | syl-input set-text 'milk\n' -"), "effect", "verified")
 	d.do("syl-desktop clipboard-write precious && syl-input key ctrl+End")
 	check(t, d.do("syl-input type 'crème brûlée' --paste"), "effect", "verified")
 	check(t, d.do("syl-desktop clipboard-read"), "text", "precious")
-	d.do("syl-input key ctrl+s")
+	d.do("syl-ground find Menu | syl-input click - && syl-ground wait --widget Save --role 'menu item' | syl-input click -")
 	d.awaitFile("list.txt", "milk\ncrème brûlée\n")
+}
+
+// A click is checked when it begins, and the app goes on while the pointer comes to rest.
+func TestAWidgetThatChangesUnderThePointer(t *testing.T) {
+	t.Parallel()
+	d := start(t, "--size", "640x480")
+	script, err := os.ReadFile("testdata/fickle.js")
+	if err != nil {
+		t.Fatal(err)
+	}
+	d.launch("sh", "-c", `exec gjs -c "$0" >clicked`, string(script))
+	const click = "syl-ground wait --widget %s | syl-input click -"
+	for _, c := range [][3]string{
+		{"Locks", "failed/disabled", "is disabled"},
+		{"Keep", "failed/stale", `is now button "Drop"`},
+		{"Hides", "failed/stale", "gone or hidden"},
+		{"Flees", "failed/stale", "has just moved"},
+	} {
+		says(t, d.sh(c[1], click, c[0]), "only the pointer was moved", c[2])
+	}
+	// These are disabled for a moment: the one as the pointer arrives, the other after each click.
+	for _, name := range []string{"Blinks", "Works", "Works"} {
+		d.do(click, name)
+	}
+	d.awaitFile("clicked", "Blinks\nWorks\nWorks\n")
 }
 
 func TestFootHasOnlyPixels(t *testing.T) {

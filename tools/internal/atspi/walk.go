@@ -35,6 +35,8 @@ type Node struct {
 	Cut bool
 
 	childCount, index int
+	// stated is the Box as the app gave it.
+	stated image.Rectangle
 }
 
 type walk struct {
@@ -149,19 +151,24 @@ func (w *walk) visit(parent, n *Node, depth int) {
 	}
 }
 
-func (w *walk) detail(n *Node) {
+func (q *batch) askBox(n *Node, take func(image.Rectangle)) {
 	// On Wayland "screen" means the toplevel's surface, which also places the widgets of its popups.
-	const screen, window, labelledBy = uint32(0), uint32(1), 2
+	const screen, window = uint32(0), uint32(1)
 	origin := screen
-	if w.gtk4 {
+	if n.GTK4 {
 		origin = window
 	}
-	w.ask(n.ID, prefix+"Component.GetExtents", func(body []any) {
+	q.ask(n.ID, prefix+"Component.GetExtents", func(body []any) {
 		if box := as[[]any](body[0]); len(box) == 4 {
 			at := func(i int) int { return int(as[int32](box[i])) }
-			n.Box = image.Rect(at(0), at(1), at(0)+max(0, at(2)), at(1)+max(0, at(3)))
+			take(image.Rect(at(0), at(1), at(0)+max(0, at(2)), at(1)+max(0, at(3))))
 		}
 	}, origin)
+}
+
+func (w *walk) detail(n *Node) {
+	const labelledBy = 2
+	w.askBox(n, func(box image.Rectangle) { n.Box, n.stated = box, box })
 	if (n.States.Has(Editable) || n.Role == "text" || n.Role == "entry") && !n.Secret() {
 		w.ask(n.ID, properties+"Get", func(body []any) {
 			// Chromium answers a range that passes the end with nothing.

@@ -3,6 +3,7 @@ package atspi
 import (
 	"context"
 	"errors"
+	"image"
 	"slices"
 	"strconv"
 )
@@ -15,6 +16,31 @@ func (b *Bus) Can(ctx context.Context, id ID, name string) (bool, error) {
 	var interfaces []string
 	err := b.call(ctx, id, prefix+"Accessible.GetInterfaces").Store(&interfaces)
 	return slices.Contains(interfaces, prefix+name), err
+}
+
+// States returns a widget's states as they are now.
+func (b *Bus) States(ctx context.Context, id ID) (States, error) {
+	var words []uint32
+	err := b.call(ctx, id, prefix+"Accessible.GetState").Store(&words)
+	return asStates(words), err
+}
+
+// Unchanged reports whether widgets of a walk still have their names and boxes, and are as shown and enabled
+// as they were. They are asked in order, so the answer is freshest for the last.
+func (b *Bus) Unchanged(ctx context.Context, nodes []*Node) bool {
+	const usable = Showing | Visible | Enabled | Sensitive
+	type facts struct {
+		name   string
+		box    image.Rectangle
+		states States
+	}
+	q, now := b.batch(ctx), make([]facts, len(nodes))
+	for i, n := range nodes {
+		q.ask(n.ID, properties+"Get", func(body []any) { now[i].name = as[string](body[0]) }, prefix+"Accessible", "Name")
+		q.askBox(n, func(box image.Rectangle) { now[i].box = box })
+		q.ask(n.ID, prefix+"Accessible.GetState", func(body []any) { now[i].states = asStates(body[0]) & usable })
+	}
+	return q.wait() == nil && slices.EqualFunc(nodes, now, func(n *Node, is facts) bool { return is == facts{n.Name, n.stated, n.States & usable} })
 }
 
 // Text returns a widget's text, or else its number. It is not ok if it has neither.

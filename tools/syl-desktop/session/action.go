@@ -31,8 +31,11 @@ type action struct {
 	window backend.Window
 	at     *point
 	// target is the widget there, if a ref named it.
-	target  *widget
-	clicked bool
+	target *widget
+	ref    string
+	// lingered says that the pointer has rested there, and before is from after that.
+	lingered bool
+	clicked  bool
 	// restless is what changed while nothing was being done, as a clock does. A change there proves nothing.
 	restless []image.Rectangle
 	// said is how often titles and widgets had the text of until.
@@ -133,10 +136,15 @@ func (a *action) widget(ref string) (*scene, *widget, error) {
 		return nil, nil, err
 	case w.Role != was.role || w.label != was.label:
 		return nil, nil, stale("%s was %s %.80q, and is now %s", ref, was.role, was.label, w)
-	case w.actionable() && !w.enabled():
-		return nil, nil, wire.Errorf(desk.CodeDisabled, "%s (%s) is disabled", ref, w)
 	}
-	return s, w, nil
+	return s, w, w.usable(ref)
+}
+
+func (w *widget) usable(ref string) error {
+	if w.actionable() && !w.enabled() {
+		return wire.Errorf(desk.CodeDisabled, "%s (%s) is disabled", ref, w)
+	}
+	return nil
 }
 
 // locate returns the place of a target and the window there, and the widget if the target is a ref.
@@ -193,7 +201,7 @@ func (a *action) aim(t desk.Target) (w *widget, err error) {
 	if p, a.window, w, err = a.locate(t); err != nil {
 		return nil, err
 	}
-	if a.at, a.target = &p, w; a.guest != nil && a.guest.hides(p.unit()) {
+	if a.at, a.target, a.ref = &p, w, t.Ref; a.guest != nil && a.guest.hides(p.unit()) {
 		return nil, wire.Errorf(desk.CodeCovered, "that place is under syl's own notice, which is for a person").WithHint("move the window, or use press")
 	}
 	if a.guards.ExpectWindow != "" && a.window.Unplaced {

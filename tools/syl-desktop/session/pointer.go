@@ -3,7 +3,6 @@ package session
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"image"
 	"slices"
 	"time"
@@ -40,54 +39,6 @@ func (d *Desktop) moveTo(ctx context.Context, l *look, p point) error {
 	return d.seat.Pointer.Move(ctx, p.x, p.y, l.layout())
 }
 
-// approach dispatches, and brings the pointer to the target. The effect is measured from after that, or
-// every highlight under the pointer would pass for a hit.
-func (a *action) approach(hover time.Duration) error {
-	if err := a.dispatch(); err != nil {
-		return err
-	}
-	from := a.pointer
-	if err := a.moveTo(a.c, a.start, *a.at); err != nil {
-		return err
-	}
-	if (from != *a.at && !a.hurried()) || hover > 0 {
-		if err := a.linger(hover); err != nil {
-			return err
-		}
-	}
-	// Only small things: a page that was still being drawn is no clock.
-	for _, c := range a.before.changesSince(cmp.Or(a.seen, a.start), a.field()) {
-		if !c.caret && c.area.Dy() <= 2*targetRadius && !c.area.Overlaps(from.around(targetRadius)) {
-			a.restless = append(a.restless, c.area)
-		}
-	}
-	return nil
-}
-
-// linger rests on the target, and then checks the windows once more.
-func (a *action) linger(length time.Duration) error {
-	if err := a.pause(length); err != nil {
-		return err
-	}
-	now, _, err := a.rest(0, 0)
-	if err != nil {
-		return err
-	}
-	// On many desktops the focus follows the pointer.
-	if err = a.undisturbed(now); a.window.ID != 0 && now.windows.focused().ID == a.window.ID {
-		err = sameWindows(a.start, now, a.window)
-	}
-	a.before = now
-	return onlyMoved(err)
-}
-
-func onlyMoved(err error) error {
-	if err == nil {
-		return nil
-	}
-	return tool.Proven(fmt.Errorf("only the pointer was moved: %w", err))
-}
-
 // holding runs during with keys down. They are released whatever happens.
 func (a *action) holding(chord keys.Chord, during func() error) (err error) {
 	if len(chord) == 0 {
@@ -115,6 +66,14 @@ func (a *action) pressing(button string, during func() error) (err error) {
 	return during()
 }
 
+// grabbing is pressing on the target.
+func (a *action) grabbing(button string, during func() error) error {
+	if err := a.poise(); err != nil {
+		return err
+	}
+	return a.pressing(button, during)
+}
+
 // click keeps clear of the action before it, since a program can be faster than apps expect of a hand.
 func (a *action) click(button string, count int) error {
 	last := a.previous
@@ -124,6 +83,9 @@ func (a *action) click(button string, count int) error {
 		if err := a.linger(wait); err != nil {
 			return err
 		}
+	}
+	if err := a.poise(); err != nil {
+		return err
 	}
 	for range count {
 		if err := a.pressing(button, func() error { return nil }); err != nil {
@@ -179,7 +141,7 @@ func (d *Desktop) Drag(c *tool.Call, r *desk.DragRequest) (*desk.Outcome, error)
 	}
 	steps := max(4, int(time.Duration(r.Duration)/frameTime))
 	return a.withPointer(r.Target, 0, r.Modifiers, func() error {
-		return a.pressing(r.Button, func() error {
+		return a.grabbing(r.Button, func() error {
 			for i, from := 1, *a.at; i <= steps; i++ {
 				share := float64(i) / float64(steps)
 				next := point{from.x + (to.x-from.x)*share, from.y + (to.y-from.y)*share}
@@ -266,7 +228,7 @@ func (d *Desktop) Hold(c *tool.Call, r *desk.HoldRequest) (*desk.Outcome, error)
 				return nil, err
 			}
 		}
-		return a.withPointer(r.Target(), 0, []string{r.Keys}, func() error { return a.pressing(r.Button, wait) })
+		return a.withPointer(r.Target(), 0, []string{r.Keys}, func() error { return a.grabbing(r.Button, wait) })
 	}
 	chord, err := desk.Held(r.Keys)
 	if err == nil {

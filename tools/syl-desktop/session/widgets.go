@@ -252,19 +252,27 @@ func (s *scene) spot(w *widget, screen image.Rectangle) (p point, obstacle strin
 	}
 	for _, sixths := range []image.Point{{3, 3}, {1, 3}, {5, 3}, {3, 1}, {3, 5}, {1, 1}, {5, 1}, {1, 5}, {5, 5}} {
 		at := area.Min.Add(image.Pt(area.Dx()*sixths.X/6, area.Dy()*sixths.Y/6))
-		switch top, dialog := s.windows.at(at), s.dialogOver(w, at); {
-		case !w.popup && (slices.ContainsFunc(s.popups, at.In) || (s.menu && (w.Role != "menu" || !w.window.Focused))):
-			obstacle = cmp.Or(obstacle, "is behind an open menu, which Escape closes")
-		case !w.popup && top.ID != w.window.ID:
-			obstacle = cmp.Or(obstacle, "is covered by "+title(top))
-		case dialog != nil:
-			obstacle = cmp.Or(obstacle, "is covered by "+dialog.String())
-		default:
+		inTheWay := s.obstacle(w, at)
+		if inTheWay == "" {
 			p.x, p.y = units.ToScreen(at)
 			return p, ""
 		}
+		obstacle = cmp.Or(obstacle, inTheWay)
 	}
 	return p, obstacle
+}
+
+// obstacle says what keeps a click on a place of the widget from reaching it, if anything does.
+func (s *scene) obstacle(w *widget, at image.Point) string {
+	switch top, dialog := s.windows.at(at), s.dialogOver(w, at); {
+	case !w.popup && (slices.ContainsFunc(s.popups, at.In) || (s.menu && (w.Role != "menu" || !w.window.Focused))):
+		return "is behind an open menu, which Escape closes"
+	case !w.popup && top.ID != w.window.ID:
+		return "is covered by " + title(top)
+	case dialog != nil:
+		return "is covered by " + dialog.String()
+	}
+	return ""
 }
 
 // publish gives a widget its ref, and describes it in the pixels of a view.
