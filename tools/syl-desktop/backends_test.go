@@ -193,7 +193,7 @@ func (s *suite) waits() {
 func (s *suite) crash(reconnect func()) {
 	s.witnessed("`key`, `hold`", "key F7", "+F7 -F7")
 	holding := s.stream("syl-input")
-	holding.Send(`{"op":"hold","keys":"shift","x":110,"y":160,"duration":"1m","timeout":"2m","obs":` + quote(s.do("syl-capture shot").Obs) + `}`)
+	holding.Send(`{"op":"hold","keys":"shift","x":110,"y":160,"duration":"1m","timeout":"2m","obs":` + tooltest.Quote(s.do("syl-capture shot").Obs) + `}`)
 	s.wev.await("+Shift_L +272")
 	if err := s.Keepers()[0].Kill(); err != nil {
 		s.t.Fatal(err)

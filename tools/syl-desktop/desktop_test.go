@@ -163,7 +163,7 @@ func TestTheAgentsTerminalIsInTheSandbox(t *testing.T) {
 	input := d.Stream("syl-input", "--caller", "agent")
 	probe := func(file string) {
 		t.Helper()
-		input.Must(`{"op":"type","expect_window":"foot","text":` + quote("echo $(cat "+d.home+"/canary) $WAYLAND_DISPLAY $$ $(grep -c : /proc/net/dev) >>"+file+"\n") + `}`)
+		input.Must(`{"op":"type","expect_window":"foot","text":` + tooltest.Quote("echo $(cat "+d.home+"/canary) $WAYLAND_DISPLAY $$ $(grep -c : /proc/net/dev) >>"+file+"\n") + `}`)
 		d.Eventually("the shell has answered", func() bool { return strings.HasSuffix(d.Read(file), "\n") })
 		if got := d.Read(file); got != "2 1\n" { // the second process of its own, with only a loopback
 			t.Errorf("the shell saw %q", got)
@@ -239,7 +239,7 @@ func TestClipboard(t *testing.T) {
 	check(t, d.do("syl-desktop clipboard-read"), "text", "from the app ✓")
 
 	s, large := d.Stream("syl-desktop"), strings.Repeat("é\n", 500000)
-	s.Must(`{"op":"clipboard_write","text":` + quote(large) + `}`)
+	s.Must(`{"op":"clipboard_write","text":` + tooltest.Quote(large) + `}`)
 	if s.Must(`{"op":"clipboard_read","max_text":2000000}`).Text != large {
 		t.Error("a large text did not come back whole")
 	}

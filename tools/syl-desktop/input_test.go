@@ -257,17 +257,11 @@ func TestContract(t *testing.T) {
 		script := `while read n; do echo $n >>` + record + `; printf '\033]2;got %s.\007' $n; done`
 		return tooltest.Subject{
 			Binary: "syl-input", SessionBinary: "syl-desktop", LookBinary: "syl-capture",
-			Open:  `{"op":"start","keep":true,"size":"400x300","argv":["foot","-w","200x100","sh","-c",` + quote(script) + `]}`,
+			Open:  `{"op":"start","keep":true,"size":"400x300","argv":["foot","-w","200x100","sh","-c",` + tooltest.Quote(script) + `]}`,
 			Close: `{"op":"stop"}`, Look: `{"op":"shot"}`, Observes: true, Kills: 8,
-			Act:  func(n int) string { return act(n, fmt.Sprintf("got %d.", n)) },
-			Hang: func(n int) string { return act(n, "never") },
-			Recorded: func() (all []int) {
-				for word := range strings.FieldsSeq(b.Read(record)) {
-					n, _ := strconv.Atoi(word)
-					all = append(all, n)
-				}
-				return all
-			},
+			Act:      func(n int) string { return act(n, fmt.Sprintf("got %d.", n)) },
+			Hang:     func(n int) string { return act(n, "never") },
+			Recorded: func() []int { return tooltest.Numbers(b.Read(record)) },
 		}
 	})
 }

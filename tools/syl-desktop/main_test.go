@@ -1,7 +1,6 @@
 package main_test
 
 import (
-	"encoding/json"
 	"flag"
 	"fmt"
 	"image"
@@ -117,11 +116,6 @@ func boxOf(value gjson.Result) image.Rectangle {
 
 func pointOf(r tooltest.Reply) image.Point {
 	return image.Pt(int(r.Get("x").Int()), int(r.Get("y").Int()))
-}
-
-func quote(text string) string {
-	quoted, _ := json.Marshal(text)
-	return string(quoted)
 }
 
 // witness is wev, or on X11 xev: a window that writes down every event that the compositor gives it.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/syl-desktop/gnome"
+	"github.com/syl-tools/syl/tools/syl-desktop/login"
 )
 
 // server is a program that a desktop is made of.
@@ -67,7 +68,7 @@ func Best() string {
 	return kinds[max(0, slices.IndexFunc(kinds, func(k kind) bool { return Check(k.name) == nil }))].name
 }
 
-func at(socket string) func() bool { return func() bool { return listening(socket) } }
+func at(socket string) func() bool { return func() bool { return login.Listening(socket) } }
 
 var onWayland = []string{"XDG_SESSION_TYPE=wayland", "WAYLAND_DISPLAY=wayland-1", "GDK_BACKEND=wayland", "QT_QPA_PLATFORM=wayland", "MOZ_ENABLE_WAYLAND=1"}
 

@@ -3,7 +3,6 @@ package headless
 import (
 	"cmp"
 	"fmt"
-	"net"
 	"os"
 	"os/user"
 	"path/filepath"
@@ -82,12 +81,4 @@ func freeMB() (int, bool) {
 	var kB int
 	_, err := fmt.Sscan(rest, &kB)
 	return kB >> 10, err == nil
-}
-
-func listening(socket string) bool {
-	conn, err := net.Dial("unix", socket)
-	if err == nil {
-		_ = conn.Close()
-	}
-	return err == nil
 }

@@ -53,16 +53,16 @@ func Find(ctx context.Context, isXwayland func(context.Context, Session) bool) S
 	}
 	if !s.Found() {
 		s.fill(s.managed(ctx))
-		if !listening(s.Wayland()) { // the manager outlives a session, and keeps its variables
+		if !Listening(s.Wayland()) { // the manager outlives a session, and keeps its variables
 			s["WAYLAND_DISPLAY"] = s.socket("wayland-*")
 		}
 	} else if s.Wayland() == "" && isXwayland(ctx, s) {
 		s["WAYLAND_DISPLAY"] = s.socket("wayland-*")
 	}
-	if s.Wayland() != "" && !listening(s["SWAYSOCK"]) {
+	if s.Wayland() != "" && !Listening(s["SWAYSOCK"]) {
 		s["SWAYSOCK"] = s.beside("sway*")
 	}
-	if s.Wayland() != "" && !listening(s.Hyprland()) {
+	if s.Wayland() != "" && !Listening(s.Hyprland()) {
 		if s["HYPRLAND_INSTANCE_SIGNATURE"] = ""; s.beside("hypr/*/.socket.sock") != "" {
 			s["HYPRLAND_INSTANCE_SIGNATURE"] = filepath.Base(filepath.Dir(s.beside("hypr/*/.socket.sock")))
 		}
@@ -91,7 +91,7 @@ func (s Session) glob(pattern string) []string {
 // socket returns the first socket of the runtime folder that fits a pattern and takes connections.
 func (s Session) socket(pattern string) string {
 	for _, path := range s.glob(pattern) {
-		if listening(path) {
+		if Listening(path) {
 			return path
 		}
 	}
@@ -126,7 +126,8 @@ func server(path string) (pid int32, ok bool) {
 	return pid, true
 }
 
-func listening(path string) bool {
+// Listening reports whether a server answers at a socket.
+func Listening(path string) bool {
 	_, ok := server(path)
 	return path != "" && ok
 }

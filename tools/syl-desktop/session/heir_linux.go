@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/syl-tools/syl/lib/proc"
+	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/tools/syl-desktop/login"
 	"github.com/syl-tools/syl/tools/syl-desktop/notice"
 	"github.com/syl-tools/syl/tools/syl-desktop/wlroots"
@@ -79,6 +80,6 @@ func Inherit() {
 	}
 	// The server may take a moment to see that the sender has gone, and until then lets nobody else close it.
 	for bus, err := s.Bus(); err == nil && notice.Withdraw(ctx, bus, last.Notification) != nil; {
-		err = pause(ctx, recheck)
+		err = tool.Pause(ctx, recheck)
 	}
 }

@@ -27,7 +27,7 @@ func (g *guest) watchful(terms desk.Terms) error {
 func (g *guest) awaitPause(ctx context.Context, idle time.Duration) time.Time {
 	for limit := time.Now().Add(idle + time.Second); ; {
 		last := g.monitor.Last()
-		if due := last.Add(idle); time.Now().After(due) || due.After(limit) || pause(ctx, time.Until(due)) != nil {
+		if due := last.Add(idle); time.Now().After(due) || due.After(limit) || tool.Pause(ctx, time.Until(due)) != nil {
 			return last
 		}
 	}
@@ -84,7 +84,7 @@ func (a *action) refocus() error {
 		time.Sleep(frameTime)
 		all, err = a.seat.Windows.List(a.c)
 	}
-	return cmp.Or(err, pause(a.c, buttonDelay)) // for the window to be drawn with the focus again
+	return cmp.Or(err, tool.Pause(a.c, buttonDelay)) // for the window to be drawn with the focus again
 }
 
 func (a *action) personAway() error {
@@ -113,7 +113,7 @@ func (a *action) proceed() error {
 		return a.c.Dispatch()
 	case !a.c.Dispatched():
 		return err
-	case wire.AsError(err).Code == wire.CodeStale:
+	case wire.HasCode(err, wire.CodeStale):
 		err = wire.Errorf(desk.CodeInterrupted, "a person used the keyboard or the pointer, and the rest was not sent").WithHint("look at what has arrived before you go on")
 	}
 	return tool.Proven(err)
@@ -122,10 +122,10 @@ func (a *action) proceed() error {
 // pause is a part of an action in which it sends nothing, though it may hold something down.
 func (a *action) pause(length time.Duration) error {
 	if a.guest == nil {
-		return pause(a.c, length)
+		return tool.Pause(a.c, length)
 	}
 	for end := time.Now().Add(length); ; {
-		if err := cmp.Or(pause(a.c, min(heed, time.Until(end))), a.proceed()); err != nil || time.Now().After(end) {
+		if err := cmp.Or(tool.Pause(a.c, min(heed, time.Until(end))), a.proceed()); err != nil || time.Now().After(end) {
 			return err
 		}
 	}

@@ -14,14 +14,18 @@ import (
 	"github.com/syl-tools/syl/tools/internal/keys"
 )
 
-// byTree checks the target of an action that goes to the widget itself, and so needs no clear way to it.
-func (a *action) byTree(ref string) (*widget, error) {
+// byTree begins an action that goes to the widget itself, and so needs no clear way to it.
+func (d *Desktop) byTree(c *tool.Call, guards desk.Guarded, ref string) (*action, *widget, error) {
+	a, err := d.begin(c, guards)
+	if err != nil {
+		return nil, nil, err
+	}
 	_, w, err := a.widget(ref)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	a.window = w.window
-	return w, a.fresh()
+	return a, w, a.fresh()
 }
 
 func refusal(err error) error {
@@ -33,11 +37,7 @@ func refusal(err error) error {
 
 // Press performs a widget's own action.
 func (d *Desktop) Press(c *tool.Call, r *desk.PressRequest) (*desk.Outcome, error) {
-	a, err := d.begin(c, r.Guarded)
-	if err != nil {
-		return nil, err
-	}
-	w, err := a.byTree(r.Ref)
+	a, w, err := d.byTree(c, r.Guarded, r.Ref)
 	if err != nil {
 		return nil, err
 	}
@@ -67,11 +67,7 @@ func (d *Desktop) Press(c *tool.Call, r *desk.PressRequest) (*desk.Outcome, erro
 
 // SetText replaces a widget's text. Where the toolkit has no way to, it selects all and pastes.
 func (d *Desktop) SetText(c *tool.Call, r *desk.SetTextRequest) (*desk.Outcome, error) {
-	a, err := d.begin(c, r.Guarded)
-	if err != nil {
-		return nil, err
-	}
-	w, err := a.byTree(r.Ref)
+	a, w, err := d.byTree(c, r.Guarded, r.Ref)
 	if err != nil {
 		return nil, err
 	}
@@ -107,7 +103,7 @@ func (d *Desktop) SetText(c *tool.Call, r *desk.SetTextRequest) (*desk.Outcome, 
 		if err == nil && time.Since(began) > restLimit && (!process(w.window.PID).busy() || time.Since(began) > workLimit) {
 			return out, tool.Proven(wire.Errorf(desk.CodeMismatch, "%s now holds %.200q, not the text that was given", r.Ref, has))
 		}
-		if err = cmp.Or(err, pause(c, frameTime)); err != nil {
+		if err = cmp.Or(err, tool.Pause(c, frameTime)); err != nil {
 			return nil, err
 		}
 	}

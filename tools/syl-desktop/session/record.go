@@ -115,7 +115,7 @@ func (d *Desktop) film(ctx context.Context, r *recording, now *look, v view, int
 		if d.session.Touch(); stopped {
 			return nil
 		}
-		stopped = pause(ctx, time.Until(began.Add(time.Duration(r.video.Frames)*interval))) != nil
+		stopped = tool.Pause(ctx, time.Until(began.Add(time.Duration(r.video.Frames)*interval))) != nil
 		if halted := d.guest != nil && control.Halted() != nil; halted { // the video so far is kept
 			return nil
 		}

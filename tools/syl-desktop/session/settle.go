@@ -31,14 +31,6 @@ const (
 
 var defaultSettling = tool.Settling{Settle: wire.Duration(50 * time.Millisecond)}
 
-func pause(ctx context.Context, length time.Duration) error {
-	select {
-	case <-time.After(length):
-	case <-ctx.Done():
-	}
-	return context.Cause(ctx)
-}
-
 // field is where the action's effect is looked for. What other windows do is their own affair.
 func (a *action) field() image.Rectangle {
 	if a.at != nil {
@@ -116,7 +108,7 @@ func (a *action) rest(quiet, patience time.Duration) (now *look, gaveUp bool, er
 func (a *action) idle() (now *look, idle bool, err error) {
 	app := process(a.window.PID)
 	sleeps, idle := app.sleeps(), !app.busy()
-	if err := pause(a.c, frameTime); err != nil {
+	if err := tool.Pause(a.c, frameTime); err != nil {
 		return nil, false, err
 	}
 	if a.keyed {
@@ -178,11 +170,7 @@ func (a *action) until() (*look, error) {
 				return now, err
 			}
 		}
-		select {
-		case <-now.damaged:
-		case <-time.After(recheck):
-		case <-a.c.Done():
-		}
+		now.outdated(a.c)
 	}
 }
 
@@ -205,7 +193,7 @@ func (a *action) finishWithin(patience time.Duration) (out *desk.Outcome, err er
 		now, gaveUp, err = a.rest(time.Duration(a.guards.Settle), patience)
 	} else if now, err = a.until(); err != nil {
 		err = fmt.Errorf("the input was sent, but the text of until did not show: %w", cmp.Or(context.Cause(a.c), err))
-		if wire.AsError(err).Code == wire.CodeTimeout {
+		if wire.HasCode(err, wire.CodeTimeout) {
 			err = tool.Proven(err)
 		}
 	}

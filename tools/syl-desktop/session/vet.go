@@ -59,7 +59,7 @@ func (d *Desktop) Vet(c *tool.Call, r *desk.VetRequest) (_ *desk.Verdict, err er
 	} else {
 		err = v.input(r.Input)
 	}
-	if err != nil && wire.AsError(err).Code == wire.CodeNotFound { // which would say that there is no session
+	if wire.HasCode(err, wire.CodeNotFound) { // which would say that there is no session
 		err = wire.Errorf(wire.CodeInvalid, "%s", wire.AsError(err).Message).WithHint("%s", wire.AsError(err).Hint)
 	}
 	return &v.Verdict, err

@@ -18,6 +18,15 @@ import (
 // recheck is how often a wait looks without damage: a title, a tree and the clipboard can change unseen.
 const recheck = 100 * time.Millisecond
 
+// outdated returns when it is time to look again.
+func (l *look) outdated(ctx context.Context) {
+	select {
+	case <-l.damaged:
+	case <-time.After(recheck):
+	case <-ctx.Done():
+	}
+}
+
 // finding is whether a condition holds, without regard to Gone, and what shows it.
 type finding struct {
 	holds bool
@@ -150,11 +159,7 @@ func (d *Desktop) Wait(c *tool.Call, r *desk.Condition) (*desk.Evidence, error) 
 		}
 		if err == nil {
 			last = f.Text
-			select {
-			case <-g.look.damaged:
-			case <-time.After(recheck):
-			case <-c.Done():
-			}
+			g.look.outdated(c)
 		}
 		if err = cmp.Or(context.Cause(c), err); err != nil {
 			return nil, wire.AsError(err).WithHint("at the last look: %s", last)
