@@ -150,6 +150,9 @@ func TestEffectSaysWhatAClickDid(t *testing.T) {
 		"a timer": `setTimeout(done, 25)`, "frames": `requestAnimationFrame(() => requestAnimationFrame(() => requestAnimationFrame(done)))`,
 		"an animation": `p.animate({opacity: [0, 1]}, 25).onfinish = done`, "a request": `fetch('/slow').then(done)`,
 		"a chain of messages": `let n = 200; onmessage = () => n-- ? postMessage(0) : done(); postMessage(0)`,
+		"a resize observer":   `new ResizeObserver(done).observe(p)`,
+		"an observer of what a later message draws": `let n = 200; new IntersectionObserver(([e]) => e.isIntersecting && done()).observe(p); p.hidden = true;
+			onmessage = () => n-- ? postMessage(0) : p.hidden = false; postMessage(0)`,
 	} {
 		u.on("what is put off by "+name+" is not taken for rest", `<button onclick="p.textContent = 'Busy'; `+later+`">Go</button><p id=p role=status></p>
 			<script>done = () => p.textContent = 'Done'</script>`, func(u *user) {

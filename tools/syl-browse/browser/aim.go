@@ -52,11 +52,14 @@ func (a *action) aim(e element, patience wire.Duration, needsEnabled bool) (poin
 // tryAim scrolls to the element, and takes the baseline in the same round trip. That may be slow on a
 // large page, so it then checks again: nothing but the guard is left before the input.
 func (a *action) tryAim(e element, needsEnabled bool) (at point, passing bool, err error) {
-	began, sent := time.Now(), e.doc.send("aim", e.id, needsEnabled)
+	began := time.Now()
+	var sent reply
+	if e.doc.parent == nil && a.armsEarly != "" {
+		sent = e.doc.send("aimGuarded", e.id, needsEnabled, a.arm(e, a.armsEarly))
+	} else {
+		sent = e.doc.send("aim", e.id, needsEnabled)
+	}
 	if e.doc.parent == nil {
-		if a.armsEarly != "" {
-			a.arm(e, a.armsEarly)
-		}
 		if err = a.baseline(); err != nil {
 			return at, false, err
 		}
@@ -103,19 +106,18 @@ func (a *action) located(e element, sent reply) (at point, passing bool, err err
 
 var errAstray = &wire.Error{Code: "unconfirmed", Message: "the input was sent, but the element did not report it"}
 
-// guard is a setGuard that has been sent.
+// guard is the order for setGuard in aim.js.
 type guard struct {
-	reply
+	First string `json:"first"`
+	Token string `json:"token"`
+	Marks bool   `json:"marks"`
 	doc   *document
-	token string
 }
 
-func (a *action) arm(e element, first string) {
-	if a.endsAtRest {
-		e.doc.send("mark")
-	}
-	token := rand.Text()
-	a.guard = &guard{e.doc.send("setGuard", e.id, first, token), e.doc, token}
+// arm returns a new guard, for the caller to send.
+func (a *action) arm(e element, first string) *guard {
+	a.guard = &guard{first, rand.Text(), a.endsAtRest, e.doc}
+	return a.guard
 }
 
 // disarm drops a guard that no gesture has followed.
@@ -129,18 +131,9 @@ func (a *action) disarm() {
 // guarded dispatches a gesture whose first event, of the type first, must reach e. Inside the page that
 // event is checked once more, and the whole gesture is swallowed if it would reach anything else.
 func (a *action) guarded(e element, first string, gesture func() []devtools.Ack) error {
+	var err error
 	if a.guard == nil {
-		a.arm(e, first)
-	}
-	token := a.guard.token
-	var seen struct {
-		Landed  bool     `json:"landed"`
-		Problem *problem `json:"problem"`
-	}
-	var stale *problem
-	err := a.guard.into(a.ctx, &stale)
-	if err == nil {
-		err = a.refusal(e, e.doc, stale)
+		err = a.ask(a.ctx, e, "setGuard", a.arm(e, first))
 	}
 	if err == nil {
 		err = a.dispatch()
@@ -149,23 +142,29 @@ func (a *action) guarded(e element, first string, gesture func() []devtools.Ack)
 		a.disarm()
 		return err
 	}
+	token := a.guard.Token
 	a.guard = nil
-	err = devtools.All(a.ctx, gesture()...)
-	verdict := e.doc.send("dropGuard")
-	if err := delivered(err); err != nil {
-		return err
+	landed := func() (told bool) {
+		a.locked(func() { told = a.landed == token })
+		return told
 	}
-	a.locked(func() { seen.Landed = a.landed == token })
-	if !seen.Landed {
-		if err := delivered(verdict.into(a.ctx, &seen)); err != nil {
-			return err
-		}
-		a.locked(func() { seen.Landed = seen.Landed || a.landed == token })
+	if err = delivered(devtools.All(a.ctx, gesture()...)); landed() {
+		return err // a guard that has let its gesture land does nothing more
+	}
+	verdict := e.doc.send("dropGuard")
+	var seen struct {
+		Landed  bool     `json:"landed"`
+		Problem *problem `json:"problem"`
+	}
+	if err == nil {
+		err = delivered(verdict.into(a.ctx, &seen))
 	}
 	switch {
+	case err != nil:
+		return err
 	case seen.Problem != nil:
 		return tool.Proven(a.refusal(e, e.doc, seen.Problem))
-	case !seen.Landed:
+	case !seen.Landed && !landed():
 		return errAstray
 	}
 	return nil

@@ -32,6 +32,7 @@ var quietFlags = []string{
 		"HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "PaintHolding", "BackForwardCache", "LensOverlay", "AimEnabled",
 		"AimServerEligibilityEnabled", "PreconnectToSearch", "SpareRendererForSitePerProcess", "PreloadTopChromeWebUI",
 		"WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "InitialWebUI", "WebUIReloadButton",
+		"DeferRendererTasksAfterInput", // or what a page does about a click waits for the next frame
 	}, ","),
 }
 

@@ -1,6 +1,6 @@
 // The methods that the driver calls. Each takes and returns JSON, unless it says otherwise.
-import { aim, aimThrough, dropGuard, placeOf, setGuard } from "./aim.js";
-import { arm, atRest, mark } from "./changes.js";
+import { aim, aimGuarded, aimThrough, dropGuard, placeOf, setGuard } from "./aim.js";
+import { arm, atRest } from "./changes.js";
 import { boxOf, closedRoots, elementAt, nearest } from "./dom.js";
 import { chooseOptions, conceal, describeField, fieldOf, focusField, hasChosen, hasFiles, holds, insertConcealed, insertHere, isChecked, matchOptions, refusalOf, setPicker } from "./fields.js";
 import { render } from "./markdown.js";
@@ -17,7 +17,7 @@ function mainScroller() {
 arm();
 
 export const agent = {
-  outline, mark, atRest, aim, aimThrough, setGuard, dropGuard, staleness, describeField, refusalOf, focusField, setPicker, holds,
+  outline, atRest, aim, aimGuarded, aimThrough, setGuard, dropGuard, staleness, describeField, refusalOf, focusField, setPicker, holds,
   matchOptions, chooseOptions, hasChosen, hasFiles, isChecked, conceal, insertHere, insertConcealed,
 
   /** Returns the element itself. */

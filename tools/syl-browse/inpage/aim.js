@@ -1,5 +1,5 @@
 // Readiness, hit-testing, and the guard that holds real input to the element that was aimed at.
-import { tell } from "./changes.js";
+import { askFrame, mark, tell } from "./changes.js";
 import { boxOf, elementAt, focusedElement, is, nearest, onScreen, parentOf, squeeze, within } from "./dom.js";
 import { labelsOf, nameOf } from "./names.js";
 import { caption, elementOf, expectTyping, idOf, noteTyping, Rows, staleness } from "./refs.js";
@@ -111,7 +111,7 @@ export function aimThrough(id, x, y) {
   return { problem: coveredBy(hit, frame) };
 }
 
-/** @type {{id: number, token: string, first: string, landed: boolean, problem: Problem | null} | null} */
+/** @type {Order & {id: number, landed: boolean, problem: Problem | null} | null} */
 let guard = null;
 
 /**
@@ -134,6 +134,7 @@ function inspect(event) {
     guard.landed = !guard.problem;
     if (guard.landed) tell(guard.token);
   }
+  if (event.type === "pointerup" && guard?.landed && guard.marks) askFrame();
   if (guard?.problem) {
     event.preventDefault();
     event.stopImmediatePropagation();
@@ -146,15 +147,30 @@ export function hasFocus(el) {
   return within(focused, el) || (focused instanceof HTMLElement && focused.isContentEditable && within(parentOf(el), focused));
 }
 
-/** Guards the next gesture, whose first event is of the type `first`. @type {(id: number, first: string, token: string) => Problem | null} */
-export function setGuard(id, first, token) {
+/** The type of a gesture's first event, the word to tell once it has landed, and whether atRest will be asked. @typedef {{first: string, token: string, marks: boolean}} Order */
+
+/** Guards the next gesture. @type {(id: number, order: Order) => Problem | null} */
+export function setGuard(id, order) {
+  startGuard(id, order);
+  return staleness(id);
+}
+
+/** Aims and guards in one command, since a command costs the browser more than either. @type {(id: number, needsEnabled: boolean, order: Order) => Aim} */
+export function aimGuarded(id, needsEnabled, order) {
+  const found = aim(id, needsEnabled);
+  startGuard(id, order);
+  return found;
+}
+
+/** @type {(id: number, order: Order) => void} */
+function startGuard(id, order) {
+  if (order.marks) mark();
   // Added anew each time, as document.open() drops every listener.
   for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick", "auxclick", "contextmenu", "keydown", "keyup", "beforeinput"]) {
     addEventListener(type, inspect, true);
   }
   addEventListener("input", noteInput, true);
-  guard = { id, token, first, landed: false, problem: null };
-  return staleness(id);
+  guard = { ...order, id, landed: false, problem: null };
 }
 
 /** @param {Event} event */

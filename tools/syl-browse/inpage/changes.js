@@ -3,7 +3,9 @@ import { isPassword } from "./dom.js";
 
 /** A page that nobody has looked at for armedFor is left in peace. Both are in milliseconds. */
 const armedFor = 3000, leastGap = 4;
-let armedUntil = 0, toldAt = -Infinity, due = false, ownCallbacks = 0, markedCallbacks = 0;
+let armedUntil = 0, toldAt = -Infinity, due = false, ownCallbacks = 0, markedCallbacks = 0, changes = 0;
+/** The frame that was last asked for, which gives the count of changes before it. @type {Promise<number> | null} */
+let askedFrame = null;
 /** @type {WeakSet<Node>} */
 const watched = new WeakSet();
 
@@ -11,6 +13,11 @@ const watched = new WeakSet();
 export const tell = (word) => Reflect.get(globalThis, "sylTell")?.(word);
 
 function changed() {
+  changes++;
+  report();
+}
+
+function report() {
   const now = performance.now();
   if (due || now > armedUntil) return;
   if (now - toldAt >= leastGap) {
@@ -22,7 +29,7 @@ function changed() {
   ownCallbacks++;
   setTimeout(() => {
     due = false;
-    changed();
+    report();
   }, leastGap);
 }
 
@@ -62,14 +69,26 @@ function callbacks() {
 /** Notes what the page has put off so far, before an input. */
 export function mark() {
   markedCallbacks = callbacks();
+  askedFrame = null;
 }
 
-/** Whether the page, once it has drawn a frame and run its queued tasks, has put off nothing since the mark. */
+/** Asks for a frame, in which the page's resize and intersection observers run. A click has often begun one already, and the next is 16 ms away. */
+export function askFrame() {
+  ownCallbacks++;
+  askedFrame = new Promise((resolve) => requestAnimationFrame(() => resolve(changes)));
+}
+
+/** Whether the page, once it has drawn what changed and run its queued tasks, has put off nothing since the mark. */
 export async function atRest() {
   const putOff = () => callbacks() !== markedCallbacks || document.getAnimations().some(({ playState }) => playState === "running");
+  const queuedTasks = () => Reflect.get(globalThis, "scheduler").postTask(() => {}, { priority: "background" });
   if (putOff()) return false;
-  ownCallbacks++;
-  const [stores] = await Promise.all([indexedDB.databases(), new Promise(requestAnimationFrame)]);
-  await Reflect.get(globalThis, "scheduler").postTask(() => {}, { priority: "background" });
+  const [stores, drawn] = await Promise.all([indexedDB.databases(), askedFrame]);
+  await queuedTasks();
+  if (drawn !== changes) {
+    askFrame();
+    await askedFrame;
+    await queuedTasks();
+  }
   return stores.length === 0 && !putOff();
 }
