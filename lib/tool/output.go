@@ -1,10 +1,6 @@
 package tool
 
-import (
-	"encoding/json"
-
-	"github.com/syl-tools/syl/lib/internal/redact"
-)
+import "github.com/syl-tools/syl/lib/internal/redact"
 
 // Redact masks the secrets in derived text. Errors are redacted for every tool.
 func Redact(text string) string { return redact.String(text) }
@@ -45,10 +41,13 @@ func (o Output) Text(limit int) (text string, cut bool) { return o.collected.Tex
 
 // MarshalJSON gives what was collected, unredacted. It is for the reply of an Internal op, so that the
 // caller, who knows credentials that the keeper does not, redacts before anything is cut.
-func (o Output) MarshalJSON() ([]byte, error) { return json.Marshal(o.collected) }
+func (o Output) MarshalJSON() ([]byte, error) { return o.collected.MarshalJSON() }
 
 // UnmarshalJSON undoes MarshalJSON.
-func (o *Output) UnmarshalJSON(data []byte) error { return json.Unmarshal(data, &o.collected) }
+func (o *Output) UnmarshalJSON(data []byte) error {
+	o.collected = new(redact.Output)
+	return o.collected.UnmarshalJSON(data)
+}
 
 // RedactMargin is how much of the text on each side of a part RedactPart needs.
 const RedactMargin = redact.Margin

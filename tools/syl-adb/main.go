@@ -2,6 +2,7 @@
 package main
 
 import (
+	"runtime"
 	"time"
 
 	"github.com/syl-tools/syl/lib/tool"
@@ -11,6 +12,8 @@ import (
 )
 
 func main() {
+	// The work is a chain of short steps between processes, for which waking a second thread only costs time.
+	runtime.GOMAXPROCS(1)
 	tool.Main(tool.Tool{
 		Name: "adb", Summary: "Android devices", Surface: "android", Prefix: "android_", Driver: phone.New,
 		Advice: "Start with android_connect. Prefer android_tree and refs to pixels: an action answers in the form of your last look.",
