@@ -77,18 +77,33 @@ func TestAReplayFailsOnlyAsItsRecordingDid(t *testing.T) {
 // The files in testdata/v1 are of format 1, which every later version must open.
 func TestFormatOneOpens(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, chattest.OpenAI, call("cli_run", `{"shell":"echo paid >>count","one_shot":"pay"}`), finish())
+	s := newScene(t, chattest.OpenAI, call("cli_run", `{"shell":"echo paid >>count","one_shot":"pay"}`), call("cli_run", `{"shell":"./pay"}`), finish())
+	s.Env = append(s.Env, "SYL_PARAM_RECEIPT=receipt")
 	if err := os.CopyFS(s.StateDir, os.DirFS("testdata/v1")); err != nil {
 		t.Fatal(err)
 	}
 	file := s.StateDir + "/tasks/old.ndjson"
 	s.Write(file, strings.ReplaceAll(s.Read(file), "/WORKSPACE", s.Dir))
-	if r := s.ends("done/verified", 0, "--yes", "--resume", "old", "yes"); r.Get("turns").Int() != 4 || r.Get("tokens.input").Int() < 900 {
+	if r := s.ends("done/verified", 0, "--yes", "--resume", "old", "yes"); r.Get("turns").Int() != 5 || r.Get("tokens.input").Int() < 900 ||
+		strings.Count(r.Stderr, "one-shot action has been taken") != 2 { // by its label, and by its hash
 		t.Errorf("%s", r.Line)
 	}
 	s.told("pay the bill", "one-shot action has been taken")
 	s.ends("done/replayed", 0, "--yes", "--replay", s.StateDir+"/script.ndjson")
 	s.file("count", "paid\n")
+	if s.Shell("test -e receipt").Exit != 0 {
+		t.Error("the script's parameter was not filled in")
+	}
+
+	// The fields of a later format need not fit, and a line that does not is otherwise taken for a torn one.
+	const later = `{"v":2,"time":1}` + "\n"
+	journal := s.Read(file) + later
+	for _, args := range [][]string{{"--resume", "old", "more"}, {"--replay", s.Write("later", later)}} {
+		s.Write(file, journal)
+		if r := s.Want("failed/invalid", "syl-agent", args...); !strings.Contains(r.Error.Message, "is of format 2") || s.Read(file) != journal {
+			t.Error(r.Line)
+		}
+	}
 }
 
 func TestAScriptWithNowhereToGoIsRefusedFirst(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"github.com/syl-tools/syl/lib/tooltest"
 )
 
-func TestMain(m *testing.M) { tooltest.Main(m, "syl-ledger", "syl-run", "syl-tmux") }
+func TestMain(m *testing.M) { tooltest.Main(m, "syl-ledger", "syl-run", "syl-tmux", "syl-ssh") }
 
 func TestFiftyWritersLoseNothing(t *testing.T) {
 	b := tooltest.New(t)
@@ -91,7 +91,7 @@ func TestPruneKeepsWhatIsInDoubt(t *testing.T) {
 	if r := b.Must("syl-ledger", "show", "deploy"); r.Get("entries.#.state").Raw != `["confirmed","indeterminate"]` {
 		t.Errorf("%s", r.Line)
 	}
-	if r := b.Must("syl-ledger", "taints"); r.Get("taints.0.resource").Str != "ssh:deploy@web01:22" || !strings.Contains(r.Text, "reconcile") {
+	if r := b.Must("syl-ledger", "taints"); r.Get("taints.0.resource").Str != "ssh://deploy@web01:22" || !strings.Contains(r.Text, "reconcile") {
 		t.Errorf("%s", r.Line)
 	}
 	b.Must("syl-ledger", "prune", "--dry-run")

@@ -118,8 +118,21 @@ func TestFormatOneOpens(t *testing.T) {
 	if err := os.WriteFile(b.ConfigDir+"/vault.key", must(os.ReadFile("testdata/v1/vault.key")), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if got := fill(b, "shop", "https://shop.example", true); got != "not a real secret" || b.Must("syl-vault", "list").Get("secrets.0.name").Str != "shop" {
+	if got := fill(b, "shop", "https://shop.example", true); got != "not a real secret" || b.Must("syl-vault", "list").Get(`secrets.#(name=="shop").origins.0`).Str != "https://shop.example" {
 		t.Error(got)
+	}
+	if got := fill(b, "api", "https://eu.shop.example", false); got != "nor is this" {
+		t.Error(got)
+	}
+	tooltest.Fixture[vault.Vault](t, "testdata/v1/vault.json")
+}
+
+func TestALaterFormatIsRefusedAndKept(t *testing.T) {
+	b := tooltest.New(t)
+	const later = `{"v":2,"secrets":{}}`
+	file := b.Write(b.StateDir+"/vault/vault.json", later)
+	if r := b.Shell("echo canary | syl-vault set shop --host localhost --key file"); !strings.Contains(r.Line, "is of format 2") || b.Read(file) != later {
+		t.Error(r.Line)
 	}
 }
 

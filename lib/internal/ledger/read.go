@@ -65,6 +65,8 @@ type Reader struct {
 	in      *bufio.Reader
 	partial []byte
 	open    []Entry
+	// newer is set at a line of a later format, without which the rest cannot be understood.
+	newer error
 }
 
 // Open starts reading a run.
@@ -114,7 +116,7 @@ func (r *Reader) Settled(yield func(Entry)) error {
 }
 
 func (r *Reader) drain(yield func(Entry)) error {
-	for {
+	for r.newer == nil {
 		part, err := r.in.ReadBytes('\n')
 		r.partial = append(r.partial, part...)
 		atEnd := errors.Is(err, io.EOF)
@@ -127,8 +129,8 @@ func (r *Reader) drain(yield func(Entry)) error {
 		line := bytes.Trim(r.partial, "\ufeff\x00 \r\n")
 		r.partial = nil
 		var e Entry
-		switch {
-		case len(line) == 0:
+		switch r.newer = wire.CheckFormat(r.file.Name(), line); {
+		case len(line) == 0 || r.newer != nil:
 		case json.Unmarshal(line, &e) != nil || e.V == 0:
 			r.Damaged++
 		case e.Kind == Intent:
@@ -140,6 +142,7 @@ func (r *Reader) drain(yield func(Entry)) error {
 			yield(e)
 		}
 	}
+	return r.newer
 }
 
 func (r *Reader) take(intent string) (Entry, bool) {

@@ -40,6 +40,8 @@ type Taint struct {
 	Disposable bool `json:"disposable,omitempty"`
 
 	path string
+	// newer is set if it is of a later format. It is then in force, and nothing here ends it.
+	newer error
 }
 
 func dir() (string, error) { return config.Private(config.StateDir(), "taints") }
@@ -104,11 +106,11 @@ func load(path string) (t Taint, inForce bool, err error) {
 		}
 		return t, false, err
 	}
-	t.path = path
-	if json.Unmarshal(data, &t) != nil {
+	t.path, t.newer = path, wire.CheckFormat(path, data)
+	if json.Unmarshal(data, &t) != nil && t.newer == nil {
 		t.Resource, t.Op = "(unreadable: "+path+")", "unknown" // damage is no proof that the action did not happen
 	}
-	if t.EndsWith != "" {
+	if t.EndsWith != "" && t.newer == nil {
 		if _, err := os.Stat(t.EndsWith); errors.Is(err, fs.ErrNotExist) {
 			return t, false, os.Remove(path)
 		}
@@ -119,6 +121,9 @@ func load(path string) (t Taint, inForce bool, err error) {
 // Clear removes exactly these taints, so that one which arose meanwhile stays.
 func Clear(taints []Taint) error {
 	for _, t := range taints {
+		if t.newer != nil {
+			return t.newer
+		}
 		if err := os.Remove(t.path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
@@ -128,6 +133,9 @@ func Clear(taints []Taint) error {
 
 // Remedy says what clears t.
 func (t Taint) Remedy() string {
+	if t.newer != nil {
+		return t.newer.Error() + ": clear it with the syl that wrote it"
+	}
 	if t.EndsWith != "" && !t.Disposable {
 		return "look at the session to see what happened; a fresh observation clears this"
 	}

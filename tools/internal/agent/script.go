@@ -119,6 +119,9 @@ func loadScript(path string) (head scriptHead, steps []step, err error) {
 		if errors.Is(err, io.EOF) && len(steps) > 0 {
 			return head, steps, nil
 		}
+		if newer := wire.CheckFormat(path, line); newer != nil {
+			return head, nil, newer
+		}
 		var into any = &head
 		if head.V != 0 || len(steps) > 0 || gjson.GetBytes(line, "tool").Exists() {
 			steps = append(steps, step{line: lines.Line()})
@@ -140,8 +143,6 @@ func loadScript(path string) (head scriptHead, steps []step, err error) {
 			err = decoder.Decode(into)
 			if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 				err = fmt.Errorf("%s cannot be a JSON %s", cmp.Or(wrong.Field, "a line"), wrong.Value)
-			} else if err == nil && head.V > wire.Version {
-				err = fmt.Errorf("format %d is newer than this syl", head.V)
 			} else if err == nil {
 				err = CheckTarget(head.Target)
 			}

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -210,7 +211,7 @@ func loadTask(id string) (*task, error) {
 	for lines := wire.NewLineReader(file, 4*wire.MaxLine); ; {
 		var r record
 		line, err := lines.Next()
-		switch {
+		switch err = cmp.Or(err, wire.CheckFormat(path, line)); {
 		case errors.Is(err, io.EOF) && t.Task == "":
 			return nil, wire.Errorf(wire.CodeInvalid, "%s has no task in it", path)
 		case errors.Is(err, io.EOF):
@@ -218,8 +219,6 @@ func loadTask(id string) (*task, error) {
 		case err != nil:
 			return nil, err
 		case json.Unmarshal(line, &r) != nil: // torn by a crash
-		case r.V > wire.Version:
-			return nil, wire.Errorf(wire.CodeInvalid, "%s is of format %d, which is newer than this syl", path, r.V)
 		default:
 			t.apply(r)
 		}

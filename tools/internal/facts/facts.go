@@ -161,7 +161,9 @@ func Read(run string, yield func(Event) bool) (damaged int, err error) {
 	lines := bufio.NewScanner(file)
 	for lines.Buffer(nil, wire.MaxLine); lines.Scan(); {
 		var e Event
-		switch {
+		switch newer := wire.CheckFormat(file.Name(), lines.Bytes()); {
+		case newer != nil:
+			return damaged, newer
 		case len(lines.Bytes()) == 0:
 		case json.Unmarshal(lines.Bytes(), &e) != nil || e.V == 0 || (e.Kind == Heartbeat) != (e.Pulse != nil):
 			damaged++

@@ -4,6 +4,7 @@ package vault
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
@@ -50,15 +51,13 @@ type sealed struct {
 func Load(stateDir, configDir string) (*Vault, error) {
 	v := &Vault{V: wire.Version, path: filepath.Join(stateDir, "vault", "vault.json"), configDir: configDir}
 	data, err := os.ReadFile(v.path)
-	switch {
+	switch err = cmp.Or(err, wire.CheckFormat(v.path, data)); {
 	case errors.Is(err, fs.ErrNotExist):
 		return v, nil
 	case err != nil:
 		return nil, err
 	case json.Unmarshal(data, v) != nil:
 		return nil, wire.Errorf(wire.CodeInvalid, "%s is damaged", v.path).WithHint("restore it from a backup, or move it away and set the secrets again")
-	case v.V > wire.Version:
-		return nil, wire.Errorf(wire.CodeInvalid, "%s is of format %d, which is newer than this syl", v.path, v.V)
 	}
 	return v, nil
 }
