@@ -103,11 +103,14 @@ func TestSkillsAreLoadedOnDemand(t *testing.T) {
 	s.Write(s.ConfigDir+"/skills/plain/skill.md", "# Just notes\nMore.\n")
 	s.Write(s.ConfigDir+"/skills/empty/SKILL.md", "\n")
 	s.Write(s.ConfigDir+"/connectors/typo.toml", "ulr = 'x'\n")
-	s.Write(s.ConfigDir+"/skills/broken/SKILL.md", "---\nname: a\ndescription: b: c\n---\n")
+	s.Write(s.ConfigDir+"/skills/broken/SKILL.md", "\n---\nname: a\ndescription: b: c\n---\n")
+	s.Write(s.ConfigDir+"/skills/pasted/SKILL.md", "---\nname: a\ndescription: \x1b[1mb\n---\n")
 	r := s.ends("blocked/unverified", 2, "ship")
 	asked, _ := s.requests()
 	if system := asked[0].System; !strings.Contains(system, "- deploy: Ship the app.\n- plain: # Just notes") || strings.Contains(system, "sauce") ||
-		!strings.Contains(r.Stderr, "broken/SKILL.md is left out: yaml: line 3") || !strings.Contains(r.Stderr, "syl-connect is left out") {
+		!strings.Contains(r.Stderr, "broken/SKILL.md is left out: yaml: line 4") ||
+		!strings.Contains(r.Stderr, "pasted/SKILL.md is left out: line 3: its front matter has the control character U+001B") ||
+		!strings.Contains(r.Stderr, "syl-connect is left out") {
 		t.Errorf("%s\n%s", system, r.Stderr)
 	}
 	s.told("Run the secret sauce.")

@@ -3,9 +3,12 @@ package agent
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
@@ -63,6 +66,13 @@ func readSkill(path string) (s skill, err error) {
 		if !closed {
 			return s, errors.New(`its front matter has no closing "---"`)
 		}
+		// With the blank lines above it, so that its lines have the file's numbers.
+		above, _, _ := strings.Cut(text, "---")
+		head = strings.Repeat("\n", strings.Count(above, "\n")) + head
+		if at := strings.IndexFunc(head, notYAML); at >= 0 {
+			bad, _ := utf8.DecodeRuneInString(head[at:])
+			return s, fmt.Errorf("line %d: its front matter has the control character %U", 1+strings.Count(head[:at], "\n"), bad)
+		}
 		if err := yaml.Unmarshal([]byte(strings.ReplaceAll(head, "\u00a0", " ")), &s); err != nil {
 			return s, err
 		}
@@ -71,6 +81,11 @@ func readSkill(path string) (s skill, err error) {
 	s.Name = cmp.Or(s.Name, filepath.Base(filepath.Dir(path)))
 	s.Description = brief(strings.Join(strings.Fields(cmp.Or(s.Description, brief(s.body, 200))), " "), maxDescription)
 	return s, nil
+}
+
+// notYAML reports the characters that the parser refuses without saying where.
+func notYAML(r rune) bool {
+	return (unicode.IsControl(r) && !strings.ContainsRune("\t\n\u0085", r)) || r == 0xfffe || r == 0xffff
 }
 
 func findSkill(skills []skill, name string) (string, error) {
