@@ -47,6 +47,13 @@ func TakeOver(ctx context.Context, session, run string) (inherit string, handBac
 	}, nil
 }
 
+// CheckNotTaken returns the refusal for a session, SURFACE:NAME, that a person has. It is for a tool that
+// shows another tool's session.
+func CheckNotTaken(session string) error { return lease.CheckNotTaken(session) }
+
+// AwaitHandBack returns once no person has the session, or ctx has ended.
+func AwaitHandBack(ctx context.Context, session string) { lease.AwaitHandBack(ctx, session) }
+
 // Interrupt does to the holder of a lease, such as task:ID, what Ctrl-C would.
 func Interrupt(name string) error {
 	if err := config.CheckName("lease", name); err != nil {

@@ -101,3 +101,32 @@ func TestVisibleShellWaitsForLogin(t *testing.T) {
 	l.ssh("stale/stale", "shell-run", "own-web", "uname")
 	l.is(l.ssh("confirmed", "shell-close", "own-web"), "closed", "true")
 }
+
+func TestNothingIsShownOfAShellThatAPersonHas(t *testing.T) {
+	l := newLab(t)
+	l.serve("web")
+	terminal := l.ssh("confirmed", "shell-open", "web").Get("terminal").Str
+	await := func(file string) string { return "until test -e " + l.Dir + "/" + file + "; do sleep 0.02; done; " }
+	s := l.Stream("syl-ssh", "--yes")
+	s.Send(`{"op":"shell_run","host":"web","timeout":"10m","command":"touch ~/begun; ` + await("taken") + `echo ended"}`)
+	l.Eventually("the command runs", func() bool { return l.do("ls", "home") != "" })
+	person := l.Stream("syl-lease", "run", "person:terminal:"+terminal, "--", "sh", "-c", "touch taken; "+await("back"))
+	l.Must("syl-tmux", "wait-for", "--session", terminal, "--regex", "(?m)^ended$")
+	for _, op := range []string{"shell-read", "shell-open"} {
+		if r := l.Run("syl-ssh", "--caller", "mcp", op, "web"); r.Outcome() != "failed/busy" || r.Text != "" {
+			t.Error(r.Line)
+		}
+	}
+	if l.Must("syl-ledger", "show").Get(`entries.#(op=="shell_run").state`).Str != "" {
+		t.Errorf("the command's output was given before the hand-back:\n%s", l.Ledger())
+	}
+	l.Write("back", "")
+	person.Wait()
+	l.is(s.Result(), "state", "confirmed", "stdout", "ended\n")
+
+	person = l.Stream("syl-lease", "run", "person:terminal:"+terminal, "--", "sh", "-c", "echo >again; "+await("over"))
+	l.Eventually("it is taken again", func() bool { return l.Read("again") != "" })
+	l.is(l.ssh("failed/busy", "shell-run", "web", "uname"), "dispatched", "false")
+	l.Write("over", "")
+	person.Wait()
+}

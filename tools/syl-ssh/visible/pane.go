@@ -1,4 +1,4 @@
-// Package visible is a remote shell in a syl-tmux pane, shared with whoever attaches to it.
+// Package visible is a remote shell in a syl-tmux pane, which a person can watch or take over in the panel.
 //
 // OpenSSH's own client runs in the pane, so a person can answer its login there. The shell's prompt
 // carries a nonce, a sequence number and the last exit status, and is the only proof that is accepted
@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/syl-tools/syl/lib/client"
+	"github.com/syl-tools/syl/lib/control"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/syl-ssh/remote"
 	"github.com/syl-tools/syl/tools/syl-ssh/route"
@@ -120,12 +121,32 @@ func (s *Shell) do(ctx context.Context, kind wire.Kind, r paneRequest) (screen, 
 }
 
 func (s *Shell) capture(ctx context.Context, join bool, scrollback int) (screen, error) {
-	return s.do(ctx, wire.Read, paneRequest{Op: "capture", Join: join, Scrollback: scrollback})
+	return s.read(ctx, paneRequest{Op: "capture", Join: join, Scrollback: scrollback})
+}
+
+func (s *Shell) session() string { return "terminal:" + s.Terminal }
+
+// read gives nothing of the pane while a person has it, who may be typing a secret. It reads again after the
+// hand-back, if ctx bounds that wait.
+func (s *Shell) read(ctx context.Context, r paneRequest) (screen, error) {
+	for {
+		now, err := s.do(ctx, wire.Read, r)
+		taken := control.CheckNotTaken(s.session())
+		if taken == nil {
+			return now, err
+		}
+		if ctx.Done() == nil {
+			return screen{}, taken
+		}
+		if control.AwaitHandBack(ctx, s.session()); ctx.Err() != nil {
+			return screen{}, context.Cause(ctx)
+		}
+	}
 }
 
 // Ended reports whether ssh or its pane is known to be gone.
 func (s *Shell) Ended(ctx context.Context) bool {
-	now, err := s.capture(ctx, false, 0)
+	now, err := s.do(ctx, wire.Read, paneRequest{Op: "capture"})
 	return !s.tmux.Alive() || (err == nil && !now.Alive) || wire.HasCode(err, wire.CodeNotFound)
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/syl-tools/syl/lib/control"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 )
@@ -20,6 +21,9 @@ type View struct {
 
 // Look returns the screen.
 func (s *Shell) Look(ctx context.Context) (*View, error) {
+	if err := control.CheckNotTaken(s.session()); err != nil {
+		return nil, err
+	}
 	now, err := s.capture(ctx, true, 0)
 	if err != nil {
 		return nil, err
@@ -33,7 +37,10 @@ const question = `(?i:password|passphrase|passcode|code|token|pin)[^\n]*:\s*\z`
 
 // AwaitLogin waits for the first prompt, or for ssh to ask something.
 func (s *Shell) AwaitLogin(ctx context.Context) (*View, error) {
-	now, err := s.do(ctx, wire.Read, paneRequest{Op: "wait_for", Regex: s.prompts.after(0) + "|" + question})
+	if err := control.CheckNotTaken(s.session()); err != nil {
+		return nil, err
+	}
+	now, err := s.read(ctx, paneRequest{Op: "wait_for", Regex: s.prompts.after(0) + "|" + question})
 	view := &View{Terminal: s.Terminal, Text: now.Text}
 	switch {
 	case err == nil && s.prompts.newest(now.Text).number > 0:
@@ -122,6 +129,9 @@ func (s *Shell) Run(ctx context.Context, command string, dispatch func() error) 
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
 	}
+	if err := control.CheckNotTaken(s.session()); err != nil {
+		return nil, err
+	}
 	p, err := s.idle(ctx, dispatch)
 	if err == nil {
 		err = dispatch()
@@ -132,7 +142,7 @@ func (s *Shell) Run(ctx context.Context, command string, dispatch func() error) 
 	if err := s.typeLine(ctx, p, typed); err != nil {
 		return nil, err
 	}
-	_, unfinished := s.do(ctx, wire.Read, paneRequest{Op: "wait_for", Regex: s.prompts.after(p.number)})
+	_, unfinished := s.read(ctx, paneRequest{Op: "wait_for", Regex: s.prompts.after(p.number)})
 	now, err := s.capture(context.WithoutCancel(ctx), true, history)
 	if err != nil {
 		return nil, err
