@@ -101,6 +101,7 @@ func TestAWidgetThatChangesUnderThePointer(t *testing.T) {
 	for _, name := range []string{"Blinks", "Works", "Works"} {
 		d.do(click, name)
 	}
+	says(t, d.sh("failed/stale", click, "Veiled"), "only the pointer was moved", "now is behind")
 	d.awaitFile("clicked", "Blinks\nWorks\nWorks\n")
 }
 

@@ -53,10 +53,10 @@ func (s *scene) findPopup(w *widget, stated image.Rectangle) image.Rectangle {
 	const padding, shadow = 24, 8
 	size := stated.Size()
 	if s.menus == nil || w.GTK4 { // a popover's window has its arrow too
-		if found := s.outline(stated.Inset(-shadow), size); !found.Empty() && !w.adrift() {
+		if found := s.outline(stated.Inset(-shadow), size, w.window.Area); !found.Empty() && !w.adrift() {
 			return found
 		}
-		return s.outline(image.Rectangle{w.window.Area.Min.Sub(size), w.window.Area.Max.Add(size)}, size)
+		return s.outline(image.Rectangle{w.window.Area.Min.Sub(size), w.window.Area.Max.Add(size)}, size, w.window.Area)
 	}
 	areas, _ := s.menus()
 	for _, area := range areas {
@@ -90,7 +90,7 @@ func (w *widget) inside(outer *widget) bool {
 
 // outline finds a popup by its size, as the rectangle within an area that has the clearest border.
 // It returns an empty one rather than a guess.
-func (s *scene) outline(within image.Rectangle, size image.Point) image.Rectangle {
+func (s *scene) outline(within image.Rectangle, size image.Point, window image.Rectangle) image.Rectangle {
 	now, err := s.pixels()
 	if err != nil {
 		return image.Rectangle{}
@@ -99,12 +99,12 @@ func (s *scene) outline(within image.Rectangle, size image.Point) image.Rectangl
 	bestScore := 0
 	for _, o := range now.outputs {
 		t := transformOf(o)
-		near := t.Map(within, units).Intersect(o.Pixels.Rect)
+		near, own := t.Map(within, units).Intersect(o.Pixels.Rect), t.Map(window, units)
 		extent := image.Pt(int(float64(size.X)*t.Scale), int(float64(size.Y)*t.Scale))
 		for y := near.Min.Y; y+extent.Y <= near.Max.Y; y += 2 {
 			for x := near.Min.X; x+extent.X <= near.Max.X; x += 2 {
 				box := image.Rect(x, y, x+extent.X, y+extent.Y)
-				if score := border(o.Pixels, box); score > bestScore {
+				if score := border(o.Pixels, box, own); score > bestScore {
 					corner := units.Map(box, t).Min
 					best, bestScore = image.Rectangle{corner, corner.Add(size)}, score
 				}
@@ -115,10 +115,19 @@ func (s *scene) outline(within image.Rectangle, size image.Point) image.Rectangl
 }
 
 // border scores how well the sides of a box lie on edges. It is 0 unless three do: a submenu or the end of
-// the screen may hide the fourth.
-func border(picture *image.RGBA, box image.Rectangle) (score int) {
+// the screen may hide the fourth. A box as high or as wide as the window gets two from that, so it needs both others
+// of its own.
+func border(picture *image.RGBA, box, window image.Rectangle) (score int) {
 	across, down := image.Pt(1, 0), image.Pt(0, 1)
+	const slack = 4
+	on := func(a, b int) bool { return max(a-b, b-a) <= slack }
+	top, bottom, left, right := on(box.Min.Y, window.Min.Y), on(box.Max.Y, window.Max.Y), on(box.Min.X, window.Min.X), on(box.Max.X, window.Max.X)
 	hidden := 0
+	if (top && bottom) || (left && right) {
+		if hidden++; (top || bottom) && (left || right) {
+			return 0
+		}
+	}
 	for _, side := range [...]struct{ from, length, through image.Point }{
 		{box.Min, across.Mul(box.Dx()), down}, {box.Min, down.Mul(box.Dy()), across},
 		{image.Pt(box.Min.X, box.Max.Y), across.Mul(box.Dx()), down}, {image.Pt(box.Max.X, box.Min.Y), down.Mul(box.Dy()), across},

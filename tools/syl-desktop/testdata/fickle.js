@@ -40,6 +40,13 @@ add("Locks", (button) => button.set_sensitive(false));
 add("Keep", (button) => button.set_label("Drop"));
 add("Hides", (button) => button.set_visible(false));
 add("Flees", (button) => board.move(button, 200, 10));
+add("Veiled", (button) => {
+  // Pointing at the button's top, so that it opens over it.
+  const popover = new Gtk.Popover({ autohide: false, has_arrow: false, child: new Gtk.Button({ label: "Veil", width_request: 120 }) });
+  popover.set_parent(button);
+  popover.set_pointing_to(new gi.Gdk.Rectangle({ x: 40, y: 0, width: 1, height: 1 }));
+  popover.popup();
+});
 
 new Gtk.Window({ title: "Fickle", child: board, default_width: 400, default_height: 400 }).present();
 new GLib.MainLoop(null, false).run();
