@@ -65,8 +65,8 @@ func (f *finding) lacks(verdict string, err error) {
 
 type report struct {
 	Verdict string `json:"verdict"`
-	// Surfaces end with the guards, as the text does.
-	Surfaces []finding `json:"surfaces"`
+	// Findings are one for each surface, and then the guards, as in the text.
+	Findings []finding `json:"findings"`
 	Guards   finding   `json:"-"`
 	Text     string    `json:"text"`
 }
@@ -83,9 +83,9 @@ func status(c *tool.Call, r *request) (*report, error) {
 		if r.Selftest && result.Guards.Verdict != unusable && (f.Verdict == ready || f.Verdict == limited) && !s.selftest(c, &f) {
 			disproved = append(disproved, s.name)
 		}
-		result.Surfaces = append(result.Surfaces, f)
+		result.Findings = append(result.Findings, f)
 	}
-	result.Surfaces = append(result.Surfaces, result.Guards)
+	result.Findings = append(result.Findings, result.Guards)
 	result.Text = result.conclude() + "\n" + result.details()
 	switch {
 	case c.Err() != nil:
@@ -101,7 +101,7 @@ func status(c *tool.Call, r *request) (*report, error) {
 // conclude sets the verdict, and returns the line that gives it.
 func (r *report) conclude() string {
 	var working, wanting []string
-	for _, f := range r.Surfaces {
+	for _, f := range r.Findings {
 		if f.Name != r.Guards.Name && (f.Verdict == ready || f.Verdict == limited) {
 			working = append(working, f.Name)
 		}
@@ -125,7 +125,7 @@ func (r *report) conclude() string {
 
 func (r *report) details() string {
 	var out strings.Builder
-	for _, f := range r.Surfaces {
+	for _, f := range r.Findings {
 		lines := []string{strings.TrimSpace(fmt.Sprintf("%-9s %-9s %s", f.Name, f.Verdict, strings.Join(f.Works, "; ")))}
 		for _, l := range f.Missing {
 			if lines = append(lines, "  - "+l.What); l.Fix != "" {

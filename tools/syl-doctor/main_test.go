@@ -52,7 +52,7 @@ func TestTheSelfTestProvesEverySurface(t *testing.T) {
 	b.Env = append(b.Env, "SYL_ALLOW_VM=1")
 	r := b.Must("syl-doctor", "--selftest")
 	for _, name := range []string{"command", "sandbox", "terminal", "browser", "desktop", "ssh", "vm"} {
-		if got := r.Get(`surfaces.#(name=="` + name + `").selftest`).Str; got != "passed" {
+		if got := r.Get(`findings.#(name=="` + name + `").selftest`).Str; got != "passed" {
 			t.Errorf("%s: %q", name, got)
 		}
 	}
@@ -66,7 +66,7 @@ func TestWhatIsMissingComesWithItsFix(t *testing.T) {
 	only(t, b, "tmux", "sh")
 	r := b.Must("syl-doctor")
 	shows(t, r, "limited: see sandbox, terminal", "terminal  limited", "install the package ffmpeg", "install the package bubblewrap", "desktop   unusable")
-	for _, lack := range r.Get("surfaces.#.missing|@flatten").Array() {
+	for _, lack := range r.Get("findings.#.missing|@flatten").Array() {
 		if lack.Get("fix").Str == "" {
 			t.Errorf("no fix: %s", lack.Raw)
 		}
@@ -87,7 +87,7 @@ func TestTheGuardsAreReported(t *testing.T) {
 	b.Write(b.ConfigDir+"/policy.toml", "[[rule]]\ndecision = 'deny'\nop = ['tui_*', 'syl-run', 'browse.clik']\n")
 	b.Must("syl-lease", "halt", "lunch")
 	r := b.Must("syl-doctor", "--json")
-	if shows(t, r, "limited: ", `policy.toml:1: no op is named "browse.clik"`, "halted: lunch", "syl-lease resume"); r.Get(`surfaces.#(name=="guards").missing.#`).Int() != 2 {
+	if shows(t, r, "limited: ", `policy.toml:1: no op is named "browse.clik"`, "halted: lunch", "syl-lease resume"); r.Get(`findings.#(name=="guards").missing.#`).Int() != 2 {
 		t.Error(r.Text)
 	}
 	b.Write(b.ConfigDir+"/policy.toml", "\n[[rule]]\ndecision = 'maybe'\n")

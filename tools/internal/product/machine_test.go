@@ -28,7 +28,7 @@ func TestTheMachinesPolicyRunsNothingOfAModelsAsTheServiceUser(t *testing.T) {
 		words := strings.Fields(line)
 		b.Want("failed/denied", words[0], append([]string{"--caller", "agent", "--yes"}, words[1:]...)...)
 	}
-	if r := b.Must("syl-doctor", "--caller", "agent"); r.Get(`surfaces.#(name=="guards").verdict`).Str != "ready" {
+	if r := b.Must("syl-doctor", "--caller", "agent"); r.Get(`findings.#(name=="guards").verdict`).Str != "ready" {
 		t.Error(r.Text)
 	}
 }
