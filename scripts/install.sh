@@ -5,7 +5,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 umask 022
-prefix=${3/#\~/$HOME}
+prefix=$(realpath -ms "${3/#\~/$HOME}") # the units and the advice on PATH need it whole
 root=$2$prefix
 share=$(mktemp -d)
 trap 'rm -rf "$share"' EXIT

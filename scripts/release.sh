@@ -13,6 +13,7 @@ refuse() {
 [[ $version =~ ^v[01]\.[0-9]+\.[0-9]+(-[0-9A-Za-z.]+)?$ ]] || refuse "give a version such as v0.1.0; from v2 on, the module paths must change"
 git diff --quiet HEAD || refuse "commit your changes first"
 [[ -z $(git tag --list "${tags[@]}") ]] || refuse "$version is tagged already"
+command -v nix >/dev/null || refuse "the flake's hash needs nix; Debian has it in nix-bin"
 
 work=$(mktemp -d)
 trap 'chmod -R u+w "$work"; rm -rf "$work"' EXIT
@@ -33,6 +34,7 @@ for module in tools mcp bench; do
 	printf '%s\n' "$project/lib $version $(sum Sum)" "$project/lib $version/go.mod $(sum GoModSum)" >>"$module/go.sum"
 done
 go work edit -replace "$project/lib@$version=./lib"
+scripts/vendor-hash.sh # the list of vendored modules names that replacement
 git commit -qa --amend --no-edit
 for tag in "${tags[@]}"; do
 	git tag -f -a -m "syl $version" "$tag" >/dev/null

@@ -28,6 +28,8 @@ scripts/vendor-hash.sh
 git diff --exit-code flake.nix || { echo "run scripts/vendor-hash.sh" >&2 && exit 1; }
 
 git checkout -q "$version"
+scripts/vendor-hash.sh
+git diff --exit-code flake.nix || { echo "the release has the wrong vendor hash" >&2 && exit 1; }
 make --silent dist
 mv dist "$work/dist"
 cp -r scripts "$work/scripts"

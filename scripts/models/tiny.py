@@ -1,4 +1,4 @@
-"""tiny.py OUT TEMPLATE: write a llama model whose few weights are set by hand.
+"""tiny.py OUT TEMPLATE: write a llama model whose few weights are set here, not trained.
 
 Each token depends only on the one before. It says "ok" and stops. When the server's grammar
 forbids stopping, it opens a tool call, and closes every string and object as soon as it may.
