@@ -3,6 +3,7 @@
 package main
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -31,6 +32,9 @@ type surface struct {
 func main() {
 	flag.Parse()
 	measure.Main(func(b *measure.Bench) error {
+		if *actions < 5 {
+			return errors.New("fifths are compared, so it takes at least 5 actions")
+		}
 		r := &rig{Bench: b}
 		defer r.close()
 		if err := r.open(); err != nil {

@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/syl-tools/syl/bench/internal/measure"
 )
@@ -20,11 +23,10 @@ func compareFiles(paths []string) error {
 	reports := make([]report, len(paths))
 	for i, path := range paths {
 		data, err := os.ReadFile(path)
-		if err == nil {
-			err = json.Unmarshal(data, &reports[i])
-		}
-		if err == nil && reports[i].V != reportVersion {
+		if err == nil && gjson.GetBytes(data, "v").Int() != reportVersion {
 			err = fmt.Errorf("it is not a report of format %d", reportVersion)
+		} else if err == nil {
+			err = json.Unmarshal(data, &reports[i])
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", path, err)
@@ -40,15 +42,21 @@ func compareFiles(paths []string) error {
 func compare(baseline report, reports []report) (err error) {
 	compared := 0
 	for _, was := range baseline.Figures {
+		if was.What == measure.Unfinished {
+			err = errors.Join(err, fmt.Errorf("%s: the baseline lacks times, since it ended early: %s", was.Area, was.Text))
+		}
 		if was.Ours == nil {
 			continue
 		}
 		compared++
 		var now []float64
 		for _, r := range reports {
-			i := slices.IndexFunc(r.Figures, func(f measure.Figure) bool { return f.Area == was.Area && f.What == was.What && f.Ours != nil })
-			if i >= 0 {
-				now = append(now, r.Figures[i].Ours.P95)
+			same := r.alike(was)
+			if len(baseline.alike(was)) > 1 {
+				same = slices.DeleteFunc(same, func(f measure.Figure) bool { return f.What != was.What })
+			}
+			if len(same) > 0 {
+				now = append(now, same[0].Ours.P95)
 			}
 		}
 		if slices.Sort(now); len(now) < len(reports) {
@@ -67,4 +75,13 @@ func compare(baseline report, reports []report) (err error) {
 		return errors.New("the baseline has no times")
 	}
 	return err
+}
+
+// alike returns the times of the same work as a figure's. The peer may differ, as some figures name whichever was fastest.
+func (r report) alike(to measure.Figure) []measure.Figure {
+	work := func(f measure.Figure) string {
+		ours, _, _ := strings.Cut(f.What, ", against ")
+		return f.Area + ": " + ours
+	}
+	return slices.DeleteFunc(slices.Clone(r.Figures), func(f measure.Figure) bool { return work(f) != work(to) || f.Ours == nil || f.Ours.P95 <= 0 })
 }

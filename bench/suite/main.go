@@ -5,6 +5,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -62,8 +63,17 @@ func allAreas() (areas []string) {
 }
 
 func runAreas(areas []string) error {
+	known := allAreas()
+	if len(known) == 0 {
+		return errors.New("run this at the top of the checkout")
+	}
+	for _, area := range areas {
+		if !slices.Contains(known, area) {
+			return fmt.Errorf("there is no area %q; there are: %s", area, strings.Join(known, " "))
+		}
+	}
 	if len(areas) == 0 {
-		areas = allAreas()
+		areas = known
 	}
 	revision, _ := measure.Run("git", "describe", "--always", "--dirty") // a tarball of the source has none
 	r := report{V: reportVersion, Revision: strings.TrimSpace(revision), Time: time.Now().UTC().Truncate(time.Second), Host: thisHost(), Failed: []string{}}
@@ -74,6 +84,9 @@ func runAreas(areas []string) error {
 	for _, area := range areas {
 		fmt.Println("==", area)
 		figures, err := runArea(area, stem+".part")
+		if err != nil && !slices.ContainsFunc(figures, func(f measure.Figure) bool { return !f.Met }) { // as when it did not compile
+			figures = append(figures, measure.Figure{Area: area, What: measure.Unfinished, Text: err.Error()})
+		}
 		if r.Figures = append(r.Figures, figures...); err != nil {
 			r.Failed = append(r.Failed, area)
 		}
@@ -94,7 +107,7 @@ func runArea(area, scratch string) (figures []measure.Figure, err error) {
 	cmd.Stdout, cmd.Stderr, cmd.Env = os.Stdout, os.Stderr, append(os.Environ(), measure.FiguresVar+"="+scratch, "CGO_ENABLED=0")
 	err = cmd.Run()
 	list, _ := os.ReadFile(scratch)
-	err = errors.Join(err, json.Unmarshal(list, &figures))
+	err = cmp.Or(err, json.Unmarshal(list, &figures))
 	for i := range figures {
 		figures[i].Area = area
 	}
@@ -111,13 +124,14 @@ func thisHost() host {
 
 func (r report) table() string {
 	var out strings.Builder
+	cell := strings.NewReplacer("|", `\|`, "\n", " ")
 	out.WriteString("| area | what | figure | target |\n|---|---|---|---|\n")
 	for _, f := range r.Figures {
 		verdict := "met"
 		if !f.Met {
 			verdict = "**missed**"
 		}
-		fmt.Fprintf(&out, "| %s | %s | %s | %s |\n", f.Area, strings.ReplaceAll(f.What, "|", `\|`), f.Text, verdict)
+		fmt.Fprintf(&out, "| %s | %s | %s | %s |\n", f.Area, cell.Replace(f.What), cell.Replace(f.Text), verdict)
 	}
 	return out.String()
 }

@@ -8,6 +8,9 @@ import (
 // FiguresVar names the file in which a benchmark leaves its figures, as a JSON list.
 const FiguresVar = "SYL_BENCH_FIGURES"
 
+// Unfinished is the What of the figure that says why an area did not run to its end.
+const Unfinished = "runs to its end"
+
 // Figure is one line of a report.
 type Figure struct {
 	Area string `json:"area"`

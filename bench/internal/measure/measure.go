@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/syl-tools/syl/lib/wire"
 )
 
 // Bench is one program's comparisons. It has syl folders of its own, and bin/ first on its PATH.
@@ -21,8 +23,11 @@ type Bench struct {
 // Main runs the comparisons from the top of the checkout, and exits 1 on an error or a missed target.
 func Main(run func(*Bench) error) {
 	b := &Bench{}
-	err := errors.Join(b.run(run), b.save())
-	if err == nil && b.missed > 0 {
+	err := b.run(run)
+	if err != nil {
+		b.figures = append(b.figures, Figure{What: Unfinished, Text: wire.Shorten(err.Error(), 300)})
+	}
+	if err = errors.Join(err, b.save()); err == nil && b.missed > 0 {
 		err = fmt.Errorf("%d targets were missed", b.missed)
 	}
 	if err != nil {
