@@ -53,6 +53,44 @@ func TestPatchesAtOnceAllStand(t *testing.T) {
 	}
 }
 
+func TestAFailedWriteNamesItsCauseAndLosesNothing(t *testing.T) {
+	b := tooltest.New(t)
+	const text = "a\r\nb\nc"
+	b.Write("notes", text)
+	for _, old := range []string{"a\nb", "c\n"} {
+		if r := b.Want("failed/not_found", "syl-file", "patch", "notes", "--old", old, "--new", "x"); !strings.Contains(r.Error.Message, "line ends") {
+			t.Error(r.Line)
+		}
+	}
+	out := b.Shell(`ulimit -f 64; trap '' XFSZ; syl-file write notes --content "$(seq 20000)"; ls -A`).Stdout
+	if !strings.Contains(out, "notes was not written: file too large") || strings.Contains(out, ".syl") || b.Read("notes") != text {
+		t.Error(out)
+	}
+}
+
+func TestAnotherProgramsWriteIsNotOverwritten(t *testing.T) {
+	dir := t.TempDir()
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer root.Close()
+	f := file{root, "log", dir + "/log"}
+	for _, theirs := range []string{"made", "made longer"} {
+		read, _ := root.Stat(f.name)
+		if err := root.WriteFile(f.name, []byte(theirs), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		err := f.replace(read, read, "ours")
+		if names, _ := os.ReadDir(dir); err == nil || len(names) != 1 {
+			t.Errorf("%v, leaving %v", err, names)
+		}
+		if got, _ := f.load(); got != theirs {
+			t.Errorf("the file holds %q", got)
+		}
+	}
+}
+
 func TestWritesRespectPermissions(t *testing.T) {
 	b := tooltest.New(t)
 	if got := b.Shell("umask 077; syl-file write new --content x >&2; stat -c %a new").Stdout; got != "600\n" {

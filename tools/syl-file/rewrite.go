@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"github.com/syl-tools/syl/lib/control"
 	"github.com/syl-tools/syl/lib/tool"
@@ -32,6 +33,7 @@ func rewrite(c *tool.Call, path string, create bool, edit func(old string) (stri
 		return nil, err
 	}
 	defer release()
+	read, _ := f.root.Stat(f.name) // load says what is wrong
 	old, err := f.load()
 	if err != nil && (!create || wire.AsError(err).Code != wire.CodeNotFound) {
 		return nil, err
@@ -52,7 +54,10 @@ func rewrite(c *tool.Call, path string, create bool, edit func(old string) (stri
 	if err := c.Dispatch(); err != nil {
 		return nil, err
 	}
-	if err := f.replace(was, text); err != nil {
+	if err := f.replace(read, was, text); err != nil {
+		if errno, ok := errors.AsType[syscall.Errno](err); ok && !errors.Is(err, fs.ErrPermission) {
+			err = fmt.Errorf("%s was not written: %w", path, errno) // the system names the temporary file
+		}
 		return nil, tool.Proven(f.explain(err))
 	}
 	if now, err := f.root.ReadFile(f.name); err != nil || string(now) != text {
@@ -74,8 +79,17 @@ func (f file) writable() (fs.FileInfo, error) {
 	return opened.Stat()
 }
 
-// replace puts the text in place in one step, with the mode and owner of what was there.
-func (f file) replace(was fs.FileInfo, text string) error {
+// unchanged fails if another program has written, made or removed the file since it was as described.
+func (f file) unchanged(read fs.FileInfo) error {
+	now, _ := f.root.Stat(f.name)
+	if (read == nil && now == nil) || (os.SameFile(read, now) && read.Size() == now.Size() && read.ModTime().Equal(now.ModTime())) {
+		return nil
+	}
+	return wire.Errorf(wire.CodeBusy, "another program changed %s meanwhile, so nothing was written", f.path).WithHint("read it again")
+}
+
+// replace puts the text in place of what was read in one step, with the mode and owner of what was there.
+func (f file) replace(read, was fs.FileInfo, text string) error {
 	if err := f.root.MkdirAll(filepath.Dir(f.name), 0o777); err != nil {
 		return err
 	}
@@ -92,6 +106,9 @@ func (f file) replace(was fs.FileInfo, text string) error {
 		err = errors.Join(err, tmp.Chmod(was.Mode().Perm()))
 	}
 	if err = errors.Join(err, tmp.Close()); err == nil {
+		err = f.unchanged(read)
+	}
+	if err == nil {
 		err = f.root.Rename(name, f.name)
 	}
 	if err != nil {

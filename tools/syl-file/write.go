@@ -74,6 +74,9 @@ func (r *patchRequest) apply(text string) (string, error) {
 		r.Old, r.New = crlf.Replace(r.Old), crlf.Replace(r.New)
 	}
 	switch first := strings.Index(text, r.Old); {
+	case first < 0 && strings.Contains(plainLines(text)+"\n", plainLines(r.Old)):
+		return "", wire.Errorf(wire.CodeNotFound, "the old text is in %s only with other line ends: the file mixes CRLF and LF, or has no last newline", r.Path).
+			WithHint("leave the line ends out of it, or give them exactly")
 	case first < 0:
 		return "", wire.Errorf(wire.CodeNotFound, "the old text is not in %s", r.Path).WithHint("read the file, and copy the text exactly")
 	case first != strings.LastIndex(text, r.Old):
@@ -81,3 +84,5 @@ func (r *patchRequest) apply(text string) (string, error) {
 	}
 	return strings.Replace(text, r.Old, r.New, 1), nil
 }
+
+func plainLines(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
