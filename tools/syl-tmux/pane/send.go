@@ -95,7 +95,8 @@ func (p *Pane) Send(c *tool.Call, r *SendRequest) (*Acted, error) {
 	defer w.close()
 	// What an earlier send left may have gone to another program, as the q that quits a pager does.
 	p.typing.edited = p.typing.edited || p.typing.line.Len() > 0
-	t := &typist{Pane: p, call: c, until: &w.until, gap: r.Gap}
+	w.backlog.tty, w.backlog.others = p.tty, p.tty.queued()+p.typing.held
+	t := &typist{Pane: p, call: c, until: &w.until, backlog: &w.backlog, gap: r.Gap}
 	for _, atom := range r.atoms() {
 		if err = t.put(atom); err != nil {
 			break

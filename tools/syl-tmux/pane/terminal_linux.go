@@ -29,10 +29,10 @@ func (t *terminal) mode() lineMode {
 	return lineMode{termios.Lflag&unix.ICANON != 0, termios.Cc[unix.VEOF], termios.Lflag&unix.ECHO != 0}
 }
 
-// unread reports whether input is waiting for the program.
-func (t *terminal) unread() bool {
-	n, err := unix.IoctlGetUint32(t.fd, unix.TIOCINQ)
-	return err == nil && n > 0
+// queued is how many bytes are waiting for the program. In line mode only whole lines count.
+func (t *terminal) queued() int {
+	n, _ := unix.IoctlGetUint32(t.fd, unix.TIOCINQ)
+	return int(n)
 }
 
 func (t *terminal) hasSize(cols, rows int) bool {

@@ -61,9 +61,10 @@ func (t *typing) since() time.Duration {
 // have read one piece before it gets the next.
 type typist struct {
 	*Pane
-	call  *tool.Call
-	until *until
-	gap   *wire.Duration
+	call    *tool.Call
+	until   *until
+	backlog *backlog
+	gap     *wire.Duration
 
 	bytes    []byte
 	commands []string
@@ -85,7 +86,10 @@ func (t *typist) put(atom Atom) error {
 	case atom.Mouse != nil:
 		return t.point(atom.Mouse)
 	case atom.Paste != "" && !t.tty.mode().canonical:
-		t.command("set-buffer -b syl -- " + tmux.Quote(strings.ReplaceAll(atom.Paste, "\r\n", "\n")))
+		text := strings.ReplaceAll(atom.Paste, "\r\n", "\n")
+		t.backlog.sent += len(text)
+		t.backlog.others += 2 * len(pasteEnd)
+		t.command("set-buffer -b syl -- " + tmux.Quote(text))
 		t.command("paste-buffer -dp -b syl -t " + t.server.Pane)
 		t.noteText(atom.Paste)
 		return nil
@@ -159,6 +163,7 @@ func (t *typist) press(k key) error {
 	}
 	if t.bytes = append(t.bytes, k.bytes...); k.arrow != "" {
 		t.command("send-keys -t " + t.server.Pane + " " + k.arrow)
+		t.backlog.sent += len("\x1b[A")
 	}
 	t.typing.held += len(k.bytes)
 	switch r, size := utf8.DecodeRuneInString(k.bytes); {
@@ -179,13 +184,18 @@ func (t *typist) press(k key) error {
 func (t *typist) submit(key string) {
 	if before := t.until.before; t.until.text != "" && !before.Alternate {
 		line := t.typing.line.String()
-		if mode := t.tty.mode(); (mode.echo || !mode.canonical) && (!strings.Contains(line, t.until.text) || t.foreground().answers()) {
+		mode := t.tty.mode()
+		if mode.canonical && t.backlog.line == "" {
+			t.backlog.line = line
+		}
+		if (mode.echo || !mode.canonical) && (!strings.Contains(line, t.until.text) || t.foreground().answers()) {
 			t.until.expectEcho(line)
 			scrolls := before.Cursor.Col+len(line) >= (before.Rows-1)*before.Cols
 			if t.until.echoing && (t.typing.edited || scrolls) && (mode.canonical || t.foreground().editsLines()) {
 				t.until.unknown = true
 			}
 		}
+		t.until.byEcho = t.until.byEcho || (mode.echo && len(t.until.echoes) == 0 && strings.Contains(line, t.until.text))
 	}
 	t.bytes = append(t.bytes, key...)
 	t.typing.line.Reset()
@@ -227,7 +237,7 @@ func (t *typist) separate() error {
 func (t *typist) drain(gap time.Duration) error {
 	err := t.flush()
 	for began, idle := time.Now(), t.typing.since(); err == nil && time.Since(began) < readWait+gap; {
-		if t.tty.unread() {
+		if t.tty.queued() > 0 {
 			idle = 0
 		} else if idle >= gap {
 			break
@@ -242,6 +252,7 @@ func (t *typist) drain(gap time.Duration) error {
 // command queues a tmux command behind the bytes so far, of which none is left for tmux to
 // interpret: plain ASCII is quoted, and anything else goes as hex, which is exact but slower.
 func (t *typist) command(command string) {
+	t.backlog.sent += len(t.bytes)
 	for chunk := range slices.Chunk(t.bytes, bytesPerCommand) {
 		keys := "-l -- " + tmux.Quote(string(chunk))
 		if slices.ContainsFunc(chunk, func(b byte) bool { return (b < ' ' && b != '\r') || b > '~' }) {

@@ -21,6 +21,8 @@ type until struct {
 	// edited. The screen then counts only from echoed, the first look after that line.
 	unknown bool
 	echoed  *screen.Screen
+	// byEcho is true if the kernel's echo is meant to match, which needs no reader.
+	byEcho  bool
 	written transcript
 }
 
@@ -66,6 +68,14 @@ func (u *until) onScreen(now *screen.Screen) bool {
 		before = u.echoed
 	}
 	return u.count(now.Searchable(u.text)) > u.count(before.Searchable(u.text))
+}
+
+// redrawn reports whether the text that was written may be only the old one again.
+func (u *until) redrawn(now *screen.Screen) bool {
+	if now.Same(u.before) {
+		return true
+	}
+	return now.Alternate && u.before.Alternate && strings.Contains(u.before.Searchable(u.text), u.text) && !u.onScreen(now)
 }
 
 // count leaves out the echoes, the last of which may be only partly drawn.

@@ -31,6 +31,10 @@ type Acted struct {
 	Effect wire.Effect `json:"effect"`
 	// Busy is true if the program was still writing or working when the screen was taken.
 	Busy bool `json:"busy,omitempty"`
+	// Unread is true if the program has yet to read some of the input.
+	Unread bool `json:"unread,omitempty"`
+	// TypedAhead is true if the input had to wait, so that the screen may be the answer to something earlier.
+	TypedAhead bool `json:"typed_ahead,omitempty"`
 }
 
 // watch follows what an action causes, from just before it.
@@ -40,6 +44,7 @@ type watch struct {
 	call     *tool.Call
 	settle   time.Duration
 	until    until
+	backlog  backlog
 	starting bool
 }
 
@@ -71,8 +76,9 @@ func (w *watch) finish() (*Acted, error) {
 	var now *snapshot
 	var err error
 	busy := false
+	defer w.backlog.checkSoon().Stop()
 	if w.until.text != "" {
-		now, err = w.pane.await(w.call, w.tap, w.until.wrote, w.until.onScreen)
+		now, err = w.awaitText()
 		err = missed(err, "the input was delivered, but the until text did not newly show")
 	} else if busy, err = w.quiet(); err == nil {
 		now, err = w.pane.lastLook(w.call)
@@ -80,9 +86,17 @@ func (w *watch) finish() (*Acted, error) {
 	if now == nil {
 		return nil, err
 	}
+	met := w.until.text != "" && err == nil
 	acted := &Acted{View: now.view(), Effect: wire.EffectChanged, Busy: busy}
-	// Text that was written again over itself is a change too.
-	if now.Same(w.until.before) && now.alive && (w.until.text == "" || err != nil) {
+	// After an early return, a program that is reading may not have got to the end yet.
+	acted.Unread = w.backlog.sent > 0 && !met && w.settle > 0 && w.pane.tty.queued() > 0
+	acted.TypedAhead = w.backlog.waited.Load() && !acted.Unread
+	switch {
+	case !met && !now.alive && w.backlog.untouched():
+		acted.Effect, err = wire.EffectNone, tool.Proven(wire.Errorf(codeExited, "the program exited without reading the input"))
+	case acted.Unread && now.alive && w.backlog.untouched(), met && w.until.redrawn(now.Screen):
+		acted.Effect = wire.EffectUnknown
+	case !met && now.alive && now.Same(w.until.before):
 		acted.Effect = wire.EffectNone
 	}
 	return acted, err
