@@ -54,7 +54,7 @@ func TestARefThatMeansSomethingElseIsStale(t *testing.T) {
 		u.recorded()
 	})
 	u.on("replaced between press and release", `<div id=box><button onmousedown="box.innerHTML = '<button onclick=rec(1)>Pay now</button>'">Preview</button></div>`, func(u *user) {
-		u.click("Preview")
+		u.want("indeterminate/unconfirmed", "click", "ref", u.ref("Preview"))
 		u.recorded()
 	})
 	u.on("navigated away", `<button onclick="rec(1)">Go</button>`, func(u *user) {

@@ -36,7 +36,11 @@ type action struct {
 	before *view
 	began  time.Time
 	inputs int
+	// ticks are the lines that have lately changed by themselves.
+	ticks outline.Ticks
 
+	// arrived asks, once the page has settled, whether all of the gesture reached its element.
+	arrived func() error
 	// verify reads back what the action should have done, once the page has settled.
 	verify func() error
 	// afresh asks for the whole page rather than a diff, and focusMatters makes a move of the focus an effect.
@@ -46,6 +50,8 @@ type action struct {
 	// armsEarly is the first event of a gesture whose guard is set while aiming, which saves a round trip.
 	armsEarly string
 	guard     *guard
+	// clicks are those that a guarded press must lead to.
+	clicks clicks
 	// pixels is a picture from before the input, where the outline could not show what it does.
 	pixels []byte
 	// certain is an effect that is known without looking for one.
@@ -106,11 +112,30 @@ func (a *action) showRefusal() *Shown {
 
 // baseline notes how the page is, so that only what comes after counts as the action's effect.
 func (a *action) baseline() (err error) {
-	if a.began.IsZero() {
-		a.before, err = a.look(a.ctx, "")
+	if !a.began.IsZero() {
+		return nil
 	}
-	return err
+	if a.before, err = a.look(a.ctx, ""); err != nil {
+		return err
+	}
+	var shown *view
+	a.locked(func() { shown = a.tab.shown })
+	d := a.before.doc
+	if shown != nil && shown.doc == d {
+		if ticks := outline.TicksBetween(shown.lines, a.before.lines); len(ticks) > 0 {
+			a.locked(func() { d.ticks, d.ticked = ticks, time.Now() })
+		}
+	}
+	a.locked(func() {
+		if a.ticks = nil; time.Since(d.ticked) < ticksKept {
+			a.ticks = d.ticks
+		}
+	})
+	return nil
 }
+
+// ticksKept lets a clock be known to an action that follows another too soon to see it tick.
+const ticksKept = 5 * time.Second
 
 // dispatch is called last before each input.
 func (a *action) dispatch() error {
@@ -138,6 +163,13 @@ func (a *action) conclude() (*Shown, error) {
 		a.began = time.Now()
 	}
 	after, err := a.settle()
+	if a.arrived != nil {
+		if lost := a.arrived(); lost != nil && a.untilShowed {
+			a.notes = append(a.notes, lost.Error())
+		} else if err == nil {
+			err = lost
+		}
+	}
 	if err == nil && a.verify != nil {
 		if err = a.verify(); err == nil {
 			a.certain = wire.EffectVerified
@@ -193,10 +225,10 @@ func (a *action) changed(after *view) bool {
 	a.locked(func() { opened = a.chooser != nil || a.downloadSince(a.began) != nil })
 	is, _ := after.focused()
 	entered := strings.HasSuffix(is.Role, "box") && is.Role != "checkbox"
-	return opened || !outline.Same(before.lines, after.lines) || ((a.focusMatters || entered) && a.focusMoved(after))
+	return opened || !a.ticks.Same(before.lines, after.lines) || ((a.focusMatters || entered) && a.focusMoved(after))
 }
 
-// effect is none only if there was no sign of anything: a request or a change of style is unknown.
+// effect is none only if there was no sign of anything: a request, a clock or a change of style is unknown.
 func (a *action) effect(after *view) wire.Effect {
 	if a.certain == wire.EffectVerified || a.certain == wire.EffectChanged {
 		return a.certain
@@ -206,7 +238,7 @@ func (a *action) effect(after *view) wire.Effect {
 	}
 	effect := cmp.Or(a.certain, wire.EffectNone)
 	a.locked(func() {
-		if a.mutated.After(a.began) || len(a.traffic.since(a.began)) > 0 {
+		if a.mutated.After(a.began) || len(a.ticks) > 0 || len(a.traffic.since(a.began)) > 0 {
 			effect = wire.EffectUnknown
 		}
 	})

@@ -1,8 +1,10 @@
 package browser
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/syl-tools/syl/lib/tool"
@@ -106,17 +108,31 @@ func (a *action) located(e element, sent reply) (at point, passing bool, err err
 
 var errAstray = &wire.Error{Code: "unconfirmed", Message: "the input was sent, but the element did not report it"}
 
-// guard is the order for setGuard in aim.js.
+// guard is the order for setGuard in guard.js.
 type guard struct {
 	First string `json:"first"`
+	clicks
 	Token string `json:"token"`
 	Marks bool   `json:"marks"`
 	doc   *document
 }
 
+// clicks are the events that end a gesture: their type, and how many.
+type clicks struct {
+	Type  string `json:"click"`
+	Count int    `json:"count"`
+}
+
+// verdict is the result of dropGuard in guard.js.
+type verdict struct {
+	Landed  bool     `json:"landed"`
+	Problem *problem `json:"problem"`
+	Lost    *problem `json:"lost"`
+}
+
 // arm returns a new guard, for the caller to send.
 func (a *action) arm(e element, first string) *guard {
-	a.guard = &guard{first, rand.Text(), a.endsAtRest, e.doc}
+	a.guard = &guard{first, a.clicks, rand.Text(), a.endsAtRest, e.doc}
 	return a.guard
 }
 
@@ -129,7 +145,8 @@ func (a *action) disarm() {
 }
 
 // guarded dispatches a gesture whose first event, of the type first, must reach e. Inside the page that
-// event is checked once more, and the whole gesture is swallowed if it would reach anything else.
+// event is checked once more, and the whole gesture is swallowed if it would reach anything else. So is
+// a click that would.
 func (a *action) guarded(e element, first string, gesture func() []devtools.Ack) error {
 	var err error
 	if a.guard == nil {
@@ -144,28 +161,46 @@ func (a *action) guarded(e element, first string, gesture func() []devtools.Ack)
 	}
 	token := a.guard.Token
 	a.guard = nil
-	landed := func() (told bool) {
-		a.locked(func() { told = a.landed == token })
-		return told
+	told := func(word string) (is bool) {
+		a.locked(func() { is = strings.HasPrefix(a.landed, token+word) })
+		return is
 	}
-	if err = delivered(devtools.All(a.ctx, gesture()...)); landed() {
-		return err // a guard that has let its gesture land does nothing more
+	err = delivered(devtools.All(a.ctx, gesture()...))
+	// The guard stays, since one whose gesture has landed ends with the next.
+	if told("") {
+		if a.clicks.Count > 0 {
+			// Word of the click may come after the acknowledgement, but not after the next look.
+			a.arrived = func() error {
+				if told(" clicked") {
+					return nil
+				}
+				seen, err := a.verdict(e)
+				return cmp.Or(err, a.lostClick(e, seen))
+			}
+		}
+		return err
 	}
-	verdict := e.doc.send("dropGuard")
-	var seen struct {
-		Landed  bool     `json:"landed"`
-		Problem *problem `json:"problem"`
+	if err != nil {
+		e.doc.send("dropGuard")
+		return err
 	}
-	if err == nil {
-		err = delivered(verdict.into(a.ctx, &seen))
-	}
+	seen, err := a.verdict(e)
 	switch {
 	case err != nil:
 		return err
 	case seen.Problem != nil:
 		return tool.Proven(a.refusal(e, e.doc, seen.Problem))
-	case !seen.Landed && !landed():
+	case !seen.Landed && !told(""):
 		return errAstray
 	}
+	a.arrived = func() error { return a.lostClick(e, seen) }
 	return nil
 }
+
+func (a *action) verdict(e element) (seen verdict, err error) {
+	err = delivered(e.doc.send("dropGuard").into(a.ctx, &seen))
+	return seen, err
+}
+
+// lostClick is a doubt and not a failure, as some elements act on the press alone.
+func (a *action) lostClick(e element, seen verdict) error { return a.refusal(e, e.doc, seen.Lost) }

@@ -65,6 +65,8 @@ type mouse struct {
 	modifiers int64
 }
 
+var clickTypes = map[string]string{"left": "click", "middle": "auxclick", "right": "contextmenu"}
+
 var leftButton = mouse{button: input.MouseButtonLeft}
 
 func (m mouse) send(s devtools.Session, kind input.DispatchMouseEventType, at point, count int) devtools.Ack {
@@ -88,13 +90,16 @@ func (m mouse) clicks(s devtools.Session, at point, count int) []devtools.Ack {
 	return acks
 }
 
-// click is a plain click on an element, for the ops that need one.
+// click is a plain click on an element, for the ops that need one. They have their own proof that it arrived.
 func (a *action) click(e element, patience wire.Duration) error {
 	at, err := a.aim(e, patience, true)
 	if err != nil {
 		return err
 	}
-	return a.press(e, func() []devtools.Ack { return leftButton.clicks(a.tab.session, at, 1) })
+	a.clicks = clicks{clickTypes["left"], 1}
+	err = a.press(e, func() []devtools.Ack { return leftButton.clicks(a.tab.session, at, 1) })
+	a.clicks, a.arrived = clicks{}, nil
+	return err
 }
 
 // ClickRequest clicks.
@@ -119,6 +124,7 @@ func (b *Browser) Click(c *tool.Call, r *ClickRequest) (*Shown, error) {
 		if a.endsAtRest = r.Settle == nil && r.Until == "" && r.Ref != ""; a.headless() {
 			a.armsEarly = "pointerdown" // in a window it would swallow a person's clicks while the element is waited for
 		}
+		a.clicks = clicks{clickTypes[r.Button], r.Count}
 		defer a.disarm()
 		at, e, err := a.place(r.Spot, r.Patience, true)
 		if err != nil {

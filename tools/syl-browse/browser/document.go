@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/page"
@@ -43,6 +44,9 @@ type document struct {
 	origin    string
 	sandboxed bool
 	refs      map[int]int
+	// ticks are the lines that were last seen to change between two calls, and ticked is when.
+	ticks  outline.Ticks
+	ticked time.Time
 }
 
 // named is a ref that has been given out.

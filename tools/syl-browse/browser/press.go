@@ -105,18 +105,12 @@ func (b *Browser) Type(c *tool.Call, r *TypeRequest) (*Shown, error) {
 	text := strings.ReplaceAll(r.Text, "\r\n", "\n")
 	b.secrets.filled.add(text)
 	return b.act(c, r.afterwards, func(a *action) error {
-		gesture := func() (acks []devtools.Ack) {
-			for _, char := range text {
-				acks = append(acks, chord{key: keyOf(char)}.send(a.tab.session)...)
-			}
-			return acks
-		}
 		e, err := a.typingTarget(r.Ref)
 		if err != nil {
 			return err
 		}
 		if e.doc == nil {
-			return a.press(e, gesture)
+			return a.press(e, a.keys(text))
 		}
 		firstLine, _, moves := strings.Cut(strings.ReplaceAll(text, "\t", "\n"), "\n")
 		f, err := a.field(e)
@@ -126,14 +120,41 @@ func (b *Browser) Type(c *tool.Call, r *TypeRequest) (*Shown, error) {
 		if err == nil {
 			err = a.focus(e, r.Patience, "end")
 		}
-		if err == nil {
-			err = a.guarded(e, "keydown", gesture)
-		}
-		if err != nil || moves || f.Kind != "text" {
+		if err != nil {
 			return err
 		}
-		return a.readBack(e, "holds", text, true)
+		if f.Kind != "text" || firstLine == "" {
+			return a.guarded(e, "keydown", a.keys(text))
+		}
+		if err := a.guarded(e, "keydown", a.keys(firstLine)); err != nil {
+			return err
+		}
+		if !moves {
+			return a.readBack(e, "holds", text, true)
+		}
+		return a.typeOn(e, text[len(firstLine):])
 	})
+}
+
+func (a *action) keys(text string) func() []devtools.Ack {
+	return func() (acks []devtools.Ack) {
+		for _, char := range text {
+			acks = append(acks, chord{key: keyOf(char)}.send(a.tab.session)...)
+		}
+		return acks
+	}
+}
+
+// typeOn sends an Enter or Tab and what follows it, unless the keys before have begun to go elsewhere.
+func (a *action) typeOn(e element, rest string) error {
+	var kept bool
+	if err := e.doc.send("keepsFocus", e.id).into(a.ctx, &kept); delivered(err) != nil {
+		return err
+	}
+	if !kept {
+		return tool.Proven(wire.Errorf("unfocused", "%s lost the focus on the way, so nothing from the first Enter or Tab on was typed", e.ref))
+	}
+	return a.press(element{}, a.keys(rest))
 }
 
 // typingTarget is the element of a ref, or else the one with the focus, if there is one.

@@ -82,7 +82,7 @@ func (a *action) viewAtRest() *view {
 		return nil
 	}
 	v, err := a.observe(a.ctx, a.call, "")
-	if err != nil || !still() || v.frames > 0 || outline.Same(a.before.lines, v.lines) {
+	if err != nil || !still() || v.frames > 0 || a.ticks.Same(a.before.lines, v.lines) {
 		return nil
 	}
 	return v
@@ -103,7 +103,7 @@ func (a *action) settleOnText() (last *view, err error) {
 			if last = v; a.before != nil && a.before.doc == v.doc {
 				before = a.before.lines
 			}
-			if outline.NewlyShows(before, v.lines, a.secrets.mask(a.settling.Until)) {
+			if outline.NewlyShows(before, v.lines, a.secrets.mask(a.settling.Until), a.ticks) {
 				a.untilShowed = true
 				return v, nil
 			}

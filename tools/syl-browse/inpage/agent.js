@@ -1,8 +1,9 @@
 // The methods that the driver calls. Each takes and returns JSON, unless it says otherwise.
-import { aim, aimGuarded, aimThrough, dropGuard, placeOf, setGuard } from "./aim.js";
+import { aim, aimThrough, placeOf } from "./aim.js";
 import { arm, atRest } from "./changes.js";
 import { boxOf, closedRoots, elementAt, nearest } from "./dom.js";
-import { chooseOptions, conceal, describeField, fieldOf, focusField, hasChosen, hasFiles, holds, insertConcealed, insertHere, isChecked, matchOptions, refusalOf, setPicker } from "./fields.js";
+import { chooseOptions, conceal, describeField, fieldOf, focusField, hasChosen, hasFiles, holds, insertConcealed, insertHere, isChecked, keepsFocus, matchOptions, refusalOf, setPicker } from "./fields.js";
+import { aimGuarded, dropGuard, setGuard } from "./guard.js";
 import { render } from "./markdown.js";
 import { elementOf, staleness } from "./refs.js";
 import { isScrollable, outline, suspects } from "./walk.js";
@@ -18,7 +19,7 @@ arm();
 
 export const agent = {
   outline, atRest, aim, aimGuarded, aimThrough, setGuard, dropGuard, staleness, describeField, refusalOf, focusField, setPicker, holds,
-  matchOptions, chooseOptions, hasChosen, hasFiles, isChecked, conceal, insertHere, insertConcealed,
+  matchOptions, chooseOptions, hasChosen, hasFiles, isChecked, keepsFocus, conceal, insertHere, insertConcealed,
 
   /** Returns the element itself. */
   element: fieldOf,

@@ -1,8 +1,7 @@
-// Readiness, hit-testing, and the guard that holds real input to the element that was aimed at.
-import { askFrame, mark, tell } from "./changes.js";
+// Readiness and hit-testing.
 import { boxOf, elementAt, focusedElement, is, nearest, onScreen, parentOf, squeeze, within } from "./dom.js";
 import { labelsOf, nameOf } from "./names.js";
-import { caption, elementOf, expectTyping, idOf, noteTyping, Rows, staleness } from "./refs.js";
+import { caption, elementOf, idOf, Rows, staleness } from "./refs.js";
 import { controlRoles, isDisabled, roleOf } from "./roles.js";
 
 /** @typedef {import("./refs.js").Problem} Problem */
@@ -15,7 +14,7 @@ const spots = [[0.5, 0.5], [0.2, 0.5], [0.8, 0.5], [0.5, 0.2], [0.5, 0.8]];
 const notYet = (code, message) => ({ problem: { code, message, passing: true } });
 
 /** @type {(hit: Element | null, el: Element) => Problem} */
-function coveredBy(hit, el) {
+export function coveredBy(hit, el) {
   const modal = document.querySelector(":modal");
   if (modal && !within(el, modal)) hit = modal;
   if (!hit || within(el, hit)) return { code: "covered", message: "takes no pointer input where it is drawn", passing: true };
@@ -26,7 +25,7 @@ function coveredBy(hit, el) {
 }
 
 /** Whether a click on hit is a click on el, rather than on another control inside it. @type {(hit: Element | null, el: Element) => boolean} */
-function reaches(hit, el) {
+export function reaches(hit, el) {
   const labels = [...labelsOf(el)];
   const taker = nearest(hit, (up) => up === el || labels.some((label) => label === up) || is(up, "a[href],button,input,select,textarea"));
   if (taker === el || labels.some((label) => label === taker)) return true;
@@ -64,6 +63,11 @@ function isMoving(el) {
     effect.getKeyframes().some((frame) => Object.keys(frame).some((key) => /^(transform|translate|scale|top|left|right|bottom|margin|height|width)/.test(key))));
 }
 
+/** @type {(el: Element) => Problem | null} */
+export function whyDisabled(el) {
+  return isDisabled(nearest(el, (up) => controlRoles.has(roleOf(up))) ?? el) ? { code: "disabled", message: "is disabled", passing: true } : null;
+}
+
 /**
  * Finds a point where input reaches the element of an id, and scrolls only if there is none in view.
  * @type {(id: number, needsEnabled: boolean) => Aim}
@@ -71,7 +75,8 @@ function isMoving(el) {
 export function aim(id, needsEnabled) {
   const el = elementOf(id), problem = staleness(id);
   if (problem || !el) return { problem: problem ?? undefined };
-  if (needsEnabled && isDisabled(nearest(el, (up) => controlRoles.has(roleOf(up))) ?? el)) return notYet("disabled", "is disabled");
+  const disabled = needsEnabled && whyDisabled(el);
+  if (disabled) return { problem: disabled };
   const surfaces = [el, ...labelsOf(el)].filter((surface) => getComputedStyle(surface).visibility === "visible" && boxesOf(surface).length);
   if (!surfaces.length) return notYet("not_visible", "is not visible");
   if (isMoving(el)) return notYet("moving", "is still moving");
@@ -111,76 +116,8 @@ export function aimThrough(id, x, y) {
   return { problem: coveredBy(hit, frame) };
 }
 
-/** @type {Order & {id: number, landed: boolean, problem: Problem | null} | null} */
-let guard = null;
-
-/**
- * Checks the element once more inside the first event itself, which no script can get ahead of, and
- * swallows the gesture if it would go astray.
- * @param {Event} event
- */
-function inspect(event) {
-  if (!event.isTrusted) return;
-  if (event.type === "beforeinput") expectTyping(focusedElement());
-  if (event.type === guard?.first && !guard.landed && !guard.problem) {
-    const el = elementOf(guard.id);
-    guard.problem = staleness(guard.id);
-    if (el && !guard.problem && event instanceof MouseEvent) {
-      const hit = elementAt(event.clientX, event.clientY);
-      if (!reaches(hit, el)) guard.problem = coveredBy(hit, el);
-    } else if (el && !guard.problem && !hasFocus(el)) {
-      guard.problem = { code: "unfocused", message: "lost the focus" };
-    }
-    guard.landed = !guard.problem;
-    if (guard.landed) tell(guard.token);
-  }
-  if (event.type === "pointerup" && guard?.landed && guard.marks) askFrame();
-  if (guard?.problem) {
-    event.preventDefault();
-    event.stopImmediatePropagation();
-  }
-}
-
 /** @type {(el: Element) => boolean} */
 export function hasFocus(el) {
   const focused = focusedElement();
   return within(focused, el) || (focused instanceof HTMLElement && focused.isContentEditable && within(parentOf(el), focused));
-}
-
-/** The type of a gesture's first event, the word to tell once it has landed, and whether atRest will be asked. @typedef {{first: string, token: string, marks: boolean}} Order */
-
-/** Guards the next gesture. @type {(id: number, order: Order) => Problem | null} */
-export function setGuard(id, order) {
-  startGuard(id, order);
-  return staleness(id);
-}
-
-/** Aims and guards in one command, since a command costs the browser more than either. @type {(id: number, needsEnabled: boolean, order: Order) => Aim} */
-export function aimGuarded(id, needsEnabled, order) {
-  const found = aim(id, needsEnabled);
-  startGuard(id, order);
-  return found;
-}
-
-/** @type {(id: number, order: Order) => void} */
-function startGuard(id, order) {
-  if (order.marks) mark();
-  // Added anew each time, as document.open() drops every listener.
-  for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick", "auxclick", "contextmenu", "keydown", "keyup", "beforeinput"]) {
-    addEventListener(type, inspect, true);
-  }
-  addEventListener("input", noteInput, true);
-  guard = { ...order, id, landed: false, problem: null };
-}
-
-/** @param {Event} event */
-function noteInput(event) {
-  if (event.isTrusted) noteTyping(focusedElement());
-}
-
-/** Ends the guard, and says what it saw. */
-export function dropGuard() {
-  const seen = { landed: guard?.landed ?? false, problem: guard?.problem ?? undefined };
-  guard = null;
-  return seen;
 }

@@ -79,6 +79,12 @@ export function focusField(id, selection) {
   return null;
 }
 
+/** @type {(id: number) => boolean} */
+export function keepsFocus(id) {
+  const el = fieldOf(id) ?? successorOf(id);
+  return el !== null && hasFocus(el) && !isDisabled(el);
+}
+
 /** @param {Element} el */
 function announce(el) {
   el.dispatchEvent(new Event("input", { bubbles: true, composed: true }));

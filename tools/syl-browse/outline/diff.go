@@ -37,10 +37,10 @@ func keys(lines []Line) []key {
 }
 
 // Same reports whether two outlines read alike. Elements that were only replaced by their likes do.
-func Same(a, b []Line) bool {
-	return slices.EqualFunc(a, b, func(x, y Line) bool {
-		return x.Role == y.Role && x.Name == y.Name && x.States == y.States && x.Value == y.Value
-	})
+func Same(a, b []Line) bool { return slices.EqualFunc(a, b, alike) }
+
+func alike(x, y Line) bool {
+	return x.Role == y.Role && x.Name == y.Name && x.States == y.States && x.Value == y.Value
 }
 
 // Diff returns what is gone (-), then what is new (+) or has changed or moved (~).

@@ -97,8 +97,8 @@ func Count(lines []Line, text string) int {
 // closeUp takes out the space that joining lines puts between a link and the punctuation around it.
 var closeUp = strings.NewReplacer(" .", ".", " ,", ",", " ;", ";", " :", ":", " !", "!", " ?", "?", " )", ")", "( ", "(")
 
-// NewlyShows reports whether text shows more often than before, or in a line that was not there.
-func NewlyShows(before, after []Line, text string) bool {
+// NewlyShows reports whether text shows more often than before, or in a line that was not there and is no tick.
+func NewlyShows(before, after []Line, text string, ticks Ticks) bool {
 	now := Count(after, text)
 	if now == 0 || now > Count(before, text) {
 		return now > 0
@@ -107,5 +107,7 @@ func NewlyShows(before, after []Line, text string) bool {
 	for _, l := range before {
 		old[l.Name] = true
 	}
-	return slices.ContainsFunc(after, func(l Line) bool { return !old[l.Name] && strings.Contains(strings.ToLower(l.Name), wanted) })
+	return slices.ContainsFunc(after, func(l Line) bool {
+		return !old[l.Name] && strings.Contains(strings.ToLower(l.Name), wanted) && !ticks.has(l)
+	})
 }
