@@ -82,7 +82,7 @@ func main() {
 			}, (*driver).Eval),
 			browser.Op(tool.Spec{
 				Name: "compose", Kind: wire.Action, Opens: true,
-				Summary: "Open a filled mail draft.", Example: "syl-browse compose --profile mail --to ada@example.com --subject Hello --body 'See you at 3.'",
+				Summary: "Open a filled mail draft.", Example: "syl-browse compose --profile mail --to team@example.com --subject Hello --body 'See you at 3.'",
 			}, (*driver).Compose),
 			browser.Op(browser.FactsSpec, (*driver).Facts),
 			tool.Local(tool.Spec{Name: "list", Kind: wire.Read, Sessionless: true, Operator: true, Summary: "List browser sessions."}, browser.List),

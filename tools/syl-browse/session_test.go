@@ -136,6 +136,7 @@ func TestCookiesAndSavedState(t *testing.T) {
 		u.Write("bad.json", `{"cookies":[{"name":"a","domain":"127.0.0.1",`+"\n"+field+`}]}`)
 		u.has(u.refused("failed/invalid", "load_state", "path", "bad.json").Error.Message, want)
 	}
+	u.has(u.refused("failed/invalid", "load_state", "path", u.Write("later.json", `{"v":2,"cookies":{}}`)).Error.Message, "format 2")
 	u.must("load_state", "path", "edited.json")
 	u.has(u.must("reload").Text, "theme dark")
 	u.must("set_cookie", "name", "sid")

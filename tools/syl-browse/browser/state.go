@@ -82,6 +82,9 @@ func readState(path string) (saved state, err error) {
 		return saved, wire.Errorf(wire.CodeNotFound, "there is no file %s", path)
 	}
 	text, err := tool.ReadText(path)
+	if err == nil {
+		err = wire.CheckFormat(path, []byte(text))
+	}
 	if err != nil {
 		return saved, err
 	}
