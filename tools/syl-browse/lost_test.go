@@ -55,6 +55,12 @@ func TestALostClickIsNoSuccess(t *testing.T) {
 		u.want("failed/unfocused", "type", "ref", u.ref("Search"), "text", "ab\n")
 		u.recorded("a")
 	})
+	u.on("a dialog between press and click", page+`<button onclick="alert('Sure?')">Ask</button><script>f.focus(); f.onblur = () => { f.onblur = null; alert('No name') }</script>`, func(u *user) {
+		u.has(u.click("Save").Text, "opened on the press")
+		u.must("dialog", "answer", "accept")
+		u.lacks(u.click("Ask").Text, "opened on the press")
+		u.must("dialog", "answer", "accept")
+	})
 	// The clock ticks once between two calls, when the server lets it, and then within each click.
 	between := u.hold("/between")
 	u.on("a clock", `<button onclick="tick()">Nothing</button><button onclick="tick(); setTimeout(() => p.textContent = 'Saved now', 100)">Save</button>

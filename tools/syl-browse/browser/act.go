@@ -182,7 +182,7 @@ func (a *action) conclude() (*Shown, error) {
 	case errors.Is(err, errDialog):
 		a.call.Observe()
 		s, err = a.showDialog(), nil
-		s.Effect = wire.EffectChanged
+		s.Text, s.Effect = strings.Join(append([]string{s.Text}, a.notes...), "\n"), wire.EffectChanged
 	case errors.Is(err, errNoTab):
 		s, err = &Shown{Text: "the last tab has closed", Effect: wire.EffectChanged}, nil
 	case after == nil:

@@ -2,6 +2,7 @@ package browser
 
 import (
 	"cmp"
+	"context"
 	"crypto/rand"
 	"errors"
 	"strings"
@@ -173,6 +174,9 @@ func (a *action) guarded(e element, first string, gesture func() []devtools.Ack)
 			a.arrived = func() error {
 				if told(" clicked") {
 					return nil
+				}
+				if errors.Is(context.Cause(a.ctx), errDialog) {
+					a.notes = append(a.notes, "it opened on the press: after answering, look whether "+e.ref+" got its click")
 				}
 				seen, err := a.verdict(e)
 				return cmp.Or(err, a.lostClick(e, seen))
