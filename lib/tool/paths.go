@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -110,10 +111,7 @@ func (c *Call) resolve(given string, frame bool) (string, error) {
 	if strings.ContainsRune(given, 0) {
 		return "", wire.Errorf(wire.CodeInvalid, "a path cannot hold a NUL")
 	}
-	path := given
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(c.caller.Dir, path)
-	}
+	path := absolute(c.caller.Dir, given)
 	if !c.FromModel() {
 		return path, nil
 	}
@@ -151,16 +149,34 @@ func (c *Call) Confine(more []string) func(path string) (string, error) {
 		folders[0] = caller.Workspace
 	}
 	return func(given string) (string, error) {
-		path := given
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(caller.Dir, path)
-		}
-		path, err := realPath(filepath.Clean(path))
+		path, err := realPath(filepath.Clean(absolute(caller.Dir, given)))
 		if err != nil || !slices.ContainsFunc(folders, func(dir string) bool { return inside(path, dir) }) {
 			return "", wire.Errorf(wire.CodeDenied, "%s is outside the allowed folders", given).WithHint("use a path under %s", strings.Join(folders, " or "))
 		}
 		return path, refuseOwn(caller, path, given)
 	}
+}
+
+// absolute reads ".." as the kernel does: after a link, which the working folder may be, it leads to the
+// parent of the link's target.
+func absolute(dir, path string) string {
+	if !slices.Contains(strings.Split(path, "/"), "..") {
+		if filepath.IsAbs(path) {
+			return path
+		}
+		return filepath.Join(dir, path)
+	}
+	if filepath.IsAbs(path) {
+		dir = filepath.VolumeName(path) + "/"
+	}
+	for name := range strings.SplitSeq(path[len(filepath.VolumeName(path)):], "/") {
+		if name == ".." {
+			target, _ := filepath.EvalSymlinks(dir) // a folder that is not there is no link
+			dir = cmp.Or(target, dir)
+		}
+		dir = filepath.Join(dir, name)
+	}
+	return dir
 }
 
 // realPath follows every link in a path whose end need not exist yet. A dangling link is an error:

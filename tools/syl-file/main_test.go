@@ -40,6 +40,15 @@ func TestPatchKeepsTheRestOfAFile(t *testing.T) {
 	}
 }
 
+func TestAPathClimbsOutOfALinkAsTheKernelDoes(t *testing.T) {
+	b := tooltest.New(t)
+	r := b.Shell(`mkdir -p real/inner && ln -s real/inner link && syl-file write link/../a --content A >&2 &&
+		syl-file write "$PWD/link/../b" --content B >&2 && cd link && syl-file write ../c --content C >&2 && cat ../a ../b ../c`)
+	if r.Stdout != "ABC" {
+		t.Errorf("%q: %s", r.Stdout, r.Stderr)
+	}
+}
+
 func TestPatchesAtOnceAllStand(t *testing.T) {
 	b := tooltest.New(t)
 	const patches = 30
