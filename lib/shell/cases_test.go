@@ -35,7 +35,7 @@ func readCases(t testing.TB, name string) (cases []labelled) {
 }
 
 func TestLabelledCommands(t *testing.T) {
-	for _, name := range []string{"cases.ndjson", "manuals.ndjson", "everyday.ndjson", "agents.ndjson", "traps.ndjson"} {
+	for _, name := range []string{"cases.ndjson", "manuals.ndjson", "everyday.ndjson", "agents.ndjson", "ops.ndjson", "traps.ndjson"} {
 		t.Run(name, func(t *testing.T) {
 			right, all := map[string]int{}, map[string]int{}
 			for _, c := range readCases(t, name) {

@@ -23,7 +23,7 @@ func (c *call) find() {
 		switch args = args[1:]; {
 		case listed("( ! ) ,", w.text):
 		case listed("-exec -execdir -ok -okdir", w.text):
-			args = c.findExec(args, roots)
+			args = c.findExec(w.text, args, roots)
 		case strings.HasPrefix(w.text, "-"):
 			args = c.take(option{name: w.text}, false, args)
 		default:
@@ -38,11 +38,14 @@ func (c *call) find() {
 }
 
 // findExec takes a command up to its terminator, and returns what follows.
-func (c *call) findExec(args, roots []word) []word {
-	end := 0
-	for end < len(args) && args[end].text != ";" && (args[end].text != "+" || end == 0 || args[end-1].text != "{}") {
-		if w := args[end]; !w.exact() && (w.splits || len(w.prefix()) == 0 || strings.ContainsAny(w.text[:1], ";+{")) {
+func (c *call) findExec(action string, args, roots []word) []word {
+	end, gathers := 0, strings.HasPrefix(action, "-exec") // to -ok, a plus is one more argument
+	for end < len(args) && args[end].text != ";" && (!gathers || args[end].text != "+" || end == 0 || args[end-1].text != "{}") {
+		switch w := args[end]; {
+		case !w.exact() && (w.splits || len(w.prefix()) == 0 || strings.ContainsAny(w.text[:1], ";+{")):
 			c.misfit(c.show(w) + " could expand to the end of the command")
+		case w.text == "+" && end > 0 && (!args[end-1].exact() || strings.Contains(args[end-1].text, "{}")):
+			c.misfit("a + after " + c.show(args[end-1]) + " could end the command")
 		}
 		end++
 	}
@@ -52,7 +55,11 @@ func (c *call) findExec(args, roots []word) []word {
 	if end == 0 {
 		return args
 	}
-	c.runs(substitute(args[:end], "{}", something, end < len(args) && args[end].text == "+"))
+	found := something
+	if strings.HasSuffix(action, "dir") {
+		found = anything // BSD find puts no "./" before the name
+	}
+	c.runs(substitute(args[:end], "{}", found, end < len(args) && args[end].text == "+"))
 	if listed("rm unlink shred", args[0].text[strings.LastIndexByte(args[0].text, '/')+1:]) {
 		c.raise(Destructive, "deletes every file that it finds")
 	}

@@ -146,6 +146,9 @@ func (c *call) option(w word, rest []word, first bool) []word {
 		if tail.text = value; w.pattern != "" {
 			_, tail.pattern, _ = strings.Cut(w.pattern, "=")
 		}
+		if attached && c.program.Spaced && w.text[1] != '-' {
+			c.misfit(clip(fill(name, "*"), 60) + " takes the next word as its value, and not what is attached")
+		}
 		return c.take(option{name: name, value: tail, first: first}, attached, rest)
 	}
 	for i := 1; i < len(w.text); i++ {
@@ -193,6 +196,9 @@ func (c *call) take(o option, attached bool, rest []word) []word {
 		for _, o.value = range rest[:known.Values] {
 			if o.value.many || o.value.splits {
 				c.severalValues(o)
+			}
+			if c.form().Undashed && o.value.mayBeOption() {
+				c.misfit(c.show(o.value) + " could be taken as an option: attach it to " + o.name)
 			}
 		}
 		c.value(known.Type, o.value)

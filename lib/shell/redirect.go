@@ -17,6 +17,9 @@ func (j *judge) redirect(stmt *syntax.Stmt, r *syntax.Redirect) (write Part, wri
 			j.doubt(r, "only bash takes "+clip(descriptor, 60)+" as a descriptor")
 		}
 	}
+	if strings.HasSuffix(j.source[:min(int(r.Pos().Offset()), len(j.source))], "]}") {
+		j.doubt(r, "bash takes {NAME[…]} before a redirection as a variable to set, and evaluates its subscript as code")
+	}
 	target := j.word(r.Word)
 	switch r.Op {
 	case syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc, syntax.RdrIn, syntax.DplIn:

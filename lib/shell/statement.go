@@ -176,6 +176,9 @@ func (j *judge) test(expr syntax.TestExpr) {
 	defer j.leave()
 	switch e := expr.(type) {
 	case *syntax.Word:
+		if mayStartProcess(j.sourceOf(e)) {
+			j.doubt(e, "a process substitution runs even inside a regular expression")
+		}
 		j.word(e)
 	case *syntax.ParenTest:
 		j.test(e.X)

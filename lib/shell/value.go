@@ -34,9 +34,9 @@ func (c *call) value(t *grammar.Type, w word) {
 	case grammar.URL:
 		fits = c.isPlainURL(w)
 	case grammar.Sed:
-		c.code(w, dialect.Sed)
+		c.slashedCode(w, dialect.Sed)
 	case grammar.Awk:
-		c.code(w, dialect.Awk)
+		c.slashedCode(w, dialect.Awk)
 	case grammar.Jq:
 		if w.exact() || !c.form().Harmless {
 			c.code(w, dialect.Jq)
@@ -71,6 +71,14 @@ func (c *call) code(w word, read func(string) dialect.Finding) {
 	for _, file := range found.Files {
 		c.readFile(word{text: file}, false)
 	}
+}
+
+// slashedCode is for a language in which the slashes of a path would open and close expressions.
+func (c *call) slashedCode(w word, read func(string) dialect.Finding) {
+	if w.home {
+		c.misfit("the home folder is part of its code, " + c.show(w))
+	}
+	c.code(w, read)
 }
 
 // isPlainURL accepts http and https without userinfo. No expansion may supply any of it, since a URL

@@ -56,7 +56,7 @@ func listed(list, name string) bool {
 }
 
 const (
-	displayVariables = `LANG LANGUAGE LC_ALL LC_COLLATE LC_CTYPE LC_MESSAGES LC_NUMERIC LC_TIME TZ TERM COLUMNS LINES
+	displayVariables = `LANG LANGUAGE LC_ALL LC_COLLATE LC_CTYPE LC_MESSAGES LC_NUMERIC LC_TIME TZ TERM
 		NO_COLOR CLICOLOR CLICOLOR_FORCE FORCE_COLOR GREP_COLORS LS_COLORS TIME_STYLE SYSTEMD_COLORS GIT_OPTIONAL_LOCKS`
 	pagerVariables = "PAGER GIT_PAGER SYSTEMD_PAGER DPKG_PAGER MANPAGER"
 	// scratchWords make up the upper-case names that scripts use for their own values.
@@ -73,11 +73,14 @@ func inert(name string, value word) bool {
 	if name == strings.ToLower(name) {
 		return syntax.ValidName(name) && !strings.HasSuffix(name, "_proxy") && !strings.HasPrefix(name, "npm_") && !listed(zshVariables, name)
 	}
+	if name == "COLUMNS" || name == "LINES" {
+		return isDigits(value.text) // zsh evaluates anything else as code
+	}
 	if listed(displayVariables, name) {
 		// A locale that is a path loads a file, and one of the old multibyte ones changes how quotes are read.
 		encoding := strings.ToLower(value.text[strings.LastIndexByte(value.text, '.')+1:])
 		locale := strings.HasPrefix(name, "LC_") || strings.HasPrefix(name, "LANG")
-		return value.exact() && (!locale || (!strings.Contains(value.text, "/") && listed("c posix utf-8 utf8 en en_us", encoding)))
+		return value.exact() && (!locale || (!strings.ContainsAny(value.text, "/@") && listed("c posix utf-8 utf8 en en_us", encoding)))
 	}
 	if listed(pagerVariables, name) {
 		return value.text == "cat" || value.text == ""
@@ -105,6 +108,9 @@ func (j *judge) checkName(at place, name string, value word) bool {
 
 func (j *judge) assign(a *syntax.Assign, forRead bool) {
 	value := j.word(a.Value)
+	if a.Append && (!value.exact() || strings.Contains(value.text, "/")) {
+		j.doubt(a, "to sh, += with a slash after it is the path of a program")
+	}
 	if a.Naked || a.Append || a.Array != nil {
 		value = unknownWord
 	}
@@ -154,6 +160,13 @@ func isUnquotedExpansion(part syntax.WordPart) bool {
 	return false
 }
 
+func hasParenthesis(w *syntax.Word) bool {
+	return w != nil && slices.ContainsFunc(w.Parts, func(part syntax.WordPart) bool {
+		lit, ok := part.(*syntax.Lit)
+		return ok && strings.Contains(lit.Value, "(")
+	})
+}
+
 func isPlain(p *syntax.ParamExp) bool {
 	return p.Param != nil && !p.Excl && p.Index == nil && p.Slice == nil && p.Repl == nil && p.Exp == nil
 }
@@ -176,6 +189,9 @@ func (j *judge) parameter(b *builder, p *syntax.ParamExp, quoted bool) {
 	defer j.leave()
 	name := p.Param.Value
 	list := j.operators(p) || name == "@"
+	if !quoted && ((p.Exp != nil && hasParenthesis(p.Exp.Word)) || (p.Repl != nil && hasParenthesis(p.Repl.With))) {
+		j.doubt(p, "zsh can run what stands in parentheses inside ${ }")
+	}
 	if !p.Length && isCredentialName(name) {
 		j.add(j.placeOf(p), ReadOnly, "$"+clip(name, 60)+" holds a credential").Sensitive = true
 	}
@@ -186,6 +202,7 @@ func (j *judge) parameter(b *builder, p *syntax.ParamExp, quoted bool) {
 		b.hole(anything, !quoted || list)
 	case name == "HOME" && len(b.bytes) == 0:
 		b.write("~")
+		b.home = true
 	case name == "HOME" || name == "PWD":
 		b.hole(something, !quoted && name == "PWD")
 	case loop != nil && loop.operand:
@@ -226,13 +243,18 @@ func (j *judge) operators(p *syntax.ParamExp) (list bool) {
 			continue
 		}
 		source := j.sourceOf(operand)
-		if (strings.Contains(source, "'") && strings.ContainsAny(source, "$`}\"\\")) || strings.Contains(source, "<(") || strings.Contains(source, ">(") {
+		if (strings.Contains(source, "'") && strings.ContainsAny(source, "$`}\"\\")) || mayStartProcess(source) || hidesBraces(source) {
 			j.doubt(p, "shells disagree on quotes and process substitutions inside ${ }")
 		}
 		j.word(operand)
 		list = list || strings.Contains(source, "@")
 	}
 	return list
+}
+
+// mayStartProcess is for the places where bash sees a process substitution and the parser sees text.
+func mayStartProcess(source string) bool {
+	return strings.Contains(source, "<(") || strings.Contains(source, ">(")
 }
 
 // arithmetic accepts only numbers: bash evaluates any other value as an expression, whose subscripts run commands.

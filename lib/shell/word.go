@@ -2,6 +2,7 @@ package shell
 
 import (
 	"strings"
+	"unicode"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -22,7 +23,9 @@ type word struct {
 	many, splits bool
 	// expands says that a variable or a command supplies some of it.
 	expands bool
-	node    *syntax.Word
+	// home says that a tilde in text stands for a home folder.
+	home bool
+	node *syntax.Word
 }
 
 var unknownWord = word{text: anything, expands: true}
@@ -76,17 +79,51 @@ func (j *judge) word(node *syntax.Word) word {
 		return word{}
 	}
 	if len(node.Parts) == 1 {
-		if lit, ok := node.Parts[0].(*syntax.Lit); ok && !strings.ContainsAny(lit.Value, `\*?[{`) {
+		if lit, ok := node.Parts[0].(*syntax.Lit); ok && !strings.ContainsAny(lit.Value, `\*?[{~`) {
 			return j.note(word{text: lit.Value, node: node})
 		}
 	}
 	b := builder{word: word{node: node}}
 	j.pieces(&b, node.Parts, false)
 	w := b.finish()
+	if b.visits {
+		j.doubt(node, "~+, ~- and ~N stand for folders whose names can be any text: use \"$PWD\"")
+	}
+	if strings.Contains(w.pattern, "{") {
+		j.checkBraces(node, &w)
+	}
+	return j.note(w)
+}
+
+// checkBraces finds the expansions that braces put together, since bash expands those first.
+func (j *judge) checkBraces(node *syntax.Word, w *word) {
 	if spansCases(w.pattern) {
 		j.doubt(node, "a range from one letter case to the other holds a backslash and a backquote, which bash then reads as syntax")
 	}
-	return j.note(w)
+	for _, part := range node.Parts {
+		switch p := part.(type) {
+		case *syntax.Lit:
+			if strings.Count(p.Value, "$") > strings.Count(strings.ReplaceAll(p.Value, `\\`, ""), `\$`) {
+				j.doubt(node, "braces can join a bare $ to what follows, and make an expansion of it")
+			}
+		case *syntax.ParamExp:
+			if p.Short && strings.IndexAny(j.after(p), "{,}") == 0 {
+				w.splits = true // the braces can lengthen its name
+			}
+		}
+	}
+}
+
+// hidesBraces reports whether source that stands in double quotes may have a list in braces within
+// quotes of its own. Bash takes those as closing the outer ones when it expands braces.
+func hidesBraces(source string) bool {
+	_, quoted, _ := strings.Cut(source, `"`)
+	_, list, _ := strings.Cut(quoted, "{")
+	return strings.Contains(list, ",") || strings.Contains(list, "..")
+}
+
+func (j *judge) after(node syntax.Node) string {
+	return j.source[min(int(node.End().Offset()), len(j.source)):]
 }
 
 // spansCases reports whether a pattern has a brace range such as {Z..a}.
@@ -105,6 +142,8 @@ type builder struct {
 	bytes []byte
 	// active are the offsets of the unquoted characters that can make a glob or a brace expansion.
 	active []int
+	// visits says that a tilde stands for a folder that cd or pushd has been to.
+	visits bool
 }
 
 func (b *builder) write(text string) { b.bytes = append(b.bytes, text...) }
@@ -116,9 +155,18 @@ func (b *builder) literal(text string, quoted bool) {
 			i++
 		case !quoted && strings.IndexByte("*?[{", c) >= 0:
 			b.active = append(b.active, len(b.bytes))
+		case !quoted && c == '~' && b.expandsTilde():
+			b.home, b.visits = true, b.visits || strings.IndexAny(text[i+1:], "+-0123456789") == 0
 		}
 		b.bytes = append(b.bytes, text[i])
 	}
+}
+
+// expandsTilde reports whether a tilde is special at this point. Bash also expands one in an argument
+// that looks like an assignment.
+func (b *builder) expandsTilde() bool {
+	n := len(b.bytes)
+	return n == 0 || b.bytes[n-1] == '=' || b.bytes[n-1] == ':'
 }
 
 // hole adds an expansion whose value is not known.
@@ -181,19 +229,29 @@ func (j *judge) pieces(b *builder, parts []syntax.WordPart, quoted bool) {
 }
 
 // checkZsh doubts the text that is literal to bash but part of an expansion to zsh, which coding agents
-// run on macOS: $a[…], $#a[…], $~a, $=a, $^a and $+a.
+// run on macOS: $a[…], $#a[…], $a:F:…:, $~a, $=a, $^a and $+a.
 func (j *judge) checkZsh(part syntax.WordPart) {
-	after := j.source[min(int(part.End().Offset()), len(j.source)):]
+	after := j.after(part)
 	switch p := part.(type) {
 	case *syntax.ParamExp:
 		if p.Short && strings.HasPrefix(strings.TrimLeft(after, nameCharacters), "[") {
 			j.doubt(p, "zsh evaluates what follows in brackets as code")
+		}
+		if p.Short && repeatsModifier(after) {
+			j.doubt(p, "zsh evaluates what follows :F as code: put the name in braces")
 		}
 	case *syntax.Lit:
 		if p.Value == "$" && after != "" && strings.IndexByte("~=^+", after[0]) >= 0 {
 			j.doubt(p, "zsh takes $"+after[:1]+" as an expansion, which can run code")
 		}
 	}
+}
+
+// repeatsModifier reports whether text starts with modifiers of zsh, such as ":h", that may include F.
+func repeatsModifier(text string) bool {
+	const longest = 256
+	modifiers, _, _ := strings.Cut(text[:min(len(text), longest)], " ")
+	return len(modifiers) > 1 && modifiers[0] == ':' && unicode.IsLetter(rune(modifiers[1])) && strings.Contains(modifiers, "F")
 }
 
 const nameCharacters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
@@ -220,8 +278,8 @@ func (j *judge) substitution(b *builder, p *syntax.CmdSubst, quoted bool) {
 	switch {
 	case p.TempFile || p.ReplyVar:
 		j.doubt(p, "this substitution is not in the grammar")
-	case p.Backquotes && (strings.ContainsAny(source, "\\#\n") || strings.Count(source, "`") != 2):
-		j.doubt(p, "shells disagree on escapes and comments in backquotes: use $( )")
+	case p.Backquotes && (strings.ContainsAny(source, "\\#\n") || strings.Count(source, "`") != 2 || hidesBraces(source)):
+		j.doubt(p, "shells disagree on escapes, quotes and comments in backquotes: use $( )")
 	}
 	j.captured(p.Stmts, true)
 	if source == "$(pwd)" {

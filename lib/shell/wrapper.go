@@ -85,7 +85,11 @@ func (c *call) xargs(args []word) []word {
 	}
 	for _, o := range c.options[at:] {
 		if listed("-I -i --replace", o.name) && c.spend(len(args)) {
-			args = substitute(args, cmp.Or(o.value.text, "{}"), anything, false)
+			placeholder := cmp.Or(o.value.text, "{}")
+			if o.value.home || (!strings.ContainsAny(placeholder, "{%") && slices.ContainsFunc(args, func(w word) bool { return w.home })) {
+				c.misfit("its placeholder could be part of the home folder's path: use {}")
+			}
+			args = substitute(args, placeholder, anything, false)
 		}
 	}
 	// A later count of lines or words can cancel the replacement, and they are then appended after all.

@@ -65,6 +65,8 @@ func (a *awk) token() int {
 		return length + 2
 	case b == '/' && a.slash == disputed:
 		return 0
+	case strings.HasPrefix(a.rest, "/=") && closesOnLine(a.rest[2:]):
+		return 0 // after anything but a variable, gawk starts a regular expression here
 	case b == '#':
 		comment, _, _ := strings.Cut(a.rest, "\n")
 		if a.slash = startsRegexp; strings.HasSuffix(comment, `\`) {
@@ -79,6 +81,12 @@ func (a *awk) token() int {
 		return 1
 	}
 	return a.operator()
+}
+
+// closesOnLine reports whether a slash, or a backslash that could continue the line, comes before its end.
+func closesOnLine(code string) bool {
+	at := strings.IndexAny(code, "/\n")
+	return at >= 0 && (code[at] == '/' || strings.HasSuffix(code[:at], `\`))
 }
 
 // escapeEndsBracket reports whether the last bracket of a regular expression is closed only by "\]".

@@ -27,6 +27,9 @@ func PrintfNumbers(format string) (numeric []bool) {
 
 // Printf judges a format of the shell's printf.
 func Printf(format string) Finding {
+	if escapesPercent(format) {
+		return unproven("zsh takes an escaped percent sign in its format as a conversion")
+	}
 	for {
 		_, rest, found := strings.Cut(format, "%")
 		if !found {
@@ -40,6 +43,22 @@ func Printf(format string) Finding {
 		}
 		format = rest[1:]
 	}
+}
+
+// escapesPercent reports whether a format spells a percent sign with \u or \U.
+func escapesPercent(format string) bool {
+	for escape := range strings.SplitSeq(format, `\`) {
+		digits, short := strings.CutPrefix(escape, "u")
+		width := 4
+		if !short {
+			digits, width = strings.TrimPrefix(escape, "U"), 8
+		}
+		hex := digits[:min(width, len(digits)-len(strings.TrimLeft(digits, "0123456789abcdefABCDEF")))]
+		if digits != escape && strings.TrimLeft(hex, "0") == "25" {
+			return true
+		}
+	}
+	return false
 }
 
 // Jq judges a filter of jq or yq.

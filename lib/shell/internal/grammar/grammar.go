@@ -39,6 +39,8 @@ type Form struct {
 	Harmless bool
 	// Ordered forms take no option after an operand.
 	Ordered bool
+	// Undashed forms may take a value that is a word of its own as an option, if it starts with a dash.
+	Undashed bool
 	// Pages says that it takes typed commands when its output is a terminal.
 	Pages bool
 	// Leads says that verbs may follow.

@@ -92,6 +92,8 @@ func (p *parser) traits(list string) error {
 			p.form.Harmless = true
 		case "ordered":
 			p.form.Ordered = true
+		case "undashed":
+			p.form.Undashed = true
 		case "paged":
 			p.form.Pages = true
 		case "unbundled":
@@ -105,7 +107,7 @@ func (p *parser) traits(list string) error {
 		case "getopt":
 			p.program.Dashes = true
 		default:
-			return fmt.Errorf("%.40q is not harmless, getopt, ordered, paged, unbundled, spaced, dashless or optionless", trait)
+			return fmt.Errorf("%.40q is not harmless, getopt, ordered, undashed, paged, unbundled, spaced, dashless or optionless", trait)
 		}
 	}
 	return nil
