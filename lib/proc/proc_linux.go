@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -121,3 +122,6 @@ func tie(cmd *exec.Cmd, ownGroup bool) {
 }
 
 func untie(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} }
+
+// nap is time.Sleep without the runtime's rounding up to a millisecond, in which most processes have long died.
+func nap(d time.Duration) { _ = unix.Nanosleep(new(unix.NsecToTimespec(d.Nanoseconds())), nil) }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os/exec"
 	"syscall"
+	"time"
 )
 
 // Inspect needs Linux.
@@ -17,6 +18,7 @@ func members(ID) []Info         { return nil }
 func marked(int, string) bool   { return false }
 func isKeeper(int) bool         { return false }
 func signal(ID, syscall.Signal) {}
+func nap(d time.Duration)       { time.Sleep(d) }
 func groupExists(int) bool      { return false }
 func tie(cmd *exec.Cmd, _ bool) { cmd.Err = errors.ErrUnsupported }
 func untie(cmd *exec.Cmd)       { cmd.Err = errors.ErrUnsupported }

@@ -77,7 +77,9 @@ func endWith(first syscall.Signal, grace time.Duration, find func() []Info) erro
 				signal(id, syscall.SIGKILL)
 			}
 		}
-		time.Sleep(pause)
+		if len(victims) > 0 {
+			nap(pause)
+		}
 	}
 }
 
