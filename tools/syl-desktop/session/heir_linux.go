@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/syl-tools/syl/lib/proc"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/tools/syl-desktop/login"
@@ -36,7 +38,22 @@ type heir struct {
 	will will
 }
 
-func leaveHeir(s login.Session) (*heir, error) {
+// heirWait bounds the wait for the heir of an earlier keeper.
+const heirWait = 5 * time.Second
+
+// leaveHeir lets an earlier heir finish first, by a lock on a folder that each holds for life. GNOME queues a new
+// notice behind the dead keeper's, and may never show it once that is withdrawn.
+func leaveHeir(ctx context.Context, s login.Session, folder string) (*heir, error) {
+	turn, err := os.Open(folder)
+	if err != nil {
+		return nil, err
+	}
+	defer turn.Close()
+	for began := time.Now(); errors.Is(unix.Flock(int(turn.Fd()), unix.LOCK_EX|unix.LOCK_NB), unix.EWOULDBLOCK) && time.Since(began) < heirWait; {
+		if err := tool.Pause(ctx, recheck); err != nil {
+			return nil, err
+		}
+	}
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
@@ -48,6 +65,7 @@ func leaveHeir(s login.Session) (*heir, error) {
 	defer theirs.Close()
 	cmd := exec.Command(self, HeirFlag)
 	cmd.Dir, cmd.Env, cmd.Stdin = "/", append([]string{}, s.Env()...), theirs
+	cmd.ExtraFiles = []*os.File{turn}
 	if _, err := proc.Detach(cmd); err != nil {
 		return nil, errors.Join(err, ours.Close())
 	}

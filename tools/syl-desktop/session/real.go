@@ -5,6 +5,7 @@ import (
 	"context"
 	"image"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -74,7 +75,7 @@ func (d *Desktop) startReal(c *tool.Call, r *StartRequest) error {
 		return errLocked
 	}
 	haltKey := func() { d.halt("a person pressed Super+Ctrl+Escape") }
-	heir, err := leaveHeir(d.site.Session)
+	heir, err := leaveHeir(c, d.site.Session, filepath.Dir(d.session.Dir()))
 	if err != nil {
 		return err
 	}
