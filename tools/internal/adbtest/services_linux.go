@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 )
 
 func (s *stream) serve(service string) {
@@ -50,7 +51,12 @@ func (s *stream) shell(command string) {
 	cmd.Dir, cmd.Env = s.phone.Dir, []string{"PATH=" + s.phone.bin, "TMPDIR=" + s.phone.Dir, "HOME=" + s.phone.Dir, phoneVar + "=" + s.phone.socket}
 	cmd.Stdout, cmd.Stderr = channel{s, 1}, channel{s, 2}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGHUP) }
+	ended := make(chan struct{})
+	defer close(ended)
+	cmd.Cancel = func() error {
+		go hangUp(cmd.Process.Pid, ended)
+		return nil
+	}
 	stdin, err := cmd.StdinPipe()
 	if err != nil || cmd.Start() != nil {
 		return
@@ -73,6 +79,19 @@ func (s *stream) shell(command string) {
 	}
 	if !s.cut(Finished) {
 		_, _ = channel{s, 3}.Write([]byte{byte(code)})
+	}
+}
+
+// hangUp signals a process group until it has ended: a shell that catches the signal between two commands
+// still starts the second.
+func hangUp(group int, ended <-chan struct{}) {
+	for {
+		_ = syscall.Kill(-group, syscall.SIGHUP)
+		select {
+		case <-ended:
+			return
+		case <-time.After(time.Second):
+		}
 	}
 }
 
