@@ -13,6 +13,13 @@ func NewOutput(limit int) Output { return Output{redact.NewOutput(limit)} }
 
 func (o Output) Write(p []byte) (int, error) { return o.collected.Write(p) }
 
+// From says which shell line has this as its standard output, and returns o. Redaction then knows that
+// "cat main.go" prints source code, and "gh auth token" a credential.
+func (o Output) From(command string) Output {
+	o.collected.SetCommand(command)
+	return o
+}
+
 // Streams is a command's output as a result gives it.
 type Streams struct {
 	Stdout string `json:"stdout"`

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"os"
@@ -12,6 +13,7 @@ import (
 	"github.com/creack/pty"
 
 	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/tools/internal/hostcmd"
 )
 
 // drainWait bounds the reading after a command has ended: a daemon that it started may hold its output open.
@@ -32,6 +34,7 @@ type streams struct {
 
 func connect(r *request, limit int) (*streams, error) {
 	s := &streams{stdout: tool.NewOutput(limit), stderr: tool.NewOutput(limit), limit: limit, terminal: r.PTY, unfinished: make(chan *os.File, 2)}
+	s.stdout = s.stdout.From(cmp.Or(r.Shell, hostcmd.Line(nil, r.Argv)))
 	attach := s.attachPipes
 	if r.PTY {
 		attach = s.attachTerminal

@@ -94,19 +94,21 @@ type runResult struct {
 	tool.Streams
 	// Unfinished says that the command has exited, but that more output may have followed.
 	Unfinished bool `json:"output_unfinished,omitempty"`
+
+	command string
 }
 
 func (r *commandRequest) result() *runResult {
 	if r.verdict.Class == shell.ReadOnly {
-		return &runResult{Class: shell.ReadOnly, Effect: wire.EffectNone}
+		return &runResult{Class: shell.ReadOnly, Effect: wire.EffectNone, command: r.Command}
 	}
-	return &runResult{Class: r.verdict.Class}
+	return &runResult{Class: r.verdict.Class, command: r.Command}
 }
 
 // conclude fills in a command's end, and judges it by its exit status alone.
 func (r *runResult) conclude(c *tool.Call, out *held.Output, err error) (*runResult, error) {
 	if out != nil {
-		r.ExitCode, r.Unfinished, r.Streams = out.Code, out.Unfinished, tool.Bound(out.Stdout, out.Stderr, c.MaxText())
+		r.ExitCode, r.Unfinished, r.Streams = out.Code, out.Unfinished, tool.Bound(out.Stdout.From(r.command), out.Stderr, c.MaxText())
 	}
 	if err == nil && r.ExitCode != nil {
 		err = hostcmd.Exited(*r.ExitCode)

@@ -12,7 +12,7 @@ func FilePart(path, text string, from, to int) string {
 	const ahead = 8 << 10 // enough to see the end of a private key whose start is missing
 	window := text[start:min(len(text), to+ahead)]
 	var masked []span
-	for _, secret := range find(window, kindOf(path)) {
+	for _, secret := range find(window, ofFile(path)) {
 		masked = append(masked, linesOf(window, secret)...)
 	}
 	return apply(window, masked, from-start, to-start)

@@ -18,6 +18,7 @@ type Output struct {
 	head, tail []byte
 	limit      int
 	total      int64
+	origin     origin
 }
 
 // NewOutput returns an Output that gives about limit bytes.
@@ -55,7 +56,7 @@ func (o *Output) Text(limit int) (text string, cut bool) {
 		tail = head
 	}
 	if o.total <= int64(limit) {
-		return String(head), false
+		return o.part(head, 0, len(head)), false
 	}
 	const noteRoom = 80
 	half := max(limit-noteRoom, 0) / 2
@@ -68,8 +69,19 @@ func (o *Output) Text(limit int) (text string, cut bool) {
 		start++
 	}
 	return fmt.Sprintf("%s\n[%d bytes left out: narrow the command, or raise max_text]\n%s",
-		strings.TrimSuffix(Part(head, 0, end), "\n"), o.total-int64(end+len(tail)-start),
-		Part(tail, start, len(tail))), true
+		strings.TrimSuffix(o.part(head, 0, end), "\n"), o.total-int64(end+len(tail)-start),
+		o.part(tail, start, len(tail))), true
+}
+
+func (o *Output) part(text string, from, to int) string {
+	return apply(text, find(text, o.origin), from, to)
+}
+
+// SetCommand names the shell line whose standard output this is, which helps to tell what is secret in it.
+func (o *Output) SetCommand(line string) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.origin = ofCommand(line)
 }
 
 type stored struct {

@@ -20,7 +20,7 @@ type span struct{ start, end int }
 func String(s string) string { return Part(s, 0, len(s)) }
 
 // Part masks the secrets in s[from:to], even those that lie partly outside it.
-func Part(s string, from, to int) string { return apply(s, find(s, anyText), from, to) }
+func Part(s string, from, to int) string { return apply(s, find(s, origin{}), from, to) }
 
 // Known masks only the credentials of this process's environment and env file. It is for text, such
 // as a screen, that must otherwise stay exact.
@@ -29,14 +29,14 @@ func Known(s string) string { return apply(s, merge(literals(s, anyText)), 0, le
 // ForApproval is String for a command that a person must judge. It masks nothing that holds shell
 // syntax or several words, since a command could hide there by posing as a password.
 func ForApproval(s string) string {
-	spans := slices.DeleteFunc(scan(s, anyText, 0), func(secret span) bool {
+	spans := slices.DeleteFunc(scan(s, origin{}, 0), func(secret span) bool {
 		return strings.ContainsAny(s[secret.start:secret.end], "$`;|&<>()\n\t ")
 	})
 	return apply(s, merge(append(spans, literals(s, anyText)...)), 0, len(s))
 }
 
 // find returns the secrets in s, in order and apart from each other.
-func find(s string, k kind) []span { return merge(append(scan(s, k, 0), literals(s, k)...)) }
+func find(s string, o origin) []span { return merge(append(scan(s, o, 0), literals(s, o.kind)...)) }
 
 // literals finds the credentials that this process was given.
 func literals(s string, k kind) []span {

@@ -98,9 +98,9 @@ func (s sample) shown(text string) string {
 
 // missed returns the lines whose secret is not masked to its last byte, and how many secrets there are.
 func (s sample) missed() (lines []string, secrets int) {
-	text, k := unmark(s.marked), anyText
+	text, k := unmark(s.marked), origin{}
 	if s.path != "" {
-		k = kindOf(s.path)
+		k = ofFile(s.path)
 	}
 	found := find(text, k)
 	for _, m := range marked.FindAllStringSubmatchIndex(s.marked, -1) {
@@ -175,7 +175,7 @@ func spliced(random *rand.Rand, from string) (text string) {
 func sound(text string, k kind) bool {
 	view := NewView([]string{"a.txt.gz", "a.go", "a.env", "a.key"}[k], text)
 	same, err := view.Replace(0, len(view.Text), view.Text)
-	return same == text && err == nil && !slices.ContainsFunc(find(text, k), func(s span) bool { return s.start < 0 || s.start >= s.end || s.end > len(text) })
+	return same == text && err == nil && !slices.ContainsFunc(find(text, origin{kind: k}), func(s span) bool { return s.start < 0 || s.start >= s.end || s.end > len(text) })
 }
 
 func FuzzScan(f *testing.F) {

@@ -7,8 +7,8 @@ import (
 
 // scanner passes once over the words of a text. Each word may start something that holds a secret.
 type scanner struct {
+	origin
 	text  string
-	kind  kind
 	found []span
 	// described is a secret's name whose value may follow in a field of its own, up to the offset until.
 	described struct {
@@ -24,9 +24,9 @@ type scanner struct {
 }
 
 // scan finds the secrets that can be told from the text alone, in no order.
-func scan(text string, k kind, depth int) []span {
-	s := scanner{text: text, kind: k, webKey: strings.Contains(text, `"kty"`)}
-	if k == keyFile {
+func scan(text string, o origin, depth int) []span {
+	s := scanner{text: text, origin: o, webKey: strings.Contains(text, `"kty"`)}
+	if s.kind == keyFile {
 		s.keyFile()
 		s.kind = anyText
 	}
@@ -127,7 +127,7 @@ func (s *scanner) decoded(start, end, depth int, decode func(string) (plain stri
 		}
 		i += used
 	}
-	for _, secret := range scan(plain.String(), s.kind, depth+1) {
+	for _, secret := range scan(plain.String(), s.origin, depth+1) {
 		s.add(origins[secret.start].start, origins[secret.end-1].end)
 	}
 }

@@ -11,9 +11,9 @@ type View struct {
 	// Text is the file's text with its secrets masked.
 	Text string
 
-	real  string
-	kind  kind
-	masks []mask
+	real   string
+	origin origin
+	masks  []mask
 }
 
 // mask is one Mask in a View, which may be there because the file itself has that word.
@@ -27,8 +27,8 @@ type mask struct {
 
 // NewView masks the text of the file at path as FilePart does.
 func NewView(path, text string) *View {
-	v := &View{real: text, kind: kindOf(path)}
-	secrets := find(text, v.kind)
+	v := &View{real: text, origin: ofFile(path)}
+	secrets := find(text, v.origin)
 	for _, i := range masksIn(text) {
 		if next := firstEnding(secrets, i+1); next == len(secrets) || secrets[next].start >= i+len(Mask) {
 			v.masks = append(v.masks, mask{real: span{i, i + len(Mask)}, secret: i, lines: 1})
@@ -95,7 +95,7 @@ func (v *View) Replace(from, to int, replacement string) (string, error) {
 		}
 	}
 	out.WriteString(v.real[end:])
-	secrets := find(out.String(), v.kind)
+	secrets := find(out.String(), v.origin)
 	if slices.ContainsFunc(restored, func(value span) bool { return !covered(secrets, value) }) {
 		return "", ErrUncovered
 	}

@@ -82,7 +82,7 @@ func (r *Command) Run(c *tool.Call) (*Ran, error) {
 	if ended == nil {
 		return nil, err
 	}
-	ran := &Ran{ExitCode: ended.Code, Class: r.class, Streams: tool.Bound(ended.Stdout, ended.Stderr, c.MaxText())}
+	ran := &Ran{ExitCode: ended.Code, Class: r.class, Streams: tool.Bound(ended.Stdout.From(r.Line), ended.Stderr, c.MaxText())}
 	ran.Truncated = ran.Truncated || ended.Truncated
 	if r.class == shell.ReadOnly {
 		ran.Effect = wire.EffectNone
