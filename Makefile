@@ -36,7 +36,7 @@ bench: build
 
 soak: build
 	scripts/deps.sh test
-	go run -trimpath ./bench/soak
+	CGO_ENABLED=0 go run -trimpath ./bench/soak $(SOAK)
 
 eval: build
 	scripts/deps.sh test

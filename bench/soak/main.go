@@ -1,5 +1,5 @@
 // Command soak runs many mixed actions on sessions that stay open, and holds syl's memory, descriptors and
-// processes flat. Then it measures how soon each surface stops.
+// processes flat. Then it measures how soon each surface stops, and then injects faults.
 package main
 
 import (
@@ -14,9 +14,10 @@ import (
 	"time"
 
 	"github.com/syl-tools/syl/bench/internal/measure"
+	"github.com/syl-tools/syl/bench/soak/faults"
 )
 
-var actions = flag.Int("actions", 10000, "how many actions to take")
+var actions = flag.Int("actions", 10000, "how many actions to take without a fault")
 
 // surface is an open session.
 type surface struct {
@@ -30,26 +31,42 @@ type surface struct {
 }
 
 func main() {
+	faults.ServeLane()
+	var chosen faults.Options
+	flag.IntVar(&chosen.Count, "faults", 10000, "how many faults to inject")
+	flag.Uint64Var(&chosen.Seed, "seed", 1, "the seed of the faults")
+	flag.StringVar(&chosen.Surfaces, "surface", "", "inject faults only on these surfaces, such as ssh,vm")
+	flag.StringVar(&chosen.Kinds, "kind", "", "inject only these faults, such as kill,full-state")
 	flag.Parse()
-	measure.Main(func(b *measure.Bench) error {
-		if *actions < 5 {
-			return errors.New("fifths are compared, so it takes at least 5 actions")
+	measure.Main(func(b *measure.Bench) (err error) {
+		if *actions > 0 {
+			err = withoutFaults(b)
 		}
-		r := &rig{Bench: b}
-		defer r.close()
-		if err := r.open(); err != nil {
-			return err
+		if err == nil && chosen.Count > 0 {
+			err = faults.Run(b, chosen)
 		}
-		if err := soak(b, r.surfaces); err != nil {
-			return err
-		}
-		for _, s := range r.surfaces {
-			if err := stopLatency(b, s); err != nil {
-				return fmt.Errorf("%s: %w", s.name, err)
-			}
-		}
-		return nil
+		return err
 	})
+}
+
+func withoutFaults(b *measure.Bench) error {
+	if *actions < 5 {
+		return errors.New("fifths are compared, so it takes at least 5 actions")
+	}
+	r := &rig{Bench: b}
+	defer r.close()
+	if err := r.open(); err != nil {
+		return err
+	}
+	if err := soak(b, r.surfaces); err != nil {
+		return err
+	}
+	for _, s := range r.surfaces {
+		if err := stopLatency(b, s); err != nil {
+			return fmt.Errorf("%s: %w", s.name, err)
+		}
+	}
+	return nil
 }
 
 // usage is what syl's own processes hold, and how many processes there are with the programs that they drive.
