@@ -2,6 +2,7 @@ package proc
 
 import (
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -15,6 +16,7 @@ import (
 type Folder struct {
 	Path   string
 	record string
+	spare  spare
 }
 
 // folderMark ends the name of a Folder's record, which is a link to the folder.
@@ -28,7 +30,7 @@ func TempFolder(parent string) (*Folder, error) {
 		return nil, err
 	}
 	name := "syl-" + strings.ToLower(rand.Text()[:12])
-	f := &Folder{filepath.Join(parent, name), filepath.Join(dir, fmt.Sprintf("%d %d %s", Self().PID, Self().Start, name+folderMark))}
+	f := &Folder{Path: filepath.Join(parent, name), record: filepath.Join(dir, fmt.Sprintf("%d %d %s", Self().PID, Self().Start, name+folderMark))}
 	if err := os.Symlink(f.Path, f.record); err != nil {
 		return nil, err
 	}
@@ -38,22 +40,29 @@ func TempFolder(parent string) (*Folder, error) {
 	return f, nil
 }
 
-// Remove deletes the folder and all in it. If that fails it stays recorded for a later Sweep.
-func (f *Folder) Remove() error { return removeFolder(f.record) }
+// Remove deletes the folder and all in it, even if its record has been deleted. If that fails it stays
+// recorded for a later Sweep.
+func (f *Folder) Remove() error {
+	err := f.moveSpared()
+	if err == nil {
+		err = errors.Join(os.RemoveAll(f.Path), os.RemoveAll(f.record+spareMark))
+	}
+	if err == nil {
+		err = os.Remove(f.record)
+	}
+	return unlessGone(err)
+}
 
-func removeFolder(record string) error {
-	path, err := os.Readlink(record)
-	if err == nil {
-		err = moveSpared(path, record)
+// removeFolder removes a dead owner's folder, by its record.
+func removeFolder(record string) (err error) {
+	f := &Folder{record: record}
+	if f.Path, err = os.Readlink(record); err != nil {
+		return unlessGone(err)
 	}
-	if err == nil {
-		err = errors.Join(os.RemoveAll(path), os.RemoveAll(record+spareMark))
+	data, err := os.ReadFile(record + spareMark)
+	if unlessGone(err) != nil {
+		return err
 	}
-	if err == nil {
-		err = os.Remove(record)
-	}
-	if errors.Is(err, os.ErrNotExist) { // another sweep came first
-		return nil
-	}
-	return err
+	_ = json.Unmarshal(data, &f.spare) // most folders have nothing to spare
+	return f.Remove()
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -93,9 +94,30 @@ func marked(pid int, mark string) bool {
 // isKeeper reports whether pid holds a session. A keeper has a lifetime of its own, though it stays
 // the child of whatever opened it.
 func isKeeper(pid int) bool {
+	_, is := keeperArgument(pid)
+	return is
+}
+
+func keeperArgument(pid int) (argument string, isKeeper bool) {
 	argv, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/cmdline")
-	_, args, _ := bytes.Cut(argv, []byte{0})
-	return bytes.HasPrefix(args, []byte("--keeper\x00"))
+	_, args, _ := strings.Cut(string(argv), "\x00")
+	return strings.CutPrefix(strings.TrimSuffix(args, "\x00"), "--keeper\x00")
+}
+
+// Keepers finds the keepers that have a NAME=VALUE in their environment, each with the argument that
+// describes its session. It leaves out those of other mount namespaces, where a path means another folder.
+func Keepers(variable string) map[ID]string {
+	mounts, _ := os.Readlink("/proc/self/ns/mnt")
+	found := map[ID]string{}
+	for _, p := range processesWhere(0, isKeeper) {
+		dir := "/proc/" + strconv.Itoa(p.PID)
+		environ, _ := os.ReadFile(dir + "/environ")
+		theirs, _ := os.Readlink(dir + "/ns/mnt")
+		if theirs == mounts && slices.Contains(strings.Split(string(environ), "\x00"), variable) {
+			found[p.ID], _ = keeperArgument(p.PID)
+		}
+	}
+	return found
 }
 
 // signal pins the pid with a descriptor before it checks the start time, so that no successor is hit.

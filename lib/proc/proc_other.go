@@ -12,6 +12,9 @@ import (
 // Inspect needs Linux.
 func Inspect(int) (Info, bool) { return Info{}, false }
 
+// Keepers needs Linux.
+func Keepers(string) map[ID]string { return nil }
+
 func identify(pid int) ID       { return ID{PID: pid} }
 func processes(uint64) []Info   { return nil }
 func members(ID) []Info         { return nil }

@@ -24,18 +24,17 @@ type spare struct {
 // [Sweep]. The hidden folders in from, where programs keep their settings and caches, are not spared. To is
 // made only if there is a file for it.
 func (f *Folder) Spare(from, to string) error {
-	data, _ := json.Marshal(spare{from, to})
+	f.spare = spare{from, to}
+	data, _ := json.Marshal(f.spare)
 	return config.WriteFile(f.record+spareMark, data)
 }
 
 // moveSpared follows no link, since whoever wrote in the folder may be less trusted than this process.
-func moveSpared(folder, record string) error {
-	var s spare
-	data, err := os.ReadFile(record + spareMark)
-	if err != nil || json.Unmarshal(data, &s) != nil {
-		return unlessGone(err)
+func (f *Folder) moveSpared() error {
+	if f.spare.To == "" {
+		return nil
 	}
-	top := filepath.Join(folder, s.From)
+	top := filepath.Join(f.Path, f.spare.From)
 	return filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
@@ -45,7 +44,7 @@ func moveSpared(folder, record string) error {
 		case path == top || !entry.Type().IsRegular():
 			return nil
 		}
-		return unlessGone(moveFile(path, filepath.Join(s.To, path[len(top):])))
+		return unlessGone(moveFile(path, filepath.Join(f.spare.To, path[len(top):])))
 	})
 }
 

@@ -49,6 +49,9 @@ func Open(ctx context.Context, spec Spec) (*Box, error) {
 
 // Open returns the task's sandbox, which it starts if need be.
 func (t *Task) Open(ctx context.Context, spec Spec) (*Box, error) {
+	if err := t.renew(); err != nil {
+		return nil, err
+	}
 	b, err := newBox(t.name, spec)
 	if err != nil || b.running() {
 		return b, err
@@ -141,9 +144,9 @@ func dial(socket string) (*Conn, error) {
 
 // end tells the holder at a socket to end, and waits until it has.
 func end(socket string) error {
+	defer os.Remove(socket) // a holder that is killed leaves it
 	conn, err := dial(socket)
 	if err != nil {
-		_ = os.Remove(socket)
 		return nil //nolint:nilerr // its holder was killed
 	}
 	holder, alive := proc.Inspect(conn.peer())

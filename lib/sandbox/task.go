@@ -18,12 +18,18 @@ import (
 	"github.com/syl-tools/syl/lib/wire"
 )
 
-// endWait is how long a sandbox may take to end.
-const endWait = 5 * time.Second
+const (
+	// endWait is how long a sandbox may take to end.
+	endWait = 5 * time.Second
+	// checkEvery is how often a holder makes sure that the runtime folder is still there.
+	checkEvery = time.Second
+)
 
 // Task is one process's hold on a task's sandboxes. They end when the last hold does, even by a crash.
 type Task struct {
-	name  string
+	name string
+
+	mu    sync.Mutex
 	locks *os.File
 }
 
@@ -39,10 +45,26 @@ func Hold(name string) (*Task, error) {
 			return nil, errors.Join(err, locks.Close())
 		}
 		if held {
-			return &Task{name, locks}, nil
+			return &Task{name: name, locks: locks}, nil
 		}
 	}
 	return nil, errors.Join(wire.Errorf(wire.CodeBusy, "the task's last sandbox is still ending"), locks.Close())
+}
+
+// renew takes the hold again if it went with a deleted runtime folder. A new sandbox would otherwise end at once.
+func (t *Task) renew() error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if !lock.Deleted(t.locks) {
+		return nil
+	}
+	again, err := Hold(t.name)
+	if err != nil {
+		return err
+	}
+	_ = t.locks.Close()
+	t.locks = again.locks
+	return nil
 }
 
 func taskSlot(name string) lock.Slot { return lock.Named("sandboxes of " + name) }
@@ -54,7 +76,12 @@ func (t *Task) Environ() []string {
 
 // Release gives up the hold. If it was the last, it returns once everything in the sandboxes has ended.
 func (t *Task) Release() error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	defer t.locks.Close()
+	if lock.Deleted(t.locks) { // the sandboxes that it held end by themselves, and any later ones are not its to end
+		return nil
+	}
 	last, err := lock.Try(t.locks, taskSlot(t.name))
 	if !last {
 		return err
@@ -66,11 +93,19 @@ func (t *Task) Release() error {
 }
 
 // AwaitRelease is for a sandbox's holder. It returns once nobody holds the task, and from then on nobody
-// can until this process ends.
+// can until this process ends. It also returns if the runtime folder is deleted, as nobody could then reach the sandbox.
 func AwaitRelease(ctx context.Context, task string) (keep *os.File, err error) {
 	if keep, err = lock.Open(); err != nil {
 		return nil, err
 	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	go func() {
+		for check := time.Tick(checkEvery); ctx.Err() == nil && !lock.Deleted(keep); {
+			<-check
+		}
+		cancel()
+	}()
 	return keep, lock.Wait(ctx, keep, taskSlot(task))
 }
 

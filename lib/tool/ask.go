@@ -52,7 +52,7 @@ func (c *Call) attach(key keeper.Key, op Spec) (*link, error) {
 	turn := &attaching[uint64(lock.Named(key.String()))%uint64(len(attaching))]
 	turn.Lock()
 	defer turn.Unlock()
-	return c.front.links.attach(key, mode)
+	return c.front.links.attach(c, key, mode)
 }
 
 // attaching keeps a child request and a stream's own from opening one session at once, where the second
@@ -149,10 +149,11 @@ func Close[Req any](c *Call, _ *Req) (*Closed, error) {
 	switch {
 	case wire.HasCode(err, wire.CodeNotFound):
 		c.front.links.set(key, nil)
-		return &Closed{}, keeper.Sweep()
+		found, err := keeper.StopAbandoned(key)
+		return &Closed{found}, err
 	case wire.HasCode(err, wire.CodeUnavailable):
 		c.front.links.set(key, nil)
-		found, err := keeper.Stop(key)
+		found, err := keeper.Stop(c, key)
 		if err != nil {
 			return nil, err
 		}

@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"context"
 	"errors"
 	"sync"
 
@@ -56,14 +57,14 @@ func (ls *links) live(key keeper.Key) bool {
 	return l != nil && !l.Gone()
 }
 
-func (ls *links) attach(key keeper.Key, mode attachMode) (*link, error) {
+func (ls *links) attach(ctx context.Context, key keeper.Key, mode attachMode) (*link, error) {
 	old := ls.get(key)
 	if old != nil && !old.Gone() {
 		return old, nil
 	}
 	connect := keeper.Dial
 	if mode == orNew {
-		connect = keeper.Open
+		connect = func(key keeper.Key) (*keeper.Conn, error) { return keeper.Open(ctx, key) }
 	}
 	conn, err := connect(key)
 	if err != nil {

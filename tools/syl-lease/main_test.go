@@ -86,3 +86,12 @@ func TestOnlyTheOperatorLiftsAHalt(t *testing.T) {
 	}
 	b.Must("syl-run", "--", "true")
 }
+
+func TestTheHaltWorksOnAFullDisk(t *testing.T) {
+	b := tooltest.New(t)
+	out := b.Run("unshare", "-rm", "sh", "-c", `mkdir -p "$SYL_STATE_DIR" && mount -t tmpfs -o size=16k,mode=700 full "$SYL_STATE_DIR" &&
+		! cat /dev/zero >"$SYL_STATE_DIR/fill" && syl-lease halt >/dev/null && rm "$SYL_STATE_DIR/fill" && syl-run -- touch ran`)
+	if out.Outcome() != "failed/halted" {
+		t.Error(out.Stdout, out.Stderr)
+	}
+}

@@ -156,3 +156,20 @@ func TestACommandHasOnlyAnOrdinaryUsersRights(t *testing.T) {
 		t.Errorf("outside, the files are %s", got)
 	}
 }
+
+func TestATaskGetsANewSandboxAfterTheRuntimeFolderIsDeleted(t *testing.T) {
+	k := newTask(t)
+	k.works("touch /tmp/old; setsid sleep 600 >/dev/null 2>&1 &")
+	old := k.Processes()
+	if err := os.RemoveAll(k.RuntimeDir); err != nil {
+		t.Fatal(err)
+	}
+	k.works("test ! -e /tmp/old; touch /tmp/new")
+	for _, p := range old {
+		k.Eventually(p.Name+" of the old sandbox has ended", func() bool { return p.Name == "syl-run" || !p.Alive() })
+	}
+	k.works("test -e /tmp/new")
+	if k.end(); len(k.Processes()) > 0 {
+		t.Errorf("left after the task: %+v", k.Processes())
+	}
+}

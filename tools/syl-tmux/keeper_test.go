@@ -103,3 +103,32 @@ func TestAKeeperRefusesWhatItDoesNotUnderstand(t *testing.T) {
 	}
 	received(t, b, "known\n")
 }
+
+func TestCloseAndOpenEndASessionWhoseRecordWasDeleted(t *testing.T) {
+	b, _ := recorder(t)
+	for _, args := range [][]string{{"open", "--", "cat"}, {"close"}} {
+		before := b.Processes()
+		if err := os.RemoveAll(b.RuntimeDir); err != nil {
+			t.Fatal(err)
+		}
+		b.Must("syl-tmux", args...)
+		for _, p := range before {
+			if p.Alive() {
+				t.Errorf("%s outlived the %s", p.Name, args[0])
+			}
+		}
+	}
+}
+
+func TestAStreamStillLeavesATaintAfterTheStateFolderIsDeleted(t *testing.T) {
+	b, _ := recorder(t)
+	s := b.Stream("syl-tmux")
+	s.Must(`{"op":"send","text":"one\n"}`)
+	if err := os.RemoveAll(b.StateDir); err != nil {
+		t.Fatal(err)
+	}
+	s.Send(`{"op":"send","text":"two\n","until":"never"}`)
+	received(t, b, "one\ntwo\n")
+	s.Kill()
+	b.Want("failed/tainted", "syl-tmux", "send", "two\n")
+}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"net"
 	"os"
-	"syscall"
 	"time"
 
 	"github.com/syl-tools/syl/lib/wire"
@@ -137,28 +136,6 @@ func (c *Conn) End() error {
 		return reply.Cleanup
 	}
 	return nil
-}
-
-// Stop ends a session whose keeper cannot be reached, by a signal, and reports whether there was one.
-func Stop(key Key) (found bool, err error) {
-	var r Record
-	// Without the lock, the record might still name the process that is opening the session.
-	err = withName(key, func() (err error) {
-		r, err = find(key)
-		return err
-	})
-	if wire.HasCode(err, wire.CodeNotFound) {
-		return false, Sweep()
-	} else if err != nil {
-		return false, err
-	}
-	found = r.Keeper.Alive()
-	if p, err := os.FindProcess(r.Keeper.PID); err == nil && found && p.Signal(syscall.SIGTERM) == nil {
-		for began := time.Now(); r.Keeper.Alive() && time.Since(began) < closeWait; {
-			time.Sleep(pollEvery)
-		}
-	}
-	return found, r.kill()
 }
 
 // kill returns nil once the keeper is dead, and what it left is gone.

@@ -5,6 +5,7 @@
 package keeper
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -128,30 +129,38 @@ func Sweep() error {
 		return err
 	}
 	for _, r := range dead {
-		if lock.InUse(nameSlot(r.Key)) { // its holder removes the session, and may have been stopped
-			continue
-		}
-		err = errors.Join(err, withName(r.Key, func() error {
-			// Until its keeper has started, a record names the opener, which holds this lock.
-			if now, ok := Lookup(r.Key); !ok || now.Nonce != r.Nonce || now.Keeper.Alive() {
-				return nil
-			}
-			return r.remove()
-		}))
+		err = errors.Join(err, r.removeDead())
 	}
 	return err
 }
 
-func nameSlot(key Key) lock.Slot { return lock.Named("name " + key.String()) }
-
-// withName runs change while nobody else can create or remove a session of that name.
-func withName(key Key, change func() error) error {
+// removeDead waits for nobody: whoever holds the name's lock removes the session, and may have been stopped.
+func (r Record) removeDead() error {
 	f, err := lock.Open()
 	if err != nil {
 		return err
 	}
 	defer f.Close()
-	if err := lock.Take(f, nameSlot(key)); err != nil {
+	if free, err := lock.Try(f, nameSlot(r.Key)); !free {
+		return err
+	}
+	// Until its keeper has started, a record names the opener, which holds this lock.
+	if now, ok := Lookup(r.Key); !ok || now.Nonce != r.Nonce || now.Keeper.Alive() {
+		return nil
+	}
+	return r.remove()
+}
+
+func nameSlot(key Key) lock.Slot { return lock.Named("name " + key.String()) }
+
+// withName runs change while nobody else can create or remove a session of that name.
+func withName(ctx context.Context, key Key, change func() error) error {
+	f, err := lock.Open()
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	if err := lock.Take(ctx, f, nameSlot(key)); err != nil {
 		return err
 	}
 	return change()

@@ -1,6 +1,7 @@
 package keeper
 
 import (
+	"context"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
@@ -24,7 +25,7 @@ const Flag = "--keeper"
 const listenerFD = 3
 
 // Open returns a connection to the session, after starting this executable as its keeper if there is none.
-func Open(key Key) (conn *Conn, err error) {
+func Open(ctx context.Context, key Key) (conn *Conn, err error) {
 	if root := config.RuntimeDir(); len(root) > maxRuntimeDir {
 		return nil, wire.Errorf(wire.CodeUnavailable, "the runtime folder %s is too long a path for sockets", root).
 			WithHint("set SYL_RUNTIME_DIR to one of at most %d bytes", maxRuntimeDir)
@@ -32,7 +33,12 @@ func Open(key Key) (conn *Conn, err error) {
 	if _, err := config.Private(config.RuntimeDir(), "s"); err != nil {
 		return nil, err
 	}
-	err = withName(key, func() error {
+	if mayHaveAbandoned() {
+		if _, err := StopAbandoned(key); err != nil {
+			return nil, err
+		}
+	}
+	err = withName(ctx, key, func() error {
 		if conn, err = Dial(key); !wire.HasCode(err, wire.CodeNotFound) {
 			return err
 		}

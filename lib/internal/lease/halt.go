@@ -32,8 +32,8 @@ func Halt(reason string) (err error) {
 	data, _ := json.Marshal(haltRecord{wire.Version, time.Now().UTC(), reason})
 	for _, dir := range config.StateDirs() {
 		_, failed := config.Private(dir, "")
-		if failed == nil {
-			failed = config.WriteFile(haltPath(dir), data)
+		if failed == nil && config.WriteFile(haltPath(dir), data) != nil {
+			failed = os.WriteFile(haltPath(dir), nil, 0o600) // an empty file halts too, and fits on a full disk
 		}
 		err = cmp.Or(err, failed)
 	}

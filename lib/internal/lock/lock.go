@@ -4,6 +4,7 @@ package lock
 
 import (
 	"context"
+	"errors"
 	"hash/fnv"
 	"os"
 	"path/filepath"
@@ -33,27 +34,27 @@ func Open() (*os.File, error) {
 	return OpenFile(filepath.Join(dir, "locks"), os.O_RDWR|os.O_CREATE)
 }
 
-// InUse reports whether a slot of the shared lock file is known to be taken.
-func InUse(slot Slot) bool {
-	f, err := Open()
-	if err != nil {
-		return false
-	}
-	defer f.Close()
-	held, err := Held(f, slot)
-	return held && err == nil
+// Deleted reports whether f's name is gone, or is now another file's. Nobody else can then see its locks.
+func Deleted(f *os.File) bool {
+	opened, err := f.Stat()
+	named, missing := os.Stat(f.Name())
+	return errors.Is(missing, os.ErrNotExist) || (err == nil && missing == nil && !os.SameFile(opened, named))
 }
 
 // takeWait is many times as long as a running process keeps a lock that is taken with Take.
 const takeWait = 5 * time.Second
 
-// Take is Wait for a lock that is held only for moments. It fails as busy if the holder has stalled.
-func Take(f *os.File, slot Slot) error {
-	stalled := wire.Errorf(wire.CodeBusy, "another syl process has held a lock for %s", takeWait).
-		WithHint("if one was stopped, as by Ctrl-Z, continue it or end it")
-	ctx, cancel := context.WithTimeoutCause(context.Background(), takeWait, stalled)
+// Take is Wait for a lock that is held only for moments. It fails as busy if the holder keeps it until
+// ctx's deadline, or for so long that it must have stalled.
+func Take(ctx context.Context, f *os.File, slot Slot) error {
+	ctx, cancel := context.WithTimeout(ctx, takeWait)
 	defer cancel()
-	return Wait(ctx, f, slot)
+	err := Wait(ctx, f, slot)
+	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return wire.Errorf(wire.CodeBusy, "another syl process holds a lock, and does not let go").
+			WithHint("if one was stopped, as by Ctrl-Z, continue it or end it")
+	}
+	return err
 }
 
 // Wait takes the slot, blocking until it is free or ctx ends. After an error the caller must close f,

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/syl-tools/syl/lib/internal/lock"
+	"github.com/syl-tools/syl/lib/sys/atomicfile"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
@@ -20,7 +21,8 @@ const maxSpares = 16
 
 // Pending is the taint of an action under way.
 type Pending struct {
-	file    *os.File
+	file    *atomicfile.File
+	path    string
 	size    int
 	durable bool
 }
@@ -32,7 +34,7 @@ var spares struct {
 	files []Pending
 }
 
-func (p Pending) name() string { return filepath.Base(p.file.Name()) }
+func (p Pending) name() string { return filepath.Base(p.path) }
 
 func isSpare(name string) bool {
 	spares.Lock()
@@ -46,6 +48,10 @@ func takeSpare(resource string) (p Pending) {
 	if i := slices.IndexFunc(spares.files, func(p Pending) bool { return strings.HasPrefix(p.name(), prefix(resource)) }); i >= 0 {
 		p = spares.files[i]
 		spares.files = slices.Delete(spares.files, i, i+1)
+		if _, err := os.Lstat(p.path); err != nil { // nobody would find a taint in a deleted file
+			_ = p.file.Close()
+			return Pending{}
+		}
 	}
 	return p
 }
@@ -69,16 +75,22 @@ func Begin(t Taint) (p Pending, err error) {
 	if t.EndsWith != "" {
 		p = takeSpare(t.Resource)
 	}
-	if p.durable = t.EndsWith == ""; p.file == nil {
-		if p.file, err = lock.OpenFile(filepath.Join(folder, prefix(t.Resource)+t.Intent), os.O_RDWR|os.O_CREATE|os.O_EXCL); err != nil {
+	p.durable = t.EndsWith == ""
+	isNew := p.file == nil
+	if isNew {
+		p.path = filepath.Join(folder, prefix(t.Resource)+t.Intent)
+		if p.file, err = atomicfile.Open(p.path, 0o600); err != nil {
 			return Pending{}, err
 		}
-		err = lock.Take(p.file, 0)
+		_, err = lock.Try(p.file.File, 0) // nobody else has the file yet
 	}
 	t.V, t.Time = wire.Version, time.Now().UTC()
 	data, _ := json.Marshal(t)
 	if p.size = len(data); err == nil {
 		_, err = p.file.WriteAt(data, 0)
+	}
+	if err == nil && isNew { // it gets its name last, so that a kill leaves no empty file
+		err = p.file.Create()
 	}
 	if err == nil && p.durable {
 		err = errors.Join(p.file.Sync(), syncDir(folder))
@@ -118,5 +130,5 @@ func (p Pending) End(inDoubt bool) error {
 }
 
 func (p Pending) remove() error {
-	return errors.Join(Clear([]Taint{{path: p.file.Name()}}), p.file.Close())
+	return errors.Join(Clear([]Taint{{path: p.path}}), p.file.Close())
 }

@@ -65,7 +65,8 @@ func list(prefix string) ([]Taint, error) {
 	}
 	var taints []Taint
 	for _, entry := range entries {
-		if !strings.HasPrefix(entry.Name(), prefix) || isSpare(entry.Name()) {
+		unfinished := strings.HasPrefix(entry.Name(), ".")
+		if unfinished || !strings.HasPrefix(entry.Name(), prefix) || isSpare(entry.Name()) {
 			continue
 		}
 		t, inForce, err := load(filepath.Join(folder, entry.Name()))
@@ -101,7 +102,7 @@ func load(path string) (t Taint, inForce bool, err error) {
 		return t, false, err
 	}
 	if len(bytes.TrimSpace(data)) == 0 {
-		if len(data) > 0 { // a dead owner's spare; an empty file may be one that is not locked yet
+		if len(data) > 0 { // a dead owner's spare; an empty file may be one that an older syl has not locked yet
 			err = os.Remove(path)
 		}
 		return t, false, err

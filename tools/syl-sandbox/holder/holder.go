@@ -41,7 +41,7 @@ func Main(described string) error {
 	_ = os.Remove(h.box.Socket) // left by a holder that was killed
 	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: h.box.Socket})
 	if err == nil {
-		defer listener.Close()
+		defer closeLater(listener, h.box.Socket)()
 		err = h.start(listener)
 	}
 	var up sandbox.Reply
@@ -64,6 +64,19 @@ func Main(described string) error {
 	_ = h.calls.Close()
 	h.bwrap.await(2 * inside.Grace)
 	return nil
+}
+
+// closeLater returns a function that closes the listener, and removes its socket unless a successor has
+// taken that path, as one does after the runtime folder is deleted.
+func closeLater(listener *net.UnixListener, path string) func() {
+	listener.SetUnlinkOnClose(false)
+	ours, _ := os.Stat(path)
+	return func() {
+		if now, _ := os.Stat(path); os.SameFile(ours, now) {
+			_ = os.Remove(path)
+		}
+		_ = listener.Close()
+	}
 }
 
 func (h *holder) start(listener *net.UnixListener) error {
