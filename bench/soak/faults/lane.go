@@ -31,6 +31,8 @@ type lane struct {
 	proxies []*proxy
 	server  *measure.Stream
 	servers []process
+	// cache is the user's cache folder, which has the guest's image.
+	cache string
 
 	// stream lives from round to round, and owns says that the session ends with it.
 	stream *caller
@@ -95,6 +97,8 @@ func runLane(a assignment) error {
 
 func (l *lane) furnish(a assignment) error {
 	path := os.Getenv("PATH")
+	cache, _ := os.UserCacheDir() // without one, the guest's image is built anew
+	l.cache = cache
 	os.Clearenv()
 	err := mountAll(a.Bin, a.Servers)
 	for name, value := range map[string]string{

@@ -37,6 +37,11 @@ func (l *lane) reopen(owned bool) error {
 	if err := l.openSession(owned); err != nil {
 		return err
 	}
+	if l.stream.alive() {
+		if err := l.must(l.glance, false); err != nil {
+			return err
+		}
+	}
 	return l.resume()
 }
 

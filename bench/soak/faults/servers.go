@@ -75,7 +75,7 @@ func (l *lane) startServer(name string) (where string, err error) {
 	if l.server != nil {
 		_ = l.server.Close()
 	}
-	if l.server, err = measure.Start("env", "TMPDIR="+rigDir, serversDir+"/"+name); err != nil {
+	if l.server, err = measure.Start("env", "TMPDIR="+rigDir, "XDG_CACHE_HOME="+l.cache, serversDir+"/"+name); err != nil {
 		return "", err
 	}
 	where, err = l.server.Out.ReadString('\n')

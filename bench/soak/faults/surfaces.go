@@ -19,6 +19,8 @@ type surface struct {
 	// open starts a session, look clears its doubts, and close ends it.
 	open        []call
 	look, close call
+	// glance shows the stream a new session, if look does not.
+	glance call
 	// serve starts what the surface reaches.
 	serve func(*lane) error
 	// driven has the names of the programs that an action goes through.
@@ -99,7 +101,7 @@ var surfaces = []*surface{
 			{"syl-desktop", `{"op":"start","size":"640x480"}`},
 			{"syl-desktop", fmt.Sprintf(`{"op":"launch","argv":["/usr/bin/python3","-c",%q,%q]}`, entryApp, witnessLog)},
 		},
-		look: call{"syl-ground", `{"op":"tree"}`}, close: call{"syl-desktop", `{"op":"stop"}`},
+		look: call{"syl-ground", `{"op":"tree"}`}, close: call{"syl-desktop", `{"op":"stop"}`}, glance: call{"syl-input", `{"op":"position"}`},
 		driven: []string{"sway", "python3"},
 		each:   50, weights: map[kind]int{fullWorkspace: 0, cutConnection: 0, killKeeper: 30, killDriven: 30, deleteRuntime: 30}, audits: 0.01,
 		ends: sessionEnders, mayEnd: lostFolder,
@@ -113,14 +115,14 @@ var surfaces = []*surface{
 	{
 		name: "android", act: call{"syl-adb", `{"op":"shell","command":"echo MARK >>` + witnessLog + `"}`}, serve: (*lane).servePhone,
 		open: []call{{"syl-adb", `{"op":"connect"}`}},
-		look: call{"syl-adb", `{"op":"reconcile"}`}, close: call{"syl-adb", `{"op":"close"}`},
+		look: call{"syl-adb", `{"op":"reconcile"}`}, close: call{"syl-adb", `{"op":"close"}`}, glance: call{"syl-adb", `{"op":"tree"}`},
 		driven: []string{"adb", "sh"},
 		each:   100, weights: map[kind]int{fullWorkspace: 0, killDriven: 60, cutConnection: 160}, audits: 0.1, ends: sessionEnders, mayEnd: lostFolder,
 	},
 	{
 		name: "vm", act: call{"syl-qmp", `{"op":"exec","command":"echo MARK >/dev/ttyS1"}`}, serve: (*lane).serveGuest,
 		open: []call{{"syl-qmp", `{"op":"attach","qmp":"` + rigDir + `/qmp","qga":"` + rigDir + `/qga"}`}},
-		look: call{"syl-qmp", `{"op":"reconcile"}`}, close: call{"syl-qmp", `{"op":"close"}`},
+		look: call{"syl-qmp", `{"op":"reconcile"}`}, close: call{"syl-qmp", `{"op":"close"}`}, glance: call{"syl-qmp", `{"op":"status"}`},
 		driven: []string{"qemu-system-x86"},
 		each:   50, weights: map[kind]int{fullWorkspace: 0, killDriven: 15, cutConnection: 80}, audits: 0.05,
 		ends: sessionEnders, mayEnd: []kind{deleteWorkspace, cutConnection},
