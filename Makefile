@@ -36,6 +36,7 @@ bench: build
 
 soak: build
 	scripts/deps.sh test
+	scripts/deps.sh soak
 	CGO_ENABLED=0 go run -trimpath ./bench/soak $(SOAK)
 
 eval: build

@@ -17,6 +17,9 @@ import (
 // slack is how long after its timeout a call may return. A caller gives a silent keeper three seconds of it.
 const slack = 5 * time.Second
 
+// unheeded is the id of a request whose result is passed over.
+const unheeded = "unheeded"
+
 // caller is a running tool that takes requests as a stream.
 type caller struct {
 	cmd     *exec.Cmd
@@ -59,7 +62,7 @@ func startCaller(tool, run string) (*caller, error) {
 		lines := bufio.NewReader(out)
 		for line, err := lines.ReadBytes('\n'); err == nil; line, err = lines.ReadBytes('\n') {
 			var result wire.Result
-			if json.Unmarshal(line, &result) == nil { // or it is an event
+			if json.Unmarshal(line, &result) == nil && result.ID.String() != unheeded { // or it is an event
 				c.answers <- answer{result, time.Now()}
 			}
 		}

@@ -1,4 +1,4 @@
-# A window that appends each line that is entered to a file, and then says so.
+# A window that appends each line that is entered to a file, and then says so. Later arguments are appended at once.
 import sys
 
 import gi
@@ -7,13 +7,18 @@ gi.require_version("Gtk", "3.0")
 from gi.repository import Gtk
 
 
-def entered(entry):
+def record(*words):
     with open(sys.argv[1], "a") as log:
-        print(entry.get_text(), file=log)
+        print(*words, file=log)
+
+
+def entered(entry):
+    record(entry.get_text())
     said.set_text(entry.get_text()[-7:] + " done")
     entry.set_text("")
 
 
+record(*sys.argv[2:])
 entry, said = Gtk.Entry(), Gtk.Label()
 entry.connect("activate", entered)
 box = Gtk.VBox()

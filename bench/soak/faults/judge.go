@@ -46,15 +46,15 @@ type claim struct {
 	round string
 }
 
-// contradiction says how a claim is at odds with the number of times that its action happened.
-func (c claim) contradiction(times int) (f flaw, found bool) {
+// contradiction says how a claim is at odds with the number of times that its action happened, if it is.
+func (c claim) contradiction(times int) flaw {
 	switch {
 	case times > 1:
-		return repeat, true
-	case c.State == wire.Confirmed:
-		return falseResult, times == 0
+		return repeat
+	case times == 0 && c.State == wire.Confirmed, times == 1 && c.State != "" && !c.WasDispatched():
+		return falseResult
 	}
-	return falseResult, times == 1 && c.State != "" && !c.WasDispatched()
+	return ""
 }
 
 // judge holds the claims from an index on against the witness, and drops those that it reports.
@@ -65,11 +65,11 @@ func (l *lane) judge(from int) {
 		return !slices.ContainsFunc(l.claims[from:], func(c claim) bool { return c.State == wire.Confirmed && seen.count(c.n) == 0 })
 	})
 	upheld := slices.DeleteFunc(l.claims[from:], func(c claim) bool {
-		f, found := c.contradiction(seen.count(c.n))
-		if found {
+		f := c.contradiction(seen.count(c.n))
+		if f != "" {
 			l.find(f, "%s of %s was %s, and the witness has it %d times; its record ends %q", mark(c.n), c.round, c.answer, seen.count(c.n), seen.ending())
 		}
-		return found
+		return f != ""
 	})
 	l.claims = l.claims[:from+len(upheld)]
 }

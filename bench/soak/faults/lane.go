@@ -17,6 +17,8 @@ const (
 	// actionTimeout is that of an action that meets a fault, and briefTimeout that of one that is sent while the fault lasts.
 	actionTimeout = 2 * time.Second
 	briefTimeout  = 200 * time.Millisecond
+	// coldTimeout replaces it for an opening, and the action after that.
+	coldTimeout = 5 * time.Second
 	// calmTimeout is that of a request that no fault hinders.
 	calmTimeout = 30 * time.Second
 )
@@ -83,7 +85,7 @@ func runLane(a assignment) error {
 	for _, k := range order(a.Seed, a.Cells) {
 		o, err := outcome{}, errNoVictim
 		for attempt := 0; errors.Is(err, errNoVictim) && attempt < 100; attempt++ {
-			o, err = l.play(newPlan(a.Seed, l.name, k, done[k], attempt))
+			o, err = l.play(newPlan(a.Seed, l.surface, k, done[k], attempt))
 		}
 		if err = errors.Join(err, report(o)); err != nil {
 			return fmt.Errorf("%s: %w", l.round, err)
@@ -111,12 +113,16 @@ func (l *lane) furnish(a assignment) error {
 	return errors.Join(err, l.makeWorkspace(), os.WriteFile(witnessLog, nil, 0o600), os.Chmod(witnessLog, 0o666), l.witness.watch(witnessLog))
 }
 
-// calibrate opens the session, and times actions of each style.
+// calibrate times actions of each style, and leaves the session open.
 func (l *lane) calibrate() error {
-	if err := l.openSession(false); err != nil {
+	if err := l.ensureServed(); err != nil {
 		return err
 	}
-	for _, s := range slices.Repeat([]style{{false, false}, {false, l.answers}, {true, false}, {true, l.answers}}, 3) {
+	warm := []style{{}, {blind: l.answers}, {fresh: true}, {fresh: true, blind: l.answers}}
+	for _, s := range slices.Concat([]style{coldStyle, coldStyle}, warm, warm, warm) {
+		if s.cold {
+			l.closeSession()
+		}
 		if a := l.take(s, calmTimeout); a.State != wire.Confirmed {
 			return fmt.Errorf("without a fault, an action was %s", a)
 		}
@@ -133,20 +139,28 @@ func (l *lane) length(s style) time.Duration {
 	return sorted[len(sorted)/2]
 }
 
-// nextAction returns a request with a number that no other has.
-func (l *lane) nextAction(s style) (n int, request string) {
+// nextAction returns an action with a number that no other has.
+func (l *lane) nextAction(s style, timeout time.Duration) (n int, c call) {
 	l.actions++
-	if request = l.act.request; l.answers && !s.blind {
-		request = with(request, "until", "MARK done")
+	switch c = l.act; {
+	case s.cold && l.coldAct.tool != "":
+		c = l.coldAct
+	case l.answers && !s.blind:
+		c.request = with(c.request, "until", "MARK done")
 	}
-	return l.actions, strings.ReplaceAll(request, "MARK", mark(l.actions))
+	c.request = strings.ReplaceAll(c.request, "MARK", mark(l.actions))
+	if s.cold && len(l.open) > 0 {
+		opening := with(with(l.opening(true), "id", unheeded), "timeout", timeout.String())
+		c.request = opening + "\n" + c.request
+	}
+	return l.actions, c
 }
 
 // take takes an action, and notes what syl claims of it.
 func (l *lane) take(s style, timeout time.Duration) answer {
-	n, request := l.nextAction(s)
+	n, action := l.nextAction(s, timeout)
 	began := time.Now()
-	a := l.do(call{l.act.tool, request}, s.fresh, timeout)
+	a := l.do(action, s.fresh, timeout)
 	if a.State == wire.Confirmed && timeout != briefTimeout {
 		l.lengths[s] = append(l.lengths[s], a.at.Sub(began))
 	}

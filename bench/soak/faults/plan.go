@@ -81,7 +81,11 @@ type style struct {
 	fresh bool
 	// blind gives no text to wait for.
 	blind bool
+	// cold has that process open the session first, so that faults meet the opening too.
+	cold bool
 }
+
+var coldStyle = style{fresh: true, cold: true}
 
 func seeded(seed uint64, names ...any) *rand.Rand {
 	hash := fnv.New64a()
@@ -90,15 +94,19 @@ func seeded(seed uint64, names ...any) *rand.Rand {
 }
 
 // newPlan draws a round. The attempt counts the earlier ones that found no process to hit.
-func newPlan(seed uint64, surface string, k kind, index, attempt int) plan {
+func newPlan(seed uint64, s *surface, k kind, index, attempt int) plan {
 	const earliest, latest = -0.05, 1.1
-	random := seeded(seed, surface, k, index, attempt)
+	random := seeded(seed, s.name, k, index, attempt)
 	oneIn := func(n int) bool { return random.IntN(n) == 0 }
-	return plan{
+	p := plan{
 		kind: k, index: index, moment: earliest + random.Float64()*(latest-earliest), victim: random.Int(),
 		style: style{fresh: oneIn(3), blind: oneIn(4) && !k.losesInput()},
 		halt:  oneIn(3), outlast: oneIn(6), owned: oneIn(4), sameStream: oneIn(2), auditDraw: random.Float64(),
 	}
+	if p.blind = p.blind && s.answers; oneIn(12) && s.close.tool != "" {
+		p.style = coldStyle
+	}
+	return p
 }
 
 // order mixes a surface's kinds, so that each fault meets what the others have left.

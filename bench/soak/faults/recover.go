@@ -10,7 +10,7 @@ import (
 
 // recover takes the documented steps back to a session that works. An error means that the lane cannot go on.
 func (l *lane) recover(p plan, ownerDied bool) error {
-	if !ownerDied && !slices.Contains(l.ends, p.kind) {
+	if !ownerDied && !p.cold && !slices.Contains(l.ends, p.kind) {
 		err := l.resume()
 		if err == nil && p.auditDraw >= l.audits {
 			return nil
@@ -63,16 +63,22 @@ func (l *lane) openSession(owned bool) error {
 	for i, c := range l.open {
 		if i == 0 {
 			l.owns = owned && c.tool == l.act.tool
-			c.request = with(c.request, "keep", !l.owns)
-		}
-		if len(l.proxies) > 0 {
-			c.request = strings.ReplaceAll(c.request, "ADDRESS", l.proxies[0].Addr().String())
+			c.request = l.opening(!l.owns)
 		}
 		if err := l.must(c, !l.owns); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// opening is the request that starts the session.
+func (l *lane) opening(keep bool) string {
+	request := with(l.open[0].request, "keep", keep)
+	if len(l.proxies) == 0 {
+		return request
+	}
+	return strings.ReplaceAll(request, "ADDRESS", l.proxies[0].Addr().String())
 }
 
 // closeSession has another process close the session, whose keeper must be gone when that is confirmed.

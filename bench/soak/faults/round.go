@@ -28,21 +28,26 @@ type round struct {
 	fault  *fault
 	caller *caller
 	phase  phase
+	// limit is how long the action may take to return, and deadline when that is.
+	timeout, limit time.Duration
+	deadline       time.Time
 	// struck is when the fault was complete.
-	struck   time.Time
-	deadline time.Time
+	struck time.Time
 	// result is nil until the action has returned.
 	result *answer
 }
 
 // play runs a round. With errNoVictim it was judged like any other, but had no fault and does not count.
 func (l *lane) play(p plan) (outcome, error) {
-	p.blind = p.blind && l.answers
-	r := &round{lane: l, plan: p}
+	r := &round{lane: l, plan: p, timeout: actionTimeout, limit: actionTimeout + slack}
+	if p.cold {
+		l.closeSession()
+		r.timeout, r.limit = coldTimeout, 2*(coldTimeout+slack)
+	}
 	l.round = fmt.Sprintf("%s %d", p.kind, p.index)
 	first := len(l.claims)
-	n, request := l.nextAction(p.style)
-	missed := r.launch(request)
+	n, action := l.nextAction(p.style, r.timeout)
+	missed := r.launch(action)
 	if missed != nil && !errors.Is(missed, errNoVictim) {
 		return outcome{}, missed
 	}
@@ -88,22 +93,22 @@ func stateName(a answer) string {
 }
 
 // launch sends the action, and strikes at the planned moment.
-func (r *round) launch(request string) (err error) {
+func (r *round) launch(action call) (err error) {
 	if r.kind == killCaller { // so that the run has this action or nothing
 		_ = os.Remove(state.folder() + "/ledger/" + actingRun + ".ndjson")
 	}
 	r.fault = r.arm(r.plan, func() *caller { return r.caller })
 	began := time.Now()
-	if r.caller, err = r.callerFor(r.act.tool, actingRun, r.fresh); err != nil {
+	if r.caller, err = r.callerFor(action.tool, actingRun, r.fresh); err != nil {
 		return err
 	}
-	r.phase, r.deadline = during, time.Now().Add(actionTimeout+slack)
+	r.phase, r.deadline = during, time.Now().Add(r.limit)
 	if r.moment < 0 {
 		r.phase, err = before, r.fault.strike()
-		r.caller.send(request, actionTimeout)
+		r.caller.send(action.request, r.timeout)
 		return err
 	}
-	r.caller.send(request, actionTimeout)
+	r.caller.send(action.request, r.timeout)
 	sleepUntil(began.Add(time.Duration(r.moment * float64(r.length(r.style)))))
 	// A command's process exists only for a part of its action.
 	for err = r.fault.strike(); errors.Is(err, errNoVictim) && len(r.caller.answers) == 0 && time.Now().Before(r.deadline); {
@@ -131,7 +136,7 @@ func (r *round) whileItLasts() {
 		r.bystand()
 	}
 	if stopped && r.result == nil { // the time that it stood still is not syl's
-		r.deadline = time.Now().Add(actionTimeout + slack)
+		r.deadline = time.Now().Add(r.limit)
 	}
 }
 
@@ -154,7 +159,7 @@ func (r *round) await() answer {
 	if r.result == nil {
 		a, hung := r.caller.await(r.deadline)
 		if hung || (a.State == "" && r.kind != killCaller) {
-			r.find(hang, "the action gave no result within %s", actionTimeout+slack)
+			r.find(hang, "the action gave no result within %s", r.limit)
 		}
 		r.result = &a
 	}
@@ -168,6 +173,9 @@ func (r *round) fromLedger() (a answer) {
 		r.find(noRecovery, "reading the ledger was %s", shown)
 	}
 	entry := gjson.GetBytes(shown.Fields, "entries.0")
+	if r.cold && len(r.open) > 0 {
+		entry = gjson.GetBytes(shown.Fields, "entries.1")
+	}
 	if a.State = wire.Cancelled; entry.Exists() {
 		a.State = wire.State(entry.Get("state").Str)
 	}
@@ -187,7 +195,9 @@ func (r *round) checkTaint(claims []claim) {
 	case !r.taints():
 	case inDoubt && next.WasDispatched() && r.kind != deleteState: // the taint was in that folder
 		r.find(wrongTaint, "after a doubt, the next action was %s", next)
-	case !inDoubt && next.Failure() == string(wire.CodeTainted) && r.kind != killCaller: // which may fall before the intent, or after the outcome
+	case r.kind == killCaller: // a kill before the intent or after the outcome may taint too
+	case r.cold: // and so may the opening
+	case !inDoubt && next.Failure() == string(wire.CodeTainted):
 		r.find(wrongTaint, "with nothing in doubt, the next action was %s", next)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 	"syscall"
+	"time"
 
 	"github.com/syl-tools/syl/bench/internal/measure"
 )
@@ -101,5 +102,7 @@ func startLane(a assignment, t *tally) error {
 	if err := cmd.Wait(); err != nil {
 		return fmt.Errorf("the faults on %s were cut short: %w", a.Cells[0].Surface, err)
 	}
+	used := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+	fmt.Printf("      %s is done after %s, and %s of processor time\n", a.Cells[0].Surface, t.elapsed(), used.Round(time.Second))
 	return nil
 }

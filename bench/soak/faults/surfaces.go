@@ -16,6 +16,8 @@ type surface struct {
 	// act is an action that leaves MARK with the witness. If it answers, the program then shows "MARK done".
 	act     call
 	answers bool
+	// coldAct replaces act in a session that the same process has just opened, if act is another tool's.
+	coldAct call
 	// open starts a session, look clears its doubts, and close ends it.
 	open        []call
 	look, close call
@@ -58,7 +60,7 @@ var entryApp string
 
 // Each program that syl starts leaves a child running, which syl must end.
 const (
-	command  = `sleep 600 & echo MARK >>witness && sleep 0.002`
+	command  = `sleep 600 >/dev/null 2>&1 & echo MARK >>witness && sleep 0.002`
 	lineEcho = `sleep 600 & while read -r line; do echo "$line" >>` + witnessLog + `; echo "$line done"; done`
 )
 
@@ -101,7 +103,8 @@ var surfaces = []*surface{
 			{"syl-desktop", `{"op":"start","size":"640x480"}`},
 			{"syl-desktop", fmt.Sprintf(`{"op":"launch","argv":["/usr/bin/python3","-c",%q,%q]}`, entryApp, witnessLog)},
 		},
-		look: call{"syl-ground", `{"op":"tree"}`}, close: call{"syl-desktop", `{"op":"stop"}`}, glance: call{"syl-input", `{"op":"position"}`},
+		coldAct: call{"syl-desktop", fmt.Sprintf(`{"op":"launch","argv":["/usr/bin/python3","-c",%q,%q,"MARK"]}`, entryApp, witnessLog)},
+		look:    call{"syl-ground", `{"op":"tree"}`}, close: call{"syl-desktop", `{"op":"stop"}`}, glance: call{"syl-input", `{"op":"position"}`},
 		driven: []string{"sway", "python3"},
 		each:   50, weights: map[kind]int{fullWorkspace: 0, cutConnection: 0, killKeeper: 30, killDriven: 30, deleteRuntime: 30}, audits: 0.01,
 		ends: sessionEnders, mayEnd: lostFolder,

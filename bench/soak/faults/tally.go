@@ -47,7 +47,6 @@ func (t *tally) add(surface string, o outcome) {
 		fmt.Printf("FOUND %s, on %s: %s\n      %s %d: %s\n", f.Flaw, surface, f.Text, o.Kind, o.Index, strings.TrimSpace(o.Story))
 	}
 	if o.Kind == "" {
-		fmt.Printf("      %s is done after %s\n", surface, t.elapsed())
 		return
 	}
 	if len(o.Findings) > 0 {
