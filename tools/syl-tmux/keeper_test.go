@@ -3,10 +3,12 @@ package main
 import (
 	"bufio"
 	"errors"
+	"fmt"
 	"net"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/syl-tools/syl/lib/tooltest"
@@ -131,4 +133,27 @@ func TestAStreamStillLeavesATaintAfterTheStateFolderIsDeleted(t *testing.T) {
 	received(t, b, "one\ntwo\n")
 	s.Kill()
 	b.Want("failed/tainted", "syl-tmux", "send", "two\n")
+}
+
+func TestAStreamKeepsItsSessionThroughAStallOfTheKeeper(t *testing.T) {
+	t.Parallel()
+	b := tooltest.New(t)
+	s := b.Stream("syl-tmux")
+	s.Must(`{"op":"open","argv":["sh","-c","echo ready; exec cat >got"],"until":"ready"}`)
+	keeper := b.Keepers()[0].PID
+	if err := syscall.Kill(keeper, syscall.SIGSTOP); err != nil {
+		t.Fatal(err)
+	}
+	b.Eventually("the keeper has stopped", func() bool {
+		return b.Shell(fmt.Sprintf("cat /proc/%d/task/*/status | grep ^State | grep -qv stopped", keeper)).Exit == 1
+	})
+	s.Want("failed/timeout", `{"op":"send","text":"given up\n","timeout":"500ms"}`)
+	if err := syscall.Kill(keeper, syscall.SIGCONT); err != nil {
+		t.Fatal(err)
+	}
+	s.Must(`{"op":"send","text":"later\n"}`)
+	received(t, b, "later\n")
+	if s.Close(); len(b.Processes()) > 0 {
+		t.Errorf("the stream left %v", b.Processes())
+	}
 }

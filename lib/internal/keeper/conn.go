@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net"
 	"os"
+	"sync/atomic"
 	"time"
 
 	"github.com/syl-tools/syl/lib/wire"
@@ -25,9 +26,12 @@ const (
 type Conn struct {
 	Record
 	// Owner is true for the connection that started the keeper.
-	Owner  bool
-	socket *net.UnixConn
-	lines  *wire.LineReader
+	Owner bool
+	// first is the socket whose end also ends a session that this connection owns. Requests go over the
+	// current one, which is another once the keeper has stalled.
+	first   *net.UnixConn
+	current atomic.Pointer[net.UnixConn]
+	lines   *wire.LineReader
 }
 
 // Dial connects to an open session. The error is not_found only if there is none, or its keeper is dead.
@@ -51,18 +55,32 @@ func Dial(key Key) (*Conn, error) {
 }
 
 func dial(r Record) (*Conn, error) {
-	socket, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: r.socket()})
-	if err != nil {
+	c := &Conn{Record: r}
+	if err := c.connect(); err != nil {
 		return nil, err
 	}
-	return &Conn{Record: r, socket: socket, lines: wire.NewLineReader(socket, maxMessage)}, nil
+	c.first = c.current.Load()
+	return c, nil
+}
+
+// connect gives the connection a new current socket.
+func (c *Conn) connect() error {
+	socket, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: c.socket()})
+	if err != nil {
+		return err
+	}
+	c.lines = wire.NewLineReader(socket, maxMessage)
+	if old := c.current.Swap(socket); old != nil && old != c.first {
+		_ = old.Close()
+	}
+	return nil
 }
 
 // Drop hangs up. A session that this connection owns then ends.
-func (c *Conn) Drop() { _ = c.socket.Close() }
+func (c *Conn) Drop() { _, _ = c.first.Close(), c.current.Load().Close() }
 
 // Gone reports whether the keeper has hung up.
-func (c *Conn) Gone() bool { return hungUp(c.socket) }
+func (c *Conn) Gone() bool { return hungUp(c.current.Load()) }
 
 func writeLine(socket net.Conn, message any) error {
 	line, err := wire.Marshal(message)
@@ -73,23 +91,24 @@ func writeLine(socket net.Conn, message any) error {
 }
 
 // Do sends a request and returns its answer, passing the lines before it to early. After an error the
-// connection is dead, and the keeper can dispatch nothing that early was not told of.
+// keeper can dispatch nothing that early was not told of.
 func (c *Conn) Do(ctx context.Context, req Request, early func(Reply)) (Reply, error) {
 	req.V = protocol
 	if deadline, ok := ctx.Deadline(); ok {
 		req.Timeout = max(time.Until(deadline), 1)
 	}
+	socket := c.current.Load()
 	sent, answered, settled := make(chan struct{}), make(chan struct{}), make(chan struct{})
 	stop := context.AfterFunc(ctx, func() {
 		defer close(settled)
-		c.interrupt(ctx, sent, answered)
+		interrupt(ctx, socket, sent, answered)
 	})
 	defer func() {
 		if close(answered); !stop() {
 			<-settled
 		}
 	}()
-	err := writeLine(c.socket, req)
+	err := writeLine(socket, req)
 	close(sent)
 	for err == nil {
 		var line []byte
@@ -104,21 +123,24 @@ func (c *Conn) Do(ctx context.Context, req Request, early func(Reply)) (Reply, e
 			early(reply)
 		}
 	}
-	c.Drop()
+	// An owner that hung up on a keeper which has only stalled would end the session, and lose the work in it.
+	if keep := c.Owner && ctx.Err() != nil && !req.Opens; !keep || c.connect() != nil {
+		c.Drop()
+	}
 	if ctx.Err() != nil {
 		return Reply{}, context.Cause(ctx)
 	}
 	return Reply{}, wire.Errorf(wire.CodeUnavailable, "the keeper of %s went away", c.Key)
 }
 
-// interrupt tells the keeper to stop, and gives up on one that stays silent. Shutting the socket down,
-// unlike closing it, fails the keeper's next write and still lets Do read what was written before.
-func (c *Conn) interrupt(ctx context.Context, sent, answered <-chan struct{}) {
-	giveUp := time.AfterFunc(answerGrace, func() { _, _ = c.socket.CloseRead(), c.socket.CloseWrite() })
+// interrupt tells the keeper to stop, and gives up on one that stays silent. Shutting down its reading side,
+// unlike closing the socket, fails the keeper's next write and still lets Do read what was written before.
+func interrupt(ctx context.Context, socket *net.UnixConn, sent, answered <-chan struct{}) {
+	giveUp := time.AfterFunc(answerGrace, func() { _, _ = socket.CloseRead(), socket.SetWriteDeadline(time.Now()) })
 	defer giveUp.Stop()
 	<-sent
 	if !errors.Is(ctx.Err(), context.DeadlineExceeded) { // the keeper has its own deadline
-		_ = writeLine(c.socket, Request{V: protocol, Op: opCancel, Cause: wire.AsError(context.Cause(ctx))})
+		_ = writeLine(socket, Request{V: protocol, Op: opCancel, Cause: wire.AsError(context.Cause(ctx))})
 	}
 	<-answered
 }
@@ -126,7 +148,7 @@ func (c *Conn) interrupt(ctx context.Context, sent, answered <-chan struct{}) {
 // End ends the session of this connection, by force if need be, and never a successor of it.
 func (c *Conn) End() error {
 	defer c.Drop()
-	_ = c.socket.SetDeadline(time.Now().Add(closeWait))
+	_ = c.current.Load().SetDeadline(time.Now().Add(closeWait))
 	reply, _ := c.Do(context.Background(), Request{Op: opClose}, func(Reply) {})
 	// The keeper has nothing left to do, or does not answer. Either way it must be gone on return.
 	if err := c.kill(); err != nil {
