@@ -13,7 +13,7 @@ func TestAFolderIsRemovedAndItsFilesSparedWithoutItsRecord(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	err = errors.Join(f.Spare("home", saved), os.Mkdir(f.Path+"/home", 0o700), os.WriteFile(f.Path+"/home/draft", []byte("text"), 0o600),
+	err = errors.Join(f.Spare("home", saved, nil), os.Mkdir(f.Path+"/home", 0o700), os.WriteFile(f.Path+"/home/draft", []byte("text"), 0o600),
 		os.RemoveAll(runtime), f.Remove())
 	if err != nil {
 		t.Fatal(err)

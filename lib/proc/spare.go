@@ -7,7 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
+	"slices"
 
 	"github.com/syl-tools/syl/lib/internal/config"
 )
@@ -16,15 +16,16 @@ import (
 const spareMark = ".spare"
 
 type spare struct {
-	From string `json:"from"`
-	To   string `json:"to"`
+	From   string   `json:"from"`
+	To     string   `json:"to"`
+	Except []string `json:"except"`
 }
 
 // Spare has the files below from, a folder in f, moved to the folder to before f is removed, by Remove or by a
-// [Sweep]. The hidden folders in from, where programs keep their settings and caches, are not spared. To is
-// made only if there is a file for it.
-func (f *Folder) Spare(from, to string) error {
-	f.spare = spare{from, to}
+// [Sweep]. Except has patterns for the paths below from that are not spared. To is made only if there is a
+// file for it.
+func (f *Folder) Spare(from, to string, except []string) error {
+	f.spare = spare{from, to, except}
 	data, _ := json.Marshal(f.spare)
 	return config.WriteFile(f.record+spareMark, data)
 }
@@ -39,12 +40,19 @@ func (f *Folder) moveSpared() error {
 		switch {
 		case err != nil:
 			return unlessGone(err)
-		case entry.IsDir() && filepath.Dir(path) == top && strings.HasPrefix(entry.Name(), "."):
+		case f.spare.leavesOut(path[len(top):]) && entry.IsDir():
 			return filepath.SkipDir
-		case path == top || !entry.Type().IsRegular():
+		case f.spare.leavesOut(path[len(top):]), path == top, !entry.Type().IsRegular():
 			return nil
 		}
 		return unlessGone(moveFile(path, filepath.Join(f.spare.To, path[len(top):])))
+	})
+}
+
+func (s spare) leavesOut(below string) bool {
+	return slices.ContainsFunc(s.Except, func(pattern string) bool {
+		matched, _ := filepath.Match("/"+pattern, below)
+		return matched
 	})
 }
 

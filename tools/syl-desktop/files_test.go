@@ -36,12 +36,12 @@ func TestWhatAnAppLeftInTheHomeOutlivesTheDesktop(t *testing.T) {
 			}
 			d := &desktop{b, t, b.Must("syl-desktop", "start", "--size", "640x480").Get("home").Str}
 			secret := d.Write(d.ConfigDir+"/secret", "not the app's")
-			d.do(`syl-desktop launch --no-wait -- sh -c 'cd; mkdir old empty .cache; ln -s %s link; ln -s %s folder; echo a >old/draft; echo b >.cache/x; echo c >.todo; echo work >report.txt'`,
+			d.do(`syl-desktop launch --no-wait -- sh -c 'cd; mkdir -p old empty .cache .local/share/notes; echo d >.local/share/notes/1; ln -s %s link; ln -s %s folder; echo a >old/draft; echo b >.cache/x; echo c >.todo; echo work >report.txt'`,
 				secret, d.ConfigDir)
 			d.Eventually("the app has saved", func() bool { return d.Read(d.home+"/report.txt") == "work\n" })
 			end(d)
 			saved := d.do("syl-desktop list").Get("saved.0").Str
-			if got := d.Shell("cd " + saved + " && find . -mindepth 1 | sort | xargs; cat report.txt").Stdout; got != "./.todo ./old ./old/draft ./report.txt\nwork\n" {
+			if got := d.Shell("cd " + saved + " && find . -mindepth 1 | sort | xargs; cat report.txt").Stdout; got != "./.local ./.local/share ./.local/share/notes ./.local/share/notes/1 ./.todo ./old ./old/draft ./report.txt\nwork\n" {
 				t.Errorf("%q holds %s", saved, got)
 			}
 			if _, err := os.Stat(d.home); !os.IsNotExist(err) || d.Read(secret) == "" {

@@ -36,6 +36,14 @@ type Files struct {
 	Saved string
 }
 
+// housekeeping is what apps and the desktop write in the home for their own use. It is no work of the user's,
+// and may hold a login.
+var housekeeping = []string{
+	".cache", ".config", ".dbus", ".gnupg", ".mozilla", ".pki", ".local/state",
+	".local/share/gnome-shell", ".local/share/gvfs-metadata", ".local/share/icons", ".local/share/keyrings", ".local/share/pki",
+	".local/share/*.xbel", ".local/share/*/*.xbel", ".local/share/*/session.gvariant",
+}
+
 // Desktop is a running private desktop.
 type Desktop struct {
 	Home, User string
@@ -74,7 +82,7 @@ func Prepare(ctx context.Context, shape Shape, files Files) (d *Desktop, err err
 	if d.dir, err = proc.TempFolder("/tmp"); err != nil {
 		return d, err
 	}
-	if err := d.dir.Spare("home", files.Saved); err != nil {
+	if err := d.dir.Spare("home", files.Saved, housekeeping); err != nil {
 		return d, err
 	}
 	d.NoWorkspace = d.adopt(files.Workspace)
