@@ -31,6 +31,10 @@ func agree(text string) move {
 	return call("verdict", `{"complete":true,"quotes":[`+tooltest.Quote(text)+`]}`)
 }
 
+func agreeToAnything(dossier string) chattest.Turn {
+	return call("verdict", chattest.Agreement(dossier))("")
+}
+
 // scene is a box with a scripted model. The worker and the verifier each make their moves in order,
 // and then repeat the last.
 type scene struct {
@@ -45,7 +49,7 @@ type scene struct {
 
 func newScene(t *testing.T, protocol string, worker ...move) *scene {
 	t.Helper()
-	s := &scene{Box: tooltest.New(t), t: t, worker: worker, verifier: []move{agree("confirmed")}}
+	s := &scene{Box: tooltest.New(t), t: t, worker: worker, verifier: []move{agreeToAnything}}
 	s.server = chattest.Serve(t, protocol, func(request chat.Request) chattest.Turn {
 		s.mu.Lock()
 		moves, log := &s.worker, &s.asked

@@ -190,10 +190,11 @@ func (r *run) judge(reply chat.Message, results []acted) (quotes []string, gap s
 
 // objections say why a quote of each origin was not taken.
 var objections = map[origin]string{
-	absent:   "is in no tool result",
-	echoed:   "only echoes a command of this task, which proves nothing",
-	entered:  "only stands where it was typed, which does not show that it was saved or sent",
-	readBack: "was written by this task itself, which proves nothing unless the job was to write it",
+	absent:    "is in no tool result",
+	delivered: "only says that a call went through, and not what came of it",
+	echoed:    "only echoes a command of this task, which proves nothing",
+	entered:   "only stands where it was typed, which does not show that it was saved or sent",
+	readBack:  "was written by this task itself, which proves nothing unless the job was to write it",
 }
 
 // asksToWrite matches a task that plainly asks for some text to be put somewhere.
