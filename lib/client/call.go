@@ -54,7 +54,8 @@ func (op *Op) arguments(args json.RawMessage) (line []byte, err error) {
 		return nil, wire.Errorf(wire.CodeInvalid, "the arguments of %s are not one JSON object", op.ModelName)
 	}
 	line = jsonobj.Filter(compact.Bytes(), func(name string, value gjson.Result) bool {
-		if !op.Has(name) || name == "op" || name == "id" {
+		offered := op.Has(name) || (name == literalField && op.Kind == wire.Action)
+		if !offered || name == "op" || name == "id" {
 			err = wire.Errorf(wire.CodeInvalid, "%s has no field %.80q", op.ModelName, name).
 				WithHint("its fields are %s", strings.Join(op.fieldNames(), ", "))
 		}
@@ -80,6 +81,9 @@ func (c *Client) Call(ctx context.Context, r Request) wire.Result {
 func (c *Client) call(ctx context.Context, r Request) wire.Result {
 	op := r.Op
 	line, err := op.arguments(r.Args)
+	if err == nil {
+		line, err = c.refuseMask(op, line)
+	}
 	if err != nil {
 		return refusal(op.Tool.Tool, err)
 	}
@@ -119,6 +123,10 @@ func (c *Client) call(ctx context.Context, r Request) wire.Result {
 	}
 	began := time.Now()
 	result := p.Do(ctx, op.Kind, json.RawMessage(jsonobj.Add(line, "op", quoted(op.Name))), r.Approve)
+	if !r.Unseen {
+		status, body := modelView(result)
+		c.NoteShown(status + body)
+	}
 	if result.Surface != "" && result.Session != "" {
 		c.note(ctx, r, result)
 		if c.Keep && op.Has("keep") {
@@ -165,6 +173,9 @@ func (c *Client) note(ctx context.Context, r Request, result wire.Result) {
 // Validate says whether a request is well formed, without running it.
 func (c *Client) Validate(ctx context.Context, op *Op, args json.RawMessage) error {
 	line, err := op.arguments(args)
+	if err == nil {
+		line, err = c.refuseMask(op, line)
+	}
 	if err != nil {
 		return err
 	}

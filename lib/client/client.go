@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/syl-tools/syl/lib/control"
@@ -48,8 +49,11 @@ type Client struct {
 	Tools []*Tool
 	Ops   []*Op
 
-	token     string
-	task      *sandbox.Task
+	token string
+	task  *sandbox.Task
+	// masked is true once the model has been shown a mask in place of a secret.
+	masked atomic.Bool
+
 	mu        sync.Mutex
 	closed    bool
 	calls     int

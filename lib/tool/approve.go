@@ -32,8 +32,9 @@ func opNames(t *Tool, spec Spec) []string {
 }
 
 func (g *guard) checkPolicy() error {
-	// Nothing may stand in the way of stopping. A control op that would connect to a host is another matter.
-	if g.spec.Kind == wire.Control && len(g.risk.Hosts) == 0 {
+	// Nothing may stand in the way of stopping. It is another matter to connect to a host, or to close
+	// someone else's session.
+	if g.spec.Kind == wire.Control && len(g.risk.Hosts) == 0 && g.foreign == nil {
 		return nil
 	}
 	rules, err := policy.Load(g.caller.ConfigDir)

@@ -46,13 +46,28 @@ func (c *Call) attach(key keeper.Key, op Spec) (*link, error) {
 	mode := sameOnly
 	if op.Opens && c.tool.Driver != nil {
 		mode = orNew
-	} else if c.spec.Kind == wire.Read {
+	} else if c.spec.Kind == wire.Read || c.knowsSuccessor(key) {
 		mode = orSuccessor
 	}
 	turn := &attaching[uint64(lock.Named(key.String()))%uint64(len(attaching))]
 	turn.Lock()
 	defer turn.Unlock()
-	return c.front.links.attach(c, key, mode)
+	l, err := c.front.links.attach(c, key, mode)
+	if err == nil && l.Owner && !l.admitted {
+		err = c.admit(l.Record)
+		l.admitted = err == nil
+	}
+	return l, err
+}
+
+// knowsSuccessor reports whether the caller means the session that now has the name, although this process last
+// used an earlier one: the request's obs is from the new one, or the model's run has opened it by another tool.
+func (c *Call) knowsSuccessor(key keeper.Key) bool {
+	if old := c.front.links.get(key); old == nil || !old.Gone() {
+		return false
+	}
+	now, open := keeper.Lookup(key)
+	return open && (now.Minted(c.request.Obs) || (c.FromModel() && exists(admission(now, c.caller.Run))))
 }
 
 // attaching keeps a child request and a stream's own from opening one session at once, where the second

@@ -59,7 +59,7 @@ func (c *Call) Children(children []Child, parallel int) ([]wire.Result, error) {
 func (c *Call) childRequest(child Child, siblings int) *request {
 	const leastText = 512
 	parent := c.request
-	r := &request{op: c.tool.find(child.Op), value: reflect.ValueOf(child.Request)}
+	r := &request{op: c.tool.find(child.Op), value: reflect.ValueOf(child.Request), ownSession: parent.ownSession}
 	r.common = common{
 		ID: parent.ID, Op: child.Op, Indirect: parent.Indirect, Session: parent.Session, Surface: parent.Surface, Keep: parent.Keep,
 		Timeout: child.Timeout, MaxText: max(c.MaxText()/siblings, leastText),

@@ -28,8 +28,11 @@ func (g *guard) conclude(fields []byte, err error) wire.Result {
 	result.Text = cut(result.Text, g.caller.MaxText)
 
 	dispatched := g.Dispatched()
-	if err == nil && r.ExpectChange && result.Effect == wire.EffectNone {
-		err = Proven(wire.Errorf(wire.CodeNoEffect, "nothing visibly changed"))
+	if err == nil && r.ExpectChange {
+		err = missingChange(result.Effect)
+	}
+	if result.Effect == EffectAmbient {
+		result.Effect = wire.EffectUnknown
 	}
 	if g.spec.Image {
 		if lost := g.deliverImage(&result); g.spec.Kind == wire.Read && err == nil {
@@ -59,6 +62,21 @@ func (g *guard) conclude(fields []byte, err error) wire.Result {
 		result.Effect = wire.EffectNone
 	}
 	return result
+}
+
+// EffectAmbient is the effect of an action after which only that changed which was changing already, such as a
+// spinner. The caller gets it as unknown, but it does not meet expect_change.
+const EffectAmbient wire.Effect = "ambient"
+
+// missingChange is the error of an effect that does not meet expect_change.
+func missingChange(effect wire.Effect) error {
+	switch effect {
+	case wire.EffectNone:
+		return Proven(wire.Errorf(wire.CodeNoEffect, "nothing visibly changed"))
+	case EffectAmbient:
+		return Proven(wire.Errorf(wire.CodeNoEffect, "nothing visibly changed, but for what was changing already"))
+	}
+	return nil
 }
 
 func stateOf(code wire.Code, dispatched, proven bool) wire.State {

@@ -34,6 +34,8 @@ type guard struct {
 	// own are the deeds that the request itself names, and repeats is the one that it would do again, if any.
 	own     []Deed
 	repeats string
+	// foreign is the session that the request names, if a model has yet to be let into it.
+	foreign *keeper.Record
 }
 
 // run returns the result of one request. If its driver finds that it would repeat a one-shot action, it goes
@@ -82,8 +84,8 @@ func (g *guard) pass() ([]byte, error) {
 	r := g.request
 	g.caller.MaxText = cmp.Or(r.MaxText, defaultMaxText)
 	steps := []func() error{
-		g.checkPanel, g.prepare, g.assess, g.checkGates, g.checkHalt, g.checkConfinement, g.findRepeat, g.checkPolicy, g.approveRepeat,
-		g.pictureBefore, g.limit, g.takeLease, g.checkTaints, g.claimOwnDeeds, g.recordIntent,
+		g.checkPanel, g.prepare, g.assess, g.checkGates, g.checkHalt, g.findOwner, g.checkConfinement, g.findRepeat, g.checkPolicy,
+		g.approveRepeat, g.admitApproved, g.pictureBefore, g.limit, g.takeLease, g.checkTaints, g.claimOwnDeeds, g.recordIntent,
 	}
 	if g.tool.Unguarded {
 		steps = []func() error{g.resolvePaths, g.limit}

@@ -22,6 +22,8 @@ type link struct {
 	busy sync.Mutex
 	// kept is true once a session that this process opened may outlive it.
 	kept bool
+	// admitted is true once the run that opened the session is on record as its user.
+	admitted bool
 	// constants has the answers of Constant ops, by name.
 	constants sync.Map
 }

@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -52,6 +53,8 @@ type request struct {
 	op    *Op
 	value reflect.Value // a pointer to the op's request struct
 	err   error
+	// ownSession is true if the request named no session, or that of SYL_SESSION.
+	ownSession bool
 }
 
 func (r *request) key() keeper.Key { return keeper.Key{Surface: r.Surface, Name: r.Session} }
@@ -182,6 +185,7 @@ func (f *front) parse(object gjson.Result) *request {
 		if r.Surface == "" {
 			r.Surface = t.Surface
 		}
+		r.ownSession = r.Session == "" || r.Session == os.Getenv("SYL_SESSION")
 		if r.Session == "" {
 			r.Session = f.session
 		}

@@ -11,13 +11,17 @@ func TestWhatThePageChangesByItselfIsNoEffect(t *testing.T) {
 		"drawn anew":      {`<div id=s></div>`, `s.innerHTML = '<p>Loading ' + i + '%</p>'`},
 		"words":           {`<p role=status id=s></p>`, `s.textContent = 'Loading ' + ['fonts', 'maps', 'mail', 'news', 'tiles'][i % 5]`},
 		"a feed":          {`<p>Loading</p><ul id=s style="height: 50px; overflow: hidden"></ul>`, `s.insertAdjacentHTML('beforeend', '<li><a href=#>story ' + i + '</a>'); if (i > 3) s.firstChild.remove()`},
+		"the title":       {`<title>0</title><p>Loading</p>`, `document.title = 'Mail (' + i + ')'`},
 		"a progress mark": {`<p>Loading</p><progress id=s max=100000></progress>`, `s.value = 100 * i`},
 	} {
-		u.on(name, `<button onclick="rec('dead')">Dead</button><button onclick="n.textContent++">Add</button><p id=n>0</p>`+c.html+
+		u.on(name, `<button onclick="rec('dead')">Dead</button><button onclick="n.textContent++">Add</button><p id=n>0</p>
+			<button onclick="this.className = 'on'">Star</button><button>Idle</button>`+c.html+
 			`<script>let i = 0; setInterval(() => { i++; `+c.step+`; if (i == 8) rec('going') }, 70)</script>`, func(u *user) {
 			dead, add := u.ref("Dead"), u.ref("Add")
 			u.Eventually("it has been going for a while", func() bool { return len(u.lines()) > 0 })
 			u.equal(u.must("click", "ref", dead).Effect, "unknown")
+			u.want("failed/no_effect", "click", "ref", u.ref("Idle"), "expect_change", true)
+			u.must("click", "ref", u.ref("Star"), "expect_change", true)
 			u.want("failed/timeout", "click", "ref", dead, "until", "Loading", "timeout", "1500ms")
 			u.equal(u.must("click", "ref", add).Effect, "changed")
 			u.recorded("going", "dead", "dead")

@@ -43,7 +43,7 @@ func newScene(t *testing.T, moves ...chattest.Turn) *scene {
 	s.model = chattest.Serve(t, chattest.OpenAI, func(request chat.Request) (next chattest.Turn) {
 		switch {
 		case request.Tools[0].Name == "verdict":
-			return call("verdict", `{"complete":true,"quotes":["confirmed"]}`)
+			return call("verdict", chattest.Agreement(request.Messages[0].Text))
 		case len(moves) == 0:
 			return call("done", `{"summary":"That is all done.","evidence":"see above"}`)
 		}

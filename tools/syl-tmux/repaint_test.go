@@ -57,6 +57,7 @@ func TestADeadKeyBesideASpinnerIsNoChange(t *testing.T) {
 	if r := s.Must(`{"op":"send","text":"x","settle":"200ms"}`); r.Effect != wire.EffectUnknown {
 		t.Error(r.Line)
 	}
+	s.Want("failed/no_effect", `{"op":"send","text":"x","settle":"200ms","expect_change":true}`)
 	if r := s.Must(`{"op":"send","text":"o","settle":"200ms"}`); r.Effect != wire.EffectChanged {
 		t.Error(r.Line)
 	}

@@ -55,7 +55,7 @@ func NewServer(record string) (*Server, error) {
 		return nil, errors.New(Flag + " is for syl's own use")
 	}
 	s.Keeper = proc.Self()
-	s.Tokens.prefix = "o" + s.Nonce[:5]
+	s.Tokens.prefix = s.tokenPrefix()
 	s.ctx, s.interrupt = context.WithCancelCause(context.Background())
 	s.shutdown = sync.OnceValue(s.closeDriver)
 	return s, nil

@@ -27,6 +27,11 @@ type observation struct {
 	data  any
 }
 
+func (r Record) tokenPrefix() string { return "o" + r.Nonce[:5] }
+
+// Minted reports whether a token is of this session, be it spent or not.
+func (r Record) Minted(token string) bool { return strings.HasPrefix(token, r.tokenPrefix()) }
+
 // Mint returns a new token.
 func (t *Tokens) Mint() string {
 	t.mu.Lock()

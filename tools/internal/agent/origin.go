@@ -17,6 +17,8 @@ const (
 	// absent text is not in the result, and framing is syl's own wording around the data.
 	absent origin = iota
 	framing
+	// delivered is the bare state of a call whose success does not show what came of it, such as a click.
+	delivered
 	// echoed text was printed by the worker's own command, or is a command as a terminal repeats it.
 	echoed
 	// entered text stands where the worker typed it.
@@ -61,9 +63,20 @@ func (t trail) origin(i int, quote string) (best origin) {
 		if here <= framing {
 			here = t.trace(i, quote)
 		}
+		if here == observed && bareState.MatchString(normal(quote)) && showsOutcomeApart(result) {
+			here = delivered
+		}
 		best = max(best, here)
 	}
 	return best
+}
+
+var bareState = regexp.MustCompile(`^(?:confirmed ?|effect=changed)+$`)
+
+// showsOutcomeApart reports whether a result's state leaves open what came of the call, as it does for a look or
+// an input. That of a command, or of a call outside any session, is the outcome.
+func showsOutcomeApart(result acted) bool {
+	return (result.Look || result.Session != "") && !strings.Contains(statusOf(result.Text), "exit_code=0")
 }
 
 // sameScreen reports whether result i can still show what was typed or printed by call j.

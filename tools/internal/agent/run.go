@@ -114,6 +114,9 @@ func (r *run) begin(ctx context.Context, f *flags, words string) (err error) {
 		_ = r.tools.Close() // it has started nothing
 		return err
 	}
+	for _, m := range r.history {
+		r.tools.NoteShown(m.Text)
+	}
 	r.skills = loadSkills()
 	cli.Progress("task %s, with %s %s (%s)", r.id, r.setup.Provider, r.setup.Model, r.setup.Chosen)
 	if !r.setup.PriceKnown {

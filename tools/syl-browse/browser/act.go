@@ -235,7 +235,10 @@ func (a *action) focusMoved(after *view) bool {
 // changed reports whether anything that a snapshot or the driver can see is different.
 func (a *action) changed(after *view) bool {
 	before := a.before
-	if before == nil || before.doc != after.doc || before.url != after.url || before.title != after.title || before.viewport != after.viewport {
+	if before == nil || before.doc != after.doc || before.url != after.url || before.viewport != after.viewport {
+		return true
+	}
+	if before.title != after.title && !before.restlessTitle {
 		return true
 	}
 	var opened bool
@@ -245,7 +248,8 @@ func (a *action) changed(after *view) bool {
 	return opened || !a.ticks.Same(before.lines, after.lines) || ((a.focusMatters || entered) && a.focusMoved(after))
 }
 
-// effect is none only if there was no sign of anything: a request, a clock or a change of style is unknown.
+// effect is none only if there was no sign of anything: a request or a change of style is unknown, and a clock
+// or a spinner is ambient.
 func (a *action) effect(after *view) wire.Effect {
 	if a.certain == wire.EffectVerified || a.certain == wire.EffectChanged {
 		return a.certain
@@ -255,8 +259,11 @@ func (a *action) effect(after *view) wire.Effect {
 	}
 	effect := cmp.Or(a.certain, wire.EffectNone)
 	a.locked(func() {
-		if a.mutated.After(a.began) || len(a.ticks) > 0 || len(a.traffic.since(a.began)) > 0 {
+		switch {
+		case effect == wire.EffectUnknown, len(a.traffic.since(a.began)) > 0, after.stirs != a.before.stirs:
 			effect = wire.EffectUnknown
+		case a.mutated.After(a.began), len(a.ticks) > 0:
+			effect = tool.EffectAmbient
 		}
 	})
 	return effect

@@ -44,6 +44,9 @@ type view struct {
 	frameLoading time.Time
 	// showsSecret says that a password of the vault is in sight.
 	showsSecret bool
+	// restlessTitle says that the title changes by itself, and stirs counts the page's other mutations.
+	restlessTitle bool
+	stirs         int
 	// beforeAction makes the page judge anew which of its lines change by themselves.
 	beforeAction bool
 }
@@ -60,16 +63,18 @@ func (v *view) focused() (outline.Line, bool) {
 
 // walked is the result of outline in walk.js.
 type walked struct {
-	Lines      string   `json:"lines"`
-	Passwords  []string `json:"passwords"`
-	Cut        bool     `json:"cut"`
-	Parsed     bool     `json:"parsed"`
-	Suspects   int      `json:"suspects"`
-	Title      string   `json:"title"`
-	URL        string   `json:"url"`
-	Origin     string   `json:"origin"`
-	View       rect     `json:"view"`
-	PixelRatio float64  `json:"pixelRatio"`
+	RestlessTitle bool     `json:"restlessTitle"`
+	Stirs         int      `json:"stirs"`
+	Lines         string   `json:"lines"`
+	Passwords     []string `json:"passwords"`
+	Cut           bool     `json:"cut"`
+	Parsed        bool     `json:"parsed"`
+	Suspects      int      `json:"suspects"`
+	Title         string   `json:"title"`
+	URL           string   `json:"url"`
+	Origin        string   `json:"origin"`
+	View          rect     `json:"view"`
+	PixelRatio    float64  `json:"pixelRatio"`
 }
 
 // inMain runs work on the current tab's main document, and again if a navigation overtakes it.
@@ -154,7 +159,9 @@ func (b *Browser) walk(ctx context.Context, v *view, d *document, wanted string)
 	})
 	if d.parent == nil {
 		v.url, v.title, v.viewport, v.pixelRatio = mask(w.URL), mask(w.Title), w.View, w.PixelRatio
+		v.restlessTitle = w.RestlessTitle
 	}
+	v.stirs += w.Stirs
 	lines := outline.Parse(w.Lines, d.id, mask)
 	if w.Cut {
 		lines = append(lines, note("the rest is too long or too deeply nested to show"))

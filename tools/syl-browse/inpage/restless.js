@@ -23,6 +23,8 @@ const streaks = new WeakMap();
 /** Each element's flag as it was just before the latest action. @type {WeakMap<Node, number>} */
 let verdicts = new WeakMap();
 let inputs = 0, judging = false;
+/** The mutations so far, apart from those of what changes by itself. */
+let stirs = 0;
 
 for (const type of ["keydown", "input", "pointermove", "pointerdown", "wheel"]) {
   addEventListener(type, ({ isTrusted }) => { if (isTrusted) inputs++; }, { capture: true, passive: true });
@@ -55,11 +57,25 @@ function exchanged({ type, target, attributeName, oldValue, removedNodes, addedN
 /** @type {(text: string) => string} */
 const lettersOf = (text) => text.slice(0, maxCompared).replace(/\P{L}+/gu, "");
 
+/** Whether a node is, or lies in, an element that is changing by itself. @type {(node: Node | null, now: number) => boolean} */
+function isAmbient(node, now) {
+  for (; node && node !== document.body; node = node.parentNode) {
+    const streak = streaks.get(node);
+    if (streak && flagOf(streak, now)) return true;
+  }
+  return false;
+}
+
+/** Goes up with each mutation that the page did not seem to make by itself. */
+export const stirCount = () => stirs;
+
 /** Adds a batch of mutations to the streaks. @type {(records: MutationRecord[]) => void} */
 export function noteMutations(records) {
   if (document.readyState === "loading") return;
   /** @type {Map<Node, {gone: string, come: string}>} */
   const batch = new Map();
+  const now = performance.now();
+  if (records.some(({ target }) => !isAmbient(target, now))) stirs++;
   for (const record of records) {
     const holder = record.target instanceof Text ? record.target.parentNode : record.target;
     const [gone, come] = exchanged(record);
@@ -67,7 +83,6 @@ export function noteMutations(records) {
     const sum = batch.get(holder);
     batch.set(holder, { gone: (sum?.gone ?? "") + gone, come: (sum?.come ?? "") + come });
   }
-  const now = performance.now();
   for (const [holder, { gone, come }] of batch) {
     if (gone === come) continue;
     let streak = streaks.get(holder);

@@ -3,7 +3,7 @@ import { arm, watch } from "./changes.js";
 import { attr, boxOf, childrenOf, focusedElement, isBare, isSecret, mayHost, onScreen, opaque, shadowOf, squeeze, styleOf, tagOf, whileStill } from "./dom.js";
 import { nameOf, valueOf, withLabels } from "./names.js";
 import { idOf, prune, Rows } from "./refs.js";
-import { beginWalk, restlessness } from "./restless.js";
+import { beginWalk, restlessness, stirCount } from "./restless.js";
 import { cellRoles, controlRoles, isEditor, namedByContent, roleOf, statesOf, structureRoles } from "./roles.js";
 
 /**
@@ -219,6 +219,7 @@ export function outline(wanted, beforeAction) {
   prune();
   suspects.length = 0;
   const walk = new Walk(), root = document.documentElement;
+  const title = document.querySelector("title");
   let text = "";
   whileStill(() => {
     if (root) withLabels(() => walk.visit(root, { depth: 0, seen: false, away: false, visible: true, pointer: false, mute: false, restless: 0 }));
@@ -227,6 +228,7 @@ export function outline(wanted, beforeAction) {
   });
   return {
     lines: text, passwords: walk.passwords, cut: walk.cut, suspects: suspects.length, title: document.title, url: location.href, origin: self.origin,
+    restlessTitle: title !== null && restlessness(title) !== 0, stirs: stirCount(),
     parsed: document.readyState !== "loading" && location.href !== "about:blank",
     view: { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight }, pixelRatio: devicePixelRatio,
   };

@@ -157,7 +157,9 @@ func (a *action) report(now *look, untilShowed, gaveUp bool) *desk.Outcome {
 		out.Effect, out.Changed = wire.EffectUnknown, nil
 	} else if len(news) > 0 || !changed.Empty() || untilShowed {
 		out.Effect = wire.EffectChanged
-	} else if a.restless = nil; gaveUp || !a.effect(a.before, now).Empty() {
+	} else if a.restless = nil; !a.effect(a.before, now).Empty() {
+		out.Effect = tool.EffectAmbient
+	} else if gaveUp {
 		out.Effect = wire.EffectUnknown
 	}
 	if a.guest != nil && now.stirred.After(a.stirred) {

@@ -104,7 +104,7 @@ func (w *watch) finish() (*Acted, error) {
 	case !met && now.alive && now.Same(w.until.before):
 		acted.Effect = wire.EffectNone
 	case !met && now.alive && w.onlyMoved(now.Screen):
-		acted.Effect = wire.EffectUnknown
+		acted.Effect = tool.EffectAmbient
 	}
 	return acted, err
 }
