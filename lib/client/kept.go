@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/syl-tools/syl/lib/internal/keeper"
-	"github.com/syl-tools/syl/lib/proc"
+	"github.com/syl-tools/syl/lib/sys/proc"
 )
 
 // Kept is a session that a Client opened with Keep. Its keeper's identity tells it from a successor.

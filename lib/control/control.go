@@ -11,7 +11,7 @@ import (
 	"github.com/syl-tools/syl/lib/internal/ledger"
 	"github.com/syl-tools/syl/lib/internal/redact"
 	"github.com/syl-tools/syl/lib/internal/taint"
-	"github.com/syl-tools/syl/lib/proc"
+	"github.com/syl-tools/syl/lib/sys/proc"
 )
 
 type (

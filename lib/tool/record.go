@@ -13,7 +13,7 @@ import (
 	"github.com/syl-tools/syl/lib/internal/jsonobj"
 	"github.com/syl-tools/syl/lib/internal/ledger"
 	"github.com/syl-tools/syl/lib/internal/redact"
-	"github.com/syl-tools/syl/lib/proc"
+	"github.com/syl-tools/syl/lib/sys/proc"
 	"github.com/syl-tools/syl/lib/wire"
 )
 

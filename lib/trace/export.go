@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/syl-tools/syl/lib/internal/config"
-	"github.com/syl-tools/syl/lib/proc"
+	"github.com/syl-tools/syl/lib/sys/proc"
 	"github.com/syl-tools/syl/lib/wire"
 )
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/syl-tools/syl/lib/proc"
+	"github.com/syl-tools/syl/lib/sys/proc"
 	"github.com/syl-tools/syl/lib/tooltest"
 	"github.com/syl-tools/syl/tools/syl-browse/devtools"
 )

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/syl-tools/syl/lib/proc"
+	"github.com/syl-tools/syl/lib/sys/proc"
 )
 
 // serve starts a web server for the workspace in the background, and prints its port.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/syl-tools/syl/lib/proc"
+	"github.com/syl-tools/syl/lib/sys/proc"
 )
 
 func (l *lab) runsOpenSSH() bool {

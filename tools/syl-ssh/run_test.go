@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/syl-tools/syl/lib/proc"
+	"github.com/syl-tools/syl/lib/sys/proc"
 	"github.com/syl-tools/syl/lib/tooltest"
 )
 

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/syl-tools/syl/lib/proc"
 	"github.com/syl-tools/syl/lib/shell"
+	"github.com/syl-tools/syl/lib/sys/proc"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/syl-ssh/held"

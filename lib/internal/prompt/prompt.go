@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/syl-tools/syl/lib/internal/lock"
-	"github.com/syl-tools/syl/lib/proc"
+	"github.com/syl-tools/syl/lib/sys/proc"
 	"github.com/syl-tools/syl/lib/wire"
 )
 

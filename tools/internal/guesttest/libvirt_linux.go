@@ -13,7 +13,7 @@ import (
 	"github.com/digitalocean/go-libvirt"
 	"github.com/digitalocean/go-libvirt/socket/dialers"
 
-	"github.com/syl-tools/syl/lib/proc"
+	"github.com/syl-tools/syl/lib/sys/proc"
 )
 
 const nobody = 65534

@@ -13,7 +13,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/syl-tools/syl/lib/proc"
+	"github.com/syl-tools/syl/lib/sys/proc"
 )
 
 // stopGrace is how long apps get to end by themselves.

@@ -18,7 +18,7 @@ import (
 	"time"
 
 	"github.com/syl-tools/syl/lib/frame"
-	"github.com/syl-tools/syl/lib/proc"
+	"github.com/syl-tools/syl/lib/sys/proc"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/syl-desktop/backend"

@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/syl-tools/syl/lib/proc"
+	"github.com/syl-tools/syl/lib/sys/proc"
 	"github.com/syl-tools/syl/lib/wire"
 )
 

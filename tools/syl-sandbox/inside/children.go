@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/syl-tools/syl/lib/proc"
 	"github.com/syl-tools/syl/lib/sandbox"
+	"github.com/syl-tools/syl/lib/sys/proc"
 	"github.com/syl-tools/syl/tools/syl-sandbox/supervisor"
 )
 

@@ -5,8 +5,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/syl-tools/syl/lib/proc"
 	"github.com/syl-tools/syl/lib/sandbox"
+	"github.com/syl-tools/syl/lib/sys/proc"
 )
 
 // onceLife is how long a grant for one command waits for that command. Terminals can use it meanwhile.

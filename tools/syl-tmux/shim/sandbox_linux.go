@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/syl-tools/syl/lib/proc"
 	"github.com/syl-tools/syl/lib/sandbox"
+	"github.com/syl-tools/syl/lib/sys/proc"
 )
 
 // InsideFlag makes syl-tmux a shim in a sandbox, whose keeper is the shim outside, on descriptor 3.

@@ -19,8 +19,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/syl-tools/syl/lib/proc"
 	"github.com/syl-tools/syl/lib/sandbox"
+	"github.com/syl-tools/syl/lib/sys/proc"
 )
 
 // Flag makes syl-tmux a shim. The keeper's socket follows it.
