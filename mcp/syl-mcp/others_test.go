@@ -62,7 +62,7 @@ func TestInputFollowsADesktopThatWasStartedAgain(t *testing.T) {
 	s := connect(t, tooltest.New(t), "syl-mcp")
 	for range 2 {
 		s.call("call", `{"tool":"desktop_start","args":{"size":"640x480"}}`, "confirmed")
-		s.call("call", `{"tool":"capture_shot"}`, "confirmed")
+		s.call("call", `{"tool":"screen_shot"}`, "confirmed")
 		s.call("call", `{"tool":"input_move","args":{"x":5,"y":5,"settle":"0s"}}`, "confirmed")
 		s.call("call", `{"tool":"desktop_stop"}`, "closed=true")
 	}
