@@ -45,6 +45,8 @@ func usageOf(program string) (u usage, known bool) {
 		return usage{after: "-b -bc -cb -Bb -bB -Bbc -bBc -cbB", position: 3}, true
 	case "rabbitmqctl":
 		return usage{after: "add_user change_password", position: 2}, true
+	case "poetry":
+		return usage{after: "config", position: 3}, true
 	case "mc":
 		return usage{after: "set", position: 4}, true
 	case "nmcli":
@@ -185,7 +187,7 @@ func (s *scanner) userAndPassword(value span, separator string) {
 func (s *scanner) piped(i int) {
 	text := s.text
 	value, end := argument(text, skipGap(text, i))
-	if among(text[value.start:value.end], "-n -e %s") {
+	if among(text[value.start:value.end], `-n -e %s %s\n`) {
 		value, end = argument(text, skipGap(text, end))
 	}
 	pipe := skipGap(text, end)
@@ -196,8 +198,9 @@ func (s *scanner) piped(i int) {
 	reader = reader[:endOfLine(reader, 0)]
 	if strings.Contains(reader, "chpasswd") {
 		s.userAndPassword(value, ":")
+		return
 	}
-	for _, sign := range []string{"--password-stdin", "--with-token", "sudo -S", "passwd --stdin", "secret create", "secrets create", "secret put", "secret set", "kinit"} {
+	for _, sign := range []string{"--password-stdin", "--with-token", "sudo -S", "secret create", "secrets create", "secret put", "secret set", "kinit", "cryptsetup", "passwd", "login", "--passphrase-fd", "unlock"} {
 		if strings.Contains(reader, sign) {
 			s.addIf(value, passwordName, true)
 		}

@@ -24,6 +24,8 @@ func (s *scanner) isSecret(value string, name naming, certain bool) bool {
 		return secretLiteral(value, name)
 	case certain || basicAuth(value):
 		return true
+	case name == passwordName && s.topic >= possible && label(value) && only(value, lower|dash|underscore): // my-db-password
+		return true
 	case label(value) || version(value) || strings.HasPrefix(value, `\`):
 		return false
 	case has(value, blank):
@@ -55,7 +57,7 @@ func standIn(value string) bool {
 		value = unescaped
 	}
 	for _, word := range []string{"sword", "passw", " pass", "secret", "token", "key"} {
-		if strings.Contains(strings.ToLower(value), word) && wordShare(value) > 0.6 && !strings.ContainsAny(value, "!#") {
+		if strings.Contains(strings.ToLower(value), word) && wordShare(value) > 0.55 && !strings.ContainsAny(value, "!#") {
 			return true
 		}
 	}
@@ -80,7 +82,7 @@ func capitalized(value string) bool { return is(value[0], upper) && only(value[1
 func passphrase(value string) bool {
 	words := strings.FieldsFunc(value, func(r rune) bool { return r == ' ' || r == '-' })
 	for _, word := range words {
-		if len(word) < 3 || among(word, "the not for and your you must was are has with") {
+		if len(word) < 3 && word != "my" && !only(word, digit) || among(word, "the not for and your you must was are has with") {
 			return false
 		}
 	}

@@ -126,11 +126,12 @@ func classifyPart(part, previous string) naming {
 			return tokenName
 		}
 		return passwordName
-	case "masterauth", "rootpw", "bindpw", "psk", "passcode", "authtok", "rocommunity", "rwcommunity":
+	case "masterauth", "rootpw", "bindpw", "psk", "passcode", "authtok", "rocommunity", "rwcommunity",
+		"passwort", "kennwort", "contrasena", "senha", "motdepasse", "wachtwoord", "haslo", "pswd", "passw":
 		return passwordName
 	case "pat":
 		return hinted // a pattern, as often as a personal access token
-	case "auth", "authorization", "credential", "credentials", "creds", "dockerconfigjson", "dockercfg", "mnemonic", "bearer", "fernet":
+	case "auth", "authorization", "credential", "credentials", "cred", "creds", "dockerconfigjson", "dockercfg", "mnemonic", "bearer", "fernet":
 		return tokenName
 	case "cookie", "sig", "signature", "salt", "pepper", "session", "sessionid", "sid", "jwt", "tokens", "secrets", "passwords", "login", "appid", "encrypt", "hmac":
 		return hinted
@@ -140,6 +141,8 @@ func classifyPart(part, previous string) naming {
 	switch {
 	case ends("password"), ends("passwd"), ends("passphrase"), ends("pass"):
 		return passwordName
+	case ends("sessionid"), ends("sessid"):
+		return hinted
 	case ends("secret"), ends("token"), ends("passwordsalt"):
 		return tokenName
 	case ends("key") && among(string(word[:len(word)-len("key")]), secretKeys):

@@ -9,28 +9,61 @@ import (
 // origin is what is known about a text before it is read, from the name of its file or the command that printed it.
 type origin struct {
 	kind kind
+	// topic is the evidence that the origin gives for each value in the text.
+	topic evidence
+	// whole says that the text is all of a file or an output, and not of a kind that is one digest or one public key.
+	whole bool
 }
 
-func ofFile(file string) origin { return origin{kind: kindOf(file)} }
-
-// ofCommand takes the output of a command that only shows files of one kind as such a file.
-func ofCommand(line string) origin {
-	var kinds []kind
-	for _, words := range simpleCommands(line) {
-		files, shows := shownFiles(words)
-		if !shows {
-			return origin{}
+func ofFile(file string) origin {
+	o := origin{kind: kindOf(file)}
+	file = strings.ToLower(file)
+	base := path.Base(file)
+	extension := strings.TrimPrefix(path.Ext(base), ".")
+	o.whole = !among(extension, "pub b64 base64 sig sum") && !public(strings.TrimSuffix(base, path.Ext(base)))
+	switch {
+	case o.kind == source:
+		if !strings.Contains(base, "test") && !strings.Contains(base, "spec") && !strings.Contains(file, "/testdata/") && !strings.Contains(file, "/test/") {
+			o.topic = possible
 		}
-		for _, file := range files {
-			kinds = append(kinds, kindOf(file))
+	case among(extension, "md rst html lock sum log pub crt svg map") || strings.Contains(base, "lock."):
+	case o.kind == keyFile, holdsCredentials(base) && o.kind != settings && !among(extension, "json xml sh sql tf"):
+		o.topic = expected
+	case holdsCredentials(base), strings.HasPrefix(base, ".env"), extension == "env":
+		o.topic = likely
+	case o.kind == settings, among(extension, "sh bash zsh ps1 bat cmd exp config hcl tf"), strings.HasSuffix(base, "rc"), strings.HasSuffix(base, "history"),
+		strings.HasSuffix(base, "file"), strings.Contains(file, "etc/"), strings.Contains(file, "conf"), strings.HasPrefix(base, "users"):
+		o.topic = possible
+	}
+	return o
+}
+
+// holdsCredentials reports whether a file's name says so.
+func holdsCredentials(base string) bool {
+	for part := range parts(base) {
+		if classify(part) > hinted || among(part, "secrets passwords tokens keys logins userlist htdigest cookie cookies keyfile recovery") {
+			return !among(base, "passwd authorized_keys common-password common-auth system-auth password-auth") && !strings.Contains(base, "pub")
 		}
 	}
+	return false
+}
+
+// ofCommand takes the output of a command that only shows files as such a file, and judges any other by its words.
+func ofCommand(line string) origin {
 	var o origin
-	for i, k := range kinds {
-		if i > 0 && k != o.kind {
-			return origin{}
+	commands, files := simpleCommands(line), 0
+	for _, words := range commands {
+		shown, shows := shownFiles(words)
+		if !shows {
+			return origin{topic: topicOf(commands), whole: !slices.ContainsFunc(commands, printsPublicValue)}
 		}
-		o.kind = k
+		for _, file := range shown {
+			next := ofFile(file)
+			if files++; files > 1 && next.kind != o.kind {
+				next.kind = anyText
+			}
+			o = origin{next.kind, max(o.topic, next.topic), next.whole}
+		}
 	}
 	return o
 }
@@ -81,6 +114,8 @@ func shownFiles(words []string) (files []string, shows bool) {
 	}
 	for _, word := range words[1:] {
 		switch {
+		case script && (strings.HasPrefix(word, "-o") || program == "sed" && word[0] == 's'): // it prints parts of lines
+			return nil, false
 		case word[0] == '-' || only(word, digit|base64Sign):
 		case script:
 			script = false

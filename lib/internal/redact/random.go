@@ -21,11 +21,7 @@ func random(value string) bool {
 			steps++
 		}
 	}
-	mostWords := 0.55
-	if only(value, letter) { // as a name in camel case is
-		mostWords = 0.4
-	}
-	return distinct >= 8 && steps < len(value)*2/3 && has(value, letter) && !has(value, foreign) && wordShare(value) < mostWords
+	return distinct >= 8 && steps < len(value)*2/3 && has(value, letter) && !has(value, foreign) && (surprise(value) >= len(value)/2 || len(value) >= 32 && wordShare(value) < 0.2)
 }
 
 // opaque reports whether a value is random, in an alphabet in which keys are written.
@@ -44,50 +40,17 @@ func rawKey(value string) bool {
 	return (len(value) == 44 || len(value) == 88) && strings.HasSuffix(value, "=") && !has(value, dash)
 }
 
-// wordShare is how much of a value's letters and digits lies in runs that read as words.
-func wordShare(value string) float64 {
-	inWords, all := 0, 0
-	for part := range parts(value) {
-		if wordLike(part) {
-			inWords += len(part)
-		}
-	}
-	for i := range len(value) {
-		if is(value[i], alnum) {
-			all++
-		}
-	}
-	return float64(inWords) / float64(max(all, 1))
-}
-
-// followers has, for each letter from a to z, the letters that often come after it in words and names.
-var followers = [26]string{
-	"bcdgiklmnprstuvwxy", "aeiloruy", "acehiklortu", "adeiorsu", "acdeflmnpqrstvwxy", "aefiloru", "aehilnorsu", "aeiort", "abcdefglmnoprstvxz",
-	"aeosu", "ei", "adeilostuy", "abeimopuy", "acdefgikostuvy", "bcdfgiklmnoprstuvw", "aehiloprtu", "u", "acdegikmnorstuvy", "acehikopstuwy",
-	"aehioprstuy", "abcdeglmnprst", "aeio", "aehior", "aeipt", "enpst", "ae",
-}
-
-func wordLike(part string) bool {
-	usual := 0
-	for i := 1; i < len(part); i++ {
-		if oneOf(part[i]|0x20, followers[part[i-1]|0x20-'a']) {
-			usual++
-		}
-	}
-	return len(part) >= 3 && usual*4 >= (len(part)-1)*3
-}
-
 // scrambled reports whether a value too short to be called random changes case as no name does.
 func scrambled(value string) bool {
-	return len(value) >= 8 && only(value, alnum) && has(value[1:], upper) && has(value, lower) && wordShare(value) < 0.4
+	return len(value) >= 8 && only(value, alnum) && has(value[1:], upper) && has(value, lower) && surprise(value) >= len(value)
 }
 
 // generated reports whether a value looks as a password manager's do.
 func generated(value string) bool {
-	return len(value) >= 12 && has(value, upper) && has(value, lower) && has(value, digit) && wordShare(value) < 0.5 && !strings.ContainsAny(value, "/.:=[( ")
+	return len(value) >= 12 && has(value, upper) && has(value, lower) && has(value, digit) && surprise(value) >= len(value)/2 && !strings.ContainsAny(value, "/.:=[( ")
 }
 
 // chosen reports whether a value looks like a password that a person chose: a word with a number or a sign.
 func chosen(value string) bool {
-	return len(value) >= 7 && is(value[0], letter) && mixed(value) && has(value, lower) && !strings.ContainsAny(value, "/.:=[(_-+ ")
+	return len(value) >= 7 && is(value[0], letter) && mixed(value) && has(value, lower) && !strings.ContainsAny(value, "/.:=[(_-+ ") && !technical(value)
 }

@@ -81,10 +81,14 @@ func (s *scanner) columns(i int) {
 	sign := heading[separator : separator+1]
 	var names []naming
 	for title := range strings.SplitSeq(heading, sign) {
-		if !has(title, letter) && sign != "|" {
+		if !has(title, letter) && (sign != "|" || has(title, digit)) {
 			return
 		}
-		names = append(names, classify(title))
+		name := classify(title)
+		if strings.EqualFold(strings.TrimSpace(title), "pass") {
+			name = passwordName
+		}
+		names = append(names, name)
 	}
 	for line := nextLine(text, i); line < len(text); line = nextLine(text, line) {
 		row := text[line:endOfLine(text, line)]
@@ -98,8 +102,8 @@ func (s *scanner) columns(i int) {
 		from := line
 		for column, cell := range strings.Split(row, sign) {
 			value := strings.Trim(cell, `" `)
-			if first := from + strings.Index(cell, value); names[column] > hinted && (random(value) || mixed(value) && !expression(value)) {
-				s.addIf(span{first, first + len(value)}, names[column], false)
+			if first := from + strings.Index(cell, value); names[column] > hinted && (random(value) || mixed(value) && !expression(value) || names[column] == passwordName && plainPassword(value)) {
+				s.addIf(span{first, first + len(value)}, names[column], only(value, lower))
 			}
 			from += len(cell) + 1
 		}

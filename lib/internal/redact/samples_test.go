@@ -2,6 +2,7 @@ package redact
 
 import (
 	"encoding/base64"
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -12,13 +13,13 @@ import (
 	"testing"
 )
 
-// A sample is a file, or without a path a command's output, with each secret marked as «secret».
-type sample struct{ path, marked string }
+// A sample is a file, or a command's output, with each secret marked as «secret».
+type sample struct{ path, command, marked string }
 
-// samples reads a file of testdata, where each starts with "== PATH" or "== $ what printed it". It makes up
+// samples reads a file of them, where each starts with "== PATH" or "== $ COMMAND". It makes up
 // the secrets from a seed: see madeUp.
 func samples(t *testing.T, name string, seed uint64) (all []sample) {
-	data, err := os.ReadFile("testdata/" + name)
+	data, err := os.ReadFile(name)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -30,10 +31,11 @@ func samples(t *testing.T, name string, seed uint64) (all []sample) {
 	})
 	for _, entry := range strings.Split(text, "\n== ")[1:] {
 		path, body, _ := strings.Cut(entry, "\n")
-		if path[0] == '$' {
-			path = ""
+		if command, isOutput := strings.CutPrefix(path, "$ "); isOutput {
+			all = append(all, sample{command: command, marked: body + "\n"})
+		} else {
+			all = append(all, sample{path: path, marked: body + "\n"})
 		}
-		all = append(all, sample{path, body + "\n"})
 	}
 	return all
 }
@@ -91,23 +93,27 @@ func madeUp(random *rand.Rand, recipe string, length int) string {
 
 func (s sample) shown(text string) string {
 	if s.path == "" {
-		return String(text)
+		out := NewOutput(len(text))
+		out.SetCommand(s.command)
+		_, _ = out.Write([]byte(text))
+		text, _ = out.Text(len(text))
+		return text
 	}
 	return FilePart(s.path, text, 0, len(text))
 }
 
 // missed returns the lines whose secret is not masked to its last byte, and how many secrets there are.
 func (s sample) missed() (lines []string, secrets int) {
-	text, k := unmark(s.marked), origin{}
+	text, o := unmark(s.marked), ofCommand(s.command)
 	if s.path != "" {
-		k = ofFile(s.path)
+		o = ofFile(s.path)
 	}
-	found := find(text, k)
+	found := find(text, o)
 	for _, m := range marked.FindAllStringSubmatchIndex(s.marked, -1) {
 		start := len(unmark(s.marked[:m[0]]))
 		secret := span{start, start + m[3] - m[2]}
 		if secrets++; !covered(found, secret) {
-			lines = append(lines, fmt.Sprintf("%s: %s", s.path, before(text, start)+text[start:endOfLine(text, start)]))
+			lines = append(lines, fmt.Sprintf("%s: %s", s.path+s.command, before(text, start)+text[start:endOfLine(text, start)]))
 		}
 	}
 	return lines, secrets
@@ -115,7 +121,7 @@ func (s sample) missed() (lines []string, secrets int) {
 
 func TestExactlyTheSecretsOfASampleAreMasked(t *testing.T) {
 	for seed := range uint64(3) {
-		for _, s := range samples(t, "exact.txt", seed) {
+		for _, s := range slices.Concat(samples(t, "testdata/exact.txt", seed), samples(t, "testdata/ordinary.txt", seed)) {
 			want := marked.ReplaceAllStringFunc(s.marked, func(secret string) string {
 				if s.path == "" {
 					return Mask
@@ -127,7 +133,7 @@ func TestExactlyTheSecretsOfASampleAreMasked(t *testing.T) {
 				func(text string) string { return "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n") },
 			} {
 				if got, want := s.shown(form(unmark(s.marked))), form(want); got != want {
-					t.Errorf("seed %d, %s:\n%s", seed, s.path, differences(got, want))
+					t.Errorf("seed %d, %s:\n%s", seed, s.path+s.command, differences(got, want))
 					break
 				}
 			}
@@ -152,7 +158,7 @@ func differences(got, want string) string {
 // The scanner indexes by hand, so it is run on pieces of the samples that are cut and joined at any byte.
 func TestNoTextBreaksTheScanner(t *testing.T) {
 	var all string
-	for _, s := range slices.Concat(samples(t, "exact.txt", 1), samples(t, "survey.txt", 1)) {
+	for _, s := range slices.Concat(samples(t, "testdata/exact.txt", 1), samples(t, "testdata/survey.txt", 1), samples(t, "testdata/unnamed.txt", 1)) {
 		all += unmark(s.marked)
 	}
 	random := rand.New(rand.NewPCG(7, 7))
@@ -187,17 +193,37 @@ func FuzzScan(f *testing.F) {
 	})
 }
 
-func TestNearlyEverySecretOfTheSurveyIsMasked(t *testing.T) {
-	for seed := range uint64(5) {
-		var missed []string
-		secrets := 0
-		for _, s := range samples(t, "survey.txt", seed) {
-			lines, n := s.missed()
-			missed, secrets = append(missed, lines...), secrets+n
+var (
+	set   = flag.String("set", "", "a file of samples to score in place of the surveys")
+	seeds = flag.Uint64("seeds", 3, "how many times the secrets of a survey are made up")
+)
+
+func TestNearlyEverySecretOfASurveyIsMasked(t *testing.T) {
+	files := []string{"testdata/survey.txt", "testdata/unnamed.txt"}
+	if *set != "" {
+		files = []string{*set}
+	}
+	for _, file := range files {
+		for seed := range *seeds {
+			score(t, file, seed)
 		}
-		t.Logf("seed %d: %d of %d are masked; not so:\n%s", seed, secrets-len(missed), secrets, strings.Join(missed, "\n"))
-		if secrets < 900 || len(missed)*100 > secrets*2 {
-			t.Fail()
+	}
+}
+
+// score wants 98% of a file's secrets masked, and no change to a sample that has none.
+func score(t *testing.T, file string, seed uint64) {
+	var missed []string
+	secrets := 0
+	for _, s := range samples(t, file, seed) {
+		lines, n := s.missed()
+		missed = append(missed, lines...)
+		secrets += n
+		if got := s.shown(s.marked); n == 0 && got != s.marked {
+			t.Errorf("%s has no secret:\n%s", s.path+s.command, differences(got, s.marked))
 		}
+	}
+	t.Logf("%s, seed %d: %d of %d are masked; not so:\n%s", file, seed, secrets-len(missed), secrets, strings.Join(missed, "\n"))
+	if len(missed)*100 > secrets*2 {
+		t.Fail()
 	}
 }

@@ -41,6 +41,7 @@ func scan(text string, o origin, depth int) []span {
 		}
 		start = skip(text, end, ^wordByte)
 	}
+	s.places()
 	const maxDepth = 3
 	if depth < maxDepth {
 		s.escapedStrings(depth)
@@ -115,6 +116,14 @@ func (s *scanner) colored(depth int) {
 	})
 }
 
+// inner is the origin of text[start:end]. A string in a command's output is not what the command printed alone.
+func (s *scanner) inner(start, end int) origin {
+	if end-start == len(s.text) {
+		return s.origin
+	}
+	return origin{kind: s.kind, topic: min(s.topic, likely)}
+}
+
 // decoded scans what decode makes of text[start:end], a piece at a time, and masks the same places in the text.
 func (s *scanner) decoded(start, end, depth int, decode func(string) (plain string, used int)) {
 	var plain strings.Builder
@@ -127,7 +136,7 @@ func (s *scanner) decoded(start, end, depth int, decode func(string) (plain stri
 		}
 		i += used
 	}
-	for _, secret := range scan(plain.String(), s.origin, depth+1) {
+	for _, secret := range scan(plain.String(), s.inner(start, end), depth+1) {
 		s.add(origins[secret.start].start, origins[secret.end-1].end)
 	}
 }

@@ -44,7 +44,7 @@ func TestAnEditOfTheViewKeepsEachSecretOrIsRefused(t *testing.T) {
 
 func TestPagesAndEditsAgreeWithTheView(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 3))
-	for _, s := range samples(t, "survey.txt", 3) {
+	for _, s := range samples(t, "testdata/survey.txt", 3) {
 		text := unmark(s.marked)
 		view := NewView(s.path, text)
 		var pages string

@@ -77,7 +77,7 @@ func hasURLPassword(value string) bool {
 
 // webhook masks the end of a path at i that is all that is needed to use a service.
 func (s *scanner) webhook(host string, i int) {
-	keyed := slices.ContainsFunc([]string{".webhook.office.com", ".infura.io", ".alchemy.com", ".quiknode.pro"}, func(domain string) bool {
+	keyed := slices.ContainsFunc([]string{".webhook.office.com", ".infura.io", ".alchemy.com", ".quiknode.pro", "hc-ping.com"}, func(domain string) bool {
 		return strings.HasSuffix(host, domain)
 	})
 	if !keyed && !strings.HasPrefix(host, "hooks.") && !strings.HasPrefix(s.text[i:], "/api/webhooks/") {

@@ -1,0 +1,105 @@
+package redact
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// secretPrinters are the commands whose job is to print a secret, though none of their words names one.
+const secretPrinters = "pass gopass pwgen apg mkpasswd htpasswd diceware op:read op:item bw:get bw:unlock bw:generate lpass:show rbw:get keyring:get keepassxc-cli:show " +
+	"vault:read vault:kv bao:read bao:kv wg:genkey wg:genpsk openssl:rand sops:-d sops:--decrypt sops:decrypt gpg:-d gpg:--decrypt age:-d " +
+	"ansible-vault:view systemd-creds:decrypt rclone:reveal rclone:obscure consul:keygen secret-tool:lookup"
+
+// topicOf returns the evidence that the commands of a line give for what they print.
+func topicOf(commands [][]string) evidence {
+	topic := nowhere
+	for _, words := range commands {
+		program := path.Base(words[0])
+		switch {
+		case strings.HasSuffix(program, "sum") || program == "wc" || slices.Contains(words, "pubkey"):
+			if len(commands) <= 2 { // what it is given does not show
+				return nowhere
+			}
+		case among(program, "jq yq"):
+			if topic > likely && len(words) > 1 && asksForOther(words[len(words)-1]) {
+				topic = possible
+			} else {
+				topic = max(topic, askedFor(words))
+			}
+		case among(program, "git") && !slices.Contains(words, "config"), among(program, "ls find tree stat file du cd mkdir rm cp mv chmod test which go cargo make pytest journalctl man"):
+		case among(program, "echo printf"):
+			topic = max(topic, askedFor(slices.DeleteFunc(slices.Clone(words), func(word string) bool { return !strings.HasPrefix(word, "$") })))
+		default:
+			topic = max(topic, askedFor(words))
+		}
+	}
+	return topic
+}
+
+// askedFor judges one command by its words. The last that names anything decides: "get secret db -o name" prints none.
+func askedFor(words []string) evidence {
+	topic, lists := nowhere, false
+	for i, word := range words {
+		if shown, shows := shownFiles(words[i:]); shows && word != "cd" { // as in "docker exec app cat FILE"
+			for _, file := range shown {
+				topic = max(topic, ofFile(file).topic)
+			}
+			return topic
+		}
+		name := classify(word)
+		if word == "secrets" {
+			name = tokenName
+		}
+		switch {
+		case i == 0 && among(word, secretPrinters), i > 0 && among(words[0]+":"+word, secretPrinters):
+			topic = evident
+		case among(word, "run logs build install test apply delete rm") && topic == nowhere && i < 3 && among(words[0], familiar):
+			return nowhere
+		case strings.HasPrefix(word, "http") && cueOf(path.Base(word)) > nowhere:
+			topic = max(topic, likely)
+		case strings.HasPrefix(strings.ToLower(word), "select ") && mentionsSecret(word):
+			topic = max(topic, expected)
+		case among(words[0], "awk sed grep") && mentionsSecret(word):
+			topic = evident
+		case strings.HasPrefix(word, "--") && i+1 < len(words) && words[i+1][0] != '-', strings.Contains(word, "://") && !strings.HasPrefix(word, "op:"),
+			strings.Contains(word, "=") && !strings.HasPrefix(word, "jsonpath") && !strings.HasPrefix(word, "-o") && !strings.HasPrefix(word, "--template"):
+			// What a command is given says nothing of what it prints.
+		case name == passwordName, name == tokenName && topic > nowhere, name == tokenName && lastPart(word) != "auth", word == "--with-decryption":
+			topic = evident
+		case topic > nowhere && asksForOther(word):
+			topic = possible
+		case name > unnamed && cueOf(word) > nowhere, among(word, "keygen genkey decrypt"):
+			topic = max(topic, likely)
+		case among(lastPart(word), "config configuration history env printenv ps crontab output"):
+			topic = max(topic, possible)
+		}
+		lists = lists || among(word, "list ls describe") || strings.HasPrefix(strings.TrimLeft(word, "-"), "list-") || word == "create" && among(words[0], "docker podman") ||
+			word == "secrets" && i > 0 && words[i-1] == "get" && i == len(words)-1
+	}
+	if lists {
+		return min(topic, possible)
+	}
+	return topic
+}
+
+// mentionsSecret reports whether a query or a script names a secret anywhere.
+func mentionsSecret(script string) bool {
+	return slices.ContainsFunc(strings.FieldsFunc(script, func(r rune) bool { return !is(byte(r), identifier) }), func(word string) bool { return classify(word) > hinted })
+}
+
+// printsPublicValue reports whether a command may print a random word that is no secret.
+func printsPublicValue(words []string) bool {
+	last := words[len(words)-1]
+	encodes := strings.HasPrefix(words[0], "base") && !slices.ContainsFunc(words, func(word string) bool { return among(word, "-d -D --decode") })
+	return encodes || asksForOther(last) || public(last) && last[0] != '-' && !strings.Contains(last, "/") || among(words[0], "mktemp nanoid ipfs") ||
+		slices.ContainsFunc(words, func(word string) bool {
+			return among(word, "pubkey dgst base64 -base64 -c -e") && word != words[0] || strings.Contains(word, "random")
+		})
+}
+
+// asksForOther reports whether a word selects something about a secret, such as its name.
+func asksForOther(word string) bool {
+	last := lastPart(word)
+	return word[0] != '-' && (among(last, attributes) || among(last, "user username host port database namespace crt status")) && !strings.Contains(word, "/")
+}
