@@ -70,7 +70,7 @@ func (s *scanner) spaced(t setting, i int) {
 	case strings.EqualFold(t.word, "password") && s.kind != source && (netrcEntry(text, i) || t.first() && is(last, lineEnd) && followsUser(text, i)):
 		s.addIf(value, t.name, true)
 	case isQuoted:
-		if !inString(t.lead) || t.word == "PASSWORD" {
+		if !inString(t.lead) && lastWord(t.lead) != "in" || t.word == "PASSWORD" { // "in secret 'db'" names one
 			s.addIf(value, t.name, t.word == "PASSWORD" || t.first() && t.name == passwordName && mixed(content))
 		}
 	case s.kind == source || expression(content) && !random(content) || strings.HasSuffix(t.lead, "/") || s.variableInCode(value):

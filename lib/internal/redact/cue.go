@@ -9,8 +9,8 @@ import (
 const (
 	// topics are about credentials, without naming one.
 	topics = "auth authenticate authentication oauth login signin logon bind credential credentials creds secrets passwords tokens apikeys " +
-		"encrypt decrypt crypt hmac jwt jwk signer signing fernet unlock unseal obscure keyring keystore keychain wifi wlan wpa snmp radius tacacs isakmp " +
-		"otp totp mfa mnemonic seed pin community snmpd createuser license licence webhook dsn priv enroll activate activation sasl backupcodes recoverycodes wallet"
+		"encrypt decrypt crypt hmac jwt jwk signer signing fernet unlock unseal obscure keyring keystore keychain wifi wlan wpa radius tacacs isakmp " +
+		"otp totp mfa mnemonic seed pin community createuser license licence webhook dsn priv enroll activate activation sasl backupcodes recoverycodes wallet"
 	// accounts are the users that systems come with.
 	accounts = "admin administrator root sa sys system sysdba postgres elastic neo4j scott oracle guest pi ubuntu vagrant minio minioadmin operator superuser"
 	// userLabels precede the name of a user.
@@ -19,10 +19,10 @@ const (
 	fillers = "is was to now set as -> -v value content string ascii ascii-text text plain cleartext clear simple encrypted enc cipher local remote level md5 sha sha1 sha256 aes des"
 	// familiar programs take their passwords in known ways, and many ids and numbered names as arguments.
 	familiar = "git gh docker podman kubectl helm psql pg_dump pg_restore createdb ssh scp rsync chown chgrp chmod mkdir cp mv rm ls cd ln tar grep sed awk find install " +
-		"go cargo npm npx yarn pip make gcc cc clang ld apt apt-get systemctl journalctl aws gcloud terraform ps kill su usermod mysql mysqldump tmux mktemp"
+		"go cargo npm npx yarn pip make gcc cc clang ld apt apt-get systemctl journalctl aws az gcloud terraform ps kill su usermod mysql mysqldump tmux mktemp"
 	// otherLabels precede values that are no secrets, as attributes and digests do.
 	otherLabels = "for by from at in on of job task run pod container hostname database db schema table bucket region realm provider model namespace " +
-		"service app title description message class method mode algorithm alg ssid email mail author owner group role etag serial fingerprint session"
+		"service app title description message class method mode algorithm alg ssid email mail author owner group role etag serial session release metadata order since"
 )
 
 // role is what a word says about the words after it.
@@ -44,11 +44,11 @@ func roleOf(word string) role {
 	r := role{
 		cue:       strings.LastIndexByte(word, '/') <= 0 && cueOf(word) > nowhere,
 		account:   among(folded, accounts) || email(word),
-		userLabel: among(folded, userLabels) || among(lastPart(word), "user username login"),
+		userLabel: among(folded, userLabels) || among(lastPart(word), "username login") || strings.HasSuffix(folded, "user"),
 		otherKey:  among(folded, otherKeys),
 		familiar:  among(path.Base(word), familiar),
 	}
-	r.password = r.cue && (classify(word) == passwordName || among(word, "pass pw pwd") || strings.Contains(folded, "_pw_"))
+	r.password = r.cue && (classify(word) == passwordName || among(strings.TrimPrefix(folded, "#"), "pass pw pwd") && word != "PWD" && word != "PASS" || strings.Contains(folded, "_pw_"))
 	return r
 }
 
@@ -71,9 +71,9 @@ func cueOf(word string) evidence {
 	found, previous := nowhere, ""
 	for part := range parts(word) {
 		switch part = strings.ToLower(part); {
-		case among(part, topics), among(previous+part, topics), name == hinted && among(part, "key keys cookie salt pepper sessionid pat"):
+		case among(part, topics), among(previous+part, topics), strings.HasPrefix(part, "snmp"), name == hinted && among(part, "key keys cookie salt pepper sessionid pat"):
 			found = likely
-		case among(part, attributes):
+		case among(part, attributes), among(part, "provider method mode algorithm realm"):
 			found = nowhere
 		case classifyPart(part, previous) == passwordName:
 			found = likely
@@ -98,7 +98,7 @@ func namesOther(label string) bool {
 
 // plainPassword reports whether a value that does not look made up can still be a password.
 func plainPassword(value string) bool {
-	return (len(value) >= 8 || has(value, digit)) && has(value, lower) && (only(value, alnum) || only(value, wordByte|symbol) && has(value, digit)) &&
+	return (len(value) >= 8 || has(value, digit)) && has(value, lower) && (only(value, alnum) || only(value, wordByte|symbol) && has(value, digit) || only(value, base64Byte) && surprise(value) > 0) &&
 		!capitalized(value) && !inflected(value) && !label(value) && !technical(value) && !version(value)
 }
 

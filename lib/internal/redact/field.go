@@ -15,7 +15,7 @@ type field struct {
 }
 
 func (f field) option() bool {
-	return f.joint == ' ' && (f.word[0] == '-' && is(at(strings.TrimLeft(f.word, "-"), 0), letter) || among(f.word, "/p /P /u /U /user"))
+	return f.joint == ' ' && (len(f.word) < 32 || !random(f.word)) && (f.word[0] == '-' && is(at(strings.TrimLeft(f.word, "-"), 0), letter) || among(f.word, "/p /P /u /U /user"))
 }
 
 const joints = ",;|<>()[]{}=:\\"

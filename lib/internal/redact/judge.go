@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // isSecret judges a literal value under a name. With certain, the syntax leaves no doubt that the value is
@@ -116,7 +117,7 @@ func version(value string) bool {
 
 // placeholder reports whether a value stands for a secret that is elsewhere, or for none.
 func placeholder(value string) bool {
-	if !has(value, alnum|foreign) || strings.HasPrefix(value, Mask) || reference(value) || location(value) {
+	if !has(value, alnum|foreign) || strings.HasPrefix(value, Mask) || reference(value) || location(value) || date(value) {
 		return true
 	}
 	if random(value) {
@@ -133,6 +134,11 @@ func placeholder(value string) bool {
 		}
 	}
 	return strings.Contains(folded, "xxxx") || strings.Contains(value, "***") || strings.Contains(value, "...") || strings.ContainsAny(value, "…•")
+}
+
+func date(value string) bool {
+	_, err := time.Parse(time.DateOnly, value[:min(len(value), len(time.DateOnly))])
+	return err == nil
 }
 
 // reference recognizes variables, templates and format verbs.

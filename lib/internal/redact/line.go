@@ -88,7 +88,7 @@ func (r *reader) begin(start, end int) {
 
 // enter moves on to the field at i.
 func (r *reader) enter(i int) {
-	const mostArguments = 5
+	const mostArguments = 6
 	f := r.fields[i]
 	if oneOf(f.joint, "(,") {
 		r.position++

@@ -28,6 +28,8 @@ const passwordSigns = "!@#$%^&*?~"
 // needs returns the evidence with which a value counts as a secret.
 func needs(value string) evidence {
 	switch {
+	case len(value) > 20 && among(value[:7], "sha256- sha384- sha512-"):
+		return never
 	case strings.Contains(value, "23456789"): // an alphabet
 		return evident
 	case len(value) < 6 || value[0] == '-' && len(value) < 20 || has(value, foreign|space):
@@ -60,12 +62,12 @@ func needs(value string) evidence {
 		return keyNeeds(value)
 	case len(value) > 20 && wordShare(value) > 0.7, classify(value) == hinted && wordShare(value) > 0.2: // a name with a number in it
 	case chosen(value), len(value) >= 8 && only(value, alnum) && has(value, digit) && has(value, letter) && surprise(value) > 8 && !technical(value):
-		if word := strings.TrimRight(value, "0123456789"); capitalized(word) && len(value)-len(word) >= 2 || scrambled(value) {
+		if wordAndNumber(value) || scrambled(value) {
 			return likely
 		}
 		return expected
 	case has(value, digit) && has(value, upper) && has(value, lower) && only(value, urlSafe) && !technical(value),
-		len(value) >= 12 && hexadecimal(value), len(value) >= 12 && only(value, letter) && surprise(value) > 4:
+		len(value) >= 12 && hexadecimal(value), len(value) >= 8 && only(value, letter) && has(value[1:], upper) && surprise(value) > 0:
 		return expected
 	}
 	return evident
@@ -125,6 +127,15 @@ func grouped(value string) bool {
 	return surprise(value) > 0 || len(value) >= 19 && has(value, digit) && wordShare(value) < 0.5
 }
 
+// commitID reports whether a value is written as git's are.
+func commitID(value string) bool { return len(value) == 40 && hexadecimal(value) }
+
+// wordAndNumber reports whether a value is as "Summer2024" is.
+func wordAndNumber(value string) bool {
+	word := strings.TrimRight(value, "0123456789")
+	return len(word) >= 4 && len(value)-len(word) >= 2 && capitalized(word)
+}
+
 // exclaimed reports whether a value ends as many passwords do and little else: a word, a number and an exclamation mark.
 func exclaimed(value string) bool {
 	return len(value) >= 8 && is(value[0], letter) && only(value, wordByte|symbol) && strings.HasSuffix(value, "!") && has(value, digit) && has(value, lower) && !technical(value)
@@ -138,9 +149,9 @@ func email(value string) bool {
 // technical reports whether a value starts as the numbered names of machines, releases and formats do.
 func technical(value string) bool {
 	for part := range parts(value) {
-		return among(strings.ToLower(part), "server host node worker web db app build backup release version cluster instance vm eth vlan port "+
+		return among(strings.ToLower(part), "server host node worker web db app build backup release version cluster instance vm eth ethernet loopback tunnel vlan port office "+
 			"ubuntu debian centos rhel fedora alpine windows win linux python java jdk openjdk php postgres mysql "+
-			"sha md aes rsa ed ecdsa hs rs es hmac chacha poly ipv pbkdf pkcs argon base utf iso rfc http tls oauth int uint float x amd arm")
+			"sha md aes rsa ed ecdsa hs rs es hmac chacha poly ipv pbkdf bcrypt pkcs argon base utf iso rfc http tls oauth int uint float x amd arm")
 	}
 	return false
 }

@@ -33,7 +33,7 @@ func (s *scanner) neutral(start, end int) {
 func (s *scanner) nearby(t setting, i int) {
 	const reach = 100
 	text := s.text
-	if i < s.nearbyEnd || location(t.word) || is(at(text, i), base64Sign) || (strings.HasSuffix(t.lead, "/") && !t.option()) {
+	if i < s.nearbyEnd || strings.HasPrefix(text[i:], "] [") || location(t.word) || is(at(text, i), base64Sign) || (strings.HasSuffix(t.lead, "/") && !t.option()) {
 		return
 	}
 	near := text[:min(len(text), i+reach)]
@@ -65,7 +65,7 @@ func (s *scanner) nearbyWord(t setting, value span) {
 	content, lead := text[value.start:value.end], strings.TrimRight(before(text, value.start), " \t\"'`")
 	inQuotes := is(at(text, value.start-1), quote) && at(text, value.end) == text[value.start-1]
 	named := strings.HasSuffix(lead, "=") || strings.HasSuffix(lead, `":`) || strings.HasPrefix(text[value.end:], `":`)
-	if len(content) < 8 || (s.kind == source && !inQuotes) || among(lastWord(lead), attributes+" "+digests+" at job task run") && (named || !strings.HasSuffix(lead, ":") || t.name < passwordName) {
+	if len(content) < 8 || (s.kind == source && !inQuotes) || among(lastWord(lead), attributes+" "+digests+" at since job task run order") && (named || !strings.HasSuffix(lead, ":") || t.name < passwordName) {
 		return
 	}
 	if user, password, ok := strings.Cut(content, ":"); ok && only(user, letter) && !public(user) && !named && s.kind != source {

@@ -75,11 +75,13 @@ func simpleCommands(line string) (commands [][]string) {
 	if len(line) > longest {
 		return nil
 	}
-	line = strings.NewReplacer("2>&1", "", "2>/dev/null", "", "\\\n", " ").Replace(line) + "\n"
+	for _, ignored := range []string{"2>&1", "2>/dev/null", "\\\n"} {
+		line = strings.ReplaceAll(line, ignored, " ")
+	}
 	var words []string
 	var word []byte
 	var open byte
-	for _, b := range []byte(line) {
+	for _, b := range []byte(line + "\n") {
 		switch {
 		case open != 0 && b == open:
 			open = 0
@@ -105,8 +107,10 @@ func simpleCommands(line string) (commands [][]string) {
 func shownFiles(words []string) (files []string, shows bool) {
 	program, script := path.Base(words[0]), false
 	switch {
-	case program == "cd":
+	case program == "cd", program == "echo" && !strings.Contains(strings.Join(words, ""), "$"):
 		return nil, true
+	case program == "git" && len(words) == 3 && words[1] == "show" && strings.Contains(words[2], ":"):
+		return words[2:], true
 	case among(program, "sed grep egrep rg"):
 		script = true
 	case !among(program, "cat head tail nl tac less more bat"):

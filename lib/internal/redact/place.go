@@ -35,7 +35,7 @@ func (s *scanner) weigh(l *line, i int) {
 		return
 	}
 	if s.kind == source && !f.quoted { // only the second half of "user:password" is no whole string
-		if f.joint == ':' && is(at(s.text, f.end), quote) && !s.tests() && exclaimed(f.word) {
+		if f.joint == ':' && is(at(s.text, f.end), quote) && !s.tests() && (exclaimed(f.word) || l.cue >= 0 && chosen(f.word)) {
 			s.add(f.start, f.end)
 		}
 		return
@@ -57,6 +57,9 @@ func (s *scanner) weigh(l *line, i int) {
 		return
 	}
 	if need == nowhere && (s.tests() || !exclaimed(f.word) && (s.kind == source || !standsAlone(s.text, f.span))) {
+		need = possible
+	}
+	if need == likely && wordAndNumber(f.word) && (l.command || l.callee != "" && l.position > 0) {
 		need = possible
 	}
 	switch {
@@ -125,7 +128,7 @@ func (s *scanner) asLiteral(l *line, i int) evidence {
 		return nowhere
 	case named && l.password:
 		return evident
-	case named && !uuid(f.word), l.user == i-1 && (l.cue >= 0 || f.joint == ':'):
+	case named && !uuid(f.word), l.password && !uuid(f.word) && f.joint != ':' && f.joint != '>', l.user == i-1 && (l.cue >= 0 || f.joint == ':'):
 		return expected
 	case l.cue >= 0 && !oneOf(f.joint, "=:>"):
 		return likely
@@ -149,7 +152,7 @@ func (s *scanner) labelledOther(l *line, i int) bool {
 func (s *scanner) afterName(l *line, i int) evidence {
 	const most = 4
 	f := l.fields[i]
-	if l.cue < 0 || i-l.cue > most || !oneOf(f.joint, " :=>") || f.joint == ':' && s.text[f.start-1] == ':' {
+	if l.cue < 0 || l.word(l.cue-1) == "in" || i-l.cue > most || !oneOf(f.joint, " :=>") || f.joint == ':' && s.text[f.start-1] == ':' {
 		return nowhere
 	}
 	for _, between := range l.fields[l.cue+1 : i] {
@@ -163,6 +166,7 @@ func (s *scanner) afterName(l *line, i int) evidence {
 	directive := l.cue == 0 && has(name, underscore|dash) && s.topic >= possible
 	switch {
 	case strength == passwordName && spaced && (f.quoted || directive || last && (s.topic >= possible || afterUser)),
+		l.password && f.quoted && f.joint == ':' && l.cue == i-1 && s.topic >= possible,
 		afterUser && f.joint == '=' && among(name, "pass pwd pw") && f.start == l.fields[l.cue].end+1,
 		(lastPart(name) == "community" && (spaced || name != "community") || name == "key-string") && last && s.topic >= possible && !l.comment():
 		return evident
@@ -184,7 +188,7 @@ func (s *scanner) afterUser(l *line, i int) evidence {
 		return nowhere
 	case l.user == i-2 && among(previous, "/ using with"), (among(strings.ToUpper(previous), "SHA MD5 AES DES PLAIN CL") || strings.EqualFold(l.word(i-2), "aes")) && len(f.word) < 32:
 		return expected
-	case l.user != i-1:
+	case l.user != i-1, only(previous, digit), f.joint == ' ' && among(lastPart(l.word(i-2)), "users groups"):
 		return nowhere
 	case f.joint == ':' && f.start == l.fields[i-1].end+1 && !email(previous) && !hexadecimal(f.word):
 		if l.cue == i-2 && l.cue >= 0 {
@@ -200,15 +204,19 @@ func (s *scanner) afterUser(l *line, i int) evidence {
 // asOperand judges a word of a command.
 func asOperand(l *line, i int) evidence {
 	f, option := l.fields[i], l.word(i-1)
-	takesPassword := among(option, "-p -P -w -pw /p /P")
+	takesPassword := among(option, "-p -P -w -pw -xp -ap /p /P /rp")
 	switch {
+	case l.cue >= 0 && (among(option, "--value --body") || l.word(i-2) == "--from-literal" && !namesOther(option)):
+		return expected
 	case !l.command || l.familiar || !oneOf(f.joint, " :=<"):
 		return nowhere
 	case takesPassword && l.user >= 0:
 		return evident
-	case takesPassword, l.cue >= 0 && !l.fields[i-1].option() && !uuid(f.word):
+	case takesPassword, f.joint == '<', l.cue >= 0 && !l.fields[i-1].option() && !uuid(f.word):
 		return expected
-	case among(option, "-k -K -t -T -a -s -x"):
+	case among(option, "-k -t") && uuid(f.word):
+		return expected
+	case among(option, "-k -K -t -T -a -s -x"), len(f.word) == 32 && f.joint == ' ':
 		return likely
 	}
 	return possible
@@ -226,6 +234,7 @@ func (s *scanner) asArgument(l *line, i int) evidence {
 		later && strings.HasPrefix(l.callee, "jwt.") && has(f.word, digit),
 		l.position == 2 && among(action, "connect connection mysqli pdo"),
 		l.user == i-1 && later && cueOf(l.callee) > nowhere,
+		strings.HasPrefix(s.text[f.end+1:], ".toCharArray"),
 		!later && among(function, "Password password setPassword withPassword"):
 		return evident
 	case uuid(f.word):
@@ -234,14 +243,14 @@ func (s *scanner) asArgument(l *line, i int) evidence {
 		}
 		return nowhere
 	case later && (l.user == i-1 || cueOf(l.callee) > nowhere), l.password,
-		l.position == 2 && constructor && i > 0 && l.fields[i-1].quoted && only(l.word(i-1), lower) && !s.tests(),
+		l.position >= 2 && (constructor || among(action, "connect start open")) && i > 0 && l.fields[i-1].quoted && only(l.word(i-1), lower) && !s.tests(),
 		later && among(path.Ext(l.word(i-1)), ".pfx .p12 .jks .keystore .kdbx"):
 		return expected
 	case cueOf(l.callee) > nowhere, l.cue == i-1 && !s.tests(), among(action, "client api sdk service"), l.position == 1 && len(l.word(i-1)) >= 10 && needs(l.word(i-1)) <= expected && !s.tests(),
 		len(f.word) == 32 && (constructor || among(action, "init initialize configure setup new")) && !public(l.callee) && !s.tests():
 		return likely
 	case s.tests():
-	case len(f.word) >= 20 && only(f.word, urlSafe), has(f.word, symbol) && later:
+	case len(f.word) >= 16 && only(f.word, urlSafe), (has(f.word, symbol) || wordAndNumber(f.word)) && later:
 		return possible
 	}
 	return nowhere
@@ -258,6 +267,9 @@ func (s *scanner) inSurroundings(l *line, i int) evidence {
 	case len(l.fields) == 1 && s.topic >= likely:
 		return max(s.topic, expected)
 	case len(l.fields) == 1 && s.whole && len(f.word) >= 20 && s.isolated(f):
+		if commitID(f.word) {
+			return l.around
+		}
 		return max(l.around, l.announced, possible)
 	case last && s.topic >= expected && !uuid(f.word):
 		record := oneOf(at(s.text, f.start-1), ":\t") || f.quoted && len(l.fields) <= 2 && f.joint != ':' || s.topic == expected && f.joint == ' ' && len(l.fields) <= 4
@@ -269,7 +281,9 @@ func (s *scanner) inSurroundings(l *line, i int) evidence {
 		return possible
 	case i == 0 && !f.quoted && (l.around == nowhere || !last): // a row's id, or a line of data
 		return nowhere
-	case l.cue >= 0 && i-l.cue < 8:
+	case l.password && (last || f.quoted) && l.word(i-2) != "in" && oneOf(f.joint, " ,(") && !uuid(f.word) && !hexadecimal(f.word):
+		return expected
+	case l.cue >= 0 && i-l.cue < 8 && f.joint != '[' && (i-l.cue < 3 || !commitID(f.word)):
 		found = max(found, likely)
 	}
 	if uuid(f.word) {

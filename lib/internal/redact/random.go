@@ -42,7 +42,7 @@ func rawKey(value string) bool {
 
 // scrambled reports whether a value too short to be called random changes case as no name does.
 func scrambled(value string) bool {
-	return len(value) >= 8 && only(value, alnum) && has(value[1:], upper) && has(value, lower) && surprise(value) >= len(value)
+	return len(value) >= 8 && only(value, alnum) && has(value[1:], upper) && has(value, lower) && (surprise(value) >= len(value)/2 || wordShare(value) < 0.3)
 }
 
 // generated reports whether a value looks as a password manager's do.

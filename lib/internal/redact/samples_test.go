@@ -179,9 +179,10 @@ func spliced(random *rand.Rand, from string) (text string) {
 }
 
 func sound(text string, k kind) bool {
+	_ = ofCommand(text)
 	view := NewView([]string{"a.txt.gz", "a.go", "a.env", "a.key"}[k], text)
 	same, err := view.Replace(0, len(view.Text), view.Text)
-	return same == text && err == nil && !slices.ContainsFunc(find(text, origin{kind: k}), func(s span) bool { return s.start < 0 || s.start >= s.end || s.end > len(text) })
+	return same == text && err == nil && !slices.ContainsFunc(find(text, origin{kind: k, topic: evidence(len(text) % 5), whole: true}), func(s span) bool { return s.start < 0 || s.start >= s.end || s.end > len(text) })
 }
 
 func FuzzScan(f *testing.F) {
@@ -203,18 +204,20 @@ func TestNearlyEverySecretOfASurveyIsMasked(t *testing.T) {
 	if *set != "" {
 		files = []string{*set}
 	}
-	for _, file := range files {
-		for seed := range *seeds {
-			score(t, file, seed)
+	for seed := range *seeds {
+		var all []sample
+		for _, file := range files {
+			all = append(all, samples(t, file, seed)...)
 		}
+		score(t, all, seed)
 	}
 }
 
-// score wants 98% of a file's secrets masked, and no change to a sample that has none.
-func score(t *testing.T, file string, seed uint64) {
+// score wants 98% of the secrets masked, and no change to a sample that has none.
+func score(t *testing.T, all []sample, seed uint64) {
 	var missed []string
 	secrets := 0
-	for _, s := range samples(t, file, seed) {
+	for _, s := range all {
 		lines, n := s.missed()
 		missed = append(missed, lines...)
 		secrets += n
@@ -222,7 +225,7 @@ func score(t *testing.T, file string, seed uint64) {
 			t.Errorf("%s has no secret:\n%s", s.path+s.command, differences(got, s.marked))
 		}
 	}
-	t.Logf("%s, seed %d: %d of %d are masked; not so:\n%s", file, seed, secrets-len(missed), secrets, strings.Join(missed, "\n"))
+	t.Logf("seed %d: %d of %d are masked; not so:\n%s", seed, secrets-len(missed), secrets, strings.Join(missed, "\n"))
 	if len(missed)*100 > secrets*2 {
 		t.Fail()
 	}

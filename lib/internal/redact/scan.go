@@ -26,6 +26,10 @@ type scanner struct {
 // scan finds the secrets that can be told from the text alone, in no order.
 func scan(text string, o origin, depth int) []span {
 	s := scanner{text: text, origin: o, webKey: strings.Contains(text, `"kty"`)}
+	const longestSecret = 4 << 10
+	if s.topic == evident && len(text) > longestSecret { // the command did more than print one
+		s.topic = possible
+	}
 	if s.kind == keyFile {
 		s.keyFile()
 		s.kind = anyText

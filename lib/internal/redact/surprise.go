@@ -24,7 +24,7 @@ func surprise(value string) int {
 	bits := 0
 	for i := range len(value) {
 		switch before, b := at(value, i-1), value[i]; {
-		case oneOf(b, passwordSigns):
+		case oneOf(b, passwordSigns), b == '+':
 			bits += 11
 		case !is(b, alnum):
 			bits += 5

@@ -28,6 +28,14 @@ func topicOf(commands [][]string) evidence {
 				topic = max(topic, askedFor(words))
 			}
 		case among(program, "git") && !slices.Contains(words, "config"), among(program, "ls find tree stat file du cd mkdir rm cp mv chmod test which go cargo make pytest journalctl man"):
+		case among(program, "grep egrep rg ag ack") && !slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(word, "-o") }):
+			shown, _ := shownFiles(words)
+			for _, file := range shown {
+				topic = max(topic, ofFile(file).topic)
+			}
+			if len(commands) > 1 && slices.ContainsFunc(commands, func(next []string) bool { return among(next[0], "cut awk") }) && slices.ContainsFunc(words, mentionsSecret) {
+				topic = evident
+			}
 		case among(program, "echo printf"):
 			topic = max(topic, askedFor(slices.DeleteFunc(slices.Clone(words), func(word string) bool { return !strings.HasPrefix(word, "$") })))
 		default:
@@ -39,9 +47,9 @@ func topicOf(commands [][]string) evidence {
 
 // askedFor judges one command by its words. The last that names anything decides: "get secret db -o name" prints none.
 func askedFor(words []string) evidence {
-	topic, lists := nowhere, false
+	topic := nowhere
 	for i, word := range words {
-		if shown, shows := shownFiles(words[i:]); shows && word != "cd" { // as in "docker exec app cat FILE"
+		if shown, shows := shownFiles(words[i:]); shows && (i == 0 || len(shown) > 0) { // as in "docker exec app cat FILE"
 			for _, file := range shown {
 				topic = max(topic, ofFile(file).topic)
 			}
@@ -65,22 +73,31 @@ func askedFor(words []string) evidence {
 		case strings.HasPrefix(word, "--") && i+1 < len(words) && words[i+1][0] != '-', strings.Contains(word, "://") && !strings.HasPrefix(word, "op:"),
 			strings.Contains(word, "=") && !strings.HasPrefix(word, "jsonpath") && !strings.HasPrefix(word, "-o") && !strings.HasPrefix(word, "--template"):
 			// What a command is given says nothing of what it prints.
-		case name == passwordName, name == tokenName && topic > nowhere, name == tokenName && lastPart(word) != "auth", word == "--with-decryption":
+		case name > hinted && lastPart(word) != "auth", word == "--with-decryption":
 			topic = evident
 		case topic > nowhere && asksForOther(word):
 			topic = possible
-		case name > unnamed && cueOf(word) > nowhere, among(word, "keygen genkey decrypt"):
+		case name > unnamed && cueOf(word) > nowhere && lastPart(word) != "auth", among(word, "keygen genkey decrypt"):
 			topic = max(topic, likely)
 		case among(lastPart(word), "config configuration history env printenv ps crontab output"):
 			topic = max(topic, possible)
 		}
-		lists = lists || among(word, "list ls describe") || strings.HasPrefix(strings.TrimLeft(word, "-"), "list-") || word == "create" && among(words[0], "docker podman") ||
-			word == "secrets" && i > 0 && words[i-1] == "get" && i == len(words)-1
 	}
-	if lists {
+	if lists(words) {
 		return min(topic, possible)
 	}
 	return topic
+}
+
+// lists reports whether a command prints the names or ids of secrets, and not their values.
+func lists(words []string) bool {
+	line := strings.Join(words, " ")
+	if _, rest, found := strings.Cut(line+" ", " get secret"); found && (strings.HasPrefix(rest, " ") || strings.HasPrefix(rest, "s ")) {
+		return !strings.Contains(line, " -o") && !strings.Contains(line, " --output") && !strings.Contains(line, " --template")
+	}
+	return slices.ContainsFunc(words, func(word string) bool {
+		return among(word, "list ls describe") || strings.HasPrefix(strings.TrimLeft(word, "-"), "list-") || word == "create" && among(words[0], "docker podman")
+	})
 }
 
 // mentionsSecret reports whether a query or a script names a secret anywhere.
