@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/syl-tools/syl/lib/internal/config"
+	"github.com/syl-tools/syl/lib/internal/redact/scan"
 )
 
 // minKnown is the shortest value that is masked wherever it appears; shorter ones occur by chance.
@@ -19,7 +20,7 @@ var credentialWords = []string{
 
 // Credential reports whether a variable holds a credential, by its name or by a password in a URL.
 func Credential(name, value string) bool {
-	return credentialName(name) || (strings.Contains(value, "://") && strings.Contains(value, "@") && hasURLPassword(value))
+	return credentialName(name) || (strings.Contains(value, "://") && strings.Contains(value, "@") && scan.HasURLPassword(value))
 }
 
 func credentialName(name string) bool {

@@ -1,6 +1,11 @@
 package redact
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/syl-tools/syl/lib/internal/redact/chars"
+	"github.com/syl-tools/syl/lib/internal/redact/origin"
+)
 
 // FilePart returns text[from:to] with its secrets masked, where text is that of the file at path. Every
 // line stays a line, and the cost follows the length of the part.
@@ -11,23 +16,23 @@ func FilePart(path, text string, from, to int) string {
 	}
 	const ahead = 8 << 10 // enough to see the end of a private key whose start is missing
 	window := text[start:min(len(text), to+ahead)]
-	var masked []span
-	for _, secret := range find(window, ofFile(path)) {
+	var masked []chars.Span
+	for _, secret := range find(window, origin.OfFile(path)) {
 		masked = append(masked, linesOf(window, secret)...)
 	}
 	return apply(window, masked, from-start, to-start)
 }
 
 // linesOf splits a secret into one span for each line, without indentation and line ends.
-func linesOf(text string, secret span) (lines []span) {
-	if !has(text[secret.start:secret.end], lineEnd) {
-		return []span{secret}
+func linesOf(text string, secret chars.Span) (lines []chars.Span) {
+	if !chars.Has(text[secret.Start:secret.End], chars.LineEnd) {
+		return []chars.Span{secret}
 	}
-	text = text[:secret.end]
-	for i := skip(text, secret.start, space); i < len(text); {
-		end := endOfLine(text, i)
-		lines = append(lines, span{i, end})
-		i = skip(text, end, space)
+	text = text[:secret.End]
+	for i := chars.Skip(text, secret.Start, chars.Space); i < len(text); {
+		end := chars.EndOfLine(text, i)
+		lines = append(lines, chars.Span{Start: i, End: end})
+		i = chars.Skip(text, end, chars.Space)
 	}
 	return lines
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 	"unicode/utf8"
+
+	"github.com/syl-tools/syl/lib/internal/redact/origin"
 )
 
 // Margin is how much is kept beyond each cut, so that a secret across the cut is still recognised. It
@@ -18,7 +20,7 @@ type Output struct {
 	head, tail []byte
 	limit      int
 	total      int64
-	origin     origin
+	origin     origin.Origin
 }
 
 // NewOutput returns an Output that gives about limit bytes.
@@ -81,7 +83,7 @@ func (o *Output) part(text string, from, to int) string {
 func (o *Output) SetCommand(line string) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.origin = ofCommand(line)
+	o.origin = origin.OfCommand(line)
 }
 
 type stored struct {

@@ -11,6 +11,10 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/syl-tools/syl/lib/internal/redact/chars"
+	"github.com/syl-tools/syl/lib/internal/redact/evidence"
+	"github.com/syl-tools/syl/lib/internal/redact/origin"
 )
 
 // A sample is a file, or a command's output, with each secret marked as «secret».
@@ -104,16 +108,16 @@ func (s sample) shown(text string) string {
 
 // missed returns the lines whose secret is not masked to its last byte, and how many secrets there are.
 func (s sample) missed() (lines []string, secrets int) {
-	text, o := unmark(s.marked), ofCommand(s.command)
+	text, o := unmark(s.marked), origin.OfCommand(s.command)
 	if s.path != "" {
-		o = ofFile(s.path)
+		o = origin.OfFile(s.path)
 	}
 	found := find(text, o)
 	for _, m := range marked.FindAllStringSubmatchIndex(s.marked, -1) {
 		start := len(unmark(s.marked[:m[0]]))
-		secret := span{start, start + m[3] - m[2]}
+		secret := chars.Span{Start: start, End: start + m[3] - m[2]}
 		if secrets++; !covered(found, secret) {
-			lines = append(lines, fmt.Sprintf("%s: %s", s.path+s.command, before(text, start)+text[start:endOfLine(text, start)]))
+			lines = append(lines, fmt.Sprintf("%s: %s", s.path+s.command, chars.Before(text, start)+text[start:chars.EndOfLine(text, start)]))
 		}
 	}
 	return lines, secrets
@@ -163,7 +167,7 @@ func TestNoTextBreaksTheScanner(t *testing.T) {
 	}
 	random := rand.New(rand.NewPCG(7, 7))
 	for round := range 10000 {
-		if text := spliced(random, all); !sound(text, kind(round%4)) {
+		if text := spliced(random, all); !sound(text, origin.Kind(round%4)) {
 			t.Fatalf("%q", text)
 		}
 	}
@@ -178,17 +182,17 @@ func spliced(random *rand.Rand, from string) (text string) {
 	return text
 }
 
-func sound(text string, k kind) bool {
-	_ = ofCommand(text)
+func sound(text string, k origin.Kind) bool {
+	_ = origin.OfCommand(text)
 	view := NewView([]string{"a.txt.gz", "a.go", "a.env", "a.key"}[k], text)
 	same, err := view.Replace(0, len(view.Text), view.Text)
-	return same == text && err == nil && !slices.ContainsFunc(find(text, origin{kind: k, topic: evidence(len(text) % 5), whole: true}), func(s span) bool { return s.start < 0 || s.start >= s.end || s.end > len(text) })
+	return same == text && err == nil && !slices.ContainsFunc(find(text, origin.Origin{Kind: k, Topic: evidence.Level(len(text) % 5), Whole: true}), func(s chars.Span) bool { return s.Start < 0 || s.Start >= s.End || s.End > len(text) })
 }
 
 func FuzzScan(f *testing.F) {
 	f.Add("password=a1 \"token\": \"b\\n\" curl -u a:b x://a:b@c secret: |\n x", uint8(0))
 	f.Fuzz(func(t *testing.T, text string, k uint8) {
-		if !sound(text, kind(k%4)) {
+		if !sound(text, origin.Kind(k%4)) {
 			t.Fail()
 		}
 	})

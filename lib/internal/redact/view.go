@@ -4,6 +4,9 @@ import (
 	"errors"
 	"slices"
 	"strings"
+
+	"github.com/syl-tools/syl/lib/internal/redact/chars"
+	"github.com/syl-tools/syl/lib/internal/redact/origin"
 )
 
 // View is a whole file as its reader was shown it. It turns an edit of that into an edit of the file.
@@ -12,14 +15,14 @@ type View struct {
 	Text string
 
 	real   string
-	origin origin
+	origin origin.Origin
 	masks  []mask
 }
 
 // mask is one Mask in a View, which may be there because the file itself has that word.
 type mask struct {
 	shown int
-	real  span
+	real  chars.Span
 	// secret is the offset of the secret that the mask hides a line of, and lines is how many that has.
 	secret, lines int
 	label         maskLabel
@@ -27,27 +30,27 @@ type mask struct {
 
 // NewView masks the text of the file at path as FilePart does.
 func NewView(path, text string) *View {
-	v := &View{real: text, origin: ofFile(path)}
+	v := &View{real: text, origin: origin.OfFile(path)}
 	secrets := find(text, v.origin)
 	for _, i := range masksIn(text) {
-		if next := firstEnding(secrets, i+1); next == len(secrets) || secrets[next].start >= i+len(Mask) {
-			v.masks = append(v.masks, mask{real: span{i, i + len(Mask)}, secret: i, lines: 1})
+		if next := firstEnding(secrets, i+1); next == len(secrets) || secrets[next].Start >= i+len(Mask) {
+			v.masks = append(v.masks, mask{real: chars.Span{Start: i, End: i + len(Mask)}, secret: i, lines: 1})
 		}
 	}
 	for _, secret := range secrets {
 		lines := linesOf(text, secret)
 		for _, line := range lines {
-			v.masks = append(v.masks, mask{real: line, secret: secret.start, lines: len(lines)})
+			v.masks = append(v.masks, mask{real: line, secret: secret.Start, lines: len(lines)})
 		}
 	}
-	slices.SortFunc(v.masks, func(a, b mask) int { return a.real.start - b.real.start })
+	slices.SortFunc(v.masks, func(a, b mask) int { return a.real.Start - b.real.Start })
 	var shown strings.Builder
 	last := 0
 	for i, m := range v.masks {
-		shown.WriteString(text[last:m.real.start])
+		shown.WriteString(text[last:m.real.Start])
 		v.masks[i].shown = shown.Len()
 		shown.WriteString(Mask)
-		last = m.real.end
+		last = m.real.End
 	}
 	shown.WriteString(text[last:])
 	v.Text = shown.String()
@@ -67,7 +70,7 @@ func (v *View) Replace(from, to int, replacement string) (string, error) {
 	start, end := from, to
 	var replaced []mask
 	for _, m := range v.masks {
-		growth := m.real.end - m.real.start - len(Mask)
+		growth := m.real.End - m.real.Start - len(Mask)
 		switch last := m.shown + len(Mask); {
 		case last <= from:
 			start, end = start+growth, end+growth
@@ -80,7 +83,7 @@ func (v *View) Replace(from, to int, replacement string) (string, error) {
 		}
 	}
 	var out strings.Builder
-	var restored []span
+	var restored []chars.Span
 	out.WriteString(v.real[:start])
 	origins, err := v.origins(v.Text[from:to], replacement, replaced)
 	if err != nil {
@@ -90,19 +93,19 @@ func (v *View) Replace(from, to int, replacement string) (string, error) {
 		if out.WriteString(piece); i < len(origins) {
 			value := v.value(origins[i])
 			if out.WriteString(value); value != Mask {
-				restored = append(restored, span{out.Len() - len(value), out.Len()})
+				restored = append(restored, chars.Span{Start: out.Len() - len(value), End: out.Len()})
 			}
 		}
 	}
 	out.WriteString(v.real[end:])
 	secrets := find(out.String(), v.origin)
-	if slices.ContainsFunc(restored, func(value span) bool { return !covered(secrets, value) }) {
+	if slices.ContainsFunc(restored, func(value chars.Span) bool { return !covered(secrets, value) }) {
 		return "", ErrUncovered
 	}
 	return out.String(), nil
 }
 
-func (v *View) value(m mask) string { return v.real[m.real.start:m.real.end] }
+func (v *View) value(m mask) string { return v.real[m.real.Start:m.real.End] }
 
 // origins finds, for each mask in edited, the one of old that it stands for. That is known if only one
 // secret has its label, or if the two texts agree from their start up to the mask, or from the mask to their
@@ -217,13 +220,13 @@ func masksIn(text string) (offsets []int) {
 }
 
 // covered reports whether a part lies within one of the merged spans.
-func covered(spans []span, part span) bool {
-	i := firstEnding(spans, part.end)
-	return i < len(spans) && spans[i].start <= part.start
+func covered(spans []chars.Span, part chars.Span) bool {
+	i := firstEnding(spans, part.End)
+	return i < len(spans) && spans[i].Start <= part.Start
 }
 
 // firstEnding returns the index of the first of the merged spans that ends at the offset or after it.
-func firstEnding(spans []span, offset int) int {
-	i, _ := slices.BinarySearchFunc(spans, offset, func(s span, offset int) int { return s.end - offset })
+func firstEnding(spans []chars.Span, offset int) int {
+	i, _ := slices.BinarySearchFunc(spans, offset, func(s chars.Span, offset int) int { return s.End - offset })
 	return i
 }

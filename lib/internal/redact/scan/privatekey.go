@@ -1,9 +1,12 @@
-package redact
+package scan
 
 import (
 	"bytes"
 	"encoding/base64"
 	"strings"
+
+	"github.com/syl-tools/syl/lib/internal/redact/chars"
+	"github.com/syl-tools/syl/lib/internal/redact/looks"
 )
 
 // keyLine is the least length of a line of a key, other than its last.
@@ -20,18 +23,18 @@ func (s *scanner) privateKey(start, end int) {
 		}
 	case strings.HasSuffix(word, "--END"):
 		if privateLabel(text[end:]) > 0 {
-			s.keyBefore(skipBack(text, end-len("END"), dash))
+			s.keyBefore(chars.SkipBack(text, end-len("END"), chars.Dash))
 		}
 	case word == "Private-Lines": // PuTTY
 		s.keyAfter(end)
 	case strings.HasPrefix(word, "LS0tLS1CRUdJTi"): // a PEM file in base64, as in a Kubernetes secret
 		label, _ := base64.StdEncoding.DecodeString(text[start:min(len(text), start+48)])
 		if bytes.Contains(label, []byte("PRIVATE")) {
-			last := skip(text, start, base64Byte)
+			last := chars.Skip(text, start, chars.Base64Byte)
 			for {
-				next := skip(text, last, space)
-				end := skip(text, next, base64Byte)
-				if next == last || end-next < 16 || !is(at(text, end), lineEnd) {
+				next := chars.Skip(text, last, chars.Space)
+				end := chars.Skip(text, next, chars.Base64Byte)
+				if next == last || end-next < 16 || !chars.Is(chars.At(text, end), chars.LineEnd) {
 					break
 				}
 				last = end
@@ -44,8 +47,8 @@ func (s *scanner) privateKey(start, end int) {
 // privateLabel returns the length of the rest of a PEM boundary, if it is a private key's, and otherwise 0.
 func privateLabel(rest string) int {
 	label, _, closed := strings.Cut(rest[:min(len(rest), 48)], "----")
-	if closed && only(label, alnum|blank) && (strings.Contains(label, "PRIVATE KEY") || strings.Contains(label, "Static key")) {
-		return skip(rest, len(label), dash)
+	if closed && chars.Only(label, chars.Alnum|chars.Blank) && (strings.Contains(label, "PRIVATE KEY") || strings.Contains(label, "Static key")) {
+		return chars.Skip(rest, len(label), chars.Dash)
 	}
 	return 0
 }
@@ -54,40 +57,40 @@ func privateLabel(rest string) int {
 // program puts around each line. A program that only names the boundary has no such lines.
 func (s *scanner) keyAfter(i int) {
 	const reach = 200
-	text, body, short := s.text, span{}, span{}
+	text, body, short := s.text, chars.Span{}, chars.Span{}
 	for last := i; i-last < reach && i < len(text); {
-		start := skip(text[:min(len(text), last+reach)], i, ^base64Byte)
-		if at(text, start-1) == '\\' && start < len(text) {
+		start := chars.Skip(text[:min(len(text), last+reach)], i, ^chars.Base64Byte)
+		if chars.At(text, start-1) == '\\' && start < len(text) {
 			start++
 		}
-		i = max(skip(text, start, base64Byte), i+1)
+		i = max(chars.Skip(text, start, chars.Base64Byte), i+1)
 		switch run := text[start:i]; {
-		case (run == "END" || run == "BEGIN") && is(at(text, start-1), dash|blank), run == "MAC":
-			s.add(body.start, max(body.end, short.end))
+		case (run == "END" || run == "BEGIN") && chars.Is(chars.At(text, start-1), chars.Dash|chars.Blank), run == "MAC":
+			s.add(body.Start, max(body.End, short.End))
 			return
-		case len(run) >= keyLine && (body.end > 0 || has(run, digit) || random(run)) && at(text, start-1) != ',': // a comma precedes the cipher's IV
-			if body.end == 0 {
-				body.start = start
+		case len(run) >= keyLine && (body.End > 0 || chars.Has(run, chars.Digit) || looks.Random(run)) && chars.At(text, start-1) != ',': // a comma precedes the cipher's IV
+			if body.End == 0 {
+				body.Start = start
 			}
-			body.end, last, short = i, i, span{}
-		case body.end > 0 && has(run, alnum) && run != "Private" && (is(at(text, i), space|quote) || at(text, i) == '\\' || at(text, i) == '-'):
-			short = span{start, i}
+			body.End, last, short = i, i, chars.Span{}
+		case body.End > 0 && chars.Has(run, chars.Alnum) && run != "Private" && (chars.Is(chars.At(text, i), chars.Space|chars.Quote) || chars.At(text, i) == '\\' || chars.At(text, i) == '-'):
+			short = chars.Span{Start: start, End: i}
 		}
 	}
-	s.add(body.start, body.end)
+	s.add(body.Start, body.End)
 }
 
 // keyBefore masks the lines of base64 that precede i.
 func (s *scanner) keyBefore(i int) {
 	text := s.text
-	if at(text, i-1) == '+' && is(at(text, i-2), lineEnd) { // in a diff
+	if chars.At(text, i-1) == '+' && chars.Is(chars.At(text, i-2), chars.LineEnd) { // in a diff
 		i--
 	}
-	end := skipBack(text, i, space)
+	end := chars.SkipBack(text, i, chars.Space)
 	start, long := end, false
 	for {
-		last := skipBack(text, start, space)
-		first := skipBack(text, last, base64Byte)
+		last := chars.SkipBack(text, start, chars.Space)
+		first := chars.SkipBack(text, last, chars.Base64Byte)
 		if first == last || (last-first < keyLine && last != end) {
 			break
 		}

@@ -1,18 +1,26 @@
-package redact
+// Package scan finds secrets by their shape, their name, or the syntax around them, and adds those that
+// package place finds.
+package scan
 
 import (
 	"strconv"
 	"strings"
+
+	"github.com/syl-tools/syl/lib/internal/redact/chars"
+	"github.com/syl-tools/syl/lib/internal/redact/evidence"
+	"github.com/syl-tools/syl/lib/internal/redact/names"
+	"github.com/syl-tools/syl/lib/internal/redact/origin"
+	"github.com/syl-tools/syl/lib/internal/redact/place"
 )
 
 // scanner passes once over the words of a text. Each word may start something that holds a secret.
 type scanner struct {
-	origin
+	origin.Origin
 	text  string
-	found []span
+	found []chars.Span
 	// described is a secret's name whose value may follow in a field of its own, up to the offset until.
 	described struct {
-		name  naming
+		name  names.Strength
 		until int
 	}
 	// tableEnd is where the last table ends that was searched for columns of secrets.
@@ -23,29 +31,32 @@ type scanner struct {
 	webKey bool
 }
 
-// scan finds the secrets that can be told from the text alone, in no order.
-func scan(text string, o origin, depth int) []span {
-	s := scanner{text: text, origin: o, webKey: strings.Contains(text, `"kty"`)}
+// Secrets finds the secrets that can be told from the text alone, in no order.
+func Secrets(text string, o origin.Origin) []chars.Span { return scan(text, o, 0) }
+
+// scan searches a text that lies within depth others in encoded form.
+func scan(text string, o origin.Origin, depth int) []chars.Span {
+	s := scanner{text: text, Origin: o, webKey: strings.Contains(text, `"kty"`)}
 	const longestSecret = 4 << 10
-	if s.topic == evident && len(text) > longestSecret { // the command did more than print one
-		s.topic = possible
+	if s.Topic == evidence.Evident && len(text) > longestSecret { // the command did more than print one
+		s.Topic = evidence.Possible
 	}
-	if s.kind == keyFile {
+	if s.Kind == origin.KeyFile {
 		s.keyFile()
-		s.kind = anyText
+		s.Kind = origin.AnyText
 	}
-	for start := skip(text, 0, ^wordByte); start < len(text); {
-		end := skip(text, start, wordByte)
+	for start := chars.Skip(text, 0, ^chars.WordByte); start < len(text); {
+		end := chars.Skip(text, start, chars.WordByte)
 		seen := len(s.found)
 		s.word(start, end)
 		for _, secret := range s.found[seen:] {
-			if secret.end-secret.start > maxValue { // so that nothing long is searched again and again
-				end = max(end, secret.end)
+			if secret.End-secret.Start > chars.MaxValue { // so that nothing long is searched again and again
+				end = max(end, secret.End)
 			}
 		}
-		start = skip(text, end, ^wordByte)
+		start = chars.Skip(text, end, ^chars.WordByte)
 	}
-	s.places()
+	s.found = append(s.found, place.Secrets(text, s.Origin)...)
 	const maxDepth = 3
 	if depth < maxDepth {
 		s.escapedStrings(depth)
@@ -65,15 +76,15 @@ func (s *scanner) word(start, end int) {
 
 func (s *scanner) add(start, end int) {
 	if start < end {
-		s.found = append(s.found, span{start, end})
+		s.found = append(s.found, chars.Span{Start: start, End: end})
 	}
 }
 
 // addIf masks a value if it is a secret under such a name, and reports whether it was.
-func (s *scanner) addIf(value span, name naming, certain bool) bool {
-	secret := s.isSecret(s.text[value.start:value.end], name, certain)
+func (s *scanner) addIf(value chars.Span, name names.Strength, certain bool) bool {
+	secret := s.isSecret(s.text[value.Start:value.End], name, certain)
 	if secret {
-		s.add(value.start, value.end)
+		s.add(value.Start, value.End)
 	}
 	return secret
 }
@@ -82,10 +93,10 @@ func (s *scanner) addIf(value span, name naming, certain bool) bool {
 func (s *scanner) escapedStrings(depth int) {
 	text, start, escaped := s.text, 0, false
 	for i := 0; i <= len(text); i++ {
-		switch b := at(text, i); {
-		case b == '\\' && !is(at(text, i+1), lineEnd):
+		switch b := chars.At(text, i); {
+		case b == '\\' && !chars.Is(chars.At(text, i+1), chars.LineEnd):
 			i++
-			escaped = escaped || oneOf(text[i], `"nu/`)
+			escaped = escaped || chars.OneOf(text[i], `"nu/`)
 		case b == '"' || b == '\n':
 			if escaped {
 				s.decoded(start, i, depth, unescape)
@@ -121,26 +132,26 @@ func (s *scanner) colored(depth int) {
 }
 
 // inner is the origin of text[start:end]. A string in a command's output is not what the command printed alone.
-func (s *scanner) inner(start, end int) origin {
+func (s *scanner) inner(start, end int) origin.Origin {
 	if end-start == len(s.text) {
-		return s.origin
+		return s.Origin
 	}
-	return origin{kind: s.kind, topic: min(s.topic, likely)}
+	return origin.Origin{Kind: s.Kind, Topic: min(s.Topic, evidence.Likely)}
 }
 
 // decoded scans what decode makes of text[start:end], a piece at a time, and masks the same places in the text.
 func (s *scanner) decoded(start, end, depth int, decode func(string) (plain string, used int)) {
 	var plain strings.Builder
-	origins := make([]span, 0, end-start)
+	origins := make([]chars.Span, 0, end-start)
 	for i := start; i < end; {
 		piece, used := decode(s.text[i:end])
 		plain.WriteString(piece)
 		for range len(piece) {
-			origins = append(origins, span{i, i + used})
+			origins = append(origins, chars.Span{Start: i, End: i + used})
 		}
 		i += used
 	}
 	for _, secret := range scan(plain.String(), s.inner(start, end), depth+1) {
-		s.add(origins[secret.start].start, origins[secret.end-1].end)
+		s.add(origins[secret.Start].Start, origins[secret.End-1].End)
 	}
 }

@@ -1,6 +1,11 @@
-package redact
+package looks
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/syl-tools/syl/lib/internal/redact/chars"
+	"github.com/syl-tools/syl/lib/internal/redact/names"
+)
 
 // pairBits has, for each letter from a to z, how many bits each letter costs after it, up to 9. The counts are
 // of the distinct words in the code and comments of Go's and Python's standard libraries.
@@ -16,37 +21,37 @@ var pairBits = [26]string{
 
 func bitsOfPair(a, b byte) int { return int(pairBits[a|0x20-'a'][b|0x20-'a'] - '0') }
 
-// surprise is how many more bits a value costs as a name, made of words and numbers, than as bytes that are
+// Surprise is how many more bits a value costs as a name, made of words and numbers, than as bytes that are
 // picked at random from its alphabet. It is negative for names, and about two a byte for keys.
-func surprise(value string) int {
+func Surprise(value string) int {
 	const sample = 256
 	value = value[:min(len(value), sample)]
 	bits := 0
 	for i := range len(value) {
-		switch before, b := at(value, i-1), value[i]; {
-		case oneOf(b, passwordSigns), b == '+':
+		switch before, b := chars.At(value, i-1), value[i]; {
+		case chars.OneOf(b, passwordSigns), b == '+':
 			bits += 11
-		case !is(b, alnum):
+		case !chars.Is(b, chars.Alnum):
 			bits += 5
-		case !is(before, alnum), is(before, digit) && is(b, digit):
+		case !chars.Is(before, chars.Alnum), chars.Is(before, chars.Digit) && chars.Is(b, chars.Digit):
 			bits += 4
-		case is(before, digit) != is(b, digit), is(before, lower) && is(b, upper):
+		case chars.Is(before, chars.Digit) != chars.Is(b, chars.Digit), chars.Is(before, chars.Lower) && chars.Is(b, chars.Upper):
 			bits += 9
-		case is(before, upper) && is(b, lower) && is(at(value, i-2), upper): // a word after an acronym
+		case chars.Is(before, chars.Upper) && chars.Is(b, chars.Lower) && chars.Is(chars.At(value, i-2), chars.Upper): // a word after an acronym
 			bits += 4 + bitsOfPair(before, b)
-		case is(before, upper) && is(b, upper) && is(at(value, i-2), lower|digit): // an acronym after a word
+		case chars.Is(before, chars.Upper) && chars.Is(b, chars.Upper) && chars.Is(chars.At(value, i-2), chars.Lower|chars.Digit): // an acronym after a word
 			bits += 3 + bitsOfPair(before, b)
 		default:
 			bits += bitsOfPair(before, b)
 		}
 	}
 	each := 5
-	if has(value, upper) && has(value, lower) {
+	if chars.Has(value, chars.Upper) && chars.Has(value, chars.Lower) {
 		each = 6
 	}
 	for i := 0; i < len(value); {
-		end := max(skip(value, i, alnum), i+1)
-		if hexadecimal(value[i:end]) {
+		end := max(chars.Skip(value, i, chars.Alnum), i+1)
+		if Hexadecimal(value[i:end]) {
 			bits -= 4 * (end - i)
 		} else {
 			bits -= each * (end - i)
@@ -56,20 +61,21 @@ func surprise(value string) int {
 	return bits
 }
 
-func hexadecimal(value string) bool {
-	return len(value) >= 4 && has(value, digit) && has(value, letter) && strings.Trim(value, "0123456789abcdefABCDEF") == ""
+// Hexadecimal reports whether a value is in hex, with both digits and letters.
+func Hexadecimal(value string) bool {
+	return len(value) >= 4 && chars.Has(value, chars.Digit) && chars.Has(value, chars.Letter) && strings.Trim(value, "0123456789abcdefABCDEF") == ""
 }
 
-// wordShare is how much of a value's letters and digits lies in runs that read as words.
-func wordShare(value string) float64 {
+// WordShare is how much of a value's letters and digits lies in runs that read as words.
+func WordShare(value string) float64 {
 	inWords, all := 0, 0
-	for part := range parts(value) {
+	for part := range names.Parts(value) {
 		if wordLike(part) {
 			inWords += len(part)
 		}
 	}
 	for i := range len(value) {
-		if is(value[i], alnum) {
+		if chars.Is(value[i], chars.Alnum) {
 			all++
 		}
 	}

@@ -1,6 +1,12 @@
-package redact
+package scan
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/syl-tools/syl/lib/internal/redact/chars"
+	"github.com/syl-tools/syl/lib/internal/redact/looks"
+	"github.com/syl-tools/syl/lib/internal/redact/names"
+)
 
 // usage says where a program takes a password, apart from options with a name such as --password.
 type usage struct {
@@ -66,12 +72,12 @@ func usageOf(program string) (u usage, known bool) {
 // command finds the passwords in a command line, or an SQL statement, that starts with the word.
 func (s *scanner) command(start, end int) {
 	text := s.text
-	if at(text, start-1) == '/' && at(text, end) == ':' && text[start:end] == "p" && is(at(text, start-2), blank) { // Windows style
-		if value, _ := argument(text, end+1); !strings.Contains(text[value.start:value.end], "=") {
-			s.addIf(value, passwordName, false)
+	if chars.At(text, start-1) == '/' && chars.At(text, end) == ':' && text[start:end] == "p" && chars.Is(chars.At(text, start-2), chars.Blank) { // Windows style
+		if value, _ := chars.Argument(text, end+1); !strings.Contains(text[value.Start:value.End], "=") {
+			s.addIf(value, names.Password, false)
 		}
 	}
-	if at(text, end) == '(' && among(lastPart(text[start:end]), "connect connection") {
+	if chars.At(text, end) == '(' && chars.Among(names.LastPart(text[start:end]), "connect connection") {
 		s.connection(end)
 	}
 	if skipSeparator(text, end) == end {
@@ -81,26 +87,26 @@ func (s *scanner) command(start, end int) {
 	case "echo", "printf":
 		s.piped(end)
 	case "sqlplus", "expdp", "impdp":
-		value, _ := argument(text, skipGap(text, end))
+		value, _ := chars.Argument(text, chars.SkipGap(text, end))
 		s.after(value, "/", "@")
 	case "ConvertTo-SecureString":
-		value, _ := argument(text, skipGap(text, end))
-		s.addIf(value, passwordName, at(text, value.start) != '-')
+		value, _ := chars.Argument(text, chars.SkipGap(text, end))
+		s.addIf(value, names.Password, chars.At(text, value.Start) != '-')
 	case "-t", "-k", "-p", "-a":
-		value, _ := argument(text, skipGap(text, end))
-		if content := text[value.start:value.end]; word == "-p" && generated(content) {
-			s.addIf(value, passwordName, false)
-		} else if has(content, upper) && !strings.Contains(content, "/") {
-			s.addIf(value, neutral, false)
+		value, _ := chars.Argument(text, chars.SkipGap(text, end))
+		if content := text[value.Start:value.End]; word == "-p" && looks.Generated(content) {
+			s.addIf(value, names.Password, false)
+		} else if chars.Has(content, chars.Upper) && !strings.Contains(content, "/") {
+			s.addIf(value, names.Neutral, false)
 		}
 	case "on": // a user in a Redis ACL
-		if value, _ := argument(text, skipGap(text, end)); at(text, value.start) == '>' && strings.Contains(strings.ToLower(before(text, start)), "user ") {
-			s.addIf(span{value.start + 1, value.end}, passwordName, false)
+		if value, _ := chars.Argument(text, chars.SkipGap(text, end)); chars.At(text, value.Start) == '>' && strings.Contains(strings.ToLower(chars.Before(text, start)), "user ") {
+			s.addIf(chars.Span{Start: value.Start + 1, End: value.End}, names.Password, false)
 		}
 	case "BY", "by":
-		value, last := argument(text, skipGap(text, end))
-		if (word == "BY" || at(text, last-1) == '\'' || mixed(text[value.start:value.end])) && strings.Contains(strings.ToUpper(before(text, start)), "IDENTIFIED ") {
-			s.addIf(value, passwordName, true)
+		value, last := chars.Argument(text, chars.SkipGap(text, end))
+		if (word == "BY" || chars.At(text, last-1) == '\'' || looks.Mixed(text[value.Start:value.End])) && strings.Contains(strings.ToUpper(chars.Before(text, start)), "IDENTIFIED ") {
+			s.addIf(value, names.Password, true)
 		}
 	default:
 		if u, known := usageOf(word); known {
@@ -114,26 +120,26 @@ func (s *scanner) arguments(u usage, i int) {
 	text, ready, operands, isValue := s.text, u.after == "", 0, false
 	for range most {
 		start := skipSeparator(text, i)
-		value, end := argument(text, start)
-		word := text[value.start:value.end]
+		value, end := chars.Argument(text, start)
+		word := text[value.Start:value.End]
 		if start == i || end == start {
 			return
 		}
 		switch i = end; {
 		case !ready:
-			ready = among(word, u.after)
+			ready = chars.Among(word, u.after)
 			continue
 		case isValue:
 		case u.options == "" && !strings.ContainsAny(word[:min(len(word), 1)], "-") && !strings.Contains(strings.TrimRight(word, "="), "="):
-			if operands++; operands != u.position || (among("login", u.after) && !random(word)) {
+			if operands++; operands != u.position || (chars.Among("login", u.after) && !looks.Random(word)) {
 				continue
 			}
-		case among(word, u.options) && !is(at(text, end), quote):
+		case chars.Among(word, u.options) && !chars.Is(chars.At(text, end), chars.Quote):
 			isValue = !u.attached
 			continue
-		case len(word) >= 2 && among(word[:2], u.options):
-			if value.start += 2; value.start == start+2 { // the quotes may start after the option
-				value, i = argument(text, value.start)
+		case len(word) >= 2 && chars.Among(word[:2], u.options):
+			if value.Start += 2; value.Start == start+2 { // the quotes may start after the option
+				value, i = chars.Argument(text, value.Start)
 			}
 		default:
 			continue
@@ -141,7 +147,7 @@ func (s *scanner) arguments(u usage, i int) {
 		if u.separator != "" {
 			s.userAndPassword(value, u.separator)
 		} else {
-			s.addIf(value, passwordName, true)
+			s.addIf(value, names.Password, true)
 		}
 		if isValue = false; u.options == "-p" { // any later one is another program's, as in sshpass -p … ssh -p 22
 			return
@@ -154,55 +160,55 @@ func skipSeparator(text string, i int) int {
 	if strings.HasPrefix(text[i:], `",`) {
 		i++
 	}
-	if at(text, i) == ',' && at(text, i-1) == '"' && at(text, skip(text, i+1, space)) == '"' {
-		return skip(text, i+1, space)
+	if chars.At(text, i) == ',' && chars.At(text, i-1) == '"' && chars.At(text, chars.Skip(text, i+1, chars.Space)) == '"' {
+		return chars.Skip(text, i+1, chars.Space)
 	}
-	return skipGap(text, i)
+	return chars.SkipGap(text, i)
 }
 
 // connection masks a password among the strings of a call at i, such as connect("host", "user", "…").
 func (s *scanner) connection(i int) {
-	for position := 0; oneOf(at(s.text, i), "(,"); position++ {
-		value, ok := quoted(s.text, skip(s.text, i+1, blank))
+	for position := 0; chars.OneOf(chars.At(s.text, i), "(,"); position++ {
+		value, ok := chars.Quoted(s.text, chars.Skip(s.text, i+1, chars.Blank))
 		if !ok {
 			return
 		}
-		if content := s.text[value.start:value.end]; position == 2 && (chosen(content) || generated(content)) {
-			s.addIf(value, passwordName, false)
+		if content := s.text[value.Start:value.End]; position == 2 && (looks.Chosen(content) || looks.Generated(content)) {
+			s.addIf(value, names.Password, false)
 		}
-		i = value.end + 1
+		i = value.End + 1
 	}
 }
 
 // userAndPassword masks the password in user:password, and a user that is an API's key.
-func (s *scanner) userAndPassword(value span, separator string) {
-	user, _, _ := strings.Cut(s.text[value.start:value.end], separator)
-	s.addIf(span{value.start, value.start + len(user)}, hinted, false)
-	if start := value.start + len(user) + len(separator); start < value.end {
-		s.addIf(span{start, value.end}, passwordName, true)
+func (s *scanner) userAndPassword(value chars.Span, separator string) {
+	user, _, _ := strings.Cut(s.text[value.Start:value.End], separator)
+	s.addIf(chars.Span{Start: value.Start, End: value.Start + len(user)}, names.Hinted, false)
+	if start := value.Start + len(user) + len(separator); start < value.End {
+		s.addIf(chars.Span{Start: start, End: value.End}, names.Password, true)
 	}
 }
 
 // piped masks what is echoed, from i on, into a program that reads a password.
 func (s *scanner) piped(i int) {
 	text := s.text
-	value, end := argument(text, skipGap(text, i))
-	if among(text[value.start:value.end], `-n -e %s %s\n`) {
-		value, end = argument(text, skipGap(text, end))
+	value, end := chars.Argument(text, chars.SkipGap(text, i))
+	if chars.Among(text[value.Start:value.End], `-n -e %s %s\n`) {
+		value, end = chars.Argument(text, chars.SkipGap(text, end))
 	}
-	pipe := skipGap(text, end)
-	if at(text, pipe) != '|' {
+	pipe := chars.SkipGap(text, end)
+	if chars.At(text, pipe) != '|' {
 		return
 	}
 	reader := text[pipe:min(len(text), pipe+200)]
-	reader = reader[:endOfLine(reader, 0)]
+	reader = reader[:chars.EndOfLine(reader, 0)]
 	if strings.Contains(reader, "chpasswd") {
 		s.userAndPassword(value, ":")
 		return
 	}
 	for _, sign := range []string{"--password-stdin", "--with-token", "sudo -S", "secret create", "secrets create", "secret put", "secret set", "kinit", "cryptsetup", "passwd", "login", "--passphrase-fd", "unlock"} {
 		if strings.Contains(reader, sign) {
-			s.addIf(value, passwordName, true)
+			s.addIf(value, names.Password, true)
 		}
 	}
 }

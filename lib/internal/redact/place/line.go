@@ -1,6 +1,12 @@
-package redact
+package place
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/syl-tools/syl/lib/internal/redact/chars"
+	"github.com/syl-tools/syl/lib/internal/redact/evidence"
+	"github.com/syl-tools/syl/lib/internal/redact/names"
+)
 
 // none stands for no field. It is not beside any field, as -1 would be.
 const none = -100
@@ -9,9 +15,9 @@ const none = -100
 type line struct {
 	fields []field
 	// around is the evidence of the block that the line is in.
-	around evidence
+	around evidence.Level
 	// announced is the evidence of the line before, for a value that has this line to itself.
-	announced evidence
+	announced evidence.Level
 	// cue is the last field that is about credentials, and user the last that is a user's name, or none.
 	cue, user int
 	// password says that a field has named one.
@@ -46,10 +52,10 @@ type reader struct {
 	content string
 	depth   int
 	// block is the evidence of the last heading, which holds while lines are indented by more than blockDepth.
-	block      evidence
+	block      evidence.Level
 	blockDepth int
 	// prompt is the evidence of the line before, if that asked for a secret.
-	prompt evidence
+	prompt evidence.Level
 	// column is how far into each row a table's secrets start, or -1.
 	column int
 }
@@ -57,17 +63,17 @@ type reader struct {
 // begin starts the line text[start:end].
 func (r *reader) begin(start, end int) {
 	r.content = strings.Trim(r.text[start:end], " \t")
-	r.depth = skip(r.text[:end], start, blank|dash) - start
+	r.depth = chars.Skip(r.text[:end], start, chars.Blank|chars.Dash) - start
 	if r.depth <= r.blockDepth && r.content != "" {
-		r.block = nowhere
+		r.block = evidence.Nowhere
 	}
 	if r.content == "" {
 		r.fields = r.fields[:0]
 		return
 	}
-	announced := nowhere
+	announced := evidence.Nowhere
 	if r.cue >= 0 {
-		announced = likely
+		announced = evidence.Likely
 	}
 	r.line = line{
 		announced: announced,
@@ -90,7 +96,7 @@ func (r *reader) begin(start, end int) {
 func (r *reader) enter(i int) {
 	const mostArguments = 6
 	f := r.fields[i]
-	if oneOf(f.joint, "(,") {
+	if chars.OneOf(f.joint, "(,") {
 		r.position++
 	}
 	if f.closes || r.position >= mostArguments {
@@ -101,7 +107,7 @@ func (r *reader) enter(i int) {
 // note takes in what the field at i says about those after it.
 func (r *reader) note(i int) {
 	f := r.fields[i]
-	if at(r.text, f.end) == '(' || strings.HasPrefix(r.text[f.end:], "=(") || strings.HasPrefix(r.text[f.end:], " = (") {
+	if chars.At(r.text, f.End) == '(' || strings.HasPrefix(r.text[f.End:], "=(") || strings.HasPrefix(r.text[f.End:], " = (") {
 		r.callee, r.position = f.word, -1
 	}
 	own := r.roleOf(f.word)
@@ -111,8 +117,8 @@ func (r *reader) note(i int) {
 	}
 	r.familiar = r.familiar || own.familiar && !r.command
 	r.command = r.command || i > 0 && f.option() || i < 2 && (strings.HasPrefix(f.word, "./") || f.word == "$") ||
-		r.script && i == 2 && r.fields[1].joint == ' ' && f.joint == ' ' && only(r.word(1), lower|dash) && !r.comment()
-	verdict := f.word == "PASS" && at(r.text, f.end) == ':'
+		r.script && i == 2 && r.fields[1].joint == ' ' && f.joint == ' ' && chars.Only(r.word(1), chars.Lower|chars.Dash) && !r.comment()
+	verdict := f.word == "PASS" && chars.At(r.text, f.End) == ':'
 	if own.cue && !verdict && (own.password || !previous.otherKey) {
 		r.cue, r.password = i, r.password || own.password
 	}
@@ -126,10 +132,10 @@ func (r *reader) finish(end int) {
 	if r.content == "" {
 		return
 	}
-	if n := len(r.fields); n == 0 || !oneOf(r.content[len(r.content)-1], "(,") || strings.ContainsAny(r.text[r.fields[n-1].end:end], ")}]") {
+	if n := len(r.fields); n == 0 || !chars.OneOf(r.content[len(r.content)-1], "(,") || strings.ContainsAny(r.text[r.fields[n-1].End:end], ")}]") {
 		r.callee = ""
 	}
-	r.prompt = nowhere
+	r.prompt = evidence.Nowhere
 	if says := r.opens(); strings.HasSuffix(r.content, `:"`) {
 		r.prompt = says
 	} else if says > r.block {
@@ -138,15 +144,15 @@ func (r *reader) finish(end int) {
 }
 
 // opens returns the evidence that a line without a value gives for the lines below it.
-func (r *reader) opens() evidence {
-	last := at(r.content, len(strings.TrimRight(r.content, `"| `))-1)
-	if r.cue < 0 || r.cue < len(r.fields)-1 || len(r.fields) > 3 || !oneOf(last, ":{[>") || strings.Contains(r.content, "</") || strings.Contains(r.content, "(") {
-		return nowhere
+func (r *reader) opens() evidence.Level {
+	last := chars.At(r.content, len(strings.TrimRight(r.content, `"| `))-1)
+	if r.cue < 0 || r.cue < len(r.fields)-1 || len(r.fields) > 3 || !chars.OneOf(last, ":{[>") || strings.Contains(r.content, "</") || strings.Contains(r.content, "(") {
+		return evidence.Nowhere
 	}
-	if r.password || lastPart(r.word(r.cue)) == "passwords" {
-		return expected
+	if r.password || names.LastPart(r.word(r.cue)) == "passwords" {
+		return evidence.Expected
 	}
-	return likely
+	return evidence.Likely
 }
 
 func (r *reader) roleOf(word string) role {

@@ -1,68 +1,74 @@
-package redact
+// Package origin tells what kind of text to expect from a file's name or from the command that printed it.
+package origin
 
 import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/syl-tools/syl/lib/internal/redact/chars"
+	"github.com/syl-tools/syl/lib/internal/redact/evidence"
+	"github.com/syl-tools/syl/lib/internal/redact/names"
 )
 
-// origin is what is known about a text before it is read, from the name of its file or the command that printed it.
-type origin struct {
-	kind kind
-	// topic is the evidence that the origin gives for each value in the text.
-	topic evidence
-	// whole says that the text is all of a file or an output, and not of a kind that is one digest or one public key.
-	whole bool
+// Origin is what is known about a text before it is read, from the name of its file or the command that printed it.
+type Origin struct {
+	Kind Kind
+	// Topic is the evidence that the origin gives for each value in the text.
+	Topic evidence.Level
+	// Whole says that the text is all of a file or an output, and not of a kind that is one digest or one public key.
+	Whole bool
 }
 
-func ofFile(file string) origin {
-	o := origin{kind: kindOf(file)}
+// OfFile judges a file by its path.
+func OfFile(file string) Origin {
+	o := Origin{Kind: kindOf(file)}
 	file = strings.ToLower(file)
 	base := path.Base(file)
 	extension := strings.TrimPrefix(path.Ext(base), ".")
-	o.whole = !among(extension, "pub b64 base64 sig sum") && !public(strings.TrimSuffix(base, path.Ext(base)))
+	o.Whole = !chars.Among(extension, "pub b64 base64 sig sum") && !names.Public(strings.TrimSuffix(base, path.Ext(base)))
 	switch {
-	case o.kind == source:
+	case o.Kind == Source:
 		if !strings.Contains(base, "test") && !strings.Contains(base, "spec") && !strings.Contains(file, "/testdata/") && !strings.Contains(file, "/test/") {
-			o.topic = possible
+			o.Topic = evidence.Possible
 		}
-	case among(extension, "md rst html lock sum log pub crt svg map") || strings.Contains(base, "lock."):
-	case o.kind == keyFile, holdsCredentials(base) && o.kind != settings && !among(extension, "json xml sh sql tf"):
-		o.topic = expected
+	case chars.Among(extension, "md rst html lock sum log pub crt svg map") || strings.Contains(base, "lock."):
+	case o.Kind == KeyFile, holdsCredentials(base) && o.Kind != Settings && !chars.Among(extension, "json xml sh sql tf"):
+		o.Topic = evidence.Expected
 	case holdsCredentials(base), strings.HasPrefix(base, ".env"), extension == "env":
-		o.topic = likely
-	case o.kind == settings, among(extension, "sh bash zsh ps1 bat cmd exp config hcl tf"), strings.HasSuffix(base, "rc"), strings.HasSuffix(base, "history"),
+		o.Topic = evidence.Likely
+	case o.Kind == Settings, chars.Among(extension, "sh bash zsh ps1 bat cmd exp config hcl tf"), strings.HasSuffix(base, "rc"), strings.HasSuffix(base, "history"),
 		strings.HasSuffix(base, "file"), strings.Contains(file, "etc/"), strings.Contains(file, "conf"), strings.HasPrefix(base, "users"):
-		o.topic = possible
+		o.Topic = evidence.Possible
 	}
 	return o
 }
 
 // holdsCredentials reports whether a file's name says so.
 func holdsCredentials(base string) bool {
-	for part := range parts(base) {
-		if classify(part) > hinted || among(part, "secrets passwords tokens keys logins userlist htdigest cookie cookies keyfile recovery") {
-			return !among(base, "passwd authorized_keys common-password common-auth system-auth password-auth") && !strings.Contains(base, "pub")
+	for part := range names.Parts(base) {
+		if names.Classify(part) > names.Hinted || chars.Among(part, "secrets passwords tokens keys logins userlist htdigest cookie cookies keyfile recovery") {
+			return !chars.Among(base, "passwd authorized_keys common-password common-auth system-auth password-auth") && !strings.Contains(base, "pub")
 		}
 	}
 	return false
 }
 
-// ofCommand takes the output of a command that only shows files as such a file, and judges any other by its words.
-func ofCommand(line string) origin {
-	var o origin
+// OfCommand takes the output of a command that only shows files as such a file, and judges any other by its words.
+func OfCommand(line string) Origin {
+	var o Origin
 	commands, files := simpleCommands(line), 0
 	for _, words := range commands {
 		shown, shows := shownFiles(words)
 		if !shows {
-			return origin{topic: topicOf(commands), whole: !slices.ContainsFunc(commands, printsPublicValue)}
+			return Origin{Topic: topicOf(commands), Whole: !slices.ContainsFunc(commands, printsPublicValue)}
 		}
 		for _, file := range shown {
-			next := ofFile(file)
-			if files++; files > 1 && next.kind != o.kind {
-				next.kind = anyText
+			next := OfFile(file)
+			if files++; files > 1 && next.Kind != o.Kind {
+				next.Kind = AnyText
 			}
-			o = origin{next.kind, max(o.topic, next.topic), next.whole}
+			o = Origin{next.Kind, max(o.Topic, next.Topic), next.Whole}
 		}
 	}
 	return o
@@ -85,16 +91,16 @@ func simpleCommands(line string) (commands [][]string) {
 		switch {
 		case open != 0 && b == open:
 			open = 0
-		case open == 0 && oneOf(b, `"'`):
+		case open == 0 && chars.OneOf(b, `"'`):
 			open = b
-		case open != 0 || !oneOf(b, " \t<\n;|&()`"):
+		case open != 0 || !chars.OneOf(b, " \t<\n;|&()`"):
 			word = append(word, b)
 		default:
-			if len(word) > 0 && (words != nil || !among(string(word), "sudo doas command")) {
+			if len(word) > 0 && (words != nil || !chars.Among(string(word), "sudo doas command")) {
 				words = append(words, string(word))
 			}
 			word = word[:0]
-			if words != nil && !oneOf(b, " \t<") {
+			if words != nil && !chars.OneOf(b, " \t<") {
 				commands = append(commands, words)
 				words = nil
 			}
@@ -111,16 +117,16 @@ func shownFiles(words []string) (files []string, shows bool) {
 		return nil, true
 	case program == "git" && len(words) == 3 && words[1] == "show" && strings.Contains(words[2], ":"):
 		return words[2:], true
-	case among(program, "sed grep egrep rg"):
+	case chars.Among(program, "sed grep egrep rg"):
 		script = true
-	case !among(program, "cat head tail nl tac less more bat"):
+	case !chars.Among(program, "cat head tail nl tac less more bat"):
 		return nil, false
 	}
 	for _, word := range words[1:] {
 		switch {
 		case script && (strings.HasPrefix(word, "-o") || program == "sed" && word[0] == 's'): // it prints parts of lines
 			return nil, false
-		case word[0] == '-' || only(word, digit|base64Sign):
+		case word[0] == '-' || chars.Only(word, chars.Digit|chars.Base64Sign):
 		case script:
 			script = false
 		default:

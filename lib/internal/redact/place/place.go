@@ -1,0 +1,120 @@
+// Package place finds the secrets that no name and no known syntax marks. It weighs how made up each word
+// looks against the evidence of the place where it stands.
+package place
+
+import (
+	"strings"
+
+	"github.com/syl-tools/syl/lib/internal/redact/chars"
+	"github.com/syl-tools/syl/lib/internal/redact/evidence"
+	"github.com/syl-tools/syl/lib/internal/redact/looks"
+	"github.com/syl-tools/syl/lib/internal/redact/names"
+	"github.com/syl-tools/syl/lib/internal/redact/origin"
+)
+
+// weigher holds one text and what was found in it.
+type weigher struct {
+	origin.Origin
+	text  string
+	found []chars.Span
+}
+
+func (s *weigher) add(start, end int) {
+	if start < end {
+		s.found = append(s.found, chars.Span{Start: start, End: end})
+	}
+}
+
+// Secrets returns the secrets that are known by where they stand, in no order.
+func Secrets(text string, o origin.Origin) []chars.Span {
+	s := weigher{Origin: o, text: text}
+	s.loneValue()
+	r := reader{text: s.text, script: s.Kind == origin.AnyText && s.Topic == evidence.Possible, roles: map[string]role{}, column: -1}
+	r.cue = none
+	for start := 0; start < len(s.text); {
+		end := chars.EndOfLine(s.text, start)
+		if s.Kind != origin.Source || r.callee != "" || chars.At(s.text, end-1) == '(' || chars.Has(s.text[start:end], chars.Quote) {
+			r.begin(start, end)
+			for i := range r.fields {
+				r.enter(i)
+				s.weigh(&r.line, i)
+				r.note(i)
+			}
+			s.recoveryPhrase(&r.line)
+			s.spacedGroups(&r.line)
+			r.finish(end)
+		}
+		start = chars.Skip(s.text, end, chars.LineEnd)
+	}
+	return s.found
+}
+
+// weigh masks the field at i if its place gives the evidence that it needs.
+func (s *weigher) weigh(l *line, i int) {
+	f := l.fields[i]
+	if f.option() || s.isName(f) {
+		return
+	}
+	if s.Kind == origin.Source && !f.quoted { // only the second half of "user:password" is no whole string
+		if f.joint == ':' && chars.Is(chars.At(s.text, f.End), chars.Quote) && !s.tests() && (looks.Exclaimed(f.word) || l.cue >= 0 && looks.Chosen(f.word)) {
+			s.add(f.Start, f.End)
+		}
+		return
+	}
+	if strings.Contains(f.word, "/") && s.Kind != origin.Source {
+		s.slashed(l, i)
+	}
+	if f.joint == ':' && strings.HasPrefix(l.word(i-1), "//") { // a URL's password is known by its syntax
+		return
+	}
+	if strings.Contains(f.word, "@") && s.Kind != origin.Source {
+		s.beforeHost(l, i)
+	}
+	if len(f.word) >= 4 && chars.Only(f.word, chars.Digit) && namesCode(l, i) {
+		s.add(f.Start, f.End)
+	}
+	need := looks.Needs(f.word)
+	if need == evidence.Never || need == evidence.Evident && !(s.speaksOfCredentials(l) && looks.PlainPassword(f.word)) {
+		return
+	}
+	if need == evidence.Nowhere && (s.tests() || !looks.Exclaimed(f.word) && (s.Kind == origin.Source || !standsAlone(s.text, f.Span))) {
+		need = evidence.Possible
+	}
+	if need == evidence.Likely && looks.WordAndNumber(f.word) && (l.command || l.callee != "" && l.position > 0) {
+		need = evidence.Possible
+	}
+	switch {
+	case s.evidenceFor(l, i) < need, looks.Placeholder(f.word):
+	case s.tests() && looks.StandIn(f.word), s.Kind == origin.Source && (looks.Label(f.word) || i > 0 && strings.HasPrefix(f.word, l.word(i-1))):
+	case !f.quoted && need > evidence.Possible && s.Kind != origin.Settings && looks.Variable(s.text, f.Span):
+	case s.Kind == origin.AnyText && s.Topic == evidence.Nowhere && l.callee == "" && !looks.Exclaimed(f.word) && looks.AmidCode(s.text, f.Start):
+	default:
+		s.add(f.Start, f.End)
+	}
+}
+
+// namesCode reports whether the number at i is a PIN, or one of a list of recovery codes.
+func namesCode(l *line, i int) bool {
+	name := names.LastPart(l.word(l.cue))
+	return l.cue == i-1 && chars.Among(name, "pin otp") || name == "codes"
+}
+
+// tests reports whether the text is a program's tests, which are full of vectors and sample words.
+func (s *weigher) tests() bool { return s.Kind == origin.Source && s.Topic == evidence.Nowhere }
+
+// isName reports whether a field is called, or given a value.
+func (s *weigher) isName(f field) bool {
+	sign := chars.At(s.text, chars.Skip(s.text, f.End, chars.Quote))
+	if f.joint == '=' && f.quoted { // a value, even before the colon that ends a condition
+		return false
+	}
+	return chars.At(s.text, f.End) == '(' || sign == '=' || sign == ':' && (f.quoted || !chars.OneOf(f.joint, ":}"))
+}
+
+func standsAlone(text string, value chars.Span) bool {
+	return (chars.Is(chars.At(text, value.Start-1), chars.Space|chars.Quote) || chars.OneOf(text[value.Start-1], "=:>,")) && (chars.Is(chars.At(text, value.End), chars.Space|chars.Quote) || chars.OneOf(text[value.End], "<,;."))
+}
+
+func (s *weigher) speaksOfCredentials(l *line) bool {
+	return l.cue >= 0 || l.user >= 0 || l.callee != "" || l.column >= 0 || max(s.Topic, l.around) >= evidence.Likely
+}
