@@ -78,7 +78,8 @@ func keyNeeds(value string) evidence.Level {
 // signedNeeds grades a value with a sign, which may also be an address, a format, a pattern or code.
 func signedNeeds(value string) evidence.Level {
 	switch {
-	case len(value) < 8 || len(value) > 64 || !chars.Has(value, chars.Letter) || Email(value) || escaped(value) || strings.Contains(value, `\`):
+	case len(value) < 8 || len(value) > 64 || !chars.Has(value, chars.Letter) || Email(value) || escaped(value) || strings.Contains(value, `\`),
+		chars.Only(strings.TrimSuffix(value, "@"), chars.Lower): // the first half of an address
 		return evidence.Never
 	case len(value) >= 12 && chars.Has(value, chars.Upper) && chars.Has(value, chars.Lower) && chars.Has(value, chars.Digit) && !strings.ContainsAny(value, "./") && Surprise(value) >= len(value)/2:
 		if strings.ContainsAny(value[1:], "!#^*&") {

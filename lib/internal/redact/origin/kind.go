@@ -27,7 +27,7 @@ func kindOf(file string) Kind {
 	base := path.Base(file)
 	switch extension := strings.TrimPrefix(path.Ext(base), "."); {
 	case chars.Among(extension, "go py pyi pyw pyx js jsx mjs cjs ts tsx mts cts vue svelte astro java kt kts scala groovy gradle clj "+
-		"c h cc cpp cxx hpp hh m mm cs fs vb rs swift rb rake php pl pm lua r jl dart ex exs erl hs ml zig nim sol s asm y proto graphql css scss"):
+		"c h cc cpp cxx hpp hh m mm cs fs vb rs swift rb rake php pl pm perl lua vim el tcl ps r jl dart ex exs erl hs ml zig nim sol s asm y proto graphql css scss"):
 		return Source
 	case chars.Among(extension, "env ini cfg conf cnf properties yaml yml toml tfvars npmrc pgpass htpasswd pypirc netrc s3cfg boto gitconfig nmconnection"),
 		strings.HasPrefix(base, ".env"), base == "credentials":

@@ -32,7 +32,7 @@ func OfFile(file string) Origin {
 		if !strings.Contains(base, "test") && !strings.Contains(base, "spec") && !strings.Contains(file, "/testdata/") && !strings.Contains(file, "/test/") {
 			o.Topic = evidence.Possible
 		}
-	case chars.Among(extension, "md rst html lock sum log pub crt svg map") || strings.Contains(base, "lock."):
+	case chars.Among(extension, "md rst html lock sum log pub crt svg map desktop 1 3 5 7 8") || strings.Contains(base, "lock.") || chars.Among(base, "copyright license"):
 	case o.Kind == KeyFile, holdsCredentials(base) && o.Kind != Settings && !chars.Among(extension, "json xml sh sql tf"):
 		o.Topic = evidence.Expected
 	case holdsCredentials(base), strings.HasPrefix(base, ".env"), extension == "env":

@@ -139,6 +139,7 @@ func asOperand(l *line, i int) evidence.Level {
 func (s *weigher) asArgument(l *line, i int) evidence.Level {
 	f, function := l.fields[i], l.callee[strings.LastIndexByte(l.callee, '.')+1:]
 	action, later := names.LastPart(function), l.position > 0
+	afterWord := later && i > 0 && l.fields[i-1].quoted && chars.Only(l.word(i-1), chars.Lower) // which may be a user
 	constructor := chars.Is(chars.At(function, 0), chars.Upper)
 	switch {
 	case handlesData(l.callee), s.tests() && (looks.Hexadecimal(f.word) || looks.PlainPassword(f.word) && !chars.Has(f.word, chars.Digit)):
@@ -156,14 +157,14 @@ func (s *weigher) asArgument(l *line, i int) evidence.Level {
 		}
 		return evidence.Nowhere
 	case later && (l.user == i-1 || names.Cue(l.callee) > evidence.Nowhere), l.password,
-		l.position >= 2 && (constructor || chars.Among(action, "connect start open")) && i > 0 && l.fields[i-1].quoted && chars.Only(l.word(i-1), chars.Lower) && !s.tests(),
+		l.position >= 2 && (constructor || chars.Among(action, "connect start open")) && afterWord && !s.tests(),
 		later && chars.Among(path.Ext(l.word(i-1)), ".pfx .p12 .jks .keystore .kdbx"):
 		return evidence.Expected
 	case names.Cue(l.callee) > evidence.Nowhere, l.cue == i-1 && !s.tests(), chars.Among(action, "client api sdk service"), l.position == 1 && len(l.word(i-1)) >= 10 && looks.Needs(l.word(i-1)) <= evidence.Expected && !s.tests(),
 		len(f.word) == 32 && (constructor || chars.Among(action, "init initialize configure setup new")) && !names.Public(l.callee) && !s.tests():
 		return evidence.Likely
 	case s.tests():
-	case len(f.word) >= 16 && chars.Only(f.word, chars.URLSafe), (chars.Has(f.word, chars.Symbol) || looks.WordAndNumber(f.word)) && later:
+	case len(f.word) >= 16 && chars.Only(f.word, chars.URLSafe), later && chars.Has(f.word, chars.Symbol), afterWord && looks.WordAndNumber(f.word):
 		return evidence.Possible
 	}
 	return evidence.Nowhere

@@ -41,6 +41,10 @@ func scan(text string, o origin.Origin, depth int) []chars.Span {
 	if s.Topic == evidence.Evident && len(text) > longestSecret { // the command did more than print one
 		s.Topic = evidence.Possible
 	}
+	const longestList = 8 << 10
+	if s.Topic == evidence.Expected && s.Kind != origin.KeyFile && len(text) >= longestList { // a table of another kind of keys or tokens
+		s.Topic = evidence.Possible
+	}
 	if s.Kind == origin.KeyFile {
 		s.keyFile()
 		s.Kind = origin.AnyText
