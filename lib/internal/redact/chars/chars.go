@@ -93,21 +93,6 @@ func Only(s string, c Class) bool { return Skip(s, 0, c) == len(s) }
 // Has reports whether any byte of s is of the class.
 func Has(s string, c Class) bool { return !Only(s, ^c) }
 
-// Among reports whether word is in a list of words with spaces between them.
-func Among(word, list string) bool {
-	for from := 0; word != ""; {
-		i := strings.Index(list[from:], word)
-		if i < 0 {
-			break
-		}
-		if i += from; Is(At(list, i-1), Space) && Is(At(list, i+len(word)), Space) {
-			return true
-		}
-		from = i + 1
-	}
-	return false
-}
-
 // Before returns the part of its line that precedes i, but only so much that a long line costs no more.
 func Before(s string, i int) string {
 	const reach = 256

@@ -144,3 +144,9 @@ func Inflected(word string) bool {
 func Capitalized(value string) bool {
 	return chars.Is(value[0], chars.Upper) && chars.Only(value[1:], chars.Lower|chars.Foreign)
 }
+
+// Numbered reports whether a value is a name with one digit in it, as "libxml2" and "asn1Spec" are.
+func Numbered(value string) bool {
+	first := chars.Skip(value, 0, chars.Letter)
+	return chars.Is(chars.At(value, first), chars.Digit) && chars.Only(value[first+1:], chars.Letter) && WordShare(value) > 0.7
+}

@@ -55,11 +55,11 @@ func Classify(name string) Strength {
 		switch own := classifyPart(part, previous); {
 		case own != Unnamed:
 			found = own
-		case found == Unnamed || chars.Among(strings.ToLower(part), qualifiers):
+		case found == Unnamed || qualifiers.Has(strings.ToLower(part)):
 		case strings.EqualFold(previous, "secret") && strings.EqualFold(part, "id"): // the password of Vault and Consul
 			found = Hinted
 		case found == Password && strings.EqualFold(part, "sha"): // a hash of one
-		case chars.Among(strings.ToLower(part), Attributes):
+		case Attributes.Has(strings.ToLower(part)):
 			found = Unnamed
 		default:
 			found = Hinted
@@ -69,28 +69,28 @@ func Classify(name string) Strength {
 	return found
 }
 
-const (
+var (
 	// qualifiers follow a secret's name and leave it one.
-	qualifiers = "base data value val string str text plain plaintext raw hex b v hash hashed digest encrypted enc pem json txt phrase ident content " +
-		"prod production staging stage dev development test live local old new current previous primary secondary confirmation confirm"
+	qualifiers = chars.Words{List: "base data value val string str text plain plaintext raw hex b v hash hashed digest encrypted enc pem json txt phrase ident content " +
+		"prod production staging stage dev development test live local old new current previous primary secondary confirmation confirm"}
 	// Attributes follow a secret's name to name something about it.
-	Attributes = "id ids name names file files path dir url uri endpoint type kind ref arn count length len size version field label " +
-		"header prefix suffix pattern regex re format policy fingerprint sha checksum uid uuid etag accessor chars alphabet"
+	Attributes = chars.Words{List: "id ids name names file files path dir url uri endpoint type kind ref arn count length len size version field label " +
+		"header prefix suffix pattern regex re format policy fingerprint sha checksum uid uuid etag accessor chars alphabet"}
 	// Digests name values that look random and are none of anybody's secrets.
-	Digests = "hash hashes digest md sum integrity commit rev revision ref tag image nonce cert certificate crt ca authority thumbprint " +
-		"client tenant subscription account org zone user username guid trace request build h address peer pin resolution"
+	Digests = chars.Words{List: "hash hashes digest md sum integrity commit rev revision ref tag image nonce cert certificate crt ca authority thumbprint " +
+		"client tenant subscription account org zone user username guid trace request build h address peer pin resolution"}
 	// secretKeys and otherKeys precede "key".
-	secretKeys = "api access secret private priv client license licence encryption encrypt signing sign master account app application " +
-		"auth shared preshared subscription service admin consumer session hmac jwt crypto cipher aes deploy write ingest unseal recovery storage role webhook"
-	OtherKeys = "public pub publishable cache host idempotency partition sort row object foreign site gpg pgp ssh project websocket socket recv device"
+	secretKeys = chars.Words{List: "api access secret private priv client license licence encryption encrypt signing sign master account app application " +
+		"auth shared preshared subscription service admin consumer session hmac jwt crypto cipher aes deploy write ingest unseal recovery storage role webhook"}
+	OtherKeys = chars.Words{List: "public pub publishable cache host idempotency partition sort row object foreign site gpg pgp ssh project websocket socket recv device"}
 	// otherTokens precede "token" where it grants nothing, and a caller needs to pass it on.
-	otherTokens = "next page continuation pagination sync cursor csrf xsrf authenticity idempotency cancel cancellation max min num key forward backward starting request"
+	otherTokens = chars.Words{List: "next page continuation pagination sync cursor csrf xsrf authenticity idempotency cancel cancellation max min num key forward backward starting request"}
 )
 
 // Public reports whether a part of a name says that its value, however random, is no secret.
 func Public(name string) bool {
 	for part := range Parts(name) {
-		if chars.Among(strings.ToLower(part), Attributes+" "+OtherKeys+" "+otherTokens+" "+Digests) {
+		if part = strings.ToLower(part); Attributes.Has(part) || OtherKeys.Has(part) || otherTokens.Has(part) || Digests.Has(part) {
 			return true
 		}
 	}
@@ -121,7 +121,7 @@ func classifyPart(part, previous string) Strength {
 	case "key", "keys":
 		return ClassifyKey(strings.ToLower(previous))
 	case "token":
-		if chars.Among(strings.ToLower(previous), otherTokens) {
+		if otherTokens.Has(strings.ToLower(previous)) {
 			return Unnamed
 		}
 		return Token
@@ -149,7 +149,7 @@ func classifyPart(part, previous string) Strength {
 		return Hinted
 	case ends("secret"), ends("token"), ends("passwordsalt"):
 		return Token
-	case ends("key") && chars.Among(string(word[:len(word)-len("key")]), secretKeys):
+	case ends("key") && secretKeys.Has(string(word[:len(word)-len("key")])):
 		return Token
 	}
 	return Unnamed
@@ -158,9 +158,9 @@ func classifyPart(part, previous string) Strength {
 // ClassifyKey judges the word "key" by the word before it, which is in lower case.
 func ClassifyKey(previous string) Strength {
 	switch {
-	case chars.Among(previous, secretKeys):
+	case secretKeys.Has(previous):
 		return Token
-	case chars.Among(previous, OtherKeys):
+	case OtherKeys.Has(previous):
 		return Unnamed
 	}
 	return Hinted

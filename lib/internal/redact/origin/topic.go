@@ -25,6 +25,7 @@ func topicOf(commands [][]string) evidence.Level {
 			if len(commands) <= 2 { // what it is given does not show
 				return evidence.Nowhere
 			}
+		case slices.ContainsFunc(words[1:], func(word string) bool { return chars.Among(word, "help -help --help search") }) && program != "secret-tool":
 		case chars.Among(program, "jq yq"):
 			if topic > evidence.Likely && len(words) > 1 && asksForOther(words[len(words)-1]) {
 				topic = evidence.Possible
@@ -66,7 +67,7 @@ func askedFor(words []string) evidence.Level {
 		switch {
 		case i == 0 && chars.Among(word, secretPrinters), i > 0 && chars.Among(words[0]+":"+word, secretPrinters):
 			topic = evidence.Evident
-		case chars.Among(word, "run logs build install test apply delete rm") && topic == evidence.Nowhere && i < 3 && chars.Among(words[0], names.FamiliarPrograms):
+		case chars.Among(word, "run logs build install test apply delete rm") && topic == evidence.Nowhere && i < 3 && names.FamiliarPrograms.Has(words[0]):
 			return evidence.Nowhere
 		case strings.HasPrefix(word, "http") && names.Cue(path.Base(word)) > evidence.Nowhere:
 			topic = max(topic, evidence.Likely)
@@ -122,5 +123,5 @@ func printsPublicValue(words []string) bool {
 // asksForOther reports whether a word selects something about a secret, such as its name.
 func asksForOther(word string) bool {
 	last := names.LastPart(word)
-	return word[0] != '-' && (chars.Among(last, names.Attributes) || chars.Among(last, "user username host port database namespace crt status")) && !strings.Contains(word, "/")
+	return word[0] != '-' && (names.Attributes.Has(last) || chars.Among(last, "user username host port database namespace crt status")) && !strings.Contains(word, "/")
 }

@@ -24,15 +24,22 @@ func (f field) option() bool {
 	return f.joint == ' ' && (len(f.word) < 32 || !looks.Random(f.word)) && (f.word[0] == '-' && chars.Is(chars.At(strings.TrimLeft(f.word, "-"), 0), chars.Letter) || chars.Among(f.word, "/p /P /u /U /user"))
 }
 
-const joints = ",;|<>()[]{}=:\\"
+// isJoint reports whether b parts two values.
+func isJoint(b byte) bool {
+	switch b {
+	case ',', ';', '|', '<', '>', '(', ')', '[', ']', '{', '}', '=', ':', '\\':
+		return true
+	}
+	return false
+}
 
 // appendFields appends the fields of text[start:end], which is a line.
 func appendFields(fields []field, text string, start, end int) []field {
 	text = text[:end]
 	joint, closes := byte(' '), false
 	for i := start; i < end; {
-		if chars.Is(text[i], chars.Space|chars.Quote) || chars.OneOf(text[i], joints) || startsParameter(text, i) {
-			if chars.OneOf(text[i], joints) {
+		if chars.Is(text[i], chars.Space|chars.Quote) || isJoint(text[i]) || startsParameter(text, i) {
+			if isJoint(text[i]) {
 				joint, closes = text[i], closes || chars.OneOf(text[i], "){")
 			}
 			if i++; text[i-1] == '\\' && chars.OneOf(chars.At(text, i), "nrtuUx") {
@@ -69,8 +76,8 @@ func startsParameter(text string, i int) bool {
 
 // endOfField returns where the field ends that starts at i. A generated password may hold any sign.
 func endOfField(text string, i int) int {
-	end := i
-	for end < len(text) && !chars.Is(text[end], chars.Space|chars.Quote) && !chars.OneOf(text[end], joints) && (end == i || !startsParameter(text, end)) {
+	end := chars.Skip(text, i, chars.WordByte)
+	for end < len(text) && !chars.Is(text[end], chars.Space|chars.Quote) && !isJoint(text[end]) && (end == i || !startsParameter(text, end)) {
 		end++
 	}
 	padded := chars.Skip(text, end, chars.Padding)

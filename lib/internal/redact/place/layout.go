@@ -97,7 +97,7 @@ func (s *weigher) slashed(l *line, i int) {
 	f := l.fields[i]
 	user, password, _ := strings.Cut(f.word, "/")
 	password, _, _ = strings.Cut(password, "@")
-	if chars.Among(strings.ToLower(user), accounts) && len(password) >= 7 && looks.Needs(password) <= evidence.Expected && !chars.Has(password, chars.Base64Sign) && (l.command || l.cue >= 0 || s.Topic >= evidence.Possible) {
+	if accounts.Has(strings.ToLower(user)) && len(password) >= 7 && looks.Needs(password) <= evidence.Expected && !chars.Has(password, chars.Base64Sign) && (l.command || l.cue >= 0 || s.Topic >= evidence.Possible) {
 		start := f.Start + len(user) + len("/")
 		s.add(start, start+len(password))
 	}

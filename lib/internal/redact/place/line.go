@@ -46,6 +46,8 @@ type reader struct {
 	line
 	text  string
 	roles map[string]role
+	// lastRole is that of the field that was noted last.
+	lastRole role
 	// script says that a line of plain words may be a command.
 	script bool
 	// content is the line without indentation, and depth is how much that was.
@@ -113,8 +115,9 @@ func (r *reader) note(i int) {
 	own := r.roleOf(f.word)
 	var previous role
 	if i > 0 {
-		previous = r.roleOf(r.word(i - 1))
+		previous = r.lastRole
 	}
+	r.lastRole = own
 	r.familiar = r.familiar || own.familiar && !r.command
 	r.command = r.command || i > 0 && f.option() || i < 2 && (strings.HasPrefix(f.word, "./") || f.word == "$") ||
 		r.script && i == 2 && r.fields[1].joint == ' ' && f.joint == ' ' && chars.Only(r.word(1), chars.Lower|chars.Dash) && !r.comment()

@@ -33,7 +33,9 @@ func Secrets(text string, o origin.Origin) []chars.Span {
 	r.cue = none
 	for start := 0; start < len(s.text); {
 		end := chars.EndOfLine(s.text, start)
-		if s.Kind != origin.Source || r.callee != "" || chars.At(s.text, end-1) == '(' || chars.Has(s.text[start:end], chars.Quote) {
+		if strings.HasSuffix(text[start:end], "-----") && strings.Contains(text[start:end], "-----BEGIN ") {
+			end = endOfEncoded(text, end)
+		} else if s.Kind != origin.Source || r.callee != "" || chars.At(s.text, end-1) == '(' || chars.Has(s.text[start:end], chars.Quote) {
 			r.begin(start, end)
 			for i := range r.fields {
 				r.enter(i)
@@ -49,10 +51,24 @@ func Secrets(text string, o origin.Origin) []chars.Span {
 	return s.found
 }
 
+// endOfEncoded returns where the lines of base64 end that follow a PEM boundary at i. They are a certificate
+// or a public key, or else a private key, which is known by its boundary.
+func endOfEncoded(text string, i int) int {
+	for {
+		start := chars.Skip(text, i, chars.Space)
+		end := chars.Skip(text, start, chars.Base64Byte)
+		if end == start || !chars.Is(chars.At(text, end), chars.LineEnd) {
+			return i
+		}
+		i = end
+	}
+}
+
 // weigh masks the field at i if its place gives the evidence that it needs.
 func (s *weigher) weigh(l *line, i int) {
 	f := l.fields[i]
-	if f.option() || s.isName(f) {
+	const shortest = 4
+	if len(f.word) < shortest || f.option() || s.isName(f) {
 		return
 	}
 	if s.Kind == origin.Source && !f.quoted { // only the second half of "user:password" is no whole string
@@ -70,7 +86,7 @@ func (s *weigher) weigh(l *line, i int) {
 	if strings.Contains(f.word, "@") && s.Kind != origin.Source {
 		s.beforeHost(l, i)
 	}
-	if len(f.word) >= 4 && chars.Only(f.word, chars.Digit) && namesCode(l, i) {
+	if chars.Only(f.word, chars.Digit) && namesCode(l, i) {
 		s.add(f.Start, f.End)
 	}
 	need := looks.Needs(f.word)

@@ -10,13 +10,13 @@ import (
 	"github.com/syl-tools/syl/lib/internal/redact/names"
 )
 
-const (
+var (
 	// accounts are the users that systems come with.
-	accounts = "admin administrator root sa sys system sysdba postgres elastic neo4j scott oracle guest pi ubuntu vagrant minio minioadmin operator superuser"
+	accounts = chars.Words{List: "admin administrator root sa sys system sysdba postgres elastic neo4j scott oracle guest pi ubuntu vagrant minio minioadmin operator superuser"}
 	// userLabels precede the name of a user.
-	userLabels = "user username userid uid login logon account createuser adduser useradd -u /u /user"
+	userLabels = chars.Words{List: "user username userid uid login logon account createuser adduser useradd -u /u /user"}
 	// fillers may stand between a secret's name and its value.
-	fillers = "is was to now set as -> -v value content string ascii ascii-text text plain cleartext clear simple encrypted enc cipher local remote level md5 sha sha1 sha256 aes des"
+	fillers = chars.Words{List: "is was to now set as -> -v value content string ascii ascii-text text plain cleartext clear simple encrypted enc cipher local remote level md5 sha sha1 sha256 aes des"}
 )
 
 // role is what a word says about the words after it.
@@ -37,10 +37,10 @@ func roleOf(word string) role {
 	folded := strings.ToLower(word)
 	r := role{
 		cue:       strings.LastIndexByte(word, '/') <= 0 && names.Cue(word) > evidence.Nowhere,
-		account:   chars.Among(folded, accounts) || looks.Email(word),
-		userLabel: chars.Among(folded, userLabels) || chars.Among(names.LastPart(word), "username login") || strings.HasSuffix(folded, "user"),
-		otherKey:  chars.Among(folded, names.OtherKeys),
-		familiar:  chars.Among(path.Base(word), names.FamiliarPrograms),
+		account:   accounts.Has(folded) || looks.Email(word),
+		userLabel: userLabels.Has(folded) || chars.Among(names.LastPart(word), "username login") || strings.HasSuffix(folded, "user"),
+		otherKey:  names.OtherKeys.Has(folded),
+		familiar:  names.FamiliarPrograms.Has(path.Base(word)),
 	}
 	r.password = r.cue && (names.Classify(word) == names.Password || chars.Among(strings.TrimPrefix(folded, "#"), "pass pw pwd") && word != "PWD" && word != "PASS" || strings.Contains(folded, "_pw_"))
 	return r

@@ -58,7 +58,7 @@ func (s *weigher) labelledOther(l *line, i int) bool {
 		s.Topic >= evidence.Expected && (chars.Among(label, "db app service md5 sha1 sha256") || l.fields[i-1].joint == ':' && chars.At(s.text, l.fields[i].Start-1) == ':') {
 		return false
 	}
-	return names.OtherLabel(l.word(i-1)) || chars.Among(label, userLabels)
+	return names.OtherLabel(l.word(i-1)) || userLabels.Has(label)
 }
 
 // afterName judges a field that only fillers part from a secret's name: "password 7 …", "the key is …".
@@ -69,7 +69,7 @@ func (s *weigher) afterName(l *line, i int) evidence.Level {
 		return evidence.Nowhere
 	}
 	for _, between := range l.fields[l.cue+1 : i] {
-		if !chars.Among(strings.ToLower(between.word), fillers) && (len(between.word) > 3 || !chars.Only(between.word, chars.Digit)) {
+		if !fillers.Has(strings.ToLower(between.word)) && (len(between.word) > 3 || !chars.Only(between.word, chars.Digit)) {
 			return evidence.Nowhere
 		}
 	}
@@ -194,6 +194,8 @@ func (s *weigher) inSurroundings(l *line, i int) evidence.Level {
 	case i == 0 && s.Topic == evidence.Evident:
 		return evidence.Possible
 	case i == 0 && !f.quoted && (l.around == evidence.Nowhere || !last): // a row's id, or a line of data
+		return evidence.Nowhere
+	case l.password && !f.quoted && !l.command && i-l.cue > 1 && l.user < 0 && !fillers.Has(l.word(i-1)) && looks.Numbered(f.word):
 		return evidence.Nowhere
 	case l.password && (last || f.quoted) && l.word(i-2) != "in" && chars.OneOf(f.joint, " ,(") && !looks.UUID(f.word) && !looks.Hexadecimal(f.word):
 		return evidence.Expected

@@ -74,7 +74,7 @@ func (s *scanner) nearbyWord(t setting, value chars.Span) {
 	content, lead := text[value.Start:value.End], strings.TrimRight(chars.Before(text, value.Start), " \t\"'`")
 	inQuotes := chars.Is(chars.At(text, value.Start-1), chars.Quote) && chars.At(text, value.End) == text[value.Start-1]
 	named := strings.HasSuffix(lead, "=") || strings.HasSuffix(lead, `":`) || strings.HasPrefix(text[value.End:], `":`)
-	if len(content) < 8 || (s.Kind == origin.Source && !inQuotes) || chars.Among(chars.LastWord(lead), names.Attributes+" "+names.Digests+" at since job task run order") && (named || !strings.HasSuffix(lead, ":") || t.name < names.Password) {
+	if len(content) < 8 || (s.Kind == origin.Source && !inQuotes) || introducesID(chars.LastWord(lead)) && (named || !strings.HasSuffix(lead, ":") || t.name < names.Password) {
 		return
 	}
 	if user, password, ok := strings.Cut(content, ":"); ok && chars.Only(user, chars.Letter) && !names.Public(user) && !named && s.Kind != origin.Source {
@@ -90,4 +90,8 @@ func (s *scanner) nearbyWord(t setting, value chars.Span) {
 		t.name == names.Password && (looks.Generated(content) || s.Kind != origin.Source && last && (looks.Scrambled(content) && !looks.AmidCode(text, value.Start) || strings.HasSuffix(lead, ":") && looks.Chosen(content))):
 		s.add(value.Start, value.End)
 	}
+}
+
+func introducesID(word string) bool {
+	return names.Attributes.Has(word) || names.Digests.Has(word) || chars.Among(word, "at since job task run order")
 }

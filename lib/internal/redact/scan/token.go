@@ -2,6 +2,7 @@ package scan
 
 import (
 	"strings"
+	"sync"
 
 	"github.com/syl-tools/syl/lib/internal/redact/chars"
 	"github.com/syl-tools/syl/lib/internal/redact/looks"
@@ -61,15 +62,16 @@ var shapes = [...]shape{
 	{"NRAK- NRII- PMAK- lin_api_ ntn_ figd_ phx_ pat-na1- pat-eu1- CFPAT- pnu_ pnb_ rdme_ p8e- fio-u- tk-us- ico- s-s4t2ud- s-s4t2af-", chars.URLSafe, 27},
 }
 
-// shapesByStart lets nearly every word be passed over after one lookup of its first two bytes.
-var shapesByStart = func() (table [128][128 / 8]byte) {
+// shapesByStart has a shape for each prefix, by its first byte.
+var shapesByStart = sync.OnceValue(func() *[256][]shape {
+	var table [256][]shape
 	for _, s := range shapes {
 		for prefix := range strings.SplitSeq(s.prefixes, " ") {
-			table[prefix[0]][prefix[1]/8] |= 1 << (prefix[1] % 8)
+			table[prefix[0]] = append(table[prefix[0]], shape{prefix, s.body, s.length})
 		}
 	}
-	return table
-}()
+	return &table
+})
 
 // tokens finds what is a credential by its shape alone, at the start of a word or of one of its parts.
 func (s *scanner) tokens(start, end int) {
@@ -110,22 +112,19 @@ func tokenEnd(text string, i int) int {
 	if length := dottedTokenLength(rest); length > 0 {
 		return i + length
 	}
-	if len(rest) < 2 || rest[0]|rest[1] >= 128 || shapesByStart[rest[0]][rest[1]/8]&(1<<(rest[1]%8)) == 0 {
-		return i
-	}
+	const shortest = 15
 	near := rest[:min(len(rest), chars.MaxValue)]
-	if chars.Skip(near, 0, chars.TokenByte) < len("sha256") {
+	if chars.Skip(near[:min(len(near), shortest)], 0, ^chars.Space) < shortest {
 		return i
 	}
-	for _, s := range shapes {
-		for prefix := range strings.SplitSeq(s.prefixes, " ") {
-			if !strings.HasPrefix(rest, prefix) {
-				continue
-			}
-			body := near[len(prefix):chars.Skip(near, len(prefix), s.body)]
-			if len(body) >= s.length && issued(body) && (chars.Has(prefix, chars.Underscore|chars.Dash|chars.Dot) || len(prefix) > 4 || len(body) < 2*s.length+8) {
-				return i + len(strings.TrimRight(rest[:chars.Skip(rest, len(prefix), s.body)], "."))
-			}
+	for _, s := range shapesByStart()[rest[0]] {
+		prefix := s.prefixes
+		if rest[1] != prefix[1] || !strings.HasPrefix(rest, prefix) {
+			continue
+		}
+		body := near[len(prefix):chars.Skip(near, len(prefix), s.body)]
+		if len(body) >= s.length && issued(body) && (chars.Has(prefix, chars.Underscore|chars.Dash|chars.Dot) || len(prefix) > 4 || len(body) < 2*s.length+8) {
+			return i + len(strings.TrimRight(rest[:chars.Skip(rest, len(prefix), s.body)], "."))
 		}
 	}
 	return i
