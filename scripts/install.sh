@@ -11,7 +11,7 @@ share=$(mktemp -d)
 trap 'rm -rf "$share"' EXIT
 
 CGO_ENABLED=0 go run -trimpath ./tools/internal/reference share "${4:-$1}" "$share"
-CGO_ENABLED=0 go run -trimpath ./tools/syl-desktop/gnome/pack "$share/syl"
+CGO_ENABLED=0 go run -trimpath ./tools/internal/desktop/linux/gnome/pack "$share/syl"
 install -D -m 644 -t "$share/doc/syl" README.md
 install -D -m 644 tools/syl-panel/web/xterm/LICENSE "$share/doc/syl/LICENSE.xterm.js"
 install -D -m 644 -t "$share/doc/syl/docs" docs/*.*

@@ -11,8 +11,8 @@ import (
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/deed"
 	"github.com/syl-tools/syl/tools/internal/desk"
+	"github.com/syl-tools/syl/tools/internal/desktop/backend"
 	"github.com/syl-tools/syl/tools/internal/keys"
-	"github.com/syl-tools/syl/tools/syl-desktop/backend"
 )
 
 // targetRadius is how far around a clicked pixel the screen must be as the caller saw it.

@@ -11,11 +11,11 @@ import (
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/desk"
-	"github.com/syl-tools/syl/tools/syl-desktop/gnome"
-	"github.com/syl-tools/syl/tools/syl-desktop/headless"
-	"github.com/syl-tools/syl/tools/syl-desktop/login"
-	"github.com/syl-tools/syl/tools/syl-desktop/probe"
-	"github.com/syl-tools/syl/tools/syl-desktop/remote"
+	"github.com/syl-tools/syl/tools/internal/desktop/linux/gnome"
+	"github.com/syl-tools/syl/tools/internal/desktop/linux/headless"
+	"github.com/syl-tools/syl/tools/internal/desktop/linux/login"
+	"github.com/syl-tools/syl/tools/internal/desktop/linux/probe"
+	"github.com/syl-tools/syl/tools/internal/desktop/linux/remote"
 )
 
 // Finding is whether one thing works, and if not, why and what to do.

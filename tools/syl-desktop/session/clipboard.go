@@ -10,7 +10,7 @@ import (
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/desk"
-	"github.com/syl-tools/syl/tools/syl-desktop/backend"
+	"github.com/syl-tools/syl/tools/internal/desktop/backend"
 )
 
 // textTypes is the names under which apps offer and want text, the best first. Under the others GTK ends lines with CRLF.

@@ -17,11 +17,11 @@ import (
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/atspi"
 	"github.com/syl-tools/syl/tools/internal/desk"
+	"github.com/syl-tools/syl/tools/internal/desktop/backend"
+	"github.com/syl-tools/syl/tools/internal/desktop/linux/headless"
+	"github.com/syl-tools/syl/tools/internal/desktop/linux/probe"
 	"github.com/syl-tools/syl/tools/internal/hostcmd"
 	"github.com/syl-tools/syl/tools/internal/ocr"
-	"github.com/syl-tools/syl/tools/syl-desktop/backend"
-	"github.com/syl-tools/syl/tools/syl-desktop/headless"
-	"github.com/syl-tools/syl/tools/syl-desktop/probe"
 )
 
 // Desktop is one session.

@@ -11,8 +11,8 @@ import (
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/desk"
+	"github.com/syl-tools/syl/tools/internal/desktop/backend"
 	"github.com/syl-tools/syl/tools/internal/ocr"
-	"github.com/syl-tools/syl/tools/syl-desktop/backend"
 )
 
 func (all windows) within(area image.Rectangle) windows {

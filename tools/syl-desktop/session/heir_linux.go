@@ -13,10 +13,10 @@ import (
 
 	"github.com/syl-tools/syl/lib/sys/proc"
 	"github.com/syl-tools/syl/lib/tool"
-	"github.com/syl-tools/syl/tools/syl-desktop/login"
-	"github.com/syl-tools/syl/tools/syl-desktop/notice"
-	"github.com/syl-tools/syl/tools/syl-desktop/wlroots"
-	"github.com/syl-tools/syl/tools/syl-desktop/x11"
+	"github.com/syl-tools/syl/tools/internal/desktop/linux/login"
+	"github.com/syl-tools/syl/tools/internal/desktop/linux/notice"
+	"github.com/syl-tools/syl/tools/internal/desktop/linux/wlroots"
+	"github.com/syl-tools/syl/tools/internal/desktop/linux/x11"
 )
 
 // HeirFlag makes syl-desktop the heir of the real desktop's keeper: it waits for that to die, however it

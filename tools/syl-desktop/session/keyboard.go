@@ -13,8 +13,8 @@ import (
 	"github.com/syl-tools/syl/tools/internal/atspi"
 	"github.com/syl-tools/syl/tools/internal/deed"
 	"github.com/syl-tools/syl/tools/internal/desk"
+	"github.com/syl-tools/syl/tools/internal/desktop/apps"
 	"github.com/syl-tools/syl/tools/internal/keys"
-	"github.com/syl-tools/syl/tools/syl-desktop/apps"
 )
 
 const (

@@ -13,9 +13,9 @@ import (
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/desk"
+	"github.com/syl-tools/syl/tools/internal/desktop/apps"
+	"github.com/syl-tools/syl/tools/internal/desktop/backend"
 	"github.com/syl-tools/syl/tools/internal/hostcmd"
-	"github.com/syl-tools/syl/tools/syl-desktop/apps"
-	"github.com/syl-tools/syl/tools/syl-desktop/backend"
 )
 
 // handOverLimit is how long a window may take after its program has exited well. A second start of an

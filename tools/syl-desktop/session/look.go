@@ -15,7 +15,7 @@ import (
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/desk"
-	"github.com/syl-tools/syl/tools/syl-desktop/backend"
+	"github.com/syl-tools/syl/tools/internal/desktop/backend"
 )
 
 // maxObserved bounds the bytes of the pictures that are kept for unspent observations.

@@ -10,8 +10,8 @@ import (
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/tools/internal/atspi"
 	"github.com/syl-tools/syl/tools/internal/deed"
+	"github.com/syl-tools/syl/tools/internal/desktop/backend"
 	"github.com/syl-tools/syl/tools/internal/keys"
-	"github.com/syl-tools/syl/tools/syl-desktop/backend"
 )
 
 // pressedWith returns the control that acts when a widget is pressed: itself or one around it. It is nil for

@@ -6,7 +6,7 @@ import (
 	"image/draw"
 	"testing"
 
-	"github.com/syl-tools/syl/tools/syl-desktop/backend"
+	"github.com/syl-tools/syl/tools/internal/desktop/backend"
 )
 
 func TestAWindowsOwnEdgesAreNoPopup(t *testing.T) {

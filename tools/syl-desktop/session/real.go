@@ -16,10 +16,10 @@ import (
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/desk"
-	"github.com/syl-tools/syl/tools/syl-desktop/backend"
-	"github.com/syl-tools/syl/tools/syl-desktop/human"
-	"github.com/syl-tools/syl/tools/syl-desktop/login"
-	"github.com/syl-tools/syl/tools/syl-desktop/probe"
+	"github.com/syl-tools/syl/tools/internal/desktop/backend"
+	"github.com/syl-tools/syl/tools/internal/desktop/linux/human"
+	"github.com/syl-tools/syl/tools/internal/desktop/linux/login"
+	"github.com/syl-tools/syl/tools/internal/desktop/linux/probe"
 )
 
 // defaultRest is how long after its last request syl lets go of the real desktop.

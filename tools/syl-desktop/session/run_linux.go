@@ -7,7 +7,7 @@ import (
 	"slices"
 	"syscall"
 
-	"github.com/syl-tools/syl/tools/syl-desktop/apps"
+	"github.com/syl-tools/syl/tools/internal/desktop/apps"
 )
 
 // program is one that was started on the desktop.

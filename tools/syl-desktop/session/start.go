@@ -17,10 +17,10 @@ import (
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/atspi"
 	"github.com/syl-tools/syl/tools/internal/desk"
+	"github.com/syl-tools/syl/tools/internal/desktop/linux/headless"
+	"github.com/syl-tools/syl/tools/internal/desktop/linux/login"
+	"github.com/syl-tools/syl/tools/internal/desktop/linux/probe"
 	"github.com/syl-tools/syl/tools/internal/keys"
-	"github.com/syl-tools/syl/tools/syl-desktop/headless"
-	"github.com/syl-tools/syl/tools/syl-desktop/login"
-	"github.com/syl-tools/syl/tools/syl-desktop/probe"
 )
 
 // StartRequest starts a desktop.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/atspi"
-	"github.com/syl-tools/syl/tools/syl-desktop/backend"
+	"github.com/syl-tools/syl/tools/internal/desktop/backend"
 )
 
 // restOfScreen is the id of the window that stands for all those without a widget tree.

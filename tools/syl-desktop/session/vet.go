@@ -11,10 +11,10 @@ import (
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/atspi"
 	"github.com/syl-tools/syl/tools/internal/desk"
+	"github.com/syl-tools/syl/tools/internal/desktop/apps"
+	"github.com/syl-tools/syl/tools/internal/desktop/backend"
 	"github.com/syl-tools/syl/tools/internal/hostcmd"
 	"github.com/syl-tools/syl/tools/internal/keys"
-	"github.com/syl-tools/syl/tools/syl-desktop/apps"
-	"github.com/syl-tools/syl/tools/syl-desktop/backend"
 )
 
 // vetting is one judgement of some input.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/syl-tools/syl/tools/internal/atspi"
 	"github.com/syl-tools/syl/tools/internal/desk"
-	"github.com/syl-tools/syl/tools/syl-desktop/backend"
+	"github.com/syl-tools/syl/tools/internal/desktop/backend"
 )
 
 // appPatience is how long an app gets to list its widgets before the others are shown without it.

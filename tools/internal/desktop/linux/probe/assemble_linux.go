@@ -1,0 +1,180 @@
+package probe
+
+import (
+	"context"
+	"errors"
+	"image"
+	"path/filepath"
+
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/tools/internal/desktop/backend"
+	"github.com/syl-tools/syl/tools/internal/desktop/linux/gnome"
+	"github.com/syl-tools/syl/tools/internal/desktop/linux/hyprland"
+	"github.com/syl-tools/syl/tools/internal/desktop/linux/notice"
+	"github.com/syl-tools/syl/tools/internal/desktop/linux/remote"
+	"github.com/syl-tools/syl/tools/internal/desktop/linux/sway"
+	"github.com/syl-tools/syl/tools/internal/desktop/linux/uinput"
+	"github.com/syl-tools/syl/tools/internal/desktop/linux/wlroots"
+	"github.com/syl-tools/syl/tools/internal/desktop/linux/x11"
+	"github.com/syl-tools/syl/tools/internal/keys"
+)
+
+// Person is what to do when a person steps in. No function may wait.
+type Person struct {
+	// HaltKey is for a desktop that sees that key itself, and Revoked for one that has ended the remote session.
+	HaltKey, Revoked func()
+	// Notified is that of notice.Notification.
+	Notified func(id uint32)
+}
+
+// Assemble puts together a backend that has passed Check. A backend is named for its input, and takes each
+// other ability from the best source that the session has. Whatever is returned must be closed.
+func (s *Site) Assemble(ctx context.Context, name string, person Person) (b *backend.Backend, err error) {
+	b = &backend.Backend{Close: func() error { return nil }}
+	var shell *gnome.Shell
+	switch {
+	case s.compositor != nil:
+		wlroots.AddRest(b, s.compositor)
+		s.addWindows(b, name)
+		if name == "gnome" || name == "uinput" {
+			if shell = s.Extension(ctx); shell != nil {
+				err = shell.Serve(b, s.Bus, person.HaltKey)
+			}
+		}
+	case s.Found():
+		connected, err := x11.Connect(ctx, s.Session)
+		if err != nil {
+			return b, err
+		}
+		b = connected
+	default:
+		console := new(uinput.Console)
+		b.Screen, b.Notice, b.Keyboard = console, console.Notice, &backend.Typist{Layout: console.Layout}
+	}
+	if b.Name = name; err == nil {
+		err = s.addInput(ctx, b, shell, person)
+	}
+	if err == nil {
+		s.addLacks(b, person)
+	}
+	return b, err
+}
+
+func onClose(b *backend.Backend, first func() error) {
+	then := b.Close
+	b.Close = func() error { return errors.Join(first(), then()) }
+}
+
+func (s *Site) addWindows(b *backend.Backend, name string) {
+	switch {
+	case name == "wlroots":
+	case s.Session["SWAYSOCK"] != "" && name != "hyprland":
+		var hangUp func()
+		b.Windows, hangUp = sway.Windows(s.Session["SWAYSOCK"])
+		onClose(b, func() error {
+			hangUp()
+			return nil
+		})
+	case s.Hyprland() != "":
+		windows := &hyprland.Windows{Socket: s.Hyprland()}
+		b.Windows, b.Locate = windows, windows.Locate
+	}
+}
+
+func (s *Site) addInput(ctx context.Context, b *backend.Backend, shell *gnome.Shell, person Person) error {
+	layout := func(ctx context.Context) (keys.Layout, error) { return s.layout(ctx, shell, b.Name != "uinput") }
+	var seat *remote.Seat
+	switch b.Name {
+	case "x11":
+		return nil
+	case "uinput":
+		devices, err := uinput.Open()
+		if err != nil {
+			return err
+		}
+		if typist, ok := b.Keyboard.(*backend.Typist); ok {
+			layout = typist.Layout
+		}
+		onClose(b, devices.Close)
+		b.Pointer, b.Keyboard = devices, &backend.Typist{Layout: layout, Send: devices.Send}
+		return nil
+	case "gnome":
+		seat = remote.Mutter(s.Bus, filepath.Join(s.Session["XDG_RUNTIME_DIR"], "pipewire-0"), person.Revoked)
+		b.Rest = seat.Rest
+	case "portal": // it stays open, since opening it again may mean asking again
+		dir, dirErr := tool.StateDir("desktop")
+		outputs, err := s.compositor.Outputs(ctx)
+		if err := errors.Join(dirErr, err); err != nil {
+			return err
+		}
+		var areas []image.Rectangle
+		for _, o := range outputs {
+			areas = append(areas, o.Area)
+		}
+		seat = remote.Portal(s.Bus, filepath.Join(dir, "portal.json"), areas, person.Revoked)
+	default:
+		return errors.Join(wlroots.AddInput(b, s.compositor), s.compositor.Sync(ctx))
+	}
+	onClose(b, func() error {
+		seat.Rest()
+		return nil
+	})
+	b.Pointer, b.Keyboard, b.Wake = seat, &backend.Typist{Layout: layout, Send: seat.Send}, seat.Wake
+	if b.Screen == nil && remote.HasPixels() {
+		b.Screen = seat
+	}
+	err := seat.Wake(ctx)
+	if b.Clipboard == nil && seat.HasClipboard() {
+		b.Clipboard = seat
+	}
+	return err
+}
+
+// layout is what can be typed on the compositor's keymap, as far as its active group is known.
+func (s *Site) layout(ctx context.Context, shell *gnome.Shell, byKeysym bool) (keys.Layout, error) {
+	text, err := s.compositor.Keymap(ctx)
+	if err != nil {
+		return keys.Layout{}, err
+	}
+	groups, err := keys.ParseKeymap(text)
+	if err != nil {
+		return keys.Layout{}, err
+	}
+	now := gnome.State{Group: -1, CapsLock: s.CapsLock()}
+	if shell != nil {
+		if now, err = shell.State(ctx); err != nil {
+			return keys.Layout{}, err
+		}
+	}
+	if now.Group < 0 && len(groups) > 1 {
+		now.Group = s.Group(ctx, s.Bus)
+	}
+	if now.Group >= 0 && now.Group < len(groups) {
+		groups = groups[now.Group : now.Group+1]
+	}
+	layout := keys.Common(groups, byKeysym)
+	layout.CapsLock, layout.Composing = now.CapsLock, now.Composing
+	return layout, nil
+}
+
+func (s *Site) addLacks(b *backend.Backend, person Person) {
+	remedy := "use a backend of the desktop's own"
+	if b.Name == "gnome" {
+		remedy = gnome.Remedy
+	}
+	if b.Windows == nil {
+		b.Without("windows cannot be arranged, and widgets have no place (find them by OCR, or press them)", remedy)
+	}
+	if b.Screen == nil {
+		if b.Wake != nil {
+			remedy = remote.PixelsRemedy
+		}
+		b.Screen = b.Without("the screen cannot be seen", remedy)
+	}
+	if b.Clipboard == nil {
+		b.Clipboard = b.Without("there is no clipboard, so only what the keyboard layout has can be typed", "it takes a data-control protocol, or xdg-desktop-portal 1.18")
+	}
+	if b.Notice == nil && s.Bus != nil {
+		b.Notice = notice.Notification(s.Bus, person.Notified)
+	}
+}
