@@ -26,6 +26,7 @@ func (t *Tool) describe() wire.Description {
 		described := wire.OpDescription{
 			Name: spec.Name, Summary: spec.Summary, Kind: spec.Kind, Core: spec.Core, Seldom: spec.Seldom, Alias: spec.Alias,
 			Operator: spec.Operator, Click: spec.Click, Look: spec.Look, Harmless: spec.Harmless, OneShot: spec.OneShot,
+			Roles:   wire.Roles{Opens: spec.Opens, Closes: spec.Closes, Finds: spec.Finds, Watch: spec.Watch, Input: spec.Input},
 			Example: spec.Example, Schema: field.Schema(fields),
 		}
 		for _, f := range fields {

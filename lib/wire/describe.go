@@ -45,6 +45,7 @@ type OpDescription struct {
 	Click bool `json:"click,omitempty"`
 	// Look marks the read that shows a session as it is now, with no field required.
 	Look bool `json:"look,omitempty"`
+	Roles
 	// OneShot marks an action, such as a payment, that a model may take a second time only with a person's approval.
 	OneShot bool `json:"one_shot,omitempty"`
 	// Harmless marks an op that is not a read, yet destroys nothing.

@@ -27,28 +27,36 @@ func main() {
 				Summary: "Wait until a device is there, authorised and booted, and open a session on it.",
 			}, phone.Ready),
 			tool.Kept(tool.Spec{
-				Name: "shot", Kind: wire.Read, Image: true, Look: true, Reconciles: true,
+				Name: "shot", Kind: wire.Read, Image: true, Look: true, Watch: wire.WatchPicture, Reconciles: true,
 				Summary: "Take a picture of the screen; output is a display's id.", Example: "syl-adb shot | syl-ground find Login - | syl-adb click -",
 			}, (*phone.Phone).Shot),
 			tool.Kept(tool.Spec{Name: "tree", Kind: wire.Read, Reconciles: true, Summary: "List the widgets on the screen, with refs."}, (*phone.Phone).Tree),
 			tool.Kept(tool.Spec{
-				Name: "find", Kind: wire.Read, Summary: "Find a widget's ref.", Example: "syl-adb find Login | syl-adb click -",
+				Name: "find", Kind: wire.Read, Finds: true, Summary: "Find a widget's ref.", Example: "syl-adb find Login | syl-adb click -",
 			}, (*phone.Phone).Find),
-			tool.Kept(guest.OnScreen(tool.Spec{Name: "click", Click: true, Summary: "Tap a widget by ref, or a pixel of the last picture."}), (*phone.Phone).Click),
+			tool.Kept(guest.OnScreen(tool.Spec{
+				Name: "click", Click: true, Input: []wire.Input{wire.InputClick},
+				Summary: "Tap a widget by ref, or a pixel of the last picture.",
+			}), (*phone.Phone).Click),
 			tool.Kept(guest.OnScreen(tool.Spec{Name: "tap", Operator: true, Summary: "The same as click."}), (*phone.Phone).Click),
 			tool.Kept(guest.OnScreen(tool.Spec{Name: "long_press", Summary: "Keep a finger on a widget or a pixel."}), (*phone.Phone).LongPress),
 			tool.Kept(guest.OnScreen(tool.Spec{
-				Name: "swipe", Summary: "Swipe from one widget or pixel to another.", Example: "syl-adb shot | syl-adb swipe --x 900 --y 1200 --to-x 100 --to-y 1200 -",
+				Name: "swipe", Input: []wire.Input{wire.InputDrag},
+				Summary: "Swipe from one widget or pixel to another.", Example: "syl-adb shot | syl-adb swipe --x 900 --y 1200 --to-x 100 --to-y 1200 -",
 			}), (*phone.Phone).Swipe),
 			tool.Kept(guest.OnScreen(tool.Spec{Name: "drag", Summary: "Pick up a widget or a pixel, and drop it on another."}), (*phone.Phone).Drag),
 			tool.Kept(guest.OnScreen(tool.Spec{
-				Name: "scroll", Harmless: true, Timeout: 2 * time.Minute,
+				Name: "scroll", Harmless: true, Input: []wire.Input{wire.InputScroll}, Timeout: 2 * time.Minute,
 				Summary: "Scroll a widget, a pixel or the screen; ten notches are one screen.", Example: "syl-adb scroll --dy 5",
 			}), (*phone.Phone).Scroll),
 			tool.Kept(guest.OnScreen(tool.Spec{
-				Name: "type", Timeout: 2 * time.Minute, Summary: "Type ASCII text, after tapping any target.", Example: "syl-adb type 'hello world' --ref e4",
+				Name: "type", Input: []wire.Input{wire.InputText, wire.InputPaste}, Timeout: 2 * time.Minute,
+				Summary: "Type ASCII text, after tapping any target.", Example: "syl-adb type 'hello world' --ref e4",
 			}), (*phone.Phone).Type),
-			tool.Kept(guest.OnScreen(tool.Spec{Name: "key", Summary: "Press keys: a keyboard's, or Back, Home, Recents, Power, VolumeUp.", Example: "syl-adb key Back"}), (*phone.Phone).Key),
+			tool.Kept(guest.OnScreen(tool.Spec{
+				Name: "key", Input: []wire.Input{wire.InputKey},
+				Summary: "Press keys: a keyboard's, or Back, Home, Recents, Power, VolumeUp.", Example: "syl-adb key Back",
+			}), (*phone.Phone).Key),
 			tool.Kept(guest.OnScreen(tool.Spec{Name: "wake", Harmless: true, Summary: "Turn the screen on."}), (*phone.Phone).Wake),
 			tool.Kept(guest.OnScreen(tool.Spec{Name: "unlock", Harmless: true, Summary: "Turn the screen on, and dismiss a lock screen that has no PIN."}), (*phone.Phone).Unlock),
 			tool.Kept(tool.Spec{Name: "apps", Kind: wire.Read, Summary: "List the installed packages."}, (*phone.Phone).Apps),
@@ -72,7 +80,10 @@ func main() {
 			tool.Kept(tool.Spec{
 				Name: "selftest", Kind: wire.Action, Operator: true, Timeout: 2 * time.Minute, Summary: "Check that the device answers as syl expects.",
 			}, (*phone.Phone).Selftest),
-			tool.Local(tool.Spec{Name: "close", Kind: wire.Control, Harmless: true, Summary: "End the session, and leave the device as it is."}, tool.Close[tool.None]),
+			tool.Local(tool.Spec{
+				Name: "close", Kind: wire.Control, Closes: true, Harmless: true,
+				Summary: "End the session, and leave the device as it is.",
+			}, tool.Close[tool.None]),
 			tool.Kept(phone.IdentifySpec, (*phone.Phone).Identify), tool.Kept(phone.BindSpec, (*phone.Phone).Bind),
 			tool.Kept(phone.CaptureSpec, (*phone.Phone).Shot), tool.Kept(guest.RunSpec, (*phone.Phone).Run),
 		},

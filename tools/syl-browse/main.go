@@ -42,9 +42,12 @@ func main() {
 				Name: "snapshot", Kind: wire.Read, Core: true, Look: true,
 				Summary: "Outline the page, with refs.", Example: "syl-browse snapshot --interactive",
 			}, (*driver).Snapshot),
-			browser.Op(read("find", "Get an element's ref by its name.", "syl-browse find Delete --role button --near Alice | syl-browse click -"), (*driver).Find),
 			browser.Op(tool.Spec{
-				Name: "click", Kind: wire.Action, Core: true, Click: true,
+				Name: "find", Kind: wire.Read, Finds: true,
+				Summary: "Get an element's ref by its name.", Example: "syl-browse find Delete --role button --near Alice | syl-browse click -",
+			}, (*driver).Find),
+			browser.Op(tool.Spec{
+				Name: "click", Kind: wire.Action, Core: true, Click: true, Input: []wire.Input{wire.InputClick},
 				Summary: "Click, and return what changed.", Example: "syl-browse click e12 --until Saved",
 			}, (*driver).Click),
 			browser.Op(tool.Spec{
@@ -52,16 +55,31 @@ func main() {
 				Summary: "Set a field, select or checkbox (true/false).", Example: "syl-browse fill e3 'Ada Lovelace'",
 			}, (*driver).Fill),
 			browser.Op(action("fill_form", "Fill several fields.", `syl-browse fill-form '[{"ref":"e3","value":"Ada"},{"ref":"e5","value":"true"}]'`), (*driver).FillForm),
-			browser.Op(action("type", "Add text key by key.", "syl-browse type Lond --ref e4 --until London"), (*driver).Type),
-			browser.Op(tool.Spec{Name: "press", Kind: wire.Action, Core: true, Summary: "Press a key.", Example: "syl-browse press Enter"}, (*driver).Press),
+			browser.Op(tool.Spec{
+				Name: "type", Kind: wire.Action, Input: []wire.Input{wire.InputPaste},
+				Summary: "Add text key by key.", Example: "syl-browse type Lond --ref e4 --until London",
+			}, (*driver).Type),
+			browser.Op(tool.Spec{
+				Name: "press", Kind: wire.Action, Core: true, Input: []wire.Input{wire.InputKey, wire.InputText},
+				Summary: "Press a key.", Example: "syl-browse press Enter",
+			}, (*driver).Press),
 			browser.Op(action("select", "Choose an option.", "syl-browse select e7 Norway"), (*driver).Select),
 			browser.Op(action("check", "Check a box, or uncheck it.", "syl-browse check e8 --off"), (*driver).Check),
 			browser.Op(action("hover", "Point at an element.", ""), (*driver).Hover),
-			browser.Op(action("scroll", "Scroll.", "syl-browse scroll down --ref e20"), (*driver).Scroll),
-			browser.Op(action("drag", "Drag and drop.", "syl-browse drag e4 e9"), (*driver).Drag),
+			browser.Op(tool.Spec{
+				Name: "scroll", Kind: wire.Action, Input: []wire.Input{wire.InputScroll},
+				Summary: "Scroll.", Example: "syl-browse scroll down --ref e20",
+			}, (*driver).Scroll),
+			browser.Op(tool.Spec{
+				Name: "drag", Kind: wire.Action, Input: []wire.Input{wire.InputDrag},
+				Summary: "Drag and drop.", Example: "syl-browse drag e4 e9",
+			}, (*driver).Drag),
 			browser.Op(action("upload", "Give files to an input or button.", "syl-browse upload e6 report.pdf"), (*driver).Upload),
 			browser.Op(action("download", "Save a download.", "syl-browse download e9 report.csv"), (*driver).Download),
-			browser.Op(action("dialog", "Answer a dialog.", "syl-browse dialog accept"), (*driver).Dialog),
+			browser.Op(tool.Spec{
+				Name: "dialog", Kind: wire.Action, Input: []wire.Input{wire.InputDialog},
+				Summary: "Answer a dialog.", Example: "syl-browse dialog accept",
+			}, (*driver).Dialog),
 			browser.Op(action("back", "Go back.", ""), (*driver).Back),
 			browser.Op(action("forward", "Go forward.", ""), (*driver).Forward),
 			browser.Op(action("reload", "Reload.", ""), (*driver).Reload),
@@ -71,7 +89,7 @@ func main() {
 			browser.Op(read("assert", "Fail unless text shows now.", "syl-browse assert --ref e8 --is checked"), (*driver).Assert),
 			browser.Op(overview("read", "Read the page as Markdown.", ""), (*driver).Read),
 			browser.Op(tool.Spec{
-				Name: "screenshot", Kind: wire.Read, Core: true, Overview: true, Image: true,
+				Name: "screenshot", Kind: wire.Read, Core: true, Overview: true, Image: true, Watch: wire.WatchPicture,
 				Summary: "Take a picture.", Example: "syl-browse screenshot --labels --out page.png",
 			}, (*driver).Screenshot),
 			browser.Op(tool.Spec{Name: "pdf", Kind: wire.Action, Harmless: true, Summary: "Print to a file.", Example: "syl-browse pdf page.pdf"}, (*driver).PDF),
@@ -93,7 +111,7 @@ func main() {
 			}, (*driver).Compose),
 			browser.Op(browser.FactsSpec, (*driver).Facts),
 			tool.Local(tool.Spec{Name: "list", Kind: wire.Read, Sessionless: true, Operator: true, Summary: "List browser sessions."}, browser.List),
-			tool.Local(tool.Spec{Name: "close", Kind: wire.Control, Core: true, Summary: "End the browser."}, tool.Close[tool.None]),
+			tool.Local(tool.Spec{Name: "close", Kind: wire.Control, Closes: true, Core: true, Summary: "End the browser."}, tool.Close[tool.None]),
 		},
 	})
 }

@@ -48,7 +48,10 @@ func main() {
 				Summary: "Give the variables that put a program on the desktop.", Example: `eval "$(syl-desktop env --text)"`,
 			}, (*desktop).Env),
 			tool.Local(tool.Spec{Name: "list", Kind: wire.Read, Sessionless: true, Summary: "List the running desktops."}, session.List),
-			tool.Local(tool.Spec{Name: "stop", Kind: wire.Control, Summary: "End a private desktop and its apps, and say where the files in its home were moved; or let go of the real one."}, session.Stop),
+			tool.Local(tool.Spec{
+				Name: "stop", Kind: wire.Control, Closes: true,
+				Summary: "End a private desktop and its apps, and say where the files in its home were moved; or let go of the real one.",
+			}, session.Stop),
 			tool.Local(tool.Spec{
 				Name: "check", Kind: wire.Read, Sessionless: true, Seldom: true, Summary: "Say which backends work here, and whether a person's input can be seen, with each fix.",
 			}, session.Check),

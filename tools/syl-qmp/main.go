@@ -35,20 +35,24 @@ func main() {
 			tool.Kept(tool.Spec{Name: "shutdown", Kind: wire.Action, Timeout: 2 * time.Minute, Summary: "Press the power button, and wait until the guest is off."}, (*vm.VM).Shutdown),
 
 			tool.Kept(tool.Spec{
-				Name: "shot", Kind: wire.Read, Image: true, Look: true,
+				Name: "shot", Kind: wire.Read, Image: true, Look: true, Watch: wire.WatchPicture,
 				Summary: "Take a picture of the screen.", Example: "syl-qmp shot | syl-ground find Login - | syl-qmp click -",
 			}, (*vm.VM).Shot),
 			tool.Kept(tool.Spec{
 				Name: "wait", Kind: wire.Read, Image: true, Timeout: 2 * time.Minute, Summary: "Take a picture once the screen shows a text.", Example: "syl-qmp wait login:",
 			}, (*vm.VM).Wait),
-			tool.Kept(guest.OnScreen(tool.Spec{Name: "click", Click: true, Summary: "Click a pixel of the last picture."}), (*vm.VM).Click),
+			tool.Kept(guest.OnScreen(tool.Spec{Name: "click", Click: true, Input: []wire.Input{wire.InputClick}, Summary: "Click a pixel of the last picture."}), (*vm.VM).Click),
 			tool.Kept(guest.OnScreen(tool.Spec{Name: "move", Harmless: true, Summary: "Move the pointer over a pixel."}), (*vm.VM).Move),
-			tool.Kept(guest.OnScreen(tool.Spec{Name: "drag", Summary: "Drag from one pixel to another."}), (*vm.VM).Drag),
-			tool.Kept(guest.OnScreen(tool.Spec{Name: "scroll", Harmless: true, Summary: "Turn the wheel over a pixel, or where the pointer is.", Example: "syl-qmp scroll --dy 5"}), (*vm.VM).Scroll),
+			tool.Kept(guest.OnScreen(tool.Spec{Name: "drag", Input: []wire.Input{wire.InputDrag}, Summary: "Drag from one pixel to another."}), (*vm.VM).Drag),
 			tool.Kept(guest.OnScreen(tool.Spec{
-				Name: "type", Timeout: 2 * time.Minute, Summary: "Type text that the guest's layout has, after clicking any pixel.", Example: `syl-qmp type $'uname -s\n' --until Linux`,
+				Name: "scroll", Harmless: true, Input: []wire.Input{wire.InputScroll},
+				Summary: "Turn the wheel over a pixel, or where the pointer is.", Example: "syl-qmp scroll --dy 5",
+			}), (*vm.VM).Scroll),
+			tool.Kept(guest.OnScreen(tool.Spec{
+				Name: "type", Input: []wire.Input{wire.InputText, wire.InputPaste}, Timeout: 2 * time.Minute,
+				Summary: "Type text that the guest's layout has, after clicking any pixel.", Example: `syl-qmp type $'uname -s\n' --until Linux`,
 			}), (*vm.VM).Type),
-			tool.Kept(guest.OnScreen(tool.Spec{Name: "key", Summary: "Press keys.", Example: "syl-qmp key ctrl+alt+F2"}), (*vm.VM).Key),
+			tool.Kept(guest.OnScreen(tool.Spec{Name: "key", Input: []wire.Input{wire.InputKey}, Summary: "Press keys.", Example: "syl-qmp key ctrl+alt+F2"}), (*vm.VM).Key),
 
 			tool.Kept(tool.Spec{Name: "snapshot", Kind: wire.Action, Harmless: true, Timeout: slow, Summary: "Save the disks and the memory under a new name."}, (*vm.VM).Snapshot),
 			tool.Kept(tool.Spec{
@@ -73,7 +77,10 @@ func main() {
 				Name: "reconcile", Kind: wire.Control, Image: true, Harmless: true, Reconciles: true,
 				Summary: "Show the guest as it is and list the actions in doubt, which allows actions again.",
 			}, vm.Reconcile),
-			tool.Local(tool.Spec{Name: "close", Kind: wire.Control, Summary: "End the session. A disposable machine is discarded, and any other left as it is."}, tool.Close[tool.None]),
+			tool.Local(tool.Spec{
+				Name: "close", Kind: wire.Control, Closes: true,
+				Summary: "End the session. A disposable machine is discarded, and any other left as it is.",
+			}, tool.Close[tool.None]),
 			tool.Kept(vm.IdentifySpec, (*vm.VM).Identify), tool.Kept(vm.SurveySpec, (*vm.VM).Survey), tool.Kept(guest.RunSpec, (*vm.VM).Run),
 		},
 	})

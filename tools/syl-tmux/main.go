@@ -42,13 +42,13 @@ func main() {
 				Summary: "Start a program in a new terminal, and return its screen.", Example: "syl-tmux open -- vim notes.txt",
 			}, (*pane.Pane).Open),
 			tool.Kept(tool.Spec{
-				Name: "send", Kind: wire.Action, Core: true,
+				Name: "send", Kind: wire.Action, Core: true, Input: []wire.Input{wire.InputKey, wire.InputText, wire.InputPaste},
 				Summary: "Type text and press keys in the terminal, and return the screen once it has settled.",
 				Example: "syl-tmux send 'make test' --keys Enter --until PASS\n" +
 					`syl-tmux send --atoms '[{"text":"ihello"},{"key":"Escape"},{"text":":wq\n"}]'`,
 			}, (*pane.Pane).Send),
 			tool.Kept(tool.Spec{
-				Name: "capture", Kind: wire.Read, Core: true, Image: true, Look: true,
+				Name: "capture", Kind: wire.Read, Core: true, Image: true, Look: true, Watch: wire.WatchTerminal,
 				Summary: "Return the terminal's screen.", Example: "syl-tmux capture --format png --out screen.png",
 			}, (*pane.Pane).Capture),
 			tool.Kept(tool.Spec{
@@ -76,7 +76,7 @@ func main() {
 				Summary: "Turn a recording into a video, with ffmpeg.", Example: "syl-tmux export-video demo.cast demo.mp4",
 			}, cast.Export),
 			tool.Local(tool.Spec{Name: "list", Kind: wire.Read, Sessionless: true, Summary: "List the terminal sessions."}, pane.List),
-			tool.Local(tool.Spec{Name: "close", Kind: wire.Control, Core: true, Summary: "End the terminal and everything in it."}, tool.Close[tool.None]),
+			tool.Local(tool.Spec{Name: "close", Kind: wire.Control, Closes: true, Core: true, Summary: "End the terminal and everything in it."}, tool.Close[tool.None]),
 		},
 	})
 }

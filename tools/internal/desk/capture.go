@@ -15,7 +15,7 @@ import (
 // The ops of syl-capture. Those with a region take an obs, since a region is in that picture's pixels.
 var (
 	Shot = Op[ShotRequest, Picture]{tool.Spec{
-		Name: "shot", Kind: wire.Read, Overview: true, Image: true, AnySurface: true,
+		Name: "shot", Kind: wire.Read, Watch: wire.WatchPicture, Overview: true, Image: true, AnySurface: true,
 		Summary: "Take a picture of an output, a window or a region.", Example: "syl-capture shot --window Calculator --out calc.png",
 	}}
 	Zoom = Op[ZoomRequest, Picture]{tool.Spec{

@@ -22,7 +22,7 @@ var (
 		Name: "read", Kind: wire.Read, Summary: "Return a widget's whole text.", Example: "syl-ground find --role text | syl-ground read -",
 	}}
 	Find = Op[Query, Found]{tool.Spec{
-		Name: "find", Kind: wire.Read, AnySurface: true,
+		Name: "find", Kind: wire.Read, Finds: true, AnySurface: true,
 		Summary: "Find the place of a widget or a text.", Example: "syl-capture shot | syl-ground find OK - | syl-input click -",
 	}}
 	OCR = Op[Scope, Reading]{tool.Spec{

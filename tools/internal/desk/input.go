@@ -22,20 +22,21 @@ const (
 // The ops of syl-input.
 var (
 	Click = Op[ClickRequest, Outcome]{tool.Spec{
-		Name: "click", Kind: wire.Action, Core: true, Click: true,
+		Name: "click", Kind: wire.Action, Core: true, Click: true, Input: []wire.Input{wire.InputClick},
 		Summary: "Click a desktop widget by ref, or a pixel of the last picture.", Example: "syl-ground find OK | syl-input click -",
 	}}
 	Type = Op[TypeRequest, Outcome]{tool.Spec{
-		Name: "type", Kind: wire.Action, Core: true, Timeout: 2 * time.Minute,
+		Name: "type", Kind: wire.Action, Core: true, Input: []wire.Input{wire.InputText, wire.InputPaste}, Timeout: 2 * time.Minute,
 		Summary: "Type text into the focused window, or into a widget after clicking it.", Example: "syl-input type 'héllo ✓ 日本'",
 	}}
 	Key = Op[KeyRequest, Outcome]{tool.Spec{
-		Name: "key", Kind: wire.Action, Core: true, Summary: "Press keys in the focused window.", Example: "syl-input key ctrl+a Delete",
+		Name: "key", Kind: wire.Action, Core: true, Input: []wire.Input{wire.InputKey}, Summary: "Press keys in the focused window.", Example: "syl-input key ctrl+a Delete",
 	}}
 	Move   = Op[MoveRequest, Outcome]{tool.Spec{Name: "move", Kind: wire.Action, Harmless: true, Summary: "Move the pointer over a widget or a pixel."}}
-	Drag   = Op[DragRequest, Outcome]{tool.Spec{Name: "drag", Kind: wire.Action, Summary: "Drag from one widget or pixel to another."}}
+	Drag   = Op[DragRequest, Outcome]{tool.Spec{Name: "drag", Kind: wire.Action, Input: []wire.Input{wire.InputDrag}, Summary: "Drag from one widget or pixel to another."}}
 	Scroll = Op[ScrollRequest, Outcome]{tool.Spec{
-		Name: "scroll", Kind: wire.Action, Harmless: true, Summary: "Turn the wheel over a widget, a pixel or the focused window.", Example: "syl-input scroll --dy 5",
+		Name: "scroll", Kind: wire.Action, Input: []wire.Input{wire.InputScroll}, Harmless: true,
+		Summary: "Turn the wheel over a widget, a pixel or the focused window.", Example: "syl-input scroll --dy 5",
 	}}
 	Hold = Op[HoldRequest, Outcome]{tool.Spec{
 		Name: "hold", Kind: wire.Action, Seldom: true, Timeout: 2 * time.Minute,

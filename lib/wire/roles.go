@@ -1,0 +1,41 @@
+package wire
+
+// Roles say what an op is for, so that a front end can choose one without knowing its name. Two more are
+// members of [OpDescription]: Look, and the Kind of an op that acts.
+type Roles struct {
+	// Opens marks an op that starts its session if there is none.
+	Opens bool `json:"opens,omitempty"`
+	// Closes marks the op that ends a session, given only its name.
+	Closes bool `json:"closes,omitempty"`
+	// Finds marks the read that takes text and role, and gives a target: a ref, or else x and y.
+	Finds bool `json:"finds,omitempty"`
+	// Watch marks the read that shows a session to a person, and says in which form.
+	Watch Watch `json:"watch,omitempty"`
+	// Input lists the kinds of a person's input that an action delivers.
+	Input []Input `json:"input,omitempty"`
+}
+
+// Watch is a form in which a session is shown to a person.
+type Watch string
+
+// The forms of a watched session.
+const (
+	// WatchPicture results have image, width and height.
+	WatchPicture Watch = "picture"
+	// WatchTerminal results have ansi, cols, rows and cursor.
+	WatchTerminal Watch = "terminal"
+)
+
+// Input is a kind of thing that a person does in a session that they have taken over.
+type Input string
+
+// The kinds of input.
+const (
+	InputClick  Input = "click"
+	InputDrag   Input = "drag"
+	InputScroll Input = "scroll"
+	InputKey    Input = "key"
+	InputText   Input = "text"
+	InputPaste  Input = "paste"
+	InputDialog Input = "dialog"
+)
