@@ -204,7 +204,7 @@ var (
 )
 
 func TestNearlyEverySecretOfASurveyIsMasked(t *testing.T) {
-	files := []string{"testdata/survey.txt", "testdata/unnamed.txt"}
+	files := []string{"testdata/survey.txt", "testdata/unnamed.txt", "testdata/projects.txt"}
 	if *set != "" {
 		files = []string{*set}
 	}

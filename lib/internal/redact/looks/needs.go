@@ -16,7 +16,7 @@ const passwordSigns = "!@#$%^&*?~"
 // Needs returns the evidence with which a value counts as a secret.
 func Needs(value string) evidence.Level {
 	switch {
-	case len(value) > 20 && chars.Among(value[:7], "sha256- sha384- sha512-"):
+	case len(value) > 20 && chars.Among(value[:7], "sha256- sha384- sha512-"), strings.Contains(value, "GPLv"):
 		return evidence.Never
 	case strings.Contains(value, "23456789"): // an alphabet
 		return evidence.Evident
@@ -79,7 +79,7 @@ func keyNeeds(value string) evidence.Level {
 func signedNeeds(value string) evidence.Level {
 	switch {
 	case len(value) < 8 || len(value) > 64 || !chars.Has(value, chars.Letter) || Email(value) || escaped(value) || strings.Contains(value, `\`),
-		chars.Only(strings.TrimSuffix(value, "@"), chars.Lower): // the first half of an address
+		chars.Only(strings.TrimRight(value, "@*"), chars.Lower), strings.HasSuffix(value, "&quot"): // half of an address, or markup
 		return evidence.Never
 	case len(value) >= 12 && chars.Has(value, chars.Upper) && chars.Has(value, chars.Lower) && chars.Has(value, chars.Digit) && !strings.ContainsAny(value, "./") && Surprise(value) >= len(value)/2:
 		if strings.ContainsAny(value[1:], "!#^*&") {

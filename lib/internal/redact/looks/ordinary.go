@@ -137,7 +137,7 @@ func Inflected(word string) bool {
 			return true
 		}
 	}
-	return chars.Among(word, "invalid mismatch strength database settings history expires changes contains matches without")
+	return chars.Among(word, "username anonymous localhost plaintext invalid mismatch strength database settings history expires changes contains matches without")
 }
 
 // Capitalized is a single word as a form shows it, such as "Passwort".

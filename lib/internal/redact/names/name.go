@@ -20,6 +20,8 @@ const (
 	Hinted
 	// Token is for what a machine makes up, which is no plain word.
 	Token
+	// Secret is for what either makes up, such as the key that signs sessions, which can be a long word or a phrase.
+	Secret
 	// Password is for what a person makes up, which can be anything.
 	Password
 )
@@ -126,7 +128,10 @@ func classifyPart(part, previous string) Strength {
 		}
 		return Token
 	case "pass", "pwd", "pw":
-		if previous == "" || chars.Among(strings.ToLower(previous), "proxy fastcgi uwsgi grpc first second last render") {
+		if previous == "" {
+			return Secret
+		}
+		if chars.Among(strings.ToLower(previous), "proxy fastcgi uwsgi grpc first second last render") {
 			return Token
 		}
 		return Password
@@ -147,10 +152,12 @@ func classifyPart(part, previous string) Strength {
 		return Password
 	case ends("sessionid"), ends("sessid"):
 		return Hinted
-	case ends("secret"), ends("token"), ends("passwordsalt"):
+	case ends("secret"):
+		return Secret
+	case ends("token"), ends("passwordsalt"):
 		return Token
 	case ends("key") && secretKeys.Has(string(word[:len(word)-len("key")])):
-		return Token
+		return ClassifyKey(string(word[:len(word)-len("key")]))
 	}
 	return Unnamed
 }
@@ -158,6 +165,8 @@ func classifyPart(part, previous string) Strength {
 // ClassifyKey judges the word "key" by the word before it, which is in lower case.
 func ClassifyKey(previous string) Strength {
 	switch {
+	case chars.Among(previous, "secret jwt signing encryption hmac preshared"):
+		return Secret
 	case secretKeys.Has(previous):
 		return Token
 	case OtherKeys.Has(previous):

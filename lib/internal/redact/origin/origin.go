@@ -20,6 +20,9 @@ type Origin struct {
 	Whole bool
 }
 
+// Tests reports whether the text is a program's tests, which are full of vectors and sample words.
+func (o Origin) Tests() bool { return o.Kind == Source && o.Topic == evidence.Nowhere }
+
 // OfFile judges a file by its path.
 func OfFile(file string) Origin {
 	o := Origin{Kind: kindOf(file)}

@@ -72,7 +72,7 @@ func (s *weigher) weigh(l *line, i int) {
 		return
 	}
 	if s.Kind == origin.Source && !f.quoted { // only the second half of "user:password" is no whole string
-		if f.joint == ':' && chars.Is(chars.At(s.text, f.End), chars.Quote) && !s.tests() && (looks.Exclaimed(f.word) || l.cue >= 0 && looks.Chosen(f.word)) {
+		if f.joint == ':' && chars.Is(chars.At(s.text, f.End), chars.Quote) && !s.Tests() && (looks.Exclaimed(f.word) || l.cue >= 0 && looks.Chosen(f.word)) {
 			s.add(f.Start, f.End)
 		}
 		return
@@ -90,10 +90,13 @@ func (s *weigher) weigh(l *line, i int) {
 		s.add(f.Start, f.End)
 	}
 	need := looks.Needs(f.word)
+	if s.Kind == origin.Source && looks.Numbered(f.word) {
+		need = max(need, evidence.Evident)
+	}
 	if need == evidence.Never || need == evidence.Evident && !(s.speaksOfCredentials(l) && looks.PlainPassword(f.word)) {
 		return
 	}
-	if need == evidence.Nowhere && (s.tests() || !looks.Exclaimed(f.word) && (s.Kind == origin.Source || !standsAlone(s.text, f.Span))) {
+	if need == evidence.Nowhere && (s.Tests() || !looks.Exclaimed(f.word) && (s.Kind == origin.Source || !standsAlone(s.text, f.Span))) {
 		need = evidence.Possible
 	}
 	if need == evidence.Likely && looks.WordAndNumber(f.word) && (l.command || l.callee != "" && l.position > 0) {
@@ -101,7 +104,7 @@ func (s *weigher) weigh(l *line, i int) {
 	}
 	switch {
 	case s.evidenceFor(l, i) < need, looks.Placeholder(f.word):
-	case s.tests() && looks.StandIn(f.word), s.Kind == origin.Source && (looks.Label(f.word) || i > 0 && strings.HasPrefix(f.word, l.word(i-1))):
+	case s.Tests() && looks.StandIn(f.word), s.Kind == origin.Source && (looks.Label(f.word) || i > 0 && strings.HasPrefix(f.word, l.word(i-1))):
 	case !f.quoted && need > evidence.Possible && s.Kind != origin.Settings && looks.Variable(s.text, f.Span):
 	case s.Kind == origin.AnyText && s.Topic == evidence.Nowhere && l.callee == "" && !looks.Exclaimed(f.word) && looks.AmidCode(s.text, f.Start):
 	default:
@@ -114,9 +117,6 @@ func namesCode(l *line, i int) bool {
 	name := names.LastPart(l.word(l.cue))
 	return l.cue == i-1 && chars.Among(name, "pin otp") || name == "codes"
 }
-
-// tests reports whether the text is a program's tests, which are full of vectors and sample words.
-func (s *weigher) tests() bool { return s.Kind == origin.Source && s.Topic == evidence.Nowhere }
 
 // isName reports whether a field is called, or given a value.
 func (s *weigher) isName(f field) bool {

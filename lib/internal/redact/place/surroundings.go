@@ -37,7 +37,7 @@ func (s *weigher) asLiteral(l *line, i int) evidence.Level {
 	f := l.fields[i]
 	named := l.cue >= 0 && (l.cue == i-1 || l.cue == i-2 && len(l.word(i-1)) == 1) && chars.OneOf(l.fields[l.cue+1].joint, "=:>")
 	switch {
-	case s.tests() || i == 0 || handlesData(l.word(i-1)) || s.labelledOther(l, i):
+	case s.Tests() || i == 0 || handlesData(l.word(i-1)) || s.labelledOther(l, i):
 		return evidence.Nowhere
 	case named && l.password:
 		return evidence.Evident
@@ -45,10 +45,19 @@ func (s *weigher) asLiteral(l *line, i int) evidence.Level {
 		return evidence.Expected
 	case l.cue >= 0 && !chars.OneOf(f.joint, "=:>"):
 		return evidence.Likely
+	case f.joint == ',' && afterClientID(l, i), l.word(i-1) == "accounts":
+		return evidence.Likely
 	case chars.OneOf(f.joint, "=:>") && len(f.word) >= 20 && len(f.word) <= 100 && chars.Only(f.word, chars.URLSafe):
 		return evidence.Possible
 	}
 	return evidence.Nowhere
+}
+
+// afterClientID reports whether the string at i is the second of an id and a secret that a service is set up with.
+func afterClientID(l *line, i int) bool {
+	id := l.fields[i-1]
+	pair := id.quoted && i >= 2 && !l.fields[i-2].quoted && len(id.word) >= 10 && len(id.word) < len(l.fields[i].word)
+	return pair && (chars.Only(id.word, chars.Digit) || looks.Needs(id.word) <= evidence.Expected)
 }
 
 // labelledOther reports whether the word before the field at i says that it is no secret.
@@ -79,6 +88,7 @@ func (s *weigher) afterName(l *line, i int) evidence.Level {
 	directive := l.cue == 0 && chars.Has(name, chars.Underscore|chars.Dash) && s.Topic >= evidence.Possible
 	switch {
 	case strength == names.Password && spaced && (f.quoted || directive || last && (s.Topic >= evidence.Possible || afterUser)),
+		name == "Key" && l.word(i-1) == "Content" && last, // as Windows shows a network's password
 		l.password && f.quoted && f.joint == ':' && l.cue == i-1 && s.Topic >= evidence.Possible,
 		afterUser && f.joint == '=' && chars.Among(name, "pass pwd pw") && f.Start == l.fields[l.cue].End+1,
 		(names.LastPart(name) == "community" && (spaced || name != "community") || name == "key-string") && last && s.Topic >= evidence.Possible && !l.comment():
@@ -119,6 +129,8 @@ func asOperand(l *line, i int) evidence.Level {
 	f, option := l.fields[i], l.word(i-1)
 	takesPassword := chars.Among(option, "-p -P -w -pw -xp -ap /p /P /rp")
 	switch {
+	case l.cue >= 0 && chars.Among(option, "--value --body") && names.Classify(l.word(l.cue)) > names.Hinted:
+		return evidence.Evident
 	case l.cue >= 0 && (chars.Among(option, "--value --body") || l.word(i-2) == "--from-literal" && !names.OtherLabel(option)):
 		return evidence.Expected
 	case !l.command || l.familiar || !chars.OneOf(f.joint, " :=<"):
@@ -142,14 +154,14 @@ func (s *weigher) asArgument(l *line, i int) evidence.Level {
 	afterWord := later && i > 0 && l.fields[i-1].quoted && chars.Only(l.word(i-1), chars.Lower) // which may be a user
 	constructor := chars.Is(chars.At(function, 0), chars.Upper)
 	switch {
-	case handlesData(l.callee), s.tests() && (looks.Hexadecimal(f.word) || looks.PlainPassword(f.word) && !chars.Has(f.word, chars.Digit)):
+	case handlesData(l.callee), s.Tests() && (looks.Hexadecimal(f.word) || looks.PlainPassword(f.word) && !chars.Has(f.word, chars.Digit)):
 		return evidence.Nowhere
 	case l.position == 1 && (chars.Among(action, "login auth authenticate authentication credential credentials") || l.password && l.cue == i-2),
-		later && strings.HasPrefix(l.callee, "jwt.") && chars.Has(f.word, chars.Digit),
-		l.position == 2 && chars.Among(action, "connect connection mysqli pdo"),
+		later && strings.HasPrefix(l.callee, "jwt.") && (chars.Has(f.word, chars.Digit) || l.position == 1 && !s.Tests()),
+		l.position == 2 && chars.Among(action, "connect connection mysqli pdo sequelize"),
 		l.user == i-1 && later && names.Cue(l.callee) > evidence.Nowhere,
 		strings.HasPrefix(s.text[f.End+1:], ".toCharArray"),
-		!later && chars.Among(function, "Password password setPassword withPassword"):
+		!later && chars.Among(function, "Password password setPassword withPassword cookieParser"):
 		return evidence.Evident
 	case looks.UUID(f.word):
 		if names.Classify(function) > names.Hinted || action == "client" {
@@ -157,13 +169,13 @@ func (s *weigher) asArgument(l *line, i int) evidence.Level {
 		}
 		return evidence.Nowhere
 	case later && (l.user == i-1 || names.Cue(l.callee) > evidence.Nowhere), l.password,
-		l.position >= 2 && (constructor || chars.Among(action, "connect start open")) && afterWord && !s.tests(),
+		l.position >= 2 && (constructor || chars.Among(action, "connect start open")) && afterWord && !s.Tests(),
 		later && chars.Among(path.Ext(l.word(i-1)), ".pfx .p12 .jks .keystore .kdbx"):
 		return evidence.Expected
-	case names.Cue(l.callee) > evidence.Nowhere, l.cue == i-1 && !s.tests(), chars.Among(action, "client api sdk service"), l.position == 1 && len(l.word(i-1)) >= 10 && looks.Needs(l.word(i-1)) <= evidence.Expected && !s.tests(),
-		len(f.word) == 32 && (constructor || chars.Among(action, "init initialize configure setup new")) && !names.Public(l.callee) && !s.tests():
+	case names.Cue(l.callee) > evidence.Nowhere, l.cue == i-1 && !s.Tests(), chars.Among(action, "client api sdk service"), l.position == 1 && len(l.word(i-1)) >= 10 && looks.Needs(l.word(i-1)) <= evidence.Expected && !s.Tests(),
+		len(f.word) == 32 && (constructor || chars.Among(action, "init initialize configure setup new")) && !names.Public(l.callee) && !s.Tests():
 		return evidence.Likely
-	case s.tests():
+	case s.Tests():
 	case len(f.word) >= 16 && chars.Only(f.word, chars.URLSafe), later && chars.Has(f.word, chars.Symbol), afterWord && looks.WordAndNumber(f.word):
 		return evidence.Possible
 	}

@@ -16,11 +16,16 @@ func (s *scanner) passed(t setting, i int) {
 	if !ok {
 		return
 	}
+	const inner = `\"` // of a string that becomes a literal in generated code
+	if content := s.text[value.Start:value.End]; len(content) > 2*len(inner) && strings.HasPrefix(content, inner) && strings.HasSuffix(content, inner) {
+		value.Start += len(inner)
+		value.End -= len(inner)
+	}
 	content := s.text[value.Start:value.End]
 	switch function := chars.LastWord(t.lead); {
 	case function == "define":
 		s.addIf(value, max(t.name, names.Token), true)
-	case looks.Opaque(content), t.option(), accessor(function) && secretArgument(content, t.name):
+	case looks.Opaque(content), t.option(), accessor(function) && s.secretArgument(content, t.name):
 		s.addIf(value, t.name, false)
 	}
 }
@@ -33,13 +38,13 @@ func (s *scanner) called(t setting, i int) {
 		return
 	}
 	function := strings.ToLower(t.word[chars.SkipBack(t.word, len(t.word), chars.Identifier):])
-	if content := s.text[value.Start:value.End]; looks.Random(content) && chars.Only(content, chars.TokenByte) || (accessor(function) || function == "password") && secretArgument(content, t.name) {
+	if content := s.text[value.Start:value.End]; looks.Random(content) && chars.Only(content, chars.TokenByte) || (accessor(function) || function == "password") && s.secretArgument(content, t.name) {
 		s.addIf(value, t.name, false)
 	}
 	if chars.At(s.text, value.End+1) != ',' || !chars.Among(names.LastPart(t.word), "auth login credential credentials") {
 		return
 	}
-	if second, ok := chars.Quoted(s.text, chars.Skip(s.text, value.End+2, chars.Blank)); ok && secretArgument(s.text[second.Start:second.End], names.Password) {
+	if second, ok := chars.Quoted(s.text, chars.Skip(s.text, value.End+2, chars.Blank)); ok && s.secretArgument(s.text[second.Start:second.End], names.Password) {
 		s.add(second.Start, second.End)
 	}
 }
@@ -51,8 +56,8 @@ func accessor(function string) bool {
 	})
 }
 
-func secretArgument(literal string, name names.Strength) bool {
-	return !looks.Placeholder(literal) && secretLiteral(literal, name) && chars.Has(literal, chars.Lower)
+func (s *scanner) secretArgument(literal string, name names.Strength) bool {
+	return !looks.Placeholder(literal) && (secretLiteral(literal, name) || s.secretWords(literal, name)) && chars.Has(literal, chars.Lower)
 }
 
 // spaced judges a value at i that only space parts from its name: an option's, a directive's or a table's.
@@ -75,11 +80,14 @@ func (s *scanner) spaced(t setting, i int) {
 	case strings.EqualFold(t.word, "password") && s.Kind != origin.Source && (netrcEntry(text, i) || t.first() && chars.Is(last, chars.LineEnd) && followsUser(text, i)):
 		s.addIf(value, t.name, true)
 	case isQuoted:
-		if !chars.InString(t.lead) && chars.LastWord(t.lead) != "in" || t.word == "PASSWORD" { // "in secret 'db'" names one
+		if t.name == names.Secret && !t.variable() && !t.first() { // a sentence names one, or has "pass" as its verb
+			t.name = names.Token
+		}
+		if !chars.InString(t.lead) && chars.LastWord(t.lead) != "in" && !t.reportsOn(text, end) || t.word == "PASSWORD" { // "in secret 'db'" names one
 			s.addIf(value, t.name, t.word == "PASSWORD" || t.first() && t.name == names.Password && looks.Mixed(content))
 		}
 	case s.Kind == origin.Source || looks.Expression(content) && !looks.Random(content) || strings.HasSuffix(t.lead, "/") || s.variableInCode(value):
-	case t.first() && chars.Among(t.word, "requirepass masterauth rootpw bindpw"):
+	case t.first() && chars.Among(t.word, "requirepass masterauth rootpw bindpw rocommunity rwcommunity"):
 		s.addIf(chars.Bare(text, i, true), t.name, true)
 	case looks.Random(content) && (t.name > names.Hinted || t.first()) && chars.Only(content, chars.TokenByte):
 		s.addIf(value, t.name, false)
@@ -100,4 +108,9 @@ func netrcEntry(text string, i int) bool {
 func followsUser(text string, i int) bool {
 	words := strings.Fields(text[max(0, i-200):i])
 	return len(words) >= 3 && chars.Among(strings.ToLower(words[len(words)-3]), "user username login")
+}
+
+// reportsOn reports whether the name and the quoted word that ends at i start a message, as in `secret "db" deleted`.
+func (t setting) reportsOn(text string, i int) bool {
+	return t.word == "secret" && chars.At(text, i) == ' ' && chars.Is(chars.At(text, i+1), chars.Lower)
 }

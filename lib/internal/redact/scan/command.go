@@ -51,6 +51,10 @@ func usageOf(program string) (u usage, known bool) {
 		return usage{after: "-b -bc -cb -Bb -bB -Bbc -bBc -cbB", position: 3}, true
 	case "rabbitmqctl":
 		return usage{after: "add_user change_password", position: 2}, true
+	case "mosquitto_passwd":
+		return usage{after: "-b", position: 3}, true
+	case "wpa_passphrase":
+		return usage{position: 2}, true
 	case "poetry":
 		return usage{after: "config", position: 3}, true
 	case "mc":
@@ -72,7 +76,7 @@ func usageOf(program string) (u usage, known bool) {
 // command finds the passwords in a command line, or an SQL statement, that starts with the word.
 func (s *scanner) command(start, end int) {
 	text := s.text
-	if chars.At(text, start-1) == '/' && chars.At(text, end) == ':' && text[start:end] == "p" && chars.Is(chars.At(text, start-2), chars.Blank) { // Windows style
+	if chars.At(text, start-1) == '/' && chars.At(text, end) == ':' && chars.Among(text[start:end], "p pass password") && chars.Is(chars.At(text, start-2), chars.Blank) { // Windows style
 		if value, _ := chars.Argument(text, end+1); !strings.Contains(text[value.Start:value.End], "=") {
 			s.addIf(value, names.Password, false)
 		}
@@ -102,6 +106,12 @@ func (s *scanner) command(start, end int) {
 	case "on": // a user in a Redis ACL
 		if value, _ := chars.Argument(text, chars.SkipGap(text, end)); chars.At(text, value.Start) == '>' && strings.Contains(strings.ToLower(chars.Before(text, start)), "user ") {
 			s.addIf(chars.Span{Start: value.Start + 1, End: value.End}, names.Password, false)
+		}
+	case "AUTH": // a command of Redis, with or without a user
+		if lead := chars.Before(text, start); strings.Contains(lead, "-cli ") || strings.HasSuffix(lead, "6379> ") {
+			last := chars.EndOfLine(text[:min(len(text), end+chars.MaxValue)], end)
+			value, _ := chars.Argument(text, chars.SkipBack(text, last, ^chars.Blank))
+			s.addIf(value, names.Password, true)
 		}
 	case "BY", "by":
 		value, last := chars.Argument(text, chars.SkipGap(text, end))

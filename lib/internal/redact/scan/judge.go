@@ -21,10 +21,10 @@ func (s *scanner) isSecret(value string, name names.Strength, certain bool) bool
 		return s.Kind != origin.Source && len(value) >= 20 && looks.Opaque(value) && !looks.UUID(value)
 	case name == names.Hinted: // programs are full of test vectors, which are in hex or base64
 		return looks.Opaque(value) && (s.Kind != origin.Source || chars.Only(value, chars.URLSafe) && chars.Has(value, chars.Upper) && chars.Has(value, chars.Lower) && chars.Has(value, chars.Digit))
-	case name == names.Token && len(value) < 12 && chars.Only(value, chars.Digit|chars.Dot|chars.Underscore|chars.Dash), strings.HasPrefix(strings.TrimPrefix(value, "-"), "0x") && len(value) <= 20:
+	case name < names.Password && len(value) < 12 && chars.Only(value, chars.Digit|chars.Dot|chars.Underscore|chars.Dash), strings.HasPrefix(strings.TrimPrefix(value, "-"), "0x") && len(value) <= 20:
 		return false // max_token = 4096
 	case s.Kind == origin.Source:
-		return secretLiteral(value, name)
+		return secretLiteral(value, name) || certain && looks.Scrambled(value) || s.secretWords(value, name)
 	case certain || basicAuth(value):
 		return true
 	case name == names.Password && s.Topic >= evidence.Possible && looks.Label(value) && chars.Only(value, chars.Lower|chars.Dash|chars.Underscore): // my-db-password
@@ -32,11 +32,11 @@ func (s *scanner) isSecret(value string, name names.Strength, certain bool) bool
 	case looks.Label(value) || looks.Version(value) || strings.HasPrefix(value, `\`):
 		return false
 	case chars.Has(value, chars.Blank):
-		return name == names.Password && looks.Passphrase(value)
+		return name >= names.Secret && looks.Passphrase(value)
 	case name == names.Password:
 		return len(value) >= 4 && chars.Has(value, chars.Alnum) && (!chars.Has(value, chars.Foreign) || chars.Has(value, chars.Digit)) && !looks.Capitalized(value)
 	}
-	return looks.Random(value) || (len(value) >= 6 && looks.Mixed(value)) || (s.Kind == origin.Settings && len(value) >= 10 && !looks.Capitalized(value))
+	return looks.Random(value) || s.secretWords(value, name) || (len(value) >= 6 && looks.Mixed(value)) || (s.Kind == origin.Settings && len(value) >= 10 && !looks.Capitalized(value))
 }
 
 // secretLiteral judges a string in a program, where most strings under such names are labels and examples.
@@ -52,6 +52,18 @@ func secretLiteral(value string, name names.Strength) bool {
 		return looks.Passphrase(value) || (len(value) >= 7 && !chars.Has(value, chars.Blank) && looks.Mixed(value))
 	}
 	return len(value) >= 12 && !chars.Has(value, chars.Blank) && chars.Has(value, chars.Digit) && looks.Mixed(value)
+}
+
+// secretWords reports whether a value of plain words is a secret under such a name. In a program's tests it is a sample.
+func (s *scanner) secretWords(value string, name names.Strength) bool {
+	if name < names.Secret || s.Tests() || looks.StandIn(value) || looks.Label(value) {
+		return false
+	}
+	if chars.Has(value, chars.Blank) {
+		return looks.Passphrase(value)
+	}
+	word := chars.Only(value, chars.Lower|chars.Digit) || looks.Scrambled(value)
+	return word && looks.PlainPassword(value) && (name == names.Password || len(value) >= 9)
 }
 
 // basicAuth recognizes user:password in base64.

@@ -51,6 +51,9 @@ func (s *scanner) named(start, end int) {
 	if chars.OneOf(chars.At(text, i), "])") && closed {
 		i++
 	}
+	if strings.HasPrefix(text[i:], "[] =") { // an array of C
+		i += len("[]")
+	}
 	if s.header(t, i) {
 		return
 	}
@@ -114,7 +117,7 @@ func (s *scanner) nameOf(word string, start int) names.Strength {
 		s.describe(names.Password, start)
 	case word == "PWD" && chars.At(s.text, start-1) != ';' && chars.At(s.text, start+len(word)) == '=', word == "passwd" && chars.At(s.text, start+len(word)) == ':' && chars.Is(chars.At(s.text, start-1), chars.LineEnd):
 		return names.Unnamed // the working folder, and a database of nsswitch.conf
-	case word == "PASS" && chars.At(s.text, start+len(word)) != '=': // a test's verdict
+	case word == "PASS" && chars.At(s.text, chars.Skip(s.text, start+len(word), chars.Blank)) != '=': // a test's verdict
 		return names.Unnamed
 	case strings.HasPrefix(word, "OTEL_") && strings.HasSuffix(word, "_HEADERS"):
 		return names.Token
@@ -142,6 +145,9 @@ func assignment(text string, i int) (sign string, end int) {
 		if strings.HasPrefix(text[i:], sign) {
 			return "", i
 		}
+	}
+	if strings.HasPrefix(text[i:], "or ") && chars.Is(chars.At(text, i+len("or ")), chars.Quote) && chars.At(text, i-2) == ')' {
+		return "or", i + len("or")
 	}
 	for _, sign := range []string{":=", "=>", "?=", "||", "??", "?:", "<-", "=", ":"} {
 		if strings.HasPrefix(text[i:], sign) {
@@ -244,7 +250,7 @@ func (s *scanner) unquoted(t setting, sign string, i int, tight bool) {
 	case tight && sign == ":" && t.word == "pass": // as openssl takes it
 		s.addIf(value, names.Password, true)
 	case tight && sign == ":" && !looks.Random(content): // host:port, file:line, a scope
-	case tight && sign == "=" && (environment || t.option() || inQuery):
+	case tight && sign == "=" && (environment || t.option() || inQuery || s.Kind == origin.Source && t.name >= names.Secret):
 		s.parameter(t, value)
 	case s.Kind == origin.Settings:
 		if !chars.OneOf(content[0], "*&!") || looks.Mixed(content[1:]) { // not an alias, an anchor or a tag of YAML
@@ -263,7 +269,7 @@ func (s *scanner) parameter(t setting, value chars.Span) {
 	case t.name == names.Hinted && looks.Opaque(content):
 		s.addIf(value, names.Token, false)
 	case strings.HasSuffix(content, ",") || (strings.ContainsAny(content, "([") && looks.Expression(content)): // a keyword argument
-	case t.name == names.Password && looks.Passphrase(phrase) && !strings.Contains(phrase, " -"):
+	case t.name >= names.Secret && looks.Passphrase(phrase) && !strings.Contains(phrase, " -"):
 		s.addIf(whole, t.name, true)
 	default:
 		s.addIf(value, t.name, true)

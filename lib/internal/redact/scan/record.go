@@ -13,6 +13,8 @@ import (
 func (s *scanner) record(start, end int) {
 	text := s.text
 	switch word := text[start:end]; {
+	case word == "VALUES" || word == "values":
+		s.inserted(start, end)
 	case s.Kind == origin.Source:
 	case chars.At(text, end) == ':' && chars.Is(chars.At(text, chars.Skip(text, end+1, chars.Blank)), chars.LineEnd) && (word == "data" || word == "stringData"):
 		s.secretObject(start, end)
@@ -132,7 +134,7 @@ func (s *scanner) keyFile() {
 			continue
 		}
 		first += strings.LastIndexByte(text[first:end], ':') + 1
-		if field := text[first:end]; len(field) >= 8 && !strings.Contains(strings.TrimRight(field, "="), "=") && secretArgument(field, names.Password) {
+		if field := text[first:end]; len(field) >= 8 && !strings.Contains(strings.TrimRight(field, "="), "=") && !looks.Placeholder(field) && secretLiteral(field, names.Password) && chars.Has(field, chars.Lower) {
 			s.add(first, end)
 		}
 	}

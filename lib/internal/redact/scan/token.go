@@ -6,6 +6,7 @@ import (
 
 	"github.com/syl-tools/syl/lib/internal/redact/chars"
 	"github.com/syl-tools/syl/lib/internal/redact/looks"
+	"github.com/syl-tools/syl/lib/internal/redact/names"
 )
 
 // A shape is how the tokens of one issuer look: a prefix, and then so many bytes or more of a class.
@@ -84,6 +85,9 @@ func (s *scanner) tokens(start, end int) {
 			s.add(start-1, last)
 		}
 	}
+	if chars.At(text, start-1) == '{' && strings.HasPrefix(text[start:], "noop}") { // Spring's mark of a password in clear
+		s.addIf(chars.Bare(text, end+1, false), names.Password, true)
+	}
 	if word := text[start:end]; chars.At(text, start-1) == '*' && len(word) == 40 && chars.Only(word, chars.Upper|chars.Digit) && looks.Hexadecimal(word) { // MySQL's
 		s.add(start-1, end)
 	}
@@ -92,7 +96,7 @@ func (s *scanner) tokens(start, end int) {
 	}
 	if chars.At(text, end) == ':' && chars.Is(text[end-1], chars.Digit) && strings.HasPrefix(text[end:], ":AA") { // a Telegram bot's
 		if last := chars.Skip(text, end+1, chars.URLSafe); last-end > 33 && last-end < 38 {
-			s.add(end+1, last)
+			s.add(chars.SkipBack(text, end, chars.Digit), last)
 		}
 	}
 	for i := start; i < end; i = chars.Skip(text[:end], chars.Skip(text[:end], i, chars.Alnum), ^chars.Alnum) {

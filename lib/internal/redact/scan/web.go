@@ -43,7 +43,8 @@ func (s *scanner) after(value chars.Span, sign, stop string) {
 // userInfo judges what precedes the host in a URL whose authority starts at i.
 func (s *scanner) userInfo(i int) {
 	user, password := credentialsOfURL(s.text[i:])
-	if password != "" {
+	example := chars.Among(strings.ToLower(user), "user username") && chars.Among(strings.ToLower(password), "password pass passwd pwd")
+	if password != "" && !example {
 		s.addIf(chars.Span{Start: i + len(user) + 1, End: i + len(user) + 1 + len(password)}, names.Password, true)
 	}
 	if len(user) >= 20 && chars.Only(user, chars.URLSafe) && looks.Random(user) && (password == "" || chars.Among(password, "x-oauth-basic x")) {
