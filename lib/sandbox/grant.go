@@ -13,6 +13,7 @@ import (
 	"github.com/syl-tools/syl/lib/internal/ledger"
 	"github.com/syl-tools/syl/lib/internal/policy"
 	"github.com/syl-tools/syl/lib/internal/redact"
+	"github.com/syl-tools/syl/lib/weburl"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
@@ -58,8 +59,8 @@ var written = sync.OnceValue(func() *regexp.Regexp {
 // AddressesIn returns the addresses that a person has written in a text, such as a task.
 func AddressesIn(text string) (addresses []string) {
 	for _, m := range written().FindAllStringSubmatch(text, -1) {
-		usual := map[string]string{"https": "443", "wss": "443"}[strings.ToLower(m[1])]
-		address := Address(strings.Trim(m[2]+m[3]+m[5], "[]"), cmp.Or(m[4], m[6], usual, "80"))
+		port := weburl.Port(strings.ToLower(m[1]), cmp.Or(m[4], m[6]))
+		address := Address(strings.Trim(m[2]+m[3]+m[5], "[]"), port)
 		if !slices.Contains(addresses, address) {
 			addresses = append(addresses, address)
 		}

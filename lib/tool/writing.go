@@ -12,7 +12,7 @@ import (
 // sandbox may write what they may, and a person is asked about anything else.
 func (c *Call) WriteRisk(path string) Risk {
 	risk := Risk{OnHost: true, Class: "mutating"}
-	if !c.guardsWrites() {
+	if !c.Sandboxed() {
 		return risk
 	}
 	var grants []sandbox.Grant
@@ -32,7 +32,8 @@ func (c *Call) WriteRisk(path string) Risk {
 	return risk
 }
 
-func (c *Call) guardsWrites() bool {
+// Sandboxed reports whether the caller is a model whose task has a sandbox, and so is held to its rules.
+func (c *Call) Sandboxed() bool {
 	need, _ := sandbox.Needed(true) // a bad setting counts as on
 	return c.FromModel() && need != sandbox.Unwanted
 }
@@ -53,7 +54,7 @@ func (c *Call) whyGuarded(path string, grants []sandbox.Grant) string {
 // until done is called.
 func (c *Call) BeginWrite(path string) (done func(), err error) {
 	done = func() {}
-	if !c.guardsWrites() {
+	if !c.Sandboxed() {
 		return done, nil
 	}
 	var grants []sandbox.Grant

@@ -12,6 +12,7 @@ import (
 
 	"github.com/syl-tools/syl/lib/sandbox"
 	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/weburl"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/tunnel"
 	"github.com/syl-tools/syl/tools/syl-sandbox/proxy"
@@ -60,7 +61,7 @@ func parseHost(given string) (host string, ports []string, err error) {
 	if err != nil || u.User != nil || !proxy.ValidHost(u.Hostname()) {
 		return "", nil, wire.Errorf(wire.CodeInvalid, "%.80q is not one host", strings.TrimPrefix(given, "//")).WithHint("give each as refused_hosts has it, such as example.com:443")
 	}
-	port := cmp.Or(u.Port(), map[string]string{"https": "443", "http": "80"}[u.Scheme])
+	port := cmp.Or(u.Port(), weburl.DefaultPort(u.Scheme))
 	if port == "" {
 		return u.Hostname(), []string{"443", "80"}, nil
 	}

@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"github.com/syl-tools/syl/lib/internal/config"
+	"github.com/syl-tools/syl/lib/weburl"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
@@ -137,8 +138,8 @@ func originPattern(written string) (string, error) {
 	if foreign || strings.ContainsAny(host, "/?#@") || (!hasScheme && !strings.HasPrefix(pattern, "*")) {
 		return "", fmt.Errorf(`origin is %q, not a scheme and an ASCII host such as "https://example.com" or "*://*.example.com"`, written)
 	}
-	if port := map[string]string{"http": ":80", "https": ":443"}[scheme]; port != "" {
-		host = strings.TrimSuffix(host, port)
+	if port := weburl.DefaultPort(scheme); port != "" {
+		host = strings.TrimSuffix(host, ":"+port)
 	}
 	if hasScheme {
 		host = scheme + "://" + host

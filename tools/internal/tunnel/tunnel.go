@@ -27,6 +27,7 @@ import (
 
 	"github.com/syl-tools/syl/lib/sandbox"
 	"github.com/syl-tools/syl/lib/sys/proc"
+	"github.com/syl-tools/syl/lib/weburl"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
@@ -139,11 +140,10 @@ func Through(ctx context.Context, via *url.URL, address string) (net.Conn, error
 	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()
 	var dialer proxy.ContextDialer = new(net.Dialer)
-	port := "80"
 	switch via.Scheme {
 	case "http":
 	case "https":
-		dialer, port = new(tls.Dialer), "443"
+		dialer = new(tls.Dialer)
 	default:
 		socks, err := proxy.FromURL(via, proxy.Direct)
 		if err != nil {
@@ -151,7 +151,7 @@ func Through(ctx context.Context, via *url.URL, address string) (net.Conn, error
 		}
 		return socks.(proxy.ContextDialer).DialContext(ctx, "tcp", address)
 	}
-	conn, err := dialer.DialContext(ctx, "tcp", net.JoinHostPort(via.Hostname(), cmp.Or(via.Port(), port)))
+	conn, err := dialer.DialContext(ctx, "tcp", net.JoinHostPort(via.Hostname(), weburl.Port(via.Scheme, via.Port())))
 	if err != nil {
 		return nil, err
 	}

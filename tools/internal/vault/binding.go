@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/net/idna"
 
+	"github.com/syl-tools/syl/lib/weburl"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
@@ -40,7 +41,7 @@ func Origin(address string) (string, error) {
 	if strings.Contains(host, ":") {
 		host = "[" + host + "]"
 	}
-	if port := u.Port(); port != "" && port != map[string]string{"http": "80", "https": "443"}[u.Scheme] {
+	if port := u.Port(); port != "" && port != weburl.DefaultPort(u.Scheme) {
 		host += ":" + port
 	}
 	return u.Scheme + "://" + host, err

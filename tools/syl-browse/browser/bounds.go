@@ -14,6 +14,7 @@ import (
 	"github.com/chromedp/cdproto/target"
 
 	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/weburl"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/syl-browse/devtools"
 )
@@ -43,7 +44,7 @@ func originOf(address string) string {
 	if name = strings.TrimSuffix(name, "."); name == "" {
 		return ""
 	}
-	if port == map[string]string{"http": "80", "https": "443"}[scheme] {
+	if port == weburl.DefaultPort(scheme) {
 		port = ""
 	}
 	return scheme + "://" + strings.TrimSuffix(net.JoinHostPort(name, port), ":")

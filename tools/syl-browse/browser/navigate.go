@@ -98,7 +98,7 @@ func (b *Browser) Open(c *tool.Call, r *OpenRequest) (*Shown, error) {
 		b.gate.Allow(r.Private)
 	}
 	if strings.HasPrefix(r.URL, "file:") {
-		b.locked(func() { b.bounds.files, b.bounds.racing = c.Confine(r.Folders), confined(c) })
+		b.locked(func() { b.bounds.files, b.bounds.racing = c.Confine(r.Folders), c.Sandboxed() })
 	}
 	if _, err := b.front(c); r.NewTab || errors.Is(err, errNoTab) {
 		if err := b.newTab(c); err != nil {

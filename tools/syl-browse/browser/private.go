@@ -9,16 +9,11 @@ import (
 	"github.com/syl-tools/syl/lib/sandbox"
 	"github.com/syl-tools/syl/lib/sys/proc"
 	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/weburl"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/tunnel"
 	"github.com/syl-tools/syl/tools/syl-browse/gate"
 )
-
-// confined reports whether the caller is a model whose task has a sandbox, and so is kept from private addresses.
-func confined(c *tool.Call) bool {
-	need, _ := sandbox.Needed(true) // a bad setting counts as on
-	return c.FromModel() && need != sandbox.Unwanted
-}
 
 // addressOf is the host and port of a URL, or "" if it has none.
 func addressOf(page string) string {
@@ -26,7 +21,7 @@ func addressOf(page string) string {
 	if err != nil || origin.Host == "" {
 		return ""
 	}
-	return sandbox.Address(origin.Hostname(), cmp.Or(origin.Port(), map[string]string{"http": "80", "https": "443"}[origin.Scheme]))
+	return sandbox.Address(origin.Hostname(), weburl.Port(origin.Scheme, origin.Port()))
 }
 
 // namedPrivate are the private hosts and addresses that the operator, or the person's task, has named.
@@ -46,7 +41,7 @@ func namedPrivate() (named []string) {
 
 // assessPrivate asks before a model opens a private address, which its pages may reach from then on.
 func (l *Launch) assessPrivate(c *tool.Call, page string, facts Facts, risk *tool.Risk) {
-	if !confined(c) {
+	if !c.Sandboxed() {
 		return
 	}
 	l.Private = namedPrivate()
@@ -61,11 +56,11 @@ func (l *Launch) assessPrivate(c *tool.Call, page string, facts Facts, risk *too
 // proxyFlags opens the proxies that a new browser needs, and returns the flags that make it use them.
 func (b *Browser) proxyFlags(c *tool.Call) ([]string, error) {
 	rules, err := c.OriginRules()
-	if err != nil || (rules == nil && !confined(c) && !tunnel.ProxyHasPassword()) {
+	if err != nil || (rules == nil && !c.Sandboxed() && !tunnel.ProxyHasPassword()) {
 		return nil, err
 	}
 	var task *sandbox.Spec
-	if confined(c) {
+	if c.Sandboxed() {
 		task = new(c.SandboxSpec())
 	}
 	if b.gate, err = gate.Open(task, func(err error) { b.locked(func() { b.bounds.refuse(err, false) }) }); err != nil {

@@ -1,7 +1,6 @@
 package proxy
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +14,7 @@ import (
 	"time"
 
 	"github.com/syl-tools/syl/lib/sandbox"
+	"github.com/syl-tools/syl/lib/weburl"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/tunnel"
 )
@@ -83,7 +83,7 @@ func (r *route) dialNext(ctx context.Context, next string) (net.Conn, error) {
 }
 
 func (g *gate) decide(ctx context.Context, to *url.URL) (*route, error) {
-	port := cmp.Or(to.Port(), map[string]string{"https": "443", "wss": "443"}[to.Scheme], "80")
+	port := weburl.Port(to.Scheme, to.Port())
 	number, err := strconv.ParseUint(port, 10, 16)
 	if err != nil || !ValidHost(to.Hostname()) {
 		return nil, wire.Errorf(wire.CodeDenied, "that is not a host and a port")
