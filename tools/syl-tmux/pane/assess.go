@@ -1,14 +1,10 @@
 package pane
 
 import (
-	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
-	"github.com/syl-tools/syl/lib/sandbox"
-	"github.com/syl-tools/syl/lib/sys/proc"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/hostcmd"
@@ -37,19 +33,11 @@ func (p *Pane) Listener(c *tool.Call, _ *tool.None) (*Listener, error) {
 	if err != nil {
 		return nil, err
 	}
-	front := p.foreground()
-	l := &Listener{Sandboxed: p.box != nil, Run: p.run, AtPrompt: front.takesCommands() && slices.Contains([]string{"sh", "bash", "dash"}, front.family()) &&
-		!p.typing.unfinished.Load() && !continues(now.Lines[now.Cursor.Row])}
-	l.Shell = p.hasShell()
+	front := p.programs.Foreground()
+	l := &Listener{Shell: p.programs.HasShell(), Sandboxed: p.box != nil, Run: p.run}
+	posixShell := front.TakesCommands() && slices.Contains([]string{"sh", "bash", "dash"}, front.Family())
+	l.AtPrompt = posixShell && !p.typing.unfinished.Load() && !continues(now.Lines[now.Cursor.Row])
 	return l, nil
-}
-
-// hasShell reports whether any program in the pane takes commands.
-func (p *Pane) hasShell() bool {
-	return slices.ContainsFunc(proc.Descendants(p.shimID), func(process proc.Info) bool {
-		cmdline, _ := os.ReadFile("/proc/" + strconv.Itoa(process.PID) + "/cmdline")
-		return programOf(process.PID, string(cmdline)).takesCommands()
-	})
 }
 
 // continues reports whether a prompt is the one that shells show inside an unfinished command.
@@ -76,7 +64,7 @@ func (r *SendRequest) Assess(c *tool.Call) (tool.Risk, error) {
 		return tool.Risk{}, err
 	}
 	// Any editor can run a command, and nobody approved this one for the model.
-	if need, _ := sandbox.Needed(true); need != sandbox.Unwanted && !listener.Sandboxed && listener.Run != c.Run() {
+	if c.Sandboxed() && !listener.Sandboxed && listener.Run != c.Run() {
 		return tool.Risk{OnHost: true, Ask: true, Reasons: []string{"the terminal is someone else's, and outside the sandbox"}}, nil
 	}
 	if !listener.Shell || !c.FromAgent() {
@@ -94,7 +82,8 @@ func (r *SendRequest) Assess(c *tool.Call) (tool.Risk, error) {
 
 func typedText(atoms []Atom) (text string) {
 	for _, atom := range atoms {
-		if text += atom.Text + atom.Paste; atom.Key != "" {
+		text += atom.Text + atom.Paste
+		if atom.Key != "" {
 			text += "\n"
 		}
 	}

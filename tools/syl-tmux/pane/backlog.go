@@ -1,7 +1,6 @@
 package pane
 
 import (
-	"regexp"
 	"sync/atomic"
 	"time"
 
@@ -45,19 +44,6 @@ func (b *backlog) checkSoon() *time.Timer {
 	})
 }
 
-// repeatIn returns where a line editor shows the line again behind its prompt, or nil.
-func (b *backlog) repeatIn(text []byte) []int {
-	const enough = 32
-	if b.line == "" {
-		return nil
-	}
-	head, end := []rune(b.line), "\n"
-	if len(head) > enough {
-		head, end = head[:enough], ""
-	}
-	return regexp.MustCompile(`[$#%>❯] \x00*` + regexp.QuoteMeta(string(head)) + end).FindIndex(text)
-}
-
 // awaitText waits for the until text, and passes over what was written before the input was read, such as
 // the end of an earlier command. Where that moment cannot be told, waited stays true.
 func (w *watch) awaitText() (*snapshot, error) {
@@ -69,21 +55,21 @@ func (w *watch) awaitText() (*snapshot, error) {
 			checked = true
 			b.checkSoon()
 		}
-		return u.wrote(data)
+		return u.Wrote(data)
 	}
 	for {
-		now, err := w.pane.await(w.call, w.tap, wrote, u.shows)
-		if err != nil || u.byEcho || (!b.waited.Load() && !b.untouched()) {
+		now, err := w.pane.await(w.call, w.tap, wrote, u.Shows)
+		if err != nil || u.MatchesEcho() || (!b.waited.Load() && !b.untouched()) {
 			return now, err
 		}
 		for paused := false; ; {
-			u.wrote(w.take())
+			u.Wrote(w.take())
 			if b.waited.Load() && b.untouched() {
-				u.written.text = nil
+				u.DropOutput()
 				break
 			}
-			repeat := b.repeatIn(u.written.text)
-			if repeat == nil && !paused {
+			repeated := u.SkipToPrompt(b.line)
+			if !repeated && !paused {
 				if tool.Pause(w.call, repeatWait) != nil {
 					return now, w.call.Err()
 				}
@@ -91,16 +77,15 @@ func (w *watch) awaitText() (*snapshot, error) {
 				b.waited.Store(true)
 				continue
 			}
-			if now, err = w.pane.lastLook(w.call); err != nil || repeat == nil {
+			if now, err = w.pane.lastLook(w.call); err != nil || !repeated {
 				return now, err
 			}
 			b.waited.Store(false)
-			u.written.text, u.echoing = u.written.text[repeat[0]:], true
-			if met, _ := u.wrote(nil); met {
+			if met, _ := u.Wrote(nil); met {
 				return now, nil
 			}
 			break
 		}
-		u.before, u.echoed = now.Screen, nil
+		u.Rebase(now.Screen)
 	}
 }

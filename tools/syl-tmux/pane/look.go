@@ -40,7 +40,7 @@ func (s *snapshot) view() View {
 	return v
 }
 
-// tail keeps the end of a text that is too long: in a terminal, that is where the news is.
+// tail keeps the end of a text that is too long: in a terminal, that is the newest part.
 func tail(text string, limit int) string {
 	const noteRoom = 100
 	if len(text) <= limit {
@@ -56,7 +56,8 @@ func tail(text string, limit int) string {
 
 func (p *Pane) capture(ctx context.Context, o screen.Options) (s *snapshot, err error) {
 	s = &snapshot{alive: p.alive()}
-	if s.written, _ = p.output.progress(); !s.alive {
+	s.written, _ = p.output.progress()
+	if !s.alive {
 		s.code = p.code
 	}
 	if s.Screen, err = screen.Capture(ctx, p.server, o); err != nil {

@@ -38,7 +38,7 @@ func (p *Pane) followMotion() {
 	var taken time.Time
 	for {
 		select {
-		case <-p.output.stirred:
+		case <-p.output.unsampled:
 		case <-p.exited:
 			return
 		}
@@ -91,7 +91,7 @@ func (m *motion) moving() map[int]bool {
 // onlyMoved reports whether all that differs from before the action is in rows that were already moving.
 // The echo of a line editor is an effect wherever it shows.
 func (w *watch) onlyMoved(now *screen.Screen) bool {
-	before := w.until.before
+	before := w.until.Before
 	if len(w.moving) == 0 || now.Alternate != before.Alternate || (now.Cursor != before.Cursor && !w.moving[now.Cursor.Row]) {
 		return false
 	}
@@ -100,5 +100,5 @@ func (w *watch) onlyMoved(now *screen.Screen) bool {
 			return false
 		}
 	}
-	return now.Alternate || !w.pane.foreground().editsLines()
+	return now.Alternate || !w.pane.programs.Foreground().EditsLines()
 }

@@ -2,6 +2,7 @@ package pane
 
 import (
 	"bytes"
+	"slices"
 	"sync"
 	"time"
 
@@ -16,15 +17,16 @@ const maxTapped = 4 << 20
 type output struct {
 	session *tool.Session
 	// farewell is what the shim writes after the program's exit: a cancel of any unfinished
-	// sequence, then a command that terminals ignore. finished is closed when it has passed.
+	// sequence, then a command that terminals ignore. finished is closed when it has been seen.
 	farewell string
 	finished chan struct{}
-	// stirred has a value while there is output that followMotion has not heard of.
-	stirred chan struct{}
+	// unsampled has a value while there is output that followMotion has not sampled.
+	unsampled chan struct{}
 
-	mu       sync.Mutex
-	total    int64
-	last     time.Time
+	mu    sync.Mutex
+	total int64
+	last  time.Time
+	// carry is the end of the output so far, for a sequence that spans two reads.
 	carry    []byte
 	paste    bool
 	taps     map[*tap]bool
@@ -42,7 +44,7 @@ type tap struct {
 func newOutput(session *tool.Session) *output {
 	return &output{
 		session: session, farewell: "\x18\x1b]7799;" + session.Nonce() + "\a",
-		finished: make(chan struct{}), stirred: make(chan struct{}, 1), last: time.Now(), taps: map[*tap]bool{},
+		finished: make(chan struct{}), unsampled: make(chan struct{}, 1), last: time.Now(), taps: map[*tap]bool{},
 	}
 }
 
@@ -50,7 +52,8 @@ func (o *output) add(data []byte) {
 	o.session.Touch()
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.carry = append(o.carry, data...); bytes.Contains(o.carry, []byte(o.farewell)) {
+	o.carry = append(o.carry, data...)
+	if bytes.Contains(o.carry, []byte(o.farewell)) {
 		select {
 		case <-o.finished:
 		default:
@@ -58,24 +61,29 @@ func (o *output) add(data []byte) {
 		}
 		data = bytes.Replace(data, []byte(o.farewell), nil, 1)
 	}
-	if on, off := bytes.LastIndex(o.carry, []byte("\x1b[?2004h")), bytes.LastIndex(o.carry, []byte("\x1b[?2004l")); on != off {
-		o.paste = on > off
+	pasteOn := bytes.LastIndex(o.carry, []byte("\x1b[?2004h"))
+	pasteOff := bytes.LastIndex(o.carry, []byte("\x1b[?2004l"))
+	if pasteOn != pasteOff {
+		o.paste = pasteOn > pasteOff
 	}
-	o.carry = o.carry[:copy(o.carry, o.carry[max(0, len(o.carry)-len(o.farewell)+1):])]
+	kept := o.carry[max(0, len(o.carry)-len(o.farewell)+1):]
+	o.carry = append(o.carry[:0], kept...)
 	if len(data) == 0 {
 		return
 	}
-	o.total, o.last = o.total+int64(len(data)), time.Now()
+	o.total += int64(len(data))
+	o.last = time.Now()
 	if o.recorder != nil {
 		o.recorder.Output(data)
 	}
 	for t := range o.taps {
-		if t.data = append(t.data, data...); len(t.data) > maxTapped {
-			t.data = t.data[:copy(t.data, t.data[maxTapped/2:])]
+		t.data = append(t.data, data...)
+		if len(t.data) > maxTapped {
+			t.data = slices.Delete(t.data, 0, maxTapped/2)
 		}
 		notify(t.more)
 	}
-	notify(o.stirred)
+	notify(o.unsampled)
 }
 
 func notify(waiter chan<- struct{}) {

@@ -13,10 +13,10 @@ import (
 	"time"
 
 	"github.com/syl-tools/syl/lib/sandbox"
-	"github.com/syl-tools/syl/lib/sys/proc"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/hostcmd"
+	"github.com/syl-tools/syl/tools/syl-tmux/program"
 	"github.com/syl-tools/syl/tools/syl-tmux/shim"
 	"github.com/syl-tools/syl/tools/syl-tmux/tmux"
 )
@@ -29,17 +29,16 @@ type Pane struct {
 	session *tool.Session
 	output  *output
 	// opened is closed once open has set the fields below it, which then never change.
-	opened chan struct{}
-	server *tmux.Server
-	tty    *terminal
-	shim   net.Conn
-	shimID proc.ID
-	exited chan struct{}
-	code   int
-	latest atomic.Pointer[snapshot]
-	typing typing
-	motion motion
-	files  foregroundFiles
+	opened   chan struct{}
+	server   *tmux.Server
+	tty      *terminal
+	shim     net.Conn
+	exited   chan struct{}
+	code     int
+	latest   atomic.Pointer[snapshot]
+	typing   typing
+	motion   motion
+	programs program.Tree
 	// box is the program's sandbox, if it has one, which task keeps for as long as the pane is open.
 	box  *sandbox.Box
 	task *sandbox.Task
@@ -89,14 +88,16 @@ func (p *Pane) Open(c *tool.Call, r *OpenRequest) (*Acted, error) {
 		if !p.alive() {
 			return nil, tool.ErrReopen
 		}
-		return nil, wire.Errorf(wire.CodeBusy, "session %s is running %s", p.session.Name(), p.foreground().name).
+		return nil, wire.Errorf(wire.CodeBusy, "session %s is running %s", p.session.Name(), p.programs.Foreground().Name).
 			WithHint("close it first, or give another session name")
 	}
 	order, err := r.order(c)
 	if err != nil {
 		return nil, err
 	}
-	order.Farewell, p.box, p.run = p.output.farewell, r.Box, c.Run()
+	order.Farewell = p.output.farewell
+	p.box = r.Box
+	p.run = c.Run()
 	if p.box != nil {
 		if p.task, err = sandbox.Hold(p.box.Task); err != nil {
 			return nil, err
@@ -163,7 +164,7 @@ func (p *Pane) launch(c *tool.Call, order shim.Order) error {
 	if started.Error != "" {
 		return tool.Proven(wire.Errorf(wire.CodeUnavailable, "%s could not be started: %s", order.Path, started.Error))
 	}
-	p.shimID = started.Shim
+	p.programs.Root = started.Shim
 	close(p.opened)
 	go p.followMotion()
 	go func() {

@@ -73,7 +73,8 @@ func (p *Pane) Mark(c *tool.Call, r *MarkRequest) (*Recorded, error) {
 		return nil, err
 	}
 	added := false
-	if p.withRecorder(func(recorder *cast.Recorder) { added = recorder.Mark(r.Label) }); !added {
+	p.withRecorder(func(recorder *cast.Recorder) { added = recorder.Mark(r.Label) })
+	if !added {
 		return nil, wire.Errorf(wire.CodeTooLarge, "the recording is full")
 	}
 	return &Recorded{wire.EffectVerified}, nil

@@ -29,7 +29,7 @@ func (p *Pane) Resize(c *tool.Call, r *ResizeRequest) (*Acted, error) {
 	p.withRecorder(func(recorder *cast.Recorder) { recorder.Resize(r.Cols, r.Rows) })
 	err = p.server.Run(c, fmt.Sprintf("resize-window -t %s -x %d -y %d", p.server.Pane, r.Cols, r.Rows))
 	p.latest.Store(nil)
-	if before := w.until.before; err == nil && before.Cols == r.Cols && before.Rows == r.Rows {
+	if before := w.until.Before; err == nil && before.Cols == r.Cols && before.Rows == r.Rows {
 		err = p.tty.setSize(r.Cols, r.Rows) // tmux sees nothing to do, though stty may have changed it
 	}
 	for err == nil && !p.tty.hasSize(r.Cols, r.Rows) {

@@ -96,7 +96,9 @@ func (p *Pane) Send(c *tool.Call, r *SendRequest) (*Acted, error) {
 	// What an earlier send left may have gone to another program, as the q that quits a pager does.
 	p.typing.edited = p.typing.edited || p.typing.line.Len() > 0
 	w.backlog.tty, w.backlog.others = p.tty, p.tty.queued()+p.typing.held
-	w.until.repaint.command = r.Until != "" && !w.until.before.Alternate && p.foreground().editsLines()
+	if r.Until != "" && !w.until.Before.Alternate && p.programs.Foreground().EditsLines() {
+		w.until.ExpectCommand()
+	}
 	t := &typist{Pane: p, call: c, until: &w.until, backlog: &w.backlog, gap: r.Gap}
 	for _, atom := range r.atoms() {
 		if err = t.put(atom); err != nil {

@@ -44,8 +44,9 @@ func (p *Pane) Status(c *tool.Call, _ *tool.None) (*Status, error) {
 		Alive: now.alive, Cols: now.Cols, Rows: now.Rows, Cursor: now.Cursor, IdleMS: p.idle().Milliseconds(),
 		FullScreen: now.Alternate, Scrollback: now.History, Recording: p.recording(),
 	}
-	if program := p.foreground(); now.alive {
-		s.Foreground, s.PID = program.name, program.pid
+	if now.alive {
+		front := p.programs.Foreground()
+		s.Foreground, s.PID = front.Name, front.PID
 	} else {
 		s.ExitCode = &now.code
 	}

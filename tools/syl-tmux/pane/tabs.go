@@ -32,7 +32,7 @@ func (s *tabs) after(line string) {
 			s.hereEnd = opened[1]
 		}
 	} else if strings.TrimLeft(line, "\t") == s.hereEnd {
-		s.hereEnd, s.typed = "", ""
+		*s = tabs{}
 	}
 	// Ctrl-V is not sent ahead: between two lines the editor is in line mode, where the kernel consumes it.
 	if s.typed == quotedTab || (s.hereEnd == "" && !strings.Contains(line, "\t")) {
@@ -40,11 +40,11 @@ func (s *tabs) after(line string) {
 	}
 }
 
-// completes reports whether the tabs of a text ask for completion: it is one line at a fresh prompt, and
-// the first of them ends it, or follows something outside quotes.
+// completes reports whether the tabs of a text ask for completion: the text is one line at a fresh prompt,
+// and its first tab ends it, or follows something outside quotes.
 func (t *typist) completes(text string) bool {
-	screen := t.until.before
-	if strings.ContainsAny(strings.TrimRight(text, "\r\n"), "\r\n") || t.submitted || continues(screen.Lines[screen.Cursor.Row]) {
+	before := t.until.Before
+	if strings.ContainsAny(strings.TrimRight(text, "\r\n"), "\r\n") || t.submitted || continues(before.Lines[before.Cursor.Row]) {
 		return false
 	}
 	head, rest, _ := strings.Cut(text, "\t")
@@ -56,23 +56,23 @@ func (t *typist) completes(text string) bool {
 // keepTabs returns a line as it must be typed for its tabs to arrive as tabs. A full-screen program gets
 // them as they are.
 func (t *typist) keepTabs(line string) (string, error) {
-	if !strings.Contains(line, "\t") || t.until.before.Alternate {
+	if !strings.Contains(line, "\t") || t.until.Before.Alternate {
 		return line, nil
 	}
 	if t.tabs.typed == "" {
 		if err := t.awaitReader(); err != nil {
 			return "", err
 		}
-		switch front := t.foreground(); {
+		switch front := t.programs.Foreground(); {
 		case t.tty.mode().canonical:
 			t.tabs.typed = "\t"
-		case front.family() == "fish":
+		case front.Family() == "fish":
 			t.refused = true
 			return "", wire.Errorf(wire.CodeRefused, "fish drops a tab that is typed or pasted").
 				WithHint(`press C-c to drop any unfinished line; then write the tab as \t, or use syl-file`)
 		case t.output.takesPaste():
 			t.tabs.typed = pastedTab
-		case front.editsLines() && front.family() != "node": // node completes only a tab that comes alone
+		case front.EditsLines() && front.Family() != "node": // node completes only a tab that comes alone
 			t.tabs.typed = quotedTab
 		default:
 			t.tabs.typed = "\t"
@@ -89,10 +89,11 @@ func (t *typist) awaitReader() error {
 		gap = readingWithin
 	}
 	err := t.drain(gap)
-	for began := time.Now(); err == nil && t.tty.mode().canonical && t.atWork() && time.Since(began) < maxSettling; {
+	began := time.Now()
+	for err == nil && t.tty.mode().canonical && t.programs.Busy() && time.Since(began) < maxSettling {
 		err = tool.Pause(t.call, lookEvery)
 	}
-	if err == nil && t.tty.mode().canonical && t.tty.queued() > 0 && t.hasShell() {
+	if err == nil && t.tty.mode().canonical && t.tty.queued() > 0 && t.programs.HasShell() {
 		t.refused = true
 		return wire.Errorf(wire.CodeBusy, "a command is still running, and the shell would later complete the tab in the next line").
 			WithHint("wait for the prompt, then send the rest, from the first line with a tab")

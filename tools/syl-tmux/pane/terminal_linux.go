@@ -1,8 +1,6 @@
 package pane
 
-import (
-	"golang.org/x/sys/unix"
-)
+import "golang.org/x/sys/unix"
 
 // terminal is the program's side of the pane's tty. It is never read or written,
 // and stays open for the keeper's life.

@@ -14,6 +14,7 @@ import (
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/syl-tmux/screen"
 	"github.com/syl-tools/syl/tools/syl-tmux/tmux"
+	"github.com/syl-tools/syl/tools/syl-tmux/until"
 )
 
 const (
@@ -62,7 +63,7 @@ func (t *typing) since() time.Duration {
 type typist struct {
 	*Pane
 	call    *tool.Call
-	until   *until
+	until   *until.Matcher
 	backlog *backlog
 	gap     *wire.Duration
 
@@ -102,7 +103,7 @@ func (t *typist) put(atom Atom) error {
 
 // pastes reports whether tmux can paste a text. A line editor that has not asked for brackets would complete its tabs.
 func (t *typist) pastes(text string) bool {
-	return !t.tty.mode().canonical && (!strings.Contains(text, "\t") || t.output.takesPaste() || !t.foreground().editsLines())
+	return !t.tty.mode().canonical && (!strings.Contains(text, "\t") || t.output.takesPaste() || !t.programs.Foreground().EditsLines())
 }
 
 // write types text. Its last newline is pressed as a key, so that it is not swallowed.
@@ -111,7 +112,7 @@ func (t *typist) write(text string, literalTabs bool) error {
 	// What arrives while a shell edits its line is not translated, so a command that an earlier line starts
 	// would read carriage returns.
 	later := enter
-	if len(lines) > 2 && t.foreground().isShell() {
+	if len(lines) > 2 && t.programs.Foreground().IsShell() {
 		later = lineFeed
 	}
 	for i, line := range lines {
@@ -163,22 +164,26 @@ func (t *typist) writeLine(line string, literalTabs bool) (err error) {
 		for n < len(line) && !utf8.RuneStart(line[n]) {
 			n++
 		}
-		t.bytes = append(append(t.bytes, line[:n]...), mode.flush)
-		line, t.typing.held = line[n:], 0
+		t.bytes = append(t.bytes, line[:n]...)
+		t.bytes = append(t.bytes, mode.flush)
+		t.typing.held = 0
+		line = line[n:]
 	}
-	t.bytes, t.typing.held = append(t.bytes, line...), t.typing.held+len(line)
+	t.bytes = append(t.bytes, line...)
+	t.typing.held += len(line)
 	return nil
 }
 
 func (t *typist) noteText(text string) {
-	if t.typing.previous = textInput; t.typing.line.Len() < maxInput {
+	t.typing.previous = textInput
+	if t.typing.line.Len() < maxInput {
 		t.typing.line.WriteString(text)
 	}
 }
 
 func (t *typist) press(k key) error {
 	if k.bytes == enter || k.bytes == lineFeed {
-		if t.typing.previous == textInput && (t.gap != nil || (!t.tty.mode().canonical && !t.foreground().patient())) {
+		if t.typing.previous == textInput && (t.gap != nil || (!t.tty.mode().canonical && !t.programs.Foreground().TakesFastEnter())) {
 			if err := t.separate(); err != nil {
 				return err
 			}
@@ -186,7 +191,8 @@ func (t *typist) press(k key) error {
 		t.submit(k.bytes)
 		return nil
 	}
-	if t.bytes = append(t.bytes, k.bytes...); k.arrow != "" {
+	t.bytes = append(t.bytes, k.bytes...)
+	if k.arrow != "" {
 		t.command("send-keys -t " + t.server.Pane + " " + k.arrow)
 		t.backlog.sent += len("\x1b[A")
 	}
@@ -207,20 +213,20 @@ func (t *typist) press(k key) error {
 
 // submit ends the line with a key.
 func (t *typist) submit(key string) {
-	if before := t.until.before; t.until.text != "" && !before.Alternate {
+	if before := t.until.Before; t.until.Text != "" && !before.Alternate {
 		line := t.typing.line.String()
 		mode := t.tty.mode()
 		if mode.canonical && t.backlog.line == "" {
 			t.backlog.line = line
 		}
-		if (mode.echo || !mode.canonical) && (!strings.Contains(line, t.until.text) || t.foreground().answers()) {
-			t.until.expectEcho(line)
+		if (mode.echo || !mode.canonical) && (!strings.Contains(line, t.until.Text) || t.programs.Foreground().Answers()) {
 			scrolls := before.Cursor.Col+len(line) >= (before.Rows-1)*before.Cols
-			if t.until.echoing && (t.typing.edited || scrolls) && (mode.canonical || t.foreground().editsLines()) {
-				t.until.unknown = true
-			}
+			unpredictable := (t.typing.edited || scrolls) && (mode.canonical || t.programs.Foreground().EditsLines())
+			t.until.ExpectEcho(line, unpredictable)
 		}
-		t.until.byEcho = t.until.byEcho || (mode.echo && len(t.until.echoes) == 0 && strings.Contains(line, t.until.text))
+		if mode.echo {
+			t.until.AcceptEcho(line)
+		}
 	}
 	t.bytes = append(t.bytes, key...)
 	t.submitted = true
@@ -230,7 +236,7 @@ func (t *typist) submit(key string) {
 
 // point looks first, since the input before it may be what turns the mouse on.
 func (t *typist) point(m *Mouse) error {
-	if !t.until.before.Mouse && len(t.bytes)+len(t.commands) > 0 {
+	if !t.until.Before.Mouse && len(t.bytes)+len(t.commands) > 0 {
 		if err := t.drain(defaultGap); err != nil {
 			return err
 		}
@@ -247,7 +253,8 @@ func (t *typist) point(m *Mouse) error {
 		t.refused = true
 		return refusal
 	}
-	t.bytes, t.typing.previous = append(t.bytes, report...), otherInput
+	t.bytes = append(t.bytes, report...)
+	t.typing.previous = otherInput
 	return nil
 }
 
@@ -262,7 +269,9 @@ func (t *typist) separate() error {
 // that a terminal's input was read, so this one wait has to poll.
 func (t *typist) drain(gap time.Duration) error {
 	err := t.flush()
-	for began, idle := time.Now(), t.typing.since(); err == nil && time.Since(began) < readWait+gap; {
+	began := time.Now()
+	idle := t.typing.since()
+	for err == nil && time.Since(began) < readWait+gap {
 		if t.tty.queued() > 0 {
 			idle = 0
 		} else if idle >= gap {
@@ -286,16 +295,19 @@ func (t *typist) command(command string) {
 		}
 		t.commands = append(t.commands, "send-keys -t "+t.server.Pane+" "+keys)
 	}
-	if t.bytes = nil; command != "" {
+	t.bytes = nil
+	if command != "" {
 		t.commands = append(t.commands, command)
 	}
 }
 
 func (t *typist) flush() error {
-	if t.command(""); len(t.commands) == 0 {
+	t.command("")
+	if len(t.commands) == 0 {
 		return nil
 	}
-	if t.refused = !t.alive(); t.refused {
+	if !t.alive() {
+		t.refused = true
 		return wire.Errorf(codeExited, "the program has exited")
 	}
 	if err := t.call.Dispatch(); err != nil {

@@ -1,7 +1,6 @@
 package pane
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +12,7 @@ import (
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/hostcmd"
 	"github.com/syl-tools/syl/tools/syl-tmux/screen"
+	"github.com/syl-tools/syl/tools/syl-tmux/until"
 )
 
 var errExited = errors.New("the program has exited")
@@ -22,14 +22,19 @@ var errExited = errors.New("the program has exited")
 // look is worth taking at once; shows sees the screen. Without output, nothing runs.
 func (p *Pane) await(c *tool.Call, t *tap, wrote func([]byte) (met, look bool), shows func(*screen.Screen) bool) (*snapshot, error) {
 	var due <-chan time.Time
-	for eager := 4; ; {
-		met, look, failure := false, true, error(nil)
+	eagerLooks := 4 // after these, looks are paced by due
+	for {
+		var met bool
+		var failure error
+		look := true
 		select {
 		case <-t.more:
-			if met, look = wrote(t.take()); look {
-				eager--
+			met, look = wrote(t.take())
+			if look {
+				eagerLooks--
 			}
-			if look = look && eager >= 0; !look && due == nil {
+			look = look && eagerLooks >= 0
+			if !look && due == nil {
 				due = time.After(lookEvery)
 			}
 		case <-due:
@@ -38,7 +43,8 @@ func (p *Pane) await(c *tool.Call, t *tap, wrote func([]byte) (met, look bool), 
 			met, _ = wrote(t.take())
 			failure = errExited
 		case <-c.Done():
-			if failure = c.Err(); !errors.Is(failure, context.DeadlineExceeded) {
+			failure = c.Err()
+			if !errors.Is(failure, context.DeadlineExceeded) {
 				return nil, failure
 			}
 		}
@@ -96,17 +102,18 @@ func (p *Pane) WaitFor(c *tool.Call, r *WaitForRequest) (*Found, error) {
 		return nil, err
 	}
 	var found Found
-	written := transcript{text: []byte{jump}}
+	written := until.Midstream()
 	wrote := func(data []byte) (met, look bool) {
-		switch written.add(data); {
+		written.Add(data)
+		switch {
 		case r.Gone:
 		case pattern == nil:
-			met = bytes.Contains(written.text, []byte(r.Text))
+			met = written.Contains(r.Text)
 		default:
 			// Only whole lines, and each only once.
-			if end := bytes.LastIndexByte(written.text, '\n'); end >= 0 {
-				match := pattern.Find(written.text[:end])
-				met, found.Match, written.text = len(match) > 0, string(match), written.text[end+1:]
+			if lines, ok := written.TakeLines(); ok {
+				found.Match = string(pattern.Find(lines))
+				met = found.Match != ""
 			}
 		}
 		return met, true
@@ -132,7 +139,8 @@ func (p *Pane) WaitFor(c *tool.Call, r *WaitForRequest) (*Found, error) {
 	if now == nil {
 		return nil, err
 	}
-	if found.View = now.view(); r.Gone {
+	found.View = now.view()
+	if r.Gone {
 		return &found, missed(err, "the text did not go")
 	}
 	return &found, missed(err, "the text did not show")

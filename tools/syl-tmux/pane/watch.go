@@ -3,12 +3,11 @@ package pane
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 
-	"github.com/syl-tools/syl/lib/sys/proc"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/syl-tmux/until"
 )
 
 const (
@@ -43,7 +42,7 @@ type watch struct {
 	pane     *Pane
 	call     *tool.Call
 	settle   time.Duration
-	until    until
+	until    until.Matcher
 	backlog  backlog
 	starting bool
 	// moving is the rows that were changing by themselves.
@@ -60,7 +59,7 @@ func (p *Pane) watch(c *tool.Call, s tool.Settling) (*watch, error) {
 	}
 	return &watch{
 		tap: p.output.tap(), pane: p, call: c, settle: time.Duration(s.Settle), moving: p.motion.moving(),
-		until: until{text: s.Until, before: before.Screen},
+		until: until.Matcher{Text: s.Until, Before: before.Screen},
 	}, nil
 }
 
@@ -82,7 +81,7 @@ func (w *watch) finish() (*Acted, error) {
 	var err error
 	busy := false
 	defer w.backlog.checkSoon().Stop()
-	if w.until.text != "" {
+	if w.until.Text != "" {
 		now, err = w.awaitText()
 		err = missed(err, "the input was delivered, but the until text did not newly show")
 	} else if busy, err = w.quiet(); err == nil {
@@ -91,17 +90,18 @@ func (w *watch) finish() (*Acted, error) {
 	if now == nil {
 		return nil, err
 	}
-	met := w.until.text != "" && err == nil
+	met := w.until.Text != "" && err == nil
 	acted := &Acted{View: now.view(), Effect: wire.EffectChanged, Busy: busy}
 	// After an early return, a program that is reading may not have got to the end yet.
 	acted.Unread = w.backlog.sent > 0 && !met && w.settle > 0 && w.pane.tty.queued() > 0
 	acted.TypedAhead = w.backlog.waited.Load() && !acted.Unread
 	switch {
 	case !met && !now.alive && w.backlog.untouched():
-		acted.Effect, err = wire.EffectNone, tool.Proven(wire.Errorf(codeExited, "the program exited without reading the input"))
-	case acted.Unread && now.alive && w.backlog.untouched(), met && w.until.redrawn(now.Screen):
+		acted.Effect = wire.EffectNone
+		err = tool.Proven(wire.Errorf(codeExited, "the program exited without reading the input"))
+	case acted.Unread && now.alive && w.backlog.untouched(), met && w.until.Redrawn(now.Screen):
 		acted.Effect = wire.EffectUnknown
-	case !met && now.alive && now.Same(w.until.before):
+	case !met && now.alive && now.Same(w.until.Before):
 		acted.Effect = wire.EffectNone
 	case !met && now.alive && w.onlyMoved(now.Screen):
 		acted.Effect = tool.EffectAmbient
@@ -120,11 +120,6 @@ func missed(err error, what string) error {
 	return err
 }
 
-// atWork reports whether any process in the pane is running.
-func (p *Pane) atWork() bool {
-	return slices.ContainsFunc(proc.Descendants(p.shimID), func(process proc.Info) bool { return process.Busy })
-}
-
 // quiet waits until nothing has been written for the settling time and no process in the pane is at work.
 func (w *watch) quiet() (busy bool, err error) {
 	first := w.settle
@@ -140,7 +135,7 @@ func (w *watch) quiet() (busy bool, err error) {
 			w.take()
 			quiet.Reset(w.settle)
 		case <-quiet.C:
-			if w.settle == 0 || !w.pane.atWork() {
+			if w.settle == 0 || !w.pane.programs.Busy() {
 				return false, nil
 			}
 			quiet.Reset(w.settle)

@@ -1,4 +1,4 @@
-package pane
+package until
 
 import (
 	"slices"
@@ -13,7 +13,7 @@ const rerunAfter = 250 * time.Millisecond
 
 // repaint tells the until text from an old copy that a program writes again as it draws its whole screen.
 type repaint struct {
-	// command is true if the input went to a shell or REPL, whose output is new even where it reads the same.
+	// command is set by ExpectCommand.
 	command bool
 	// suspect is true once the text has been written in a way that may be a repaint.
 	suspect bool
@@ -24,15 +24,17 @@ type repaint struct {
 func (r *repaint) rerun() bool { return !r.gone.IsZero() && time.Since(r.gone) > rerunAfter }
 
 // withoutRepaints returns what was written, less the pieces that only put back what the screen had.
-func (u *until) withoutRepaints() string {
-	text, r := string(u.written.text), &u.repaint
-	if !u.written.rewound || r.command || r.rerun() || strings.Contains(u.text, "\n") {
+func (m *Matcher) withoutRepaints() string {
+	text := string(m.written.text)
+	r := &m.repaint
+	if !m.written.rewound || r.command || r.rerun() || strings.Contains(m.Text, "\n") {
 		return text
 	}
-	old, rewind := u.before.Searchable(u.text), max(0, len(text)-u.written.afterRewind)
+	old := m.Before.Searchable(m.Text)
+	rewind := max(0, len(text)-m.written.afterRewind)
 	pieces := strings.FieldsFunc(text[rewind:], func(c rune) bool { return c == jump || c == '\n' })
 	pieces = slices.DeleteFunc(pieces, func(piece string) bool {
-		again := strings.Contains(piece, u.text) && strings.Contains(old, strings.TrimSpace(piece))
+		again := strings.Contains(piece, m.Text) && strings.Contains(old, strings.TrimSpace(piece))
 		r.suspect = r.suspect || again
 		return again
 	})
@@ -40,18 +42,18 @@ func (u *until) withoutRepaints() string {
 		return text
 	}
 	// What was judged a repaint stays one. The unfinished last piece may yet turn out to be new.
-	u.written.text = u.written.text[strings.LastIndexAny(text, "\x00\n")+1:]
+	m.written.text = m.written.text[strings.LastIndexAny(text, "\x00\n")+1:]
 	return text[:rewind] + strings.Join(pieces, "\n")
 }
 
-// newAfterAll judges by the screen whether a text that it had before is new: it has been away, its line
+// isNewDespiteRepaint judges by the screen whether a text that it had before is new: it has been away, its line
 // is new, or it is the prompt at the cursor.
-func (u *until) newAfterAll(now *screen.Screen) bool {
-	r := &u.repaint
-	if !u.written.rewound || r.command || !strings.Contains(u.before.Searchable(u.text), u.text) {
+func (m *Matcher) isNewDespiteRepaint(now *screen.Screen) bool {
+	r := &m.repaint
+	if !m.written.rewound || r.command || !strings.Contains(m.Before.Searchable(m.Text), m.Text) {
 		return false
 	}
-	switch shown := u.count(now.Searchable(u.text)) > 0; {
+	switch shown := m.count(now.Searchable(m.Text)) > 0; {
 	case shown && r.rerun():
 		return true
 	case shown:
@@ -59,16 +61,16 @@ func (u *until) newAfterAll(now *screen.Screen) bool {
 	case r.gone.IsZero():
 		r.gone = time.Now()
 	}
-	return r.suspect && (u.prompts(now) || u.inNewLine(now))
+	return r.suspect && (m.isAtPrompt(now) || m.inNewLine(now))
 }
 
-func (u *until) prompts(now *screen.Screen) bool {
+func (m *Matcher) isAtPrompt(now *screen.Screen) bool {
 	line := now.Lines[now.Cursor.Row]
-	return strings.Contains(line+" ", u.text) && now.Cursor.Col >= screen.Width(line) && !u.before.Alternate
+	return strings.Contains(line+" ", m.Text) && now.Cursor.Col >= screen.Width(line) && !m.Before.Alternate
 }
 
-func (u *until) inNewLine(now *screen.Screen) bool {
+func (m *Matcher) inNewLine(now *screen.Screen) bool {
 	return slices.ContainsFunc(now.Lines, func(line string) bool {
-		return u.count(line+" ") > 0 && !slices.Contains(u.before.Lines, line)
+		return m.count(line+" ") > 0 && !slices.Contains(m.Before.Lines, line)
 	})
 }

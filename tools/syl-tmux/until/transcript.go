@@ -1,4 +1,4 @@
-package pane
+package until
 
 import "bytes"
 
@@ -8,9 +8,9 @@ const transcriptWindow = 64 << 10
 // jump stands in a transcript where the cursor moved: what is on either side may not be neighbours.
 const jump = 0
 
-// transcript is a program's output without its control sequences. It lets a wait see text that
+// Transcript is a program's output without its control sequences. It lets a wait see text that
 // scrolled by between two looks, and tell newly written text from the same text already on screen.
-type transcript struct {
+type Transcript struct {
 	text  []byte
 	state int
 	// returned is true after a carriage return, which is a jump unless a line feed follows.
@@ -30,7 +30,24 @@ const (
 	inString
 )
 
-func (t *transcript) add(data []byte) {
+// Midstream returns a transcript that starts anywhere in the output, and so not at the start of a line.
+func Midstream() *Transcript { return &Transcript{text: []byte{jump}} }
+
+// Contains reports whether a text has been written.
+func (t *Transcript) Contains(text string) bool { return bytes.Contains(t.text, []byte(text)) }
+
+// TakeLines removes the lines that are complete and returns them, if there are any.
+func (t *Transcript) TakeLines() (lines []byte, ok bool) {
+	end := bytes.LastIndexByte(t.text, '\n')
+	if end < 0 {
+		return nil, false
+	}
+	lines, t.text = t.text[:end], t.text[end+1:]
+	return lines, true
+}
+
+// Add takes more output.
+func (t *Transcript) Add(data []byte) {
 	if over := len(t.text) - transcriptWindow; over > 0 {
 		t.text = append(append(t.text[:0], jump), t.text[over+1:]...)
 	}
@@ -44,8 +61,9 @@ func (t *transcript) add(data []byte) {
 		case t.state == inEscape:
 			t.escape(b)
 		case t.state == inCSI && b >= '@':
+			t.state = inText
 			// Colours, modes and erasing the rest of the line leave the cursor where it is.
-			if t.state = inText; !bytes.ContainsRune([]byte("mhlK"), rune(b)) {
+			if !bytes.ContainsRune([]byte("mhlK"), rune(b)) {
 				t.text = append(t.text, jump)
 			}
 			t.rewound = t.rewound || b == 'J' || b == 'A' || b == 'F' || (b == 'H' && !t.numbered)
@@ -60,7 +78,7 @@ func (t *transcript) add(data []byte) {
 	}
 }
 
-func (t *transcript) escape(b byte) {
+func (t *Transcript) escape(b byte) {
 	switch {
 	case b == '[':
 		t.state = inCSI
@@ -71,7 +89,7 @@ func (t *transcript) escape(b byte) {
 	}
 }
 
-func (t *transcript) character(b byte) {
+func (t *Transcript) character(b byte) {
 	switch {
 	case b == '\r':
 		t.returned = true

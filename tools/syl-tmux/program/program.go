@@ -1,0 +1,81 @@
+// Package program tells what runs in a pane, and what is known of how it takes its input.
+package program
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Program is one process in a pane. The zero value is one that has ended or cannot be seen.
+type Program struct {
+	PID  int
+	Name string
+	args []string
+}
+
+func parse(pid int, cmdline string) Program {
+	argv := strings.Split(strings.TrimSuffix(cmdline, "\x00"), "\x00")
+	if argv[0] == "" {
+		return Program{}
+	}
+	return Program{pid, strings.TrimPrefix(filepath.Base(argv[0]), "-"), argv[1:]}
+}
+
+// IsShell reports whether the program is a shell that reads its terminal. One counts unless it is plainly
+// running a script or a string.
+func (p Program) IsShell() bool {
+	switch p.Family() {
+	case "sh", "bash", "dash", "ash", "zsh", "ksh", "mksh", "fish", "csh", "tcsh", "nu", "pwsh":
+		return len(p.args) == 0 || (strings.ContainsAny(p.args[0][:min(1, len(p.args[0]))], "-+") && !slices.Contains(p.args, "-c")) ||
+			slices.Contains(p.args, "/dev/stdin")
+	}
+	return false
+}
+
+// TakesCommands reports whether the program is such a shell, or leads to one elsewhere.
+func (p Program) TakesCommands() bool {
+	switch p.Family() {
+	case "ssh", "mosh-client", "telnet", "su", "sudo", "doas", "tmux", "screen", "docker", "podman", "kubectl", "adb", "busybox":
+		return true
+	}
+	return p.IsShell()
+}
+
+// Family is the name without a version or variant: python3.12 and vim.basic are python and vim.
+func (p Program) Family() string {
+	name, _, _ := strings.Cut(p.Name, ".")
+	return strings.TrimRight(name, "0123456789")
+}
+
+// TakesFastEnter reports whether the program is known to take Enter as Enter however soon it follows text.
+// Many others, coding agents among them, take a burst for a paste and the Enter for part of it. An
+// interpreter counts only at its own prompt: with a script it could be anything.
+func (p Program) TakesFastEnter() bool {
+	switch p.Family() {
+	case "vi", "vim", "nvim", "nano", "less", "more", "cat", "gdb", "psql", "sqlite":
+		return true
+	case "sh", "bash", "dash", "zsh", "ksh", "python":
+		return p.scriptless()
+	}
+	return false
+}
+
+// EditsLines reports whether the program is known to show the line that is typed, and to end it at Enter.
+func (p Program) EditsLines() bool {
+	switch p.Family() {
+	case "gdb", "psql", "sqlite", "mysql", "redis-cli":
+		return true
+	case "python", "node", "lua":
+		return p.scriptless()
+	}
+	return p.TakesCommands()
+}
+
+func (p Program) scriptless() bool {
+	return !slices.ContainsFunc(p.args, func(arg string) bool { return !strings.HasPrefix(arg, "-") })
+}
+
+// Answers reports whether the program says anything of its own. For one that does not, the echo of
+// the input is all there is to wait for.
+func (p Program) Answers() bool { return p.Name != "cat" && p.Name != "tee" }
