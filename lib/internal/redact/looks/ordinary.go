@@ -55,7 +55,7 @@ const Mask = "[redacted]"
 
 // Placeholder reports whether a value stands for a secret that is elsewhere, or for none.
 func Placeholder(value string) bool {
-	if !chars.Has(value, chars.Alnum|chars.Foreign) || strings.HasPrefix(value, Mask) || Reference(value) || Location(value) || date(value) {
+	if !chars.Has(value, chars.Alnum|chars.Foreign) || strings.HasPrefix(value, Mask) || Reference(value) || Location(value) || date(value) || rules(value) {
 		return true
 	}
 	if Random(value) {
@@ -72,6 +72,13 @@ func Placeholder(value string) bool {
 		}
 	}
 	return strings.Contains(folded, "xxxx") || strings.Contains(value, "***") || strings.Contains(value, "...") || strings.ContainsAny(value, "…•")
+}
+
+// rules recognizes what a form's field is checked against, or the choices for it: "required|min:8".
+func rules(value string) bool {
+	first, _, several := strings.Cut(value, "|")
+	first, _, _ = strings.Cut(first, ":")
+	return several && len(first) >= 3 && chars.Only(first, chars.Lower|chars.Underscore) && !Random(value) && WordShare(value) > 0.7
 }
 
 func date(value string) bool {

@@ -81,9 +81,10 @@ var (
 	// Digests name values that look random and are none of anybody's secrets.
 	Digests = chars.Words{List: "hash hashes digest md sum integrity commit rev revision ref tag image nonce cert certificate crt ca authority thumbprint " +
 		"client tenant subscription account org zone user username guid trace request build h address peer pin resolution"}
-	// secretKeys and otherKeys precede "key".
+	// secretKeys precede "key" where it is a secret.
 	secretKeys = chars.Words{List: "api access secret private priv client license licence encryption encrypt signing sign master account app application " +
 		"auth shared preshared subscription service admin consumer session hmac jwt crypto cipher aes deploy write ingest unseal recovery storage role webhook"}
+	// OtherKeys precede "key" where it is none.
 	OtherKeys = chars.Words{List: "public pub publishable cache host idempotency partition sort row object foreign site gpg pgp ssh project websocket socket recv device"}
 	// otherTokens precede "token" where it grants nothing, and a caller needs to pass it on.
 	otherTokens = chars.Words{List: "next page continuation pagination sync cursor csrf xsrf authenticity idempotency cancel cancellation max min num key forward backward starting request"}

@@ -18,6 +18,8 @@ type Origin struct {
 	Topic evidence.Level
 	// Whole says that the text is all of a file or an output, and not of a kind that is one digest or one public key.
 	Whole bool
+	// Lockfile says that the text lists packages with their digests, and any package may have a name such as "AppAuth".
+	Lockfile bool
 }
 
 // Tests reports whether the text is a program's tests, which are full of vectors and sample words.
@@ -30,12 +32,13 @@ func OfFile(file string) Origin {
 	base := path.Base(file)
 	extension := strings.TrimPrefix(path.Ext(base), ".")
 	o.Whole = !chars.Among(extension, "pub b64 base64 sig sum") && !names.Public(strings.TrimSuffix(base, path.Ext(base)))
+	o.Lockfile = chars.Among(extension, "lock sum") || strings.Contains(base, "lock.")
 	switch {
 	case o.Kind == Source:
 		if !strings.Contains(base, "test") && !strings.Contains(base, "spec") && !strings.Contains(file, "/testdata/") && !strings.Contains(file, "/test/") {
 			o.Topic = evidence.Possible
 		}
-	case chars.Among(extension, "md rst html lock sum log pub crt svg map desktop 1 3 5 7 8") || strings.Contains(base, "lock.") || chars.Among(base, "copyright license"):
+	case o.Lockfile || chars.Among(extension, "md rst html log pub crt svg map desktop 1 3 5 7 8") || chars.Among(base, "copyright license"):
 	case o.Kind == KeyFile, holdsCredentials(base) && o.Kind != Settings && !chars.Among(extension, "json xml sh sql tf"):
 		o.Topic = evidence.Expected
 	case holdsCredentials(base), strings.HasPrefix(base, ".env"), extension == "env":
@@ -71,7 +74,9 @@ func OfCommand(line string) Origin {
 			if files++; files > 1 && next.Kind != o.Kind {
 				next.Kind = AnyText
 			}
-			o = Origin{next.Kind, max(o.Topic, next.Topic), next.Whole}
+			next.Topic = max(o.Topic, next.Topic)
+			next.Lockfile = next.Lockfile && files == 1
+			o = next
 		}
 	}
 	return o

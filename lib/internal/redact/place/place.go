@@ -89,27 +89,38 @@ func (s *weigher) weigh(l *line, i int) {
 	if chars.Only(f.word, chars.Digit) && namesCode(l, i) {
 		s.add(f.Start, f.End)
 	}
-	need := looks.Needs(f.word)
-	if s.Kind == origin.Source && looks.Numbered(f.word) {
-		need = max(need, evidence.Evident)
-	}
-	if need == evidence.Never || need == evidence.Evident && !(s.speaksOfCredentials(l) && looks.PlainPassword(f.word)) {
-		return
-	}
-	if need == evidence.Nowhere && (s.Tests() || !looks.Exclaimed(f.word) && (s.Kind == origin.Source || !standsAlone(s.text, f.Span))) {
-		need = evidence.Possible
-	}
-	if need == evidence.Likely && looks.WordAndNumber(f.word) && (l.command || l.callee != "" && l.position > 0) {
-		need = evidence.Possible
-	}
+	need := s.needed(l, f)
 	switch {
-	case s.evidenceFor(l, i) < need, looks.Placeholder(f.word):
+	case need == evidence.Never, s.evidenceFor(l, i) < need, looks.Placeholder(f.word):
 	case s.Tests() && looks.StandIn(f.word), s.Kind == origin.Source && (looks.Label(f.word) || i > 0 && strings.HasPrefix(f.word, l.word(i-1))):
 	case !f.quoted && need > evidence.Possible && s.Kind != origin.Settings && looks.Variable(s.text, f.Span):
 	case s.Kind == origin.AnyText && s.Topic == evidence.Nowhere && l.callee == "" && !looks.Exclaimed(f.word) && looks.AmidCode(s.text, f.Start):
 	default:
 		s.add(f.Start, f.End)
 	}
+}
+
+// needed returns the evidence that a field needs, for its look and for the kind of text that it is in.
+func (s *weigher) needed(l *line, f field) evidence.Level {
+	need := looks.Needs(f.word)
+	if s.Kind == origin.Source && looks.Numbered(f.word) {
+		need = max(need, evidence.Evident)
+	}
+	switch need {
+	case evidence.Evident:
+		if !s.speaksOfCredentials(l) || !looks.PlainPassword(f.word) {
+			return evidence.Never
+		}
+	case evidence.Nowhere:
+		if s.Tests() || !looks.Exclaimed(f.word) && (s.Kind == origin.Source || !standsAlone(s.text, f.Span)) {
+			return evidence.Possible
+		}
+	case evidence.Likely:
+		if looks.WordAndNumber(f.word) && (l.command || l.callee != "" && l.position > 0) {
+			return evidence.Possible
+		}
+	}
+	return need
 }
 
 // namesCode reports whether the number at i is a PIN, or one of a list of recovery codes.

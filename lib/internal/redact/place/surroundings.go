@@ -203,6 +203,8 @@ func (s *weigher) inSurroundings(l *line, i int) evidence.Level {
 			return evidence.Evident
 		}
 		return evidence.Expected
+	case looks.UUID(f.word) && l.around >= evidence.Likely && s.Topic >= evidence.Possible && f.quoted && f.joint == '=':
+		return evidence.Expected
 	case i == 0 && s.Topic == evidence.Evident:
 		return evidence.Possible
 	case i == 0 && !f.quoted && (l.around == evidence.Nowhere || !last): // a row's id, or a line of data

@@ -3,11 +3,13 @@
 package scan
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/syl-tools/syl/lib/internal/redact/chars"
 	"github.com/syl-tools/syl/lib/internal/redact/evidence"
+	"github.com/syl-tools/syl/lib/internal/redact/looks"
 	"github.com/syl-tools/syl/lib/internal/redact/names"
 	"github.com/syl-tools/syl/lib/internal/redact/origin"
 	"github.com/syl-tools/syl/lib/internal/redact/place"
@@ -61,12 +63,20 @@ func scan(text string, o origin.Origin, depth int) []chars.Span {
 		start = chars.Skip(text, end, ^chars.WordByte)
 	}
 	s.found = append(s.found, place.Secrets(text, s.Origin)...)
+	if s.Lockfile {
+		s.found = slices.DeleteFunc(s.found, s.digest)
+	}
 	const maxDepth = 3
 	if depth < maxDepth {
 		s.escapedStrings(depth)
 		s.colored(depth)
 	}
 	return s.found
+}
+
+// digest reports whether a value is in hex and a word of its own, unlike a token in a URL.
+func (s *scanner) digest(value chars.Span) bool {
+	return looks.Hexadecimal(s.text[value.Start:value.End]) && chars.Is(chars.At(s.text, value.Start-1), chars.Blank|chars.Quote)
 }
 
 func (s *scanner) word(start, end int) {

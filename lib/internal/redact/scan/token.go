@@ -91,6 +91,11 @@ func (s *scanner) tokens(start, end int) {
 	if word := text[start:end]; chars.At(text, start-1) == '*' && len(word) == 40 && chars.Only(word, chars.Upper|chars.Digit) && looks.Hexadecimal(word) { // MySQL's
 		s.add(start-1, end)
 	}
+	if strings.HasPrefix(text[start:end], "00D") && end-start == 15 && chars.At(text, end) == '!' { // a Salesforce session's
+		if last := chars.Skip(text, end+1, chars.WordByte); last-end > 40 {
+			s.add(start, last)
+		}
+	}
 	if chars.At(text, start-1) == '%' { // after an escape in a URL
 		start = min(start+2, end)
 	}
