@@ -18,7 +18,7 @@ import (
 	"github.com/syl-tools/syl/tools/internal/vault"
 )
 
-const manifestKeys = "a connector has url, headers, query, basic and [call.NAME]; a call has summary, method, path, form, write, one_shot and params; " +
+const manifestKeys = "a connector has url, headers, query, basic and [call.NAME]; a call has summary, method, path, form, write, one_shot, status_only and params; " +
 	"a parameter has type, help, required, enum, in, key and secret"
 
 type manifest struct {
@@ -46,6 +46,8 @@ type call struct {
 	Form bool `toml:"form"`
 	// Write overrides what the method says, as for a search by POST.
 	Write *bool `toml:"write"`
+	// StatusOnly says that the body of a 200 is stored data, even where it looks like an error.
+	StatusOnly bool `toml:"status_only"`
 	// OneShot lets an agent's task make the call only once.
 	OneShot bool              `toml:"one_shot"`
 	Params  map[string]*param `toml:"params"`

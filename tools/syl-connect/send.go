@@ -9,6 +9,8 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/mask"
@@ -17,8 +19,8 @@ import (
 
 const (
 	maxRedirects = 5
-	// statusCancelled is what nginx and Google's APIs answer for a request that was given up on the way.
-	statusCancelled = 499
+	// maxJudged is how much of the answer to a write is searched for an error. A longer one is data.
+	maxJudged = 16 << 20
 	// margin is read beyond what is shown, so that a secret across the cut is still masked.
 	margin = 256 << 10
 )
@@ -29,7 +31,9 @@ type answer struct {
 	Location    string `json:"location,omitempty"`
 	Link        string `json:"link,omitempty"`
 	RetryAfter  string `json:"retry_after,omitempty"`
-	Text        string `json:"text"`
+	// Accepted is set for a 202, where only the handing over of the work is proven.
+	Accepted string `json:"accepted,omitempty"`
+	Text     string `json:"text"`
 }
 
 // once makes a connection for each request. On one that it had used before, net/http may send a request again.
@@ -52,7 +56,7 @@ func (c *call) send(call *tool.Call, args tool.Args) (*answer, error) {
 	for _, value := range values {
 		secrets.Add(value)
 	}
-	r, _, err := c.request(call, args, func(text string, hidden bool) string {
+	r, sent, err := c.request(call, args, func(text string, hidden bool) string {
 		if refusal == nil {
 			text, _, refusal = v.Fill(text, vault.Place{Origin: c.of.origin, Hidden: hidden})
 		}
@@ -68,16 +72,39 @@ func (c *call) send(call *tool.Call, args tool.Args) (*answer, error) {
 		return nil, cmp.Or(call.Err(), err)
 	}
 	defer response.Body.Close()
-	body, cut := io.ReadAll(io.LimitReader(response.Body, int64(call.MaxText()+margin)))
+	return c.conclude(call, sent, response, hide)
+}
+
+// conclude reads an answer, masks it with hide, and judges it.
+func (c *call) conclude(call *tool.Call, sent []byte, response *http.Response, hide func(string) string) (*answer, error) {
 	header := func(name string) string { return tool.Redact(hide(response.Header.Get(name))) }
-	out := &answer{response.StatusCode, header("Content-Type"), header("Location"), header("Link"), header("Retry-After"), shown(hide(string(body)), len(body), call.MaxText())}
-	if cut != nil { // its end could be half of a secret
-		if out.Text = ""; !c.writes() {
-			return out, cmp.Or(call.Err(), errors.New("the answer was cut off"))
-		}
+	out := &answer{
+		Status: response.StatusCode, ContentType: header("Content-Type"), Location: header("Location"), Link: header("Link"), RetryAfter: header("Retry-After"),
+	}
+	if out.Status == http.StatusAccepted {
+		out.Accepted = "the work is queued and not done yet: do not send it again, and read its outcome later"
+	}
+	bodyDecides := out.Status == http.StatusOK && !c.StatusOnly
+	needsWhole := bodyDecides && c.writes() && strings.Contains(strings.ToLower(out.ContentType), "json")
+	limit := call.MaxText() + margin
+	toRead := limit
+	if needsWhole {
+		toRead = maxJudged
+	}
+	body, cut := io.ReadAll(io.LimitReader(response.Body, int64(toRead)))
+	switch { // a body that was cut off is not shown, as its end could be half of a secret
+	case cut == nil:
+		head := body[:min(len(body), limit)]
+		out.Text = shown(hide(string(head)), len(head), call.MaxText())
+	case !c.writes() || needsWhole:
+		return out, cmp.Or(call.Err(), errors.New("the answer was cut off"))
+	default:
 		call.Cleanup(errors.New("the answer's body was cut off"))
 	}
-	return out, c.of.judge(response.StatusCode)
+	if bodyDecides && gjson.ValidBytes(body) {
+		return out, c.judgeBody(gjson.ParseBytes(sent), gjson.ParseBytes(body))
+	}
+	return out, c.of.judgeStatus(out.Status)
 }
 
 // shown bounds a masked body of which read bytes were read.
@@ -114,18 +141,4 @@ func (c *call) exchange(call *tool.Call, r *http.Request) (*http.Response, error
 		}
 	}})))
 	return response, cmp.Or(refused, err)
-}
-
-// judge takes only a refusal as proof that a write did not happen. A gateway's 5xx or timeout says nothing
-// of what is behind it, and a redirect may be to the new thing or to a login page.
-func (c *connector) judge(status int) error {
-	err := wire.Errorf("http_status", "%s answered %d %s", c.origin, status, http.StatusText(status))
-	switch {
-	case status/100 == 2:
-		return nil
-	case status == http.StatusRequestTimeout || status == statusCancelled:
-	case status/100 == 4 || status == http.StatusTemporaryRedirect || status == http.StatusPermanentRedirect:
-		return tool.Proven(err)
-	}
-	return err
 }
