@@ -56,6 +56,13 @@ func describeHost(c *tool.Call, r *onHost) (*hostContext, error) {
 		return nil, err
 	}
 	h := &hostContext{Endpoint: r.route.Endpoint(), Programs: []string{}, Integrations: []string{}, InDoubt: c.Doubts()}
+	elsewhere, err := r.taintsUnderOtherNames(c)
+	if err != nil {
+		return nil, err
+	}
+	for _, t := range elsewhere {
+		h.InDoubt = append(h.InDoubt, tool.Doubt{Time: t.Time, Op: t.Op, Command: t.Command, Run: t.Run, Intent: t.Intent})
+	}
 	if r.route.Jump != nil {
 		h.Via = r.route.Jump.Endpoint()
 	}

@@ -325,3 +325,23 @@ func testSlowTransfer(l *lab) {
 		l.t.Errorf("the host has %q", files)
 	}
 }
+
+func TestAKilledUploadIsRemovedByALaterSession(t *testing.T) {
+	l := newLab(t)
+	p := l.proxy("flaky", l.serve("web"))
+	l.Write("source", noise(3, 4<<20))
+	s := l.Stream("syl-ssh", "--yes")
+	struck, heal := p.arm(1<<20, true)
+	s.Send(`{"op":"put","host":"flaky","local":"source","remote":"target"}`)
+	<-struck
+	for _, keeper := range l.Keepers() {
+		_ = keeper.Kill()
+	}
+	s.Result()
+	heal()
+	l.has(l.do("ls", "-A", "home"), ".part")
+	l.ssh("confirmed", "reconcile", "flaky")
+	if files := l.do("ls", "-A", "home"); files != ".keep\n" {
+		t.Errorf("the host has %q", files)
+	}
+}

@@ -248,7 +248,7 @@ func (r *putRequest) Assess(c *tool.Call) (tool.Risk, error) {
 }
 
 func put(c *tool.Call, r *putRequest) (*transferred, error) {
-	return concludeTransfer(held.Put.Do(c, r.route, held.Paths{Path: []byte(r.decode(r.Remote)), Local: r.Local}))
+	return concludeTransfer(change(c, &r.onHost, held.Put, held.Paths{Path: []byte(r.decode(r.Remote)), Local: r.Local}))
 }
 
 type changed struct {
@@ -279,7 +279,7 @@ func (r *renameRequest) Assess(c *tool.Call) (tool.Risk, error) {
 }
 
 func rename(c *tool.Call, r *renameRequest) (*changed, error) {
-	_, err := held.Rename.Do(c, r.route, held.Paths{Path: []byte(r.name()), To: []byte(r.decode(r.To)), Overwrite: r.Overwrite})
+	_, err := change(c, &r.onHost, held.Rename, held.Paths{Path: []byte(r.name()), To: []byte(r.decode(r.To)), Overwrite: r.Overwrite})
 	return concludeChange(c, err)
 }
 
@@ -290,7 +290,7 @@ func (r *mkdirRequest) Assess(c *tool.Call) (tool.Risk, error) {
 }
 
 func mkdir(c *tool.Call, r *mkdirRequest) (*changed, error) {
-	_, err := held.Mkdir.Do(c, r.route, r.paths())
+	_, err := change(c, &r.onHost, held.Mkdir, r.paths())
 	return concludeChange(c, err)
 }
 
@@ -301,6 +301,6 @@ func (r *removeRequest) Assess(c *tool.Call) (tool.Risk, error) {
 }
 
 func remove(c *tool.Call, r *removeRequest) (*changed, error) {
-	_, err := held.Remove.Do(c, r.route, r.paths())
+	_, err := change(c, &r.onHost, held.Remove, r.paths())
 	return concludeChange(c, err)
 }

@@ -6,7 +6,9 @@ import (
 	"math/rand/v2"
 	"net"
 	"os"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 )
 
@@ -204,6 +206,41 @@ func TestAFailedUploadThroughTheShellLeavesTheOldFile(t *testing.T) {
 		l.wantFile("home/target", "old")
 		if files := l.do("ls", "-A", "home"); files != ".keep\ntarget\n" {
 			t.Errorf("the host has %q", files)
+		}
+	}
+}
+
+func TestALargeUploadIsFlushedBeforeItsRename(t *testing.T) {
+	l := newLab(t)
+	l.way = viaShell // as the lab then adds no SFTP server of its own
+	l.serve("web", "Subsystem sftp /usr/lib/openssh/sftp-server -d DIR/home -e -l VERBOSE 2>>DIR/sftp.log")
+	l.do("truncate", "-s", "33M", "source")
+	l.ssh("confirmed", "put", "--yes", "web", "source", "target")
+	l.has(l.do("sh", "-c", "grep -oE '^(fsync|posix-rename)' sftp.log | uniq"), "fsync\nposix-rename")
+}
+
+func TestATunnelServesOnlyItsOwnUser(t *testing.T) {
+	l := newLab(t)
+	l.serve("web")
+	var reached atomic.Int32
+	service := fmt.Sprint(l.listen(func(conn *net.TCPConn) {
+		reached.Add(1)
+		_, _ = conn.Write([]byte("served"))
+		_ = conn.Close()
+	}, func() {}))
+	fetch := func(port string, as ...string) string {
+		argv := slices.Concat(as, []string{"bash", "-c", "cat </dev/tcp/" + port})
+		return l.Run(argv[0], argv[1:]...).Stdout
+	}
+	own := l.ssh("confirmed", "tunnel", "--yes", "web", "127.0.0.1:"+service).Get("port").String()
+	shared := l.ssh("confirmed", "tunnel", "--yes", "web", "127.0.0.1:"+service, "--any-user").Get("port").String()
+	if got := fetch("127.0.0.1/"+own) + fetch("::ffff:127.0.0.1/"+own); got != "servedserved" {
+		t.Errorf("its own user got %q", got)
+	}
+	if os.Geteuid() == 0 { // only root can act as another user
+		nobody, before := []string{"setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"}, reached.Load()
+		if got := fetch("127.0.0.1/"+own, nobody...) + "," + fetch("127.0.0.1/"+shared, nobody...); got != ",served" || reached.Load() != before+1 {
+			t.Errorf("another user got %q", got)
 		}
 	}
 }

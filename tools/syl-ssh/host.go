@@ -82,6 +82,9 @@ func (h *onHost) Assess(c *tool.Call) (risk tool.Risk, err error) {
 	if err = h.permitted(c); err == nil {
 		h.route, err = route.Resolve(c, h.Host)
 	}
+	if err == nil {
+		err = permitJumps(c, h.route)
+	}
 	if err != nil {
 		return risk, err
 	}

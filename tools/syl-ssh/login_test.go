@@ -310,3 +310,23 @@ func testKeyboardInteractiveAndPassword(l *lab) {
 	}
 	l.is(l.ssh("confirmed", "run", "--yes", "twice", "echo $SERVER"), "stdout", "twice\n")
 }
+
+func TestPolicySeesJumpHosts(t *testing.T) {
+	l := newLab(t)
+	l.serve("web")
+	jump := l.serve("jump")
+	l.configure("Host web\nProxyJump jump")
+	rule := func(text string) { l.Write(l.ConfigDir+"/policy.toml", "[[rule]]\nhost = \"jump\"\n"+text) }
+	rule(`decision = "deny"`)
+	l.has(l.ssh("failed/denied", "run", "web", "true").Error.Message, "the jump host jump")
+	rule(`decision = "ask"`)
+	l.ssh("failed/approval_required", "run", "web", "true")
+	if jump.connections() > 0 {
+		t.Error("the jump host was reached")
+	}
+	rule(`decision = "allow"`)
+	l.ssh("failed/approval_required", "run", "web", "touch ~/made")
+	rule("decision = \"deny\"\nclass = \"mutating\"")
+	l.ssh("confirmed", "run", "--yes", "web", "echo new >~/made")
+	l.wantFile("home/made", "new\n")
+}

@@ -68,6 +68,7 @@ func main() {
 			tool.Local(tool.Spec{Name: "sessions", Kind: wire.Read, Sessionless: true, Summary: "List the held connections, tunnels and shells."}, sessions),
 			tool.Local(tool.Spec{Name: "hosts", Kind: wire.Read, Sessionless: true, Operator: true, Summary: "List the hosts that the ssh config names."}, hosts),
 			tool.Local(tool.Spec{Name: "close", Kind: wire.Control, Summary: "End a host's connection, tunnels and visible shell."}, tool.Close[closing]),
+			tool.Local(jumpSpec, jump),
 		}, held.Ops()),
 	})
 }

@@ -117,6 +117,13 @@ func (r *runResult) conclude(c *tool.Call, out *held.Output, err error) (*runRes
 }
 
 func run(c *tool.Call, r *runRequest) (*runResult, error) {
+	how := held.Identify
+	if r.Raw {
+		how = held.IdentifyByKey
+	}
+	if err := r.beforeWrite(c, how); err != nil {
+		return r.result(), err
+	}
 	out, err := held.Run.Do(c, r.route, remote.Command{Line: r.Command, Raw: r.Raw, Intent: c.Intent()})
 	return r.result().conclude(c, out, err)
 }

@@ -150,7 +150,7 @@ func TestTimeoutTaintAndReconcile(t *testing.T) {
 func testTimeoutTaintAndReconcile(l *lab) {
 	web := l.serve("web")
 	l.configure(fmt.Sprintf("Host alias\nPort %d", web.port))
-	l.serve("other")
+	l.serveClone("other")
 	l.ssh("confirmed", "connect", "web")
 
 	// Proof takes a round trip within the grace, which a loaded machine may miss. Doubt is then the true answer.
@@ -227,8 +227,9 @@ func TestReadIsRetriedAndWriteIsNot(t *testing.T) {
 
 func TestRunMany(t *testing.T) {
 	l := newLab(t)
-	for _, name := range []string{"a", "b", "c", "d"} {
-		l.serve(name)
+	l.serve("b")
+	for _, name := range []string{"a", "c", "d"} {
+		l.serveClone(name)
 	}
 	// Each waits for a partner, so two must overlap, and the log shows whether three ever did.
 	const pair = `echo 1 >>~/log; until [ $(grep -cx 1 ~/log) -ge 2 ]; do sleep 0.02; done; echo $SERVER; echo -1 >>~/log`

@@ -188,6 +188,11 @@ func (l *lab) serve(name string, settings ...string) *server {
 	return s
 }
 
+// serveClone is serve for another machine with the same host key: a container with a host name of its own.
+func (l *lab) serveClone(name string) *server {
+	return l.serve(name, "ForceCommand /usr/bin/bwrap --dev-bind / / --unshare-user --unshare-uts --hostname "+name+` /bin/sh -c "$SSH_ORIGINAL_COMMAND"`)
+}
+
 // viaJump puts a second server in front of a host.
 func (l *lab) viaJump(host string) {
 	jump := l.serve("jump")

@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/syl-tools/syl/lib/control"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/syl-ssh/held"
@@ -36,35 +38,84 @@ type reconciled struct {
 	Text     string  `json:"text"`
 }
 
-func reconcile(c *tool.Call, r *onHost) (*reconciled, error) {
+type reconcileRequest struct {
+	onHost
+
+	// otherName is set in the request that a reconcile makes for another endpoint of its machine.
+	otherName string
+}
+
+func (r *reconcileRequest) Assess(c *tool.Call) (tool.Risk, error) {
+	risk, err := r.onHost.Assess(c)
+	risk.Resource = cmp.Or(r.otherName, risk.Resource)
+	return risk, err
+}
+
+func reconcile(c *tool.Call, r *reconcileRequest) (*reconciled, error) {
 	if readOnly(c) {
 		return nil, wire.Errorf(wire.CodeDenied, "reconcile lets every caller write again, and only reads may run here").
 			WithHint("context shows what is in doubt")
 	}
-	if _, err := held.Connect.Afresh(c, r.route, tool.None{}); err != nil {
-		return nil, err
+	if r.otherName == "" {
+		if _, err := held.Connect.Afresh(c, r.route, tool.None{}); err != nil {
+			return nil, err
+		}
 	}
-	_, err := held.Tidy.Do(c, r.route, tool.None{})
+	_, err := held.Tidy.Do(c, r.route, cmp.Or(r.otherName, r.route.Endpoint()))
 	c.Cleanup(err)
-	result := &reconciled{Endpoint: r.route.Endpoint(), Cleared: []doubt{}, Text: "nothing was in doubt"}
-	var lines []string
+	result := &reconciled{Endpoint: r.route.Endpoint(), Cleared: []doubt{}}
 	for _, seen := range c.Doubts() {
 		d := doubt{Doubt: seen}
-		line := fmt.Sprintf("%s  %s  %s", d.Time.Format(time.RFC3339), d.Op, wire.Printable(d.Command))
 		if d.Op == "run" { // a host that cannot tell is no reason to stay tainted
 			if out, err := held.Fetch.Do(c, r.route, remote.Survivors(d.Intent)); err == nil {
 				d.Running = strings.Fields(string(out.Stdout))
 			}
 		}
-		if len(d.Running) > 0 {
-			line += "\n  still running as pid " + strings.Join(d.Running, ", ")
+		result.Cleared = append(result.Cleared, d)
+	}
+	if r.otherName == "" {
+		more, err := r.reconcileOtherNames(c)
+		result.Cleared = append(result.Cleared, more...)
+		if err != nil {
+			return result, err
 		}
-		result.Cleared, lines = append(result.Cleared, d), append(lines, line)
 	}
-	if len(lines) > 0 {
-		result.Text = "Writes are allowed again. These may have happened in whole or in part; check before repeating any:\n" + strings.Join(lines, "\n")
-	}
+	result.Text = describeCleared(result.Cleared)
 	return result, c.Err()
+}
+
+// reconcileOtherNames clears the taints that the machine has under other names, which need not be reachable any more.
+func (r *reconcileRequest) reconcileOtherNames(c *tool.Call) (cleared []doubt, err error) {
+	taints, err := r.taintsUnderOtherNames(c)
+	if err != nil {
+		return nil, err
+	}
+	var children []tool.Child
+	for _, t := range slices.CompactFunc(taints, func(a, b control.Taint) bool { return a.Resource == b.Resource }) {
+		children = append(children, tool.Child{Op: "reconcile", Request: &reconcileRequest{r.onHost, t.Resource}})
+	}
+	results, err := c.Children(children, 1)
+	for _, result := range results {
+		var other reconciled
+		if result.State == wire.Confirmed && result.Decode(&other) == nil {
+			cleared = append(cleared, other.Cleared...)
+		}
+	}
+	return cleared, err
+}
+
+func describeCleared(cleared []doubt) string {
+	if len(cleared) == 0 {
+		return "nothing was in doubt"
+	}
+	lines := []string{"Writes are allowed again. These may have happened in whole or in part; check before repeating any:"}
+	for _, d := range cleared {
+		lines = append(lines, fmt.Sprintf("%s  %s  %s", d.Time.Format(time.RFC3339), d.Op, wire.Printable(d.Command)))
+		if len(d.Running) > 0 {
+			lines = append(lines, "  still running as pid "+strings.Join(d.Running, ", "))
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 type sessionsResult struct {

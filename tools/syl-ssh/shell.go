@@ -52,6 +52,9 @@ func (r *typedRequest) Assess(c *tool.Call) (tool.Risk, error) {
 }
 
 func shellRun(c *tool.Call, r *typedRequest) (*runResult, error) {
+	if err := r.beforeWrite(c, held.IdentifyShell); err != nil {
+		return r.result(), noShell(err)
+	}
 	view, err := held.RunInShell.Do(c, r.route, r.Command)
 	if view == nil {
 		return r.result(), noShell(err)

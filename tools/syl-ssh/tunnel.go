@@ -14,9 +14,10 @@ import (
 
 type tunnelRequest struct {
 	onHost
-	To    string `json:"to" syl:"arg,required,log" help:"PORT, HOST:PORT or a socket's path, as the host sees it"`
-	Port  int    `json:"port" min:"0" max:"65535" help:"The local port; a free one by default"`
-	Owner int    `json:"owner" min:"1" syl:"operator" help:"Close it when the process with this pid ends"`
+	To      string `json:"to" syl:"arg,required,log" help:"PORT, HOST:PORT or a socket's path, as the host sees it"`
+	Port    int    `json:"port" min:"0" max:"65535" help:"The local port; a free one by default"`
+	Owner   int    `json:"owner" min:"1" syl:"operator" help:"Close it when the process with this pid ends"`
+	AnyUser bool   `json:"any_user" syl:"operator" help:"Let other users of this machine use it too"`
 }
 
 func (r *tunnelRequest) Validate() error {
@@ -35,14 +36,18 @@ func (r *tunnelRequest) Validate() error {
 
 // Assess asks, as what goes through a tunnel cannot be classified. Opening one leaves nothing in doubt.
 func (r *tunnelRequest) Assess(c *tool.Call) (tool.Risk, error) {
-	risk, err := r.assessChange(c, shell.Unknown, "tunnel to "+r.To, "any process on this machine can then talk to that service", "close_tunnel")
+	who := "any process of this user"
+	if r.AnyUser {
+		who = "any process on this machine"
+	}
+	risk, err := r.assessChange(c, shell.Unknown, "tunnel to "+r.To, who+" can then talk to that service", "close_tunnel")
 	risk.ReadOnly = true
 	return risk, err
 }
 
 // tunnel gives the tunnel to the stream that asks. A command line ends at once, so its tunnel is the session's.
 func tunnel(c *tool.Call, r *tunnelRequest) (*held.Tunnel, error) {
-	wanted := held.NewTunnel{To: r.To, Port: r.Port}
+	wanted := held.NewTunnel{To: r.To, Port: r.Port, AnyUser: r.AnyUser}
 	if r.Owner != 0 {
 		owner, alive := proc.Inspect(r.Owner)
 		if !alive {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/leftover"
 	"github.com/syl-tools/syl/tools/syl-ssh/remote"
 )
 
@@ -99,50 +100,29 @@ var Get = onFiles("get", wire.Action, func(_ *Keeper, c *tool.Call, f *remote.Fi
 })
 
 // Put uploads.
-var Put = onFiles("put", wire.Action, func(k *Keeper, c *tool.Call, f *remote.Files, p *Paths) (*Moved, error) {
-	k.tidy(f)
-	t := newTransfer(c, p)
-	err := f.Put(t)
+var Put = onFiles("put", wire.Action, func(_ *Keeper, c *tool.Call, f *remote.Files, p *Paths) (*Moved, error) {
+	t, notes := newTransfer(c, p), leftover.Of(c.StateRoot(), f.Endpoint())
+	notes.Sweep(f.Discard)
+	err := f.Put(t, notes)
 	if t.Leftover != "" {
-		k.leave(f, t.Leftover)
-		c.Cleanup(fmt.Errorf("%q may be left on the host; this session's next put or reconcile removes it", t.Leftover))
+		c.Cleanup(fmt.Errorf("%q may be left on the host; the next put or reconcile removes it", t.Leftover))
 	}
 	return &Moved{[]byte(t.Remote), t.Bytes}, err
 })
 
-// Tidy removes what broken uploads left. That also keeps a rename which is still on its way from landing.
-var Tidy = onHost("tidy", wire.Read, func(k *Keeper, c *tool.Call, conn *remote.Conn, _ *tool.None) (*tool.None, error) {
-	k.mu.Lock()
-	none := len(k.leftovers[conn.Key()]) == 0
-	k.mu.Unlock()
-	if none {
+// Tidy removes what broken uploads to an endpoint left. That also keeps a rename which is still on its way from landing.
+var Tidy = onHost("tidy", wire.Read, func(_ *Keeper, c *tool.Call, conn *remote.Conn, endpoint *string) (*tool.None, error) {
+	notes := leftover.Of(c.StateRoot(), *endpoint)
+	if len(notes.Abandoned()) == 0 {
 		return nil, nil
 	}
 	f, err := conn.Files(c)
 	if err == nil {
 		defer f.Release()
-		k.tidy(f)
+		notes.Sweep(f.Discard)
 	}
 	return nil, err
 })
-
-func (k *Keeper) leave(f *remote.Files, name string) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	k.leftovers[f.Key()] = append(k.leftovers[f.Key()], name)
-}
-
-func (k *Keeper) tidy(f *remote.Files) {
-	k.mu.Lock()
-	names := k.leftovers[f.Key()]
-	delete(k.leftovers, f.Key())
-	k.mu.Unlock()
-	for _, name := range names {
-		if !f.Discard(name) {
-			k.leave(f, name)
-		}
-	}
-}
 
 // Rename moves Path to To.
 var Rename = onFiles("rename", wire.Action, func(_ *Keeper, c *tool.Call, f *remote.Files, p *Paths) (*tool.None, error) {

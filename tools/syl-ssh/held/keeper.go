@@ -42,17 +42,15 @@ type Keeper struct {
 	links   []*link
 	tunnels []*tunnel
 	// asked counts the requests for a connection.
-	asked int
-	// leftovers are the temporary files of broken uploads, by route.
-	leftovers map[string][]string
-	shell     *visible.Shell
-	shellKey  string
+	asked    int
+	shell    *visible.Shell
+	shellKey string
 }
 
 // New makes a session's driver.
 func New(s *tool.Session) tool.Driver {
 	debug.SetGCPercent(200) // a download makes garbage of every packet, over a heap of a few megabytes
-	return &Keeper{session: s, leftovers: map[string][]string{}}
+	return &Keeper{session: s}
 }
 
 // Access is how a request is to reach its host.
@@ -209,7 +207,7 @@ func (k *Keeper) endIfUnwanted() {
 	time.AfterFunc(emptyLife, func() {
 		k.mu.Lock()
 		defer k.mu.Unlock()
-		if k.asked == asked && len(k.links)+len(k.tunnels)+len(k.leftovers) == 0 && k.shell == nil {
+		if k.asked == asked && len(k.links)+len(k.tunnels) == 0 && k.shell == nil {
 			k.session.End()
 		}
 	})

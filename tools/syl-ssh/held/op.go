@@ -33,6 +33,7 @@ func Ops() []tool.Op {
 	return []tool.Op{
 		Run.kept(), Query.kept(), Fetch.kept(), Tail.kept(), Connect.kept(),
 		List.kept(), Stat.kept(), Read.kept(), Get.kept(), Put.kept(), Rename.kept(), Mkdir.kept(), Remove.kept(), Tidy.kept(),
+		Identify.kept(), IdentifyIfAble.kept(), IdentifyByKey.kept(), IdentifyShell.kept(),
 		OpenTunnel.kept(), CloseTunnel.kept(), HTTP.kept(),
 		OpenShell.kept(), RunInShell.kept(), ReadShell.kept(), CloseShell.kept(),
 		tool.Kept(StatusSpec, (*Keeper).status),

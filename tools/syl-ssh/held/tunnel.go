@@ -33,6 +33,8 @@ type NewTunnel struct {
 	To    string
 	Port  int
 	Owner proc.ID
+	// AnyUser lets other users of this machine through too.
+	AnyUser bool
 }
 
 type tunnel struct {
@@ -69,7 +71,12 @@ var OpenTunnel = step("tunnel", wire.Action, func(k *Keeper, c *tool.Call, a Acc
 	k.tunnels = append(k.tunnels, t)
 	go func() {
 		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
-			go k.carry(life, Access{Route: a.Route, Caller: proc.Self()}, conn.(*net.TCPConn), t.To)
+			go func() {
+				defer conn.Close()
+				if wanted.AnyUser || fromOwnUser(conn) {
+					k.carry(life, Access{Route: a.Route, Caller: proc.Self()}, conn.(*net.TCPConn), t.To)
+				}
+			}()
 		}
 	}()
 	go func() {
@@ -95,7 +102,6 @@ func (k *Keeper) forward(ctx context.Context, a Access, to string) (far net.Conn
 
 // carry logs in again if the link was lost, where that needs nobody's answer.
 func (k *Keeper) carry(life context.Context, a Access, near *net.TCPConn, to string) {
-	defer near.Close()
 	ctx, cancel := context.WithTimeout(life, reachWait)
 	defer cancel()
 	far, release, err := k.forward(ctx, a, to)

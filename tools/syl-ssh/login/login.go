@@ -33,6 +33,8 @@ type Client struct {
 	*ssh.Client
 	// ThroughOpenSSH says that the connection is that of an ssh process, which passes on no global request.
 	ThroughOpenSSH bool
+	// HostKey is the fingerprint of the host's key. A connection through OpenSSH does not show it.
+	HostKey string
 	// AgentRequests is where that process brings the host's requests to a forwarded agent.
 	AgentRequests net.Listener
 
@@ -116,6 +118,7 @@ func (c *Client) reach(ctx context.Context, r *route.Route, ask Ask) (*ssh.Clien
 	defer auth.close()
 	defer context.AfterFunc(ctx, auth.close)()
 	var late atomic.Bool
+	var shown sync.Once // the key is checked again at each new exchange
 	greeting := time.AfterFunc(r.Timeout, func() {
 		late.Store(true)
 		_ = c.Close()
@@ -126,6 +129,7 @@ func (c *Client) reach(ctx context.Context, r *route.Route, ask Ask) (*ssh.Clien
 		User:   r.User, AuthCallback: auth.next, HostKeyAlgorithms: trust.algorithms(),
 		HostKeyCallback: func(_ string, _ net.Addr, key ssh.PublicKey) error {
 			greeting.Stop()
+			shown.Do(func() { c.HostKey = ssh.FingerprintSHA256(key) })
 			return trust.check(key)
 		},
 	})

@@ -33,6 +33,8 @@ type Conn struct {
 	channels atomic.Int32
 	// approved counts the running commands that may use a forwarded agent.
 	approved atomic.Int32
+	// machine is what the host has said of itself, once it was asked.
+	machine atomic.Pointer[Machine]
 
 	mu    sync.Mutex
 	spare *shell
@@ -218,5 +220,5 @@ func (c *Conn) Forward(ctx context.Context, address string) (net.Conn, error) {
 	return conn, nil
 }
 
-// Key is that of the connection's route.
-func (c *Conn) Key() string { return c.route.Key }
+// Endpoint is that of the connection's route.
+func (c *Conn) Endpoint() string { return c.route.Endpoint() }

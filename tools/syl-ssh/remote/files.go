@@ -236,5 +236,5 @@ func local(err error) error {
 	return refusal(code, "on this machine: %v", err)
 }
 
-// Key is that of the connection's route.
-func (f *Files) Key() string { return f.conn.Key() }
+// Endpoint is that of the connection's route.
+func (f *Files) Endpoint() string { return f.conn.Endpoint() }

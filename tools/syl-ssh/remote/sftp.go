@@ -176,7 +176,7 @@ func (f sftpFiles) upload(t *Transfer, source *os.File, info, old fs.FileInfo, t
 	if err := inherit(file, made, info, old); err != nil {
 		return err
 	}
-	if _, ok := f.HasExtension("fsync@openssh.com"); ok && t.Bytes <= syncUpTo {
+	if _, ok := f.HasExtension("fsync@openssh.com"); ok {
 		if err := file.Sync(); err != nil {
 			return err
 		}

@@ -159,7 +159,7 @@ set -f; set -- $(ls -ldn "$file")
 [ "$5" = %[1]d ] || exit %[4]d
 [ "${owner:-$3:$4}" = "$3:$4" ] || chown $owner "$file" || exit %[5]d
 chmod $(printf %%o $((%[3]s))) "$file" || exit
-[ %[1]d -gt %[6]d ] || ! command -v sync >/dev/null || sync "$file" || exit
+! command -v sync >/dev/null || sync "$file" || exit
 trap - EXIT`
 
 func (f shellFiles) upload(t *Transfer, source *os.File, info, old fs.FileInfo, temporary string) error {
@@ -171,7 +171,7 @@ func (f shellFiles) upload(t *Transfer, source *os.File, info, old fs.FileInfo, 
 	}
 	sent := &meter{to: io.Discard, total: t.Bytes, progress: t.Progress}
 	err := f.stream(Command{
-		Line:  script(fmt.Sprintf(uploadScript, t.Bytes, owner, mode, exitShort, exitOwner, syncUpTo), temporary),
+		Line:  script(fmt.Sprintf(uploadScript, t.Bytes, owner, mode, exitShort, exitOwner), temporary),
 		input: io.TeeReader(io.NewSectionReader(source, 0, t.Bytes), sent),
 	}, io.Discard)
 	failure, _ := errors.AsType[hostError](err)

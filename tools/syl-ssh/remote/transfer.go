@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"io/fs"
@@ -14,13 +15,10 @@ import (
 	"github.com/syl-tools/syl/lib/sys/atomicfile"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/leftover"
 )
 
-const (
-	// syncUpTo is the largest file that is flushed to disk before it takes its name.
-	syncUpTo = 32 << 20
-	maxLinks = 16
-)
+const maxLinks = 16
 
 // Transfer is one file on its way. The destination holds the old file or the whole new one, never a part.
 type Transfer struct {
@@ -55,7 +53,7 @@ func (l *localFile) WriteAt(p []byte, at int64) (int, error) {
 }
 
 // Put uploads beside the destination, and then renames. Only a lost answer to that rename is in doubt.
-func (f *Files) Put(t *Transfer) error {
+func (f *Files) Put(t *Transfer, notes leftover.List) error {
 	info, err := os.Stat(t.Local)
 	if err == nil && !info.Mode().IsRegular() {
 		return wire.Errorf(wire.CodeInvalid, "%s is not a regular file", t.Local)
@@ -77,6 +75,10 @@ func (f *Files) Put(t *Transfer) error {
 		return err
 	}
 	temporary := path.Join(path.Dir(t.Remote), temporaryName())
+	note, err := notes.Begin(temporary)
+	if err != nil {
+		return local(err)
+	}
 	if err = tool.Proven(f.fail(t.Remote, f.upload(t, source, info, old, temporary))); err == nil {
 		if err = tool.Proven(t.Dispatch()); err == nil {
 			err = f.fail(t.Remote, f.replace(temporary, t.Remote))
@@ -85,6 +87,7 @@ func (f *Files) Put(t *Transfer) error {
 	if err != nil && !f.Discard(temporary) {
 		t.Leftover = temporary
 	}
+	note.End(t.Leftover == "")
 	return err
 }
 
@@ -175,13 +178,13 @@ func (f *Files) Get(t *Transfer, replace bool) error {
 		return local(err)
 	}
 	defer file.Close()
-	if err := f.download(t, file.File, info.Size()); err != nil {
-		return f.fail(t.Remote, err)
+	finishFlush := flushBehind(file.Sync)
+	err = f.fail(t.Remote, f.download(t, file.File, info.Size()))
+	if err = cmp.Or(err, local(finishFlush())); err != nil {
+		return err
 	}
-	if t.Bytes <= syncUpTo {
-		if err := file.Sync(); err != nil {
-			return local(err)
-		}
+	if err := file.Sync(); err != nil {
+		return local(err)
 	}
 	if replace {
 		return local(file.Replace())

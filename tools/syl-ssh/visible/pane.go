@@ -6,6 +6,7 @@
 package visible
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -36,6 +37,8 @@ type Shell struct {
 	// used is the number of the last prompt at which anything was typed.
 	used atomic.Int64
 	turn chan struct{}
+	// machine is what the host printed before the first prompt.
+	machine atomic.Pointer[remote.Machine]
 }
 
 // paneRequest has the fields of the syl-tmux ops that are used here.
@@ -96,7 +99,7 @@ func seconds(d time.Duration) string { return strconv.Itoa(int(d.Seconds())) }
 
 // boot is the remote command. Each prompt counts itself, and no shell started from this one inherits it.
 func (p prompts) boot() string {
-	return `exec sh -c 'PS1="$1" PS2="$2"; export PS1 PS2 ` + remote.NoPrompts + ` HISTFILE=/dev/null; ` +
+	return `exec sh -c '` + remote.DescribeMachine + `; PS1="$1" PS2="$2"; export PS1 PS2 ` + remote.NoPrompts + ` HISTFILE=/dev/null; ` +
 		`command -v bash >/dev/null || exec env ENV=/dev/null sh -i; ` +
 		`exec env PS1="$1" PS2="$2" PROMPT_COMMAND="export -n PS1 PS2 PROMPT_COMMAND" bash --norc --noprofile +H -i' sh ` +
 		remote.Quote(p.tag+`$((syl_prompt=${syl_prompt:-0}+1)):$?] \$ `) + " " + remote.Quote(p.tag+`${syl_prompt}:more] > `)
@@ -109,6 +112,11 @@ func (s *Shell) do(ctx context.Context, kind wire.Kind, r paneRequest) (screen, 
 	}
 	result := s.tmux.Do(ctx, kind, r, nil)
 	now := screen{Text: result.Text, Dispatched: result.WasDispatched()}
+	if s.machine.Load() == nil {
+		if m, found := remote.ParseMachine(now.Text); found {
+			s.machine.CompareAndSwap(nil, &m)
+		}
+	}
 	switch err := result.Decode(&now); {
 	case result.State == wire.Confirmed:
 		return now, err
@@ -142,6 +150,14 @@ func (s *Shell) read(ctx context.Context, r paneRequest) (screen, error) {
 			return screen{}, context.Cause(ctx)
 		}
 	}
+}
+
+// Machine returns which machine the shell is on, if it has said so yet.
+func (s *Shell) Machine(ctx context.Context) remote.Machine {
+	if s.machine.Load() == nil { // a person may have finished the login since the last look
+		_, _ = s.do(ctx, wire.Read, paneRequest{Op: "capture", Scrollback: history})
+	}
+	return *cmp.Or(s.machine.Load(), &remote.Machine{})
 }
 
 // Ended reports whether ssh or its pane is known to be gone.
