@@ -58,10 +58,45 @@ func (r *rig) files() {
 		r.t.Error("a failed pull emptied the local file")
 	}
 
+	r.in("mkdir /tmp/etc; cd /tmp/etc; echo old >real; chown 12:34 real; chmod 2750 real; ln -s ../etc/real link; ln -s loop loop")
+	r.qmp("push", r.Write("out", "new\n"), "/tmp/etc/link")
+	r.refused("failed/refused", "loop of links", "push", "out", "/tmp/etc/loop")
+	if got := r.in("cd /tmp/etc; readlink link; stat -c '%u:%g %a' real; cat real; rm -r /tmp/etc"); got != "../etc/real\n12:34 2750\nnew\n" {
+		r.t.Errorf("a push to a link left %q", got)
+	}
+
 	r.in("mount -t tmpfs -o size=16k full /tmp/folder; echo old >/tmp/folder/out")
 	r.refused("failed/refused", "space", "push", r.Write("out", string(noise[:40_000])), "/tmp/folder/")
 	if got := r.in("ls -A /tmp/folder; cat /tmp/folder/out; umount /tmp/folder"); got != "out\nold\n" {
 		r.t.Errorf("a push to a full disk left %q", got)
+	}
+}
+
+// brokenPush ends one transfer by a cancel, and one by killing its session.
+func (r *rig) brokenPush() {
+	r.Write("large", strings.Repeat("x", 32<<20))
+	r.in("mkdir /tmp/broken")
+	left := func() string { return r.in("ls -A /tmp/broken") }
+	s := r.Stream("syl-qmp")
+	begin := func() {
+		s.Send(`{"id":"1","op":"push","local":"large","remote":"/tmp/broken/"}`)
+		r.Eventually("the copy has begun", func() bool { return r.in("find /tmp/broken -type f -size +1") != "" })
+	}
+	begin()
+	s.Send(`{"op":"cancel","target":"1"}`)
+	reply := s.Result()
+	if reply.Outcome() != "failed/cancelled" || (left() != "" && reply.Cleanup == nil) {
+		r.t.Errorf("%s left %q", reply.Line, left())
+	}
+	r.qmp("reconcile")
+	begin()
+	for _, keeper := range r.Keepers() {
+		_ = keeper.Kill()
+	}
+	s.Result()
+	r.qmp("attach")
+	if r.qmp("reconcile"); left() != "" {
+		r.t.Errorf("the guest has %q", left())
 	}
 }
 

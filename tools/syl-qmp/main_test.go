@@ -66,14 +66,14 @@ func boot(t *testing.T, start func(...string) (*guesttest.Guest, error)) *guestt
 
 var everywhere = []step{
 	{"type, read and click", (*rig).typeReadAndClick}, {"every character", (*rig).everyCharacter}, {"commands", (*rig).commands}, {"files", (*rig).files},
-	{"serial", (*rig).serial}, {"pause", (*rig).pause}, {"snapshots", (*rig).snapshots}, {"stopped in mid-action", (*rig).stoppedMidAction},
+	{"caps lock", (*rig).capsLock}, {"serial", (*rig).serial}, {"pause", (*rig).pause}, {"snapshots", (*rig).snapshots}, {"stopped in mid-action", (*rig).stoppedMidAction},
 }
 
 func TestDirectly(t *testing.T) {
 	g := boot(t, guesttest.Start)
 	inOneGuest(t, g, slices.Concat(everywhere, []step{
 		{"guards", (*rig).guards}, {"keys", (*rig).keys}, {"pointer", (*rig).pointer}, {"pictures", (*rig).pictures},
-		{"agent", (*rig).agent}, {"deaf guest", (*rig).deafGuest}, {"failed revert", (*rig).failedRevert},
+		{"broken push", (*rig).brokenPush}, {"agent", (*rig).agent}, {"deaf guest", (*rig).deafGuest}, {"failed revert", (*rig).failedRevert},
 	})...)
 	t.Run("contract", func(t *testing.T) { contract(t, g) })
 	inOneGuest(t, g, step{"other devices", (*rig).otherDevices}, step{"killed in mid-action", (*rig).killedMidAction})

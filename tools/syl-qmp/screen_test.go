@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"image"
 	"strings"
+	"time"
 
 	"github.com/syl-tools/syl/lib/frame"
 	"github.com/syl-tools/syl/lib/tooltest"
@@ -64,6 +65,22 @@ func (r *rig) keys() {
 	r.qmp("type", "zä@")
 	r.qmp("key", "ctrl+c")
 	got("+21 -21 +40 -40 +100 +16 -16 -100 +29 +46 -46 -29")
+}
+
+// capsLock has the lock switched on behind the back of the session, and then by a key of syl's.
+func (r *rig) capsLock() {
+	r.qmp("type", "head -n 2 >/tmp/typed\n")
+	r.Eventually("head runs", func() bool { return r.in("pidof head; true") != "" })
+	const event = `\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0%b\0%b\0%b\0\0\0` // its time, type, code and value
+	r.in(`cd /sys/bus/serio/devices/serio0/input/input*; printf '` + event + `' '\1' : '\1' '\1' : '\0' '\0' '\0' '\0' >/dev/input/$(echo event*)`)
+	r.Eventually("the light is on", func() bool { return strings.Contains(r.in("cat /sys/class/leds/*capslock/brightness"), "1") })
+	r.qmp("type", "Mixed case 1\n")
+	r.qmp("key", "Caps_Lock")
+	r.qmp("type", "Mixed case 2\n")
+	r.Eventually("head has ended", func() bool { return r.in("pidof head; true") == "" })
+	if got := r.in("cat /tmp/typed"); got != "Mixed case 1\nMixed case 2\n" {
+		r.t.Errorf("the guest got %q", got)
+	}
 }
 
 func (r *rig) pointer() {
@@ -178,11 +195,48 @@ func (r *rig) otherDevices() {
 			return strings.Contains(r.monitor(`{"execute":"query-mice"}`), `"QEMU HID Tablet", "current": true`)
 		})
 		shot := r.qmp("shot")
-		if reply := r.qmp("type", "Hi", "--x", "700", "--y", "500", "--obs", shot.Obs); reply.Get("received").Bool() {
-			r.t.Errorf("nothing shows that a USB device was read: %s", reply.Line)
+		if reply := r.qmp("type", "Hi", "--x", "700", "--y", "500", "--obs", shot.Obs); !reply.Get("received").Bool() {
+			r.t.Error(reply.Line)
 		}
 		got(place(shot, 700, 500) + " +272 -272 +42 +35 -35 -42 +23 -23")
 		r.qmp("key", "ctrl+c")
 		r.refused("failed/too_large", "nothing was typed", "type", strings.Repeat("A", 3000))
 	}))
+	r.t.Run("slow USB", r.with((*rig).slowUSB))
+
+	plug(`nvme","serial":"1`, "")
+	r.t.Run("a device that cannot be saved", r.with(func(r *rig) {
+		got := r.listen()
+		if reply := r.qmp("type", "a"); reply.Get("received").Bool() || !strings.Contains(reply.Get("note").Str, "Caps Lock") {
+			r.t.Errorf("nothing shows that the key was read, or in which case: %s", reply.Line)
+		}
+		got("+30 -30")
+		r.qmp("key", "ctrl+c")
+	}))
+}
+
+// slowUSB masks the controller's interrupt for longer than the keyboard's queue lasts.
+func (r *rig) slowUSB() {
+	got := r.listen()
+	config := strings.TrimSpace(r.in("echo /sys/bus/pci/drivers/xhci_hcd/0*/config"))
+	r.in(maskInterrupts(config, true))
+	s := r.Stream("syl-qmp")
+	s.Send(`{"op":"type","text":"` + strings.Repeat("a", 20) + `"}`)
+	time.Sleep(time.Second) // the stall itself: unwatched, all keys would be sent by its end
+	r.in(maskInterrupts(config, false))
+	if reply := s.Result(); reply.Outcome() != "confirmed" {
+		r.t.Error(reply.Line)
+	}
+	got(strings.TrimSpace(strings.Repeat("+30 -30 ", 20)))
+	r.qmp("key", "ctrl+c")
+}
+
+// maskInterrupts is a command that sets the top byte of the MSI-X control word of QEMU's xHCI controller.
+func maskInterrupts(config string, masked bool) string {
+	const at, enabled, mask = 0x93, 0x80, 0x40
+	value := enabled
+	if masked {
+		value |= mask
+	}
+	return fmt.Sprintf(`printf '\%o' | dd of=%s bs=1 seek=%d conv=notrunc 2>/dev/null`, value, config, at)
 }

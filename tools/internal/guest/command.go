@@ -10,8 +10,8 @@ import (
 	"github.com/syl-tools/syl/tools/internal/hostcmd"
 )
 
-// execGate is the variable that allows commands in a guest.
-const execGate = "SYL_ALLOW_GUEST_EXEC"
+// ExecGate is the variable that allows commands in a guest.
+const ExecGate = "SYL_ALLOW_GUEST_EXEC"
 
 // RunSpec is the keeper's op behind a Command. It leaves redaction to the caller, who knows more secrets.
 var RunSpec = tool.Spec{Name: "run", Kind: wire.Action, Internal: true}
@@ -42,7 +42,7 @@ func (r *Command) Check(limit int) error {
 func (r *Command) Classify(risk tool.Risk) tool.Risk {
 	verdict := shell.Classify(r.Line, shell.Options{})
 	r.class, risk.ReadOnly = verdict.Class, verdict.Class == shell.ReadOnly
-	risk.Gates = append(risk.Gates, execGate)
+	risk.Gates = append(risk.Gates, ExecGate)
 	return hostcmd.WithVerdict(risk, r.Line, verdict)
 }
 

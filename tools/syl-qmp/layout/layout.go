@@ -83,8 +83,19 @@ func (l Layout) Type(text string) ([]Chord, error) {
 	return chords, err
 }
 
+// CapsLock is the chord of that key.
+var CapsLock = Chord{0x3a}
+
+// IsCapsLock reports whether a name is that key's, which only a guest's keyboard has.
+func IsCapsLock(name string) bool {
+	return strings.EqualFold(strings.ReplaceAll(name, "_", ""), "CapsLock")
+}
+
 // Press returns the chord of a name such as ctrl+z. A character means the key that gives it in this layout.
 func (l Layout) Press(name string) (chord Chord, err error) {
+	if IsCapsLock(name) {
+		return CapsLock, nil
+	}
 	parsed, err := keys.Parse(name)
 	// Parse adds Shift where a US keyboard needs it.
 	if last := len(parsed) - 1; last > 0 && parsed[last].Shifted != 0 && parsed[last-1] == keys.Shift && !strings.Contains(strings.ToLower(name), "shift") {

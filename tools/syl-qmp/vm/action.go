@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"image"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/syl-tools/syl/lib/frame"
@@ -15,7 +16,6 @@ import (
 	"github.com/syl-tools/syl/tools/internal/desk"
 	"github.com/syl-tools/syl/tools/internal/guest"
 	"github.com/syl-tools/syl/tools/internal/ocr"
-	"github.com/syl-tools/syl/tools/syl-qmp/machine"
 )
 
 const (
@@ -73,6 +73,11 @@ type action struct {
 	sent              int
 	// unproven says that some input went to a device that could not be watched.
 	unproven bool
+	// queued is how many slots of the USB device behind may be taken since it was last seen empty.
+	queued int
+	behind usb
+	// note is what the caller should know of the input, beside its outcome.
+	note string
 }
 
 func checkGuards(guards desk.Guarded, refs string) error {
@@ -109,8 +114,8 @@ func (v *VM) begin(c *tool.Call, guards desk.Guarded) (a *action, err error) {
 }
 
 // ready finds how to watch a device, and waits until it is empty: nothing is sent to a guest that is not reading.
-func (a *action) ready(device string, find func(context.Context, machine.Machine) (receipt, error)) (receipt, error) {
-	r, err := find(a.c, a.Machine)
+func (a *action) ready(device string, find func(context.Context, *VM) (receipt, error)) (receipt, error) {
+	r, err := find(a.c, a.VM)
 	if _, blind := r.(paced); err != nil || blind {
 		a.unproven = true
 		return r, err
@@ -128,8 +133,23 @@ func (v *VM) inject(ctx context.Context, events []event) error {
 	}{events}, nil)
 }
 
-// send returns once the guest has taken the events.
+// catchUp waits until the guest has taken what was sent to a USB device.
+func (a *action) catchUp() error {
+	if a.queued == 0 {
+		return nil
+	}
+	a.queued = 0
+	return a.behind.await(a.c)
+}
+
+// send returns once the guest has taken the events, or a USB device holds them until the next catchUp.
 func (a *action) send(r receipt, events ...event) error {
+	device, queues := r.(usb)
+	if device != a.behind || a.queued+usbSlots(events) >= hidSlots {
+		if err := a.catchUp(); err != nil {
+			return err
+		}
+	}
 	if err := a.c.Dispatch(); err != nil {
 		return err
 	}
@@ -139,7 +159,10 @@ func (a *action) send(r receipt, events ...event) error {
 	} else if err != nil {
 		return err
 	}
-	if _, blind := r.(paced); blind {
+	if queues {
+		a.behind, a.queued = device, a.queued+usbSlots(events)
+	}
+	if isPolled(r) {
 		return tool.Pause(a.c, usbTime(events))
 	}
 	return r.await(a.c)
@@ -171,7 +194,8 @@ func (a *action) holding(r receipt, pressed []event, step func() error) error {
 // Outcome is what input did. Received is false if the guest's device cannot show that it was read.
 type Outcome struct {
 	guest.Outcome
-	Received bool `json:"received"`
+	Received bool   `json:"received"`
+	Note     string `json:"note,omitempty"`
 }
 
 func (a *action) rest() (*image.RGBA, error) {
@@ -188,11 +212,17 @@ func (a *action) rest() (*image.RGBA, error) {
 
 // finish reports input that has been sent. If the guest is proven to have it, nothing here can put it in doubt.
 func (a *action) finish(err error) (*Outcome, error) {
+	if err == nil {
+		err = a.catchUp()
+	}
 	if err != nil {
 		return nil, err
 	}
 	a.c.Observe()
-	out := &Outcome{Received: !a.unproven}
+	out := &Outcome{Received: !a.unproven, Note: a.note}
+	if a.unproven {
+		out.Note = strings.TrimSpace(a.note + " QEMU took the input, but does not show whether the guest read all of it: check the screen.")
+	}
 	if out.Effect = wire.EffectUnknown; a.before == nil {
 		return out, nil
 	}

@@ -59,20 +59,17 @@ func (e ending) code() int {
 	return e.Exitcode
 }
 
-// execute runs a program to its end. The agent gives its output only then, and cannot stop it.
-func (v *VM) execute(c *tool.Call, argv ...string) (end ending, err error) {
-	if err := c.Dispatch(); err != nil {
-		return end, err
-	}
+// spawn runs a program to its end. The agent gives its output only then, and cannot stop it.
+func (v *VM) spawn(ctx context.Context, argv []string) (end ending, err error) {
 	var started process
-	if err := v.Agent(c, "guest-exec", struct {
+	if err := v.Agent(ctx, "guest-exec", struct {
 		Path    string   `json:"path"`
 		Args    []string `json:"arg"`
 		Capture bool     `json:"capture-output"`
 	}{argv[0], argv[1:], true}, &started); err != nil {
 		return end, settled(err)
 	}
-	return v.awaitEnd(c, started)
+	return v.awaitEnd(ctx, started)
 }
 
 func (v *VM) awaitEnd(ctx context.Context, started process) (end ending, err error) {
@@ -97,7 +94,10 @@ func (v *VM) Run(c *tool.Call, job *guest.Job) (*guest.Ended, error) {
 	if job.Argv == nil {
 		job.Argv = []string{"/bin/sh", "-c", "--", job.Line}
 	}
-	end, err := v.execute(c, job.Argv...)
+	if err := c.Dispatch(); err != nil {
+		return nil, err
+	}
+	end, err := v.spawn(c, job.Argv)
 	if !job.ReadOnly {
 		c.Observe()
 	}

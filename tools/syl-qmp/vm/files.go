@@ -17,6 +17,7 @@ import (
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/guest"
 	"github.com/syl-tools/syl/tools/internal/hostcmd"
+	"github.com/syl-tools/syl/tools/internal/leftover"
 )
 
 const (
@@ -24,6 +25,8 @@ const (
 	maxPath = 4000
 	// chunk is how much of a file goes in one message. libvirt stalls on one that overfills its socket.
 	chunk = 48 << 10
+	// discardWait bounds the removal of a partial copy, as the agent may be gone.
+	discardWait = 5 * time.Second
 )
 
 var errTooLarge = wire.Errorf(wire.CodeTooLarge, "a file has at most %d MiB", maxFile>>20)
@@ -89,13 +92,13 @@ func (r *PushRequest) Assess(c *tool.Call) (tool.Risk, error) {
 	return risk, err
 }
 
-// script runs a line of syl's own in the guest's sh.
-func (v *VM) script(c *tool.Call, line string, args ...string) error {
-	end, err := v.execute(c, append([]string{"/bin/sh", "-c", line, "push"}, args...)...)
+// script runs a line of syl's own in the guest's sh, and returns what it printed.
+func (v *VM) script(ctx context.Context, line string, args ...string) (string, error) {
+	end, err := v.spawn(ctx, append([]string{"/bin/sh", "-c", line, "push"}, args...))
 	if err == nil && end.code() != 0 {
-		return wire.Errorf(wire.CodeRefused, "%.400s", strings.ToValidUTF8(string(bytes.TrimSpace(end.Stderr)), "?"))
+		err = wire.Errorf(wire.CodeRefused, "%.400s", strings.ToValidUTF8(string(bytes.TrimSpace(end.Stderr)), "?"))
 	}
-	return err
+	return string(end.Stdout), err
 }
 
 func (v *VM) write(c *tool.Call, name string, content io.Reader) error {
@@ -114,8 +117,29 @@ func (v *VM) write(c *tool.Call, name string, content io.Reader) error {
 	})
 }
 
+// resolveScript prints the path that $1 leads to through any links, which need not exist yet.
+const resolveScript = `file=$1 links=0
+while [ -h "$file" ]; do
+	[ $((links += 1)) -le 16 ] || { echo "$1 is a loop of links" >&2; exit 1; }
+	to=$(readlink "$file" && echo .) || exit
+	to=${to%?.}
+	case $to in /*) file=$to;; *) file=${file%/*}/$to;; esac
+done
+[ -f "$file" ] || [ ! -e "$file" ] || { echo "$1 is no regular file; a folder needs / at its end" >&2; exit 1; }
+printf %s "$file"`
+
+// installScript renames the copy $1 to $2 if its checksum is $3. It gets the owner and mode of any old file, and else the mode $4.
+const installScript = `case $(sha256sum <"$1") in "$3"*) ;; *) echo it arrived damaged >&2; exit 1;; esac
+mode=$4
+if [ -e "$2" ]; then
+	old=$(stat -c '%u:%g %a' "$2" 2>/dev/null || stat -f '%u:%g %Mp%Lp' "$2") && chown "${old% *}" "$1" || exit
+	mode=${old#* }
+	chcon --reference="$2" "$1" 2>/dev/null
+fi
+chmod "$mode" "$1" && { ! command -v sync >/dev/null || sync "$1"; } && mv -f "$1" "$2"`
+
 // Push writes beside the target, and renames the copy once its checksum is right, so that a broken transfer
-// replaces nothing. The copy is made by the shell, as the agent would let every user write it.
+// replaces nothing. Only a lost answer to that last step is in doubt.
 func (v *VM) Push(c *tool.Call, r *PushRequest) (*guest.Transferred, error) {
 	file, info, err := guest.Open(c, r.Local)
 	if err != nil {
@@ -128,23 +152,71 @@ func (v *VM) Push(c *tool.Call, r *PushRequest) (*guest.Transferred, error) {
 	if err := v.reachAgent(c); err != nil {
 		return nil, err
 	}
+	v.tidy(c)
+	target, err := v.script(c, resolveScript, r.Remote)
+	if err == nil {
+		err = c.Dispatch()
+	}
+	if err != nil {
+		return nil, err
+	}
 	c.Observe()
-	partial, sum := path.Join(path.Dir(r.Remote), ".syl-"+rand.Text()[:10]), sha256.New()
-	const prepare = `[ -f "$2" ] || [ ! -e "$2" ] || { echo "$2 is no regular file; a folder needs / at its end" >&2; exit 1; }; umask 077; : >"$1"`
-	if err := v.script(c, prepare, partial, r.Remote); err != nil {
-		return &guest.Transferred{}, fileError(err)
+	folder, _ := path.Split(target) // not cleaned, as ".." after a link is the guest's to follow
+	partial, sum := folder+".syl-"+rand.Text()[:10], sha256.New()
+	note, err := v.leftovers(c).Begin(partial)
+	if err != nil {
+		return &guest.Transferred{}, tool.Proven(err)
 	}
-	if err = v.write(c, partial, io.TeeReader(file, sum)); err == nil {
-		const install = `case $(sha256sum <"$1") in "$3"*) chmod "$4" "$1" && mv -f "$1" "$2";; *) echo it arrived damaged >&2; exit 1;; esac`
-		err = v.script(c, install, partial, r.Remote, fmt.Sprintf("%x", sum.Sum(nil)), fmt.Sprintf("%o", info.Mode().Perm()))
+	// The copy is made by the shell, as the agent would let every user write it.
+	if _, err = v.script(c, `umask 077; : >"$1"`, partial); err == nil {
+		err = v.write(c, partial, io.TeeReader(file, sum))
 	}
-	if wire.HasCode(err, wire.CodeRefused) {
-		c.Cleanup(v.script(c, `rm -f "$1"`, partial))
+	err = tool.Proven(err) // the target has not been touched yet
+	if err == nil {
+		_, err = v.script(c, installScript, partial, target, fmt.Sprintf("%x", sum.Sum(nil)), fmt.Sprintf("%o", info.Mode().Perm()))
+	}
+	gone := err == nil || v.discard(c, partial)
+	note.End(gone)
+	if !gone {
+		c.Cleanup(fmt.Errorf("%q may be left in the guest; the next push or reconcile removes it", partial))
 	}
 	if err != nil {
 		return &guest.Transferred{}, fileError(err)
 	}
 	return &guest.Transferred{Effect: wire.EffectVerified, Path: r.Remote, Bytes: info.Size()}, nil
+}
+
+// leftovers lists the machine's partial copies. Those of a disposable one end with its session.
+func (v *VM) leftovers(c *tool.Call) leftover.List {
+	identity := v.identity.Load()
+	if identity.Disposable {
+		return leftover.Of(v.session.Dir(), identity.Resource)
+	}
+	return leftover.Of(c.StateRoot(), identity.Resource)
+}
+
+// discard removes a partial copy, even just after the request has ended, and reports whether it is gone.
+func (v *VM) discard(c *tool.Call, name string) bool {
+	limit, ctx := discardWait, context.Context(c)
+	if c.Err() != nil {
+		limit, ctx = time.Second, context.WithoutCancel(c) // a keeper must answer soon after the end
+	}
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	err := v.Greet(ctx)
+	if err == nil {
+		_, err = v.script(ctx, `rm -f "$1"`, name)
+	}
+	return err == nil
+}
+
+// tidy removes what broken transfers left, and gives up at the first that it cannot.
+func (v *VM) tidy(c *tool.Call) {
+	able := true
+	v.leftovers(c).Sweep(func(name string) bool {
+		able = able && v.discard(c, name)
+		return able
+	})
 }
 
 // PullRequest copies a file from the guest.

@@ -35,7 +35,7 @@ type Pace struct {
 // least is how many seconds it takes at least to press chords.
 func (p Pace) least(chords []layout.Chord, keyboard receipt) float64 {
 	var usb time.Duration
-	if _, blind := keyboard.(paced); blind {
+	if isPolled(keyboard) {
 		for _, chord := range chords {
 			usb += 2 * usbTime(keyPresses(chord))
 		}
@@ -89,8 +89,15 @@ func (v *VM) Type(c *tool.Call, r *TypeRequest) (*Outcome, error) {
 	if deadline, ok := c.Deadline(); ok && err == nil && r.least(chords, a.keyboard) > time.Until(deadline).Seconds() {
 		err = wire.Errorf(wire.CodeTooLarge, "%d keys cannot be typed within the timeout; nothing was typed", len(chords)).WithHint("raise timeout, or use push")
 	}
+	locked := false
+	if err == nil {
+		locked, err = a.checkCaps(r.Text)
+	}
 	if err == nil && r.Target().Given() {
 		err = a.click(r.Target(), desk.Grip{Button: "left"}, 1, 0)
+	}
+	if err == nil && locked {
+		err = a.unlockCaps()
 	}
 	if err != nil {
 		return nil, err
@@ -110,7 +117,7 @@ func (r *KeyRequest) Validate() error {
 		return fmt.Errorf("give from 1 to %d keys", maxKeys)
 	}
 	for _, name := range r.Keys {
-		if _, err := keys.Parse(name); err != nil {
+		if _, err := keys.Parse(name); err != nil && !layout.IsCapsLock(name) {
 			return err
 		}
 	}
@@ -132,5 +139,5 @@ func (v *VM) Key(c *tool.Call, r *KeyRequest) (_ *Outcome, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return a.finish(a.press(chords, r.Pace))
+	return a.finish(a.pressWatchingLight(chords, r.Pace))
 }

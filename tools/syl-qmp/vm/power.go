@@ -2,6 +2,7 @@ package vm
 
 import (
 	"fmt"
+	"os"
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
@@ -157,12 +158,20 @@ type Surveyed struct {
 	desk.Picture
 }
 
+// SurveyRequest says whether the caller may use the guest agent, to remove what a broken push left.
+type SurveyRequest struct {
+	Tidy bool `json:"tidy"`
+}
+
 // Survey is answered only after whatever QEMU was sent before it.
-func (v *VM) Survey(c *tool.Call, _ *tool.None) (*Surveyed, error) {
+func (v *VM) Survey(c *tool.Call, r *SurveyRequest) (*Surveyed, error) {
 	c.Observe()
 	status, err := v.Status(c)
 	if err != nil {
 		return nil, err
+	}
+	if r.Tidy && status == machine.Running {
+		v.tidy(c)
 	}
 	surveyed := &Surveyed{Status: status}
 	if status == machine.Off {
@@ -185,7 +194,7 @@ type Reconciled struct {
 // Reconcile accepts the guest as it is now.
 func Reconcile(c *tool.Call, _ *OnVM) (*Reconciled, error) {
 	result := &Reconciled{Cleared: guest.Clearing(c)}
-	if err := c.Ask(SurveySpec, tool.None{}, &result.Surveyed); err != nil {
+	if err := c.Ask(SurveySpec, SurveyRequest{os.Getenv(guest.ExecGate) == "1"}, &result.Surveyed); err != nil {
 		return nil, err
 	}
 	return result, nil

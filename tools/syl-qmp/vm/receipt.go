@@ -84,23 +84,63 @@ func (v virtio) await(ctx context.Context) error {
 	})
 }
 
+// usb watches the queue of a USB device. Each look stops the guest for a moment, so an action looks only before the
+// queue could overflow, before it uses another device, and at its end.
+type usb struct {
+	vm   *VM
+	kind hidKind
+}
+
+func watchUSB(ctx context.Context, v *VM, kind hidKind) (receipt, error) {
+	state, err := v.devices(ctx)
+	if _, known := state.unread(kind); !known {
+		return paced{}, err
+	}
+	return usb{v, kind}, nil
+}
+
+func (u usb) await(ctx context.Context) error {
+	return guest.Await(ctx, func() (bool, error) {
+		state, err := u.vm.devices(ctx)
+		events, known := state.unread(u.kind)
+		if err == nil && !known {
+			err = wire.Errorf(wire.CodeUnavailable, "QEMU no longer shows the queue of the USB device")
+		}
+		if err == nil && events > 0 {
+			err = tool.Pause(ctx, time.Duration(events)*usbPace)
+		}
+		return events == 0, err
+	})
+}
+
+// isPolled reports whether input must be spaced out for a device, as no wait follows each message.
+func isPolled(r receipt) bool {
+	_, watched := r.(usb)
+	return watched || r == receipt(paced{})
+}
+
 // paced is for a device that cannot be watched.
 type paced struct{}
 
 func (paced) await(ctx context.Context) error { return tool.Pause(ctx, usbPace) }
 
-// usbTime is how long a USB device needs for the events of one message. A keyboard gives one byte of a scan code
-// to each poll, and drops what its 16 slots cannot hold, even a release.
-func usbTime(events []event) time.Duration {
-	const extended = 0x80
+// usbSlots is how many slots of a USB device the events of one message take. A keyboard gives one byte of a scan code
+// to each poll, and drops what its slots cannot hold, even a release.
+func usbSlots(events []event) int {
+	const extended, pause = 0x80, 0xc6
 	n := 0
 	for _, e := range events {
-		if key := e.Data.Key; key != nil {
+		if key := e.Data.Key; key != nil && key.Number == pause {
+			n += 3
+		} else if key != nil {
 			n += 1 + key.Number/extended
 		}
 	}
-	return time.Duration(max(n, 1)) * usbPace
+	return max(n, 1)
 }
+
+// usbTime is how long a USB device needs for them.
+func usbTime(events []event) time.Duration { return time.Duration(usbSlots(events)) * usbPace }
 
 // orPaced gives up watching what QEMU will not show: before 7.2 it has no view of virtio's queues.
 func orPaced(r receipt, err error) (receipt, error) {
@@ -127,7 +167,8 @@ func watchVirtio(ctx context.Context, m machine.Machine) (receipt, error) {
 }
 
 // keyboardReceipt watches the keyboard that gets the keys: one that was added, or else the PC's own.
-func keyboardReceipt(ctx context.Context, m machine.Machine) (receipt, error) {
+func keyboardReceipt(ctx context.Context, v *VM) (receipt, error) {
+	m := v.Machine
 	var added []string
 	for _, path := range []string{"/machine/peripheral", "/machine/peripheral-anon"} {
 		var devices []struct{ Type string }
@@ -141,7 +182,7 @@ func keyboardReceipt(ctx context.Context, m machine.Machine) (receipt, error) {
 		}
 	}
 	if slices.Contains(added, "child<usb-kbd>") {
-		return paced{}, nil
+		return watchUSB(ctx, v, usbKeyboard)
 	}
 	if slices.ContainsFunc(added, func(kind string) bool { return strings.HasPrefix(kind, "child<virtio-keyboard") }) {
 		return watchVirtio(ctx, m)
@@ -155,7 +196,8 @@ func keyboardReceipt(ctx context.Context, m machine.Machine) (receipt, error) {
 }
 
 // pointerReceipt watches the pointer in use. A mouse knows only distances, which the guest scales as it likes.
-func pointerReceipt(ctx context.Context, m machine.Machine) (receipt, error) {
+func pointerReceipt(ctx context.Context, v *VM) (receipt, error) {
+	m := v.Machine
 	var mice []struct {
 		Name              string
 		Current, Absolute bool
@@ -164,9 +206,13 @@ func pointerReceipt(ctx context.Context, m machine.Machine) (receipt, error) {
 		return nil, err
 	}
 	for _, mouse := range mice {
-		if mouse.Current && mouse.Absolute && strings.Contains(mouse.Name, "Virtio") {
+		switch {
+		case !mouse.Current || !mouse.Absolute:
+		case strings.Contains(mouse.Name, "Virtio"):
 			return watchVirtio(ctx, m)
-		} else if mouse.Current && mouse.Absolute {
+		case strings.Contains(mouse.Name, "HID"):
+			return watchUSB(ctx, v, usbPointer)
+		default:
 			return paced{}, nil
 		}
 	}

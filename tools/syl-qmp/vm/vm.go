@@ -30,6 +30,11 @@ type VM struct {
 	claim   io.Closer
 	qemu    *proc.Child
 
+	// saving guards devicesHidden, and lets one request at a time save the devices.
+	saving sync.Mutex
+	// devicesHidden says that QEMU has refused to save the state of its devices.
+	devicesHidden bool
+
 	console console
 	reader  ocr.Reader
 }
