@@ -12,10 +12,15 @@ import (
 
 // model scripts a provider whose worker makes each call, "NAME ARGUMENTS", and is then done. Its verifier agrees.
 func (l *lab) model(calls ...string) *chattest.Server {
+	return l.modelWithVerdict(chattest.Agreement, calls...)
+}
+
+// modelWithVerdict is model with a verifier that makes the arguments of its verdict from what it was shown.
+func (l *lab) modelWithVerdict(verdict func(dossier string) string, calls ...string) *chattest.Server {
 	server := chattest.Serve(l.t, chattest.OpenAI, func(request chat.Request) chattest.Turn {
 		next := `done {"summary":"Finished.","evidence":"confirmed"}`
 		if request.Tools[0].Name == "verdict" {
-			next = `verdict {"complete":true,"quotes":["confirmed"]}`
+			next = "verdict " + verdict(request.Messages[0].Text)
 		} else if len(calls) > 0 {
 			next, calls = calls[0], calls[1:]
 		}

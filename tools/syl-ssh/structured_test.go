@@ -182,7 +182,8 @@ func TestCoolify(t *testing.T) {
 		shown += r.Line
 	}
 	l.has(shown, "Only queued and running")
-	model := l.model(`ssh_coolify {"what":"applications"}`)
+	quoteStatus := func(string) string { return `{"complete":true,"quotes":["running:unhealthy"]}` }
+	model := l.modelWithVerdict(quoteStatus, `ssh_coolify {"what":"applications"}`)
 	l.is(l.Run("syl-companion", "web", "what is unhealthy?"), "outcome", "done")
 	told := strings.Join(model.Bodies(), "")
 	if l.has(told, "running:unhealthy"); strings.Contains(shown+told+l.Ledger(), "canary") {
