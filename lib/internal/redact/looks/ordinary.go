@@ -63,7 +63,8 @@ func Placeholder(value string) bool {
 	}
 	folded := strings.ToLower(value)
 	if chars.Among(folded, "null nil none true false yes no on off undefined empty required optional string redacted hidden masked todo n/a "+
-		"auto always never default prompt ask stdin read write inherit include omit same-origin enabled disabled") {
+		"auto always never default prompt ask stdin read write inherit include omit same-origin enabled disabled "+
+		"ok success failed failure denied valid invalid expired missing changeme change-me change_me") {
 		return true
 	}
 	for part := range names.Parts(value) {

@@ -137,7 +137,7 @@ func classifyPart(part, previous string) Strength {
 		}
 		return Password
 	case "masterauth", "rootpw", "bindpw", "psk", "passcode", "authtok", "rocommunity", "rwcommunity",
-		"passwort", "kennwort", "contrasena", "senha", "motdepasse", "wachtwoord", "haslo", "pswd", "passw":
+		"passwort", "kennwort", "contrasena", "senha", "motdepasse", "wachtwoord", "haslo", "pswd", "passw", "userpwd":
 		return Password
 	case "pat":
 		return Hinted // a pattern, as often as a personal access token

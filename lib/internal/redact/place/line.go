@@ -125,7 +125,8 @@ func (r *reader) note(i int) {
 	if own.cue && !verdict && (own.password || !previous.otherKey) {
 		r.cue, r.password = i, r.password || own.password
 	}
-	if own.account || r.callee == "" && previous.userLabel && !f.option() || r.callee != "" && !f.quoted && own.userLabel {
+	inDomain := r.user == i-1 && f.joint == '\\'
+	if own.account || inDomain || r.callee == "" && previous.userLabel && !f.option() || r.callee != "" && !f.quoted && own.userLabel {
 		r.user = i
 	}
 }

@@ -72,7 +72,7 @@ func (s *weigher) weigh(l *line, i int) {
 		return
 	}
 	if s.Kind == origin.Source && !f.quoted { // only the second half of "user:password" is no whole string
-		if f.joint == ':' && chars.Is(chars.At(s.text, f.End), chars.Quote) && !s.Tests() && (looks.Exclaimed(f.word) || l.cue >= 0 && looks.Chosen(f.word)) {
+		if f.joint == ':' && chars.Is(chars.At(s.text, f.End), chars.Quote) && !s.Tests() && (looks.Exclaimed(f.word) || l.cue >= 0 && (looks.Chosen(f.word) || looks.Scrambled(f.word))) {
 			s.add(f.Start, f.End)
 		}
 		return

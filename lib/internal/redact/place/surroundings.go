@@ -156,7 +156,7 @@ func (s *weigher) asArgument(l *line, i int) evidence.Level {
 	switch {
 	case handlesData(l.callee), s.Tests() && (looks.Hexadecimal(f.word) || looks.PlainPassword(f.word) && !chars.Has(f.word, chars.Digit)):
 		return evidence.Nowhere
-	case l.position == 1 && (chars.Among(action, "login auth authenticate authentication credential credentials") || l.password && l.cue == i-2),
+	case l.position == 1 && (chars.Among(action, "login basic auth authenticate authentication credential credentials") || l.password && l.cue == i-2),
 		later && strings.HasPrefix(l.callee, "jwt.") && (chars.Has(f.word, chars.Digit) || l.position == 1 && !s.Tests()),
 		l.position == 2 && chars.Among(action, "connect connection mysqli pdo sequelize"),
 		l.user == i-1 && later && names.Cue(l.callee) > evidence.Nowhere,

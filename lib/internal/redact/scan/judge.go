@@ -19,6 +19,8 @@ func (s *scanner) isSecret(value string, name names.Strength, certain bool) bool
 		return false
 	case name == names.Neutral:
 		return s.Kind != origin.Source && len(value) >= 20 && looks.Opaque(value) && !looks.UUID(value)
+	case name == names.Hinted && len(value) >= 32 && chars.Only(value, chars.Digit): // 128 bits or more in decimal
+		return !s.Tests()
 	case name == names.Hinted: // tests are full of vectors, which are in hex or base64
 		return looks.Opaque(value) && (s.Kind != origin.Source || !s.Tests() && len(value) == 64 && looks.Hexadecimal(value) || chars.Only(value, chars.URLSafe) && chars.Has(value, chars.Upper) && chars.Has(value, chars.Lower) && chars.Has(value, chars.Digit))
 	case name < names.Password && len(value) < 12 && chars.Only(value, chars.Digit|chars.Dot|chars.Underscore|chars.Dash), strings.HasPrefix(strings.TrimPrefix(value, "-"), "0x") && len(value) <= 20:

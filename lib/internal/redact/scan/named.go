@@ -61,6 +61,8 @@ func (s *scanner) named(start, end int) {
 	sign, after := assignment(text, gap)
 	seen := len(s.found)
 	switch {
+	case sign == ":" && gap > i && !closed && chars.Is(chars.At(text, after), chars.Lower) && chars.Only(text[after:chars.Skip(text, after, ^chars.Space)], chars.Lower):
+		// A symbol, as in "SetPassword :exec".
 	case strings.HasSuffix(t.lead, "${") && sign != "":
 		s.addIf(fallback(text, end), t.name, false)
 	case sign != "":

@@ -91,19 +91,10 @@ func (s *scanner) tokens(start, end int) {
 	if word := text[start:end]; chars.At(text, start-1) == '*' && len(word) == 40 && chars.Only(word, chars.Upper|chars.Digit) && looks.Hexadecimal(word) { // MySQL's
 		s.add(start-1, end)
 	}
-	if strings.HasPrefix(text[start:end], "00D") && end-start == 15 && chars.At(text, end) == '!' { // a Salesforce session's
-		if last := chars.Skip(text, end+1, chars.WordByte); last-end > 40 {
-			s.add(start, last)
-		}
-	}
 	if chars.At(text, start-1) == '%' { // after an escape in a URL
 		start = min(start+2, end)
 	}
-	if chars.At(text, end) == ':' && chars.Is(text[end-1], chars.Digit) && strings.HasPrefix(text[end:], ":AA") { // a Telegram bot's
-		if last := chars.Skip(text, end+1, chars.URLSafe); last-end > 33 && last-end < 38 {
-			s.add(chars.SkipBack(text, end, chars.Digit), last)
-		}
-	}
+	s.twoPartToken(start, end)
 	for i := start; i < end; i = chars.Skip(text[:end], chars.Skip(text[:end], i, chars.Alnum), ^chars.Alnum) {
 		if last := tokenEnd(text, i); last > i {
 			s.add(i, last)
@@ -112,6 +103,26 @@ func (s *scanner) tokens(start, end int) {
 			}
 			i = min(last, end)
 		}
+	}
+}
+
+// twoPartToken finds the tokens that are an id, a sign and a key. The id ends the word text[start:end].
+func (s *scanner) twoPartToken(start, end int) {
+	text := s.text
+	if start == end || chars.At(text, end) != ':' && chars.At(text, end) != '!' {
+		return
+	}
+	last := chars.Skip(text[:min(len(text), end+chars.MaxValue)], end+1, chars.URLSafe)
+	id, key := text[start:end], text[end+1:last]
+	switch numbered := chars.Is(text[end-1], chars.Digit); {
+	case numbered && strings.HasPrefix(key, "AA") && len(key) >= 33 && len(key) <= 36: // Telegram
+		s.add(chars.SkipBack(text, end, chars.Digit), last)
+	case len(id) == 15 && strings.HasPrefix(id, "00D") && strings.HasPrefix(key, "A") && chars.Skip(text, last, chars.WordByte)-end > 40: // Salesforce
+		s.add(start, chars.Skip(text, last, chars.WordByte))
+	case len(id) == 11 && strings.HasPrefix(id, "AAAA") && strings.HasPrefix(key, "APA91b"): // Firebase
+		s.add(start, last)
+	case len(id) == 16 && chars.Only(id, chars.Digit) && chars.At(text, start-1) == '/' && len(key) == 32 && looks.Hexadecimal(key): // Asana
+		s.add(chars.SkipBack(text, start, chars.Digit|chars.Base64Sign), last)
 	}
 }
 
