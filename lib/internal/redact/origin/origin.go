@@ -8,6 +8,7 @@ import (
 
 	"github.com/syl-tools/syl/lib/internal/redact/chars"
 	"github.com/syl-tools/syl/lib/internal/redact/evidence"
+	"github.com/syl-tools/syl/lib/internal/redact/looks"
 	"github.com/syl-tools/syl/lib/internal/redact/names"
 )
 
@@ -20,10 +21,17 @@ type Origin struct {
 	Whole bool
 	// Lockfile says that the text lists packages with their digests, and any package may have a name such as "AppAuth".
 	Lockfile bool
+	// command is the shell line that printed the text, if it does more than show files.
+	command string
 }
 
 // Tests reports whether the text is a program's tests, which are full of vectors and sample words.
 func (o Origin) Tests() bool { return o.Kind == Source && o.Topic == evidence.Nowhere }
+
+// Echoes reports whether a value is plain words that the command itself holds, as in `test "$TOKEN" && echo exists`.
+func (o Origin) Echoes(value string) bool {
+	return chars.Only(value, chars.Letter|chars.Blank|chars.Dash|chars.Underscore) && strings.Contains(o.command, value) && looks.Surprise(value) <= 0
+}
 
 // OfFile judges a file by its path.
 func OfFile(file string) Origin {
@@ -67,7 +75,7 @@ func OfCommand(line string) Origin {
 	for _, words := range commands {
 		shown, shows := shownFiles(words)
 		if !shows {
-			return Origin{Topic: topicOf(commands), Whole: !slices.ContainsFunc(commands, printsPublicValue)}
+			return Origin{command: line, Topic: topicOf(commands), Whole: !slices.ContainsFunc(commands, printsPublicValue)}
 		}
 		for _, file := range shown {
 			next := OfFile(file)

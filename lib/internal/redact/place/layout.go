@@ -14,7 +14,7 @@ import (
 // loneValue masks what a command prints alone on its first line, if the command's job is to print a secret, and
 // a key that is the whole of any output or file.
 func (s *weigher) loneValue() {
-	start := chars.Skip(s.text, 0, chars.Space)
+	start := chars.Skip(s.text, len(s.text)-len(strings.TrimPrefix(s.text, "\ufeff")), chars.Space)
 	value := strings.TrimRight(s.text[start:chars.EndOfLine(s.text, start)], " \t")
 	alone := chars.Only(s.text[start+len(value):], chars.Space)
 	switch {

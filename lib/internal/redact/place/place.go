@@ -20,7 +20,7 @@ type weigher struct {
 }
 
 func (s *weigher) add(start, end int) {
-	if start < end {
+	if start < end && !s.Echoes(s.text[start:end]) {
 		s.found = append(s.found, chars.Span{Start: start, End: end})
 	}
 }
