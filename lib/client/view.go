@@ -71,6 +71,21 @@ func asData(source, text string) string {
 	return "<data from=" + source + ">\n" + strings.ReplaceAll(text, "</data", "<\\/data") + "\n</data>"
 }
 
+// DataOf returns the part of a View's text that came from the world, with its marks.
+func DataOf(text string) string {
+	if at := strings.Index(text, "\n<data"); at >= 0 {
+		return text[at:]
+	}
+	return ""
+}
+
+// StatusOf returns the state and error of a View's text on one line, without its hint or data.
+func StatusOf(text string) string {
+	lines := strings.Split(strings.TrimSuffix(text, DataOf(text)), "\n")
+	lines = slices.DeleteFunc(lines, func(line string) bool { return strings.HasPrefix(line, "hint: ") })
+	return strings.Join(lines, "; ")
+}
+
 // Guide tells a model how results work, and which of these ops' tools to prefer.
 func Guide(ops []*Op) string {
 	var tools []*Tool

@@ -110,3 +110,12 @@ func Shorten(text string, limit int) string {
 	}
 	return text[:limit] + "…"
 }
+
+// FirstLine is Shorten for the first line of a text.
+func FirstLine(text string, limit int) string {
+	line, _, more := strings.Cut(strings.TrimSpace(text), "\n")
+	if more && len(line) <= limit {
+		return line + "…"
+	}
+	return Shorten(line, limit)
+}

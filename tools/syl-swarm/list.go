@@ -15,7 +15,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/syl-tools/syl/lib/wire"
-	"github.com/syl-tools/syl/tools/internal/agent"
+	"github.com/syl-tools/syl/tools/internal/agent/replay"
+	"github.com/syl-tools/syl/tools/internal/agent/toolbox"
 	"github.com/syl-tools/syl/tools/syl-swarm/queue"
 )
 
@@ -56,7 +57,7 @@ func (l *list) add(w queue.Work) (err error) {
 			return err
 		}
 	}
-	if err := agent.CheckTarget(w.Target); err != nil {
+	if err := toolbox.CheckTarget(w.Target); err != nil {
 		return err
 	}
 	line, _ := wire.Marshal(w)
@@ -72,7 +73,7 @@ func readScript(path string) (string, error) {
 	if info, err := os.Stat(path); err == nil && (info.Size() > queue.MaxTask || !info.Mode().IsRegular()) {
 		return "", fmt.Errorf("%s is not a file of up to %d KiB", path, queue.MaxTask>>10)
 	}
-	if err := agent.CheckScript(path); err != nil {
+	if err := replay.Check(path); err != nil {
 		return "", err
 	}
 	script, err := os.ReadFile(path)

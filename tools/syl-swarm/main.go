@@ -12,8 +12,8 @@ import (
 	"github.com/syl-tools/syl/lib/control"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
-	"github.com/syl-tools/syl/tools/internal/agent"
 	"github.com/syl-tools/syl/tools/internal/agent/cli"
+	"github.com/syl-tools/syl/tools/internal/agent/toolbox"
 	"github.com/syl-tools/syl/tools/syl-swarm/queue"
 )
 
@@ -108,7 +108,7 @@ func (f *workerFlags) run(ctx context.Context, out printer) (wire.Result, error)
 		return wire.Result{}, err
 	}
 	w.log = &out
-	agent.WarnWithoutSandbox(ctx)
+	toolbox.WarnWithoutSandbox(ctx)
 	cli.Progress("worker %s has joined the queue %s, for %d at once", w.name, f.Queue, f.Workers)
 	w.work(ctx, f.Workers)
 	return wire.Result{Op: "worker", State: wire.Confirmed}, q.Closed()

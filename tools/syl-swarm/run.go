@@ -14,8 +14,8 @@ import (
 	"github.com/syl-tools/syl/lib/control"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
-	"github.com/syl-tools/syl/tools/internal/agent"
 	"github.com/syl-tools/syl/tools/internal/agent/cli"
+	"github.com/syl-tools/syl/tools/internal/agent/toolbox"
 	"github.com/syl-tools/syl/tools/syl-swarm/queue"
 )
 
@@ -152,7 +152,7 @@ func (f *runFlags) run(ctx context.Context, out printer) (none wire.Result, err 
 		return none, err
 	}
 	if w.swarm = s.name; f.Host == "" {
-		agent.WarnWithoutSandbox(ctx)
+		toolbox.WarnWithoutSandbox(ctx)
 	}
 	// The workers stay until each task has its result: a stop reaches them as it does any other.
 	working, dismiss := context.WithCancel(context.WithoutCancel(ctx))

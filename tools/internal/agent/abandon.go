@@ -6,6 +6,7 @@ import (
 
 	"github.com/syl-tools/syl/lib/client"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/agent/journal"
 )
 
 // Abandon stops a task that is waiting for a person, and ends the sessions that it left open. It can
@@ -16,22 +17,19 @@ func Abandon(ctx context.Context, id string) error {
 		return err
 	}
 	defer release()
-	t, err := loadTask(id)
+	t, err := journal.Load(id)
 	if err != nil {
 		return err
 	}
-	if t.end != nil && !t.end.keepsSessions() {
+	if t.End != nil && !t.End.KeepsSessions() {
 		return wire.Errorf(wire.CodeInvalid, "task %s has ended already", id)
 	}
-	if err := t.openFile(); err != nil {
+	if err := t.Open(); err != nil {
 		return err
 	}
-	defer t.file.Close()
-	if _, err := t.file.WriteString("\n"); err != nil { // after a line that a crash has torn
-		return err
-	}
-	err = t.add(record{End: &ending{Outcome: stopped, Reason: "abandoned", Message: "a person stopped it"}})
-	if len(client.End(t.opened, closeWait)) > 0 {
+	defer t.Close()
+	err = t.Add(journal.Record{End: &journal.Ending{Outcome: journal.Stopped, Reason: "abandoned", Message: "a person stopped it"}})
+	if len(client.End(t.Opened, closeWait)) > 0 {
 		err = errors.Join(err, errors.New("some of its sessions did not end"))
 	}
 	return err

@@ -14,10 +14,10 @@ import (
 
 	"github.com/syl-tools/syl/lib/client"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/agent/journal"
+	"github.com/syl-tools/syl/tools/internal/agent/jsonargs"
+	"github.com/syl-tools/syl/tools/internal/agent/toolbox"
 )
-
-// oneShotField is the model's label on an action that must not happen twice. The tools enforce it.
-const oneShotField = "one_shot"
 
 // withLabel puts the one-shot label where the tool takes it, as a string: models also write it as a boolean,
 // beside a step's arguments, and on ops that have no use for it.
@@ -25,77 +25,82 @@ func withLabel(op *client.Op, args, beside json.RawMessage) json.RawMessage {
 	if text := gjson.ParseBytes(args); text.Type == gjson.String { // some models encode them twice
 		args = json.RawMessage(text.Str)
 	}
-	own := gjson.GetBytes(args, oneShotField)
+	own := gjson.GetBytes(args, toolbox.OneShotField)
 	if own.Exists() {
-		args = without(args, oneShotField)
+		args = jsonargs.Without(args, toolbox.OneShotField)
 	}
 	if op == nil || op.Kind != wire.Action || op.Harmless {
 		return args
 	}
-	return withDefault(args, oneShotField, cmp.Or(labelOf(own), labelOf(gjson.ParseBytes(beside))))
+	return jsonargs.WithDefault(args, toolbox.OneShotField, cmp.Or(labelOf(own), labelOf(gjson.ParseBytes(beside))))
 }
 
 // labelOf is "" for no label.
 func labelOf(value gjson.Result) string { return wire.OneShotLabel(value.String()) }
 
-// act runs one op. An action is recorded before it is sent, so that no crash can make it run twice.
-func (r *run) act(ctx context.Context, request client.Request) (wire.Result, *ending) {
-	op, s := request.Op, r.screenOf(request.Op, request.Args)
-	named := s.byName(without(request.Args, oneShotField))
+// act runs one op, and records it.
+func (r *run) act(ctx context.Context, request client.Request) (wire.Result, *journal.Ending) {
+	op := request.Op
+	s := r.screenOf(op, request.Args)
+	named := s.byName(jsonargs.Without(request.Args, toolbox.OneShotField))
 	if op.Kind == wire.Action {
-		if err := r.keepOut(s.passwords(request.Args, s.hidden)); err != nil {
-			return client.Refusal(err), fail("storage", err)
+		if err := r.KeepOut(s.passwords(request.Args, s.hidden)); err != nil {
+			return client.Refusal(err), journal.Fail("storage", err)
 		}
-		a, label := r.identify(op, named), labelOf(gjson.GetBytes(request.Args, oneShotField))
-		if why := r.barred(a, label, op.Tool.Surface, named); why != nil {
+		action := r.identify(op, named)
+		label := labelOf(gjson.GetBytes(request.Args, toolbox.OneShotField))
+		if why := r.CheckRepeat(action, "label "+label, controlKey(op, named)); why != nil {
 			return client.Refusal(why), nil
 		}
 		if !op.Tool.Validates {
-			a.OneShot, request.Args = foreignKeys(op, a, label), without(request.Args, oneShotField)
+			action.OneShot = foreignKeys(op, action, label)
+			request.Args = jsonargs.Without(request.Args, toolbox.OneShotField)
 		}
-		if err := r.add(record{Acting: &a}); err != nil {
-			return client.Refusal(err), fail("storage", err)
+		// The action is recorded before it is sent, so that no crash can make it run twice.
+		if err := r.Add(journal.Record{Acting: &action}); err != nil {
+			return client.Refusal(err), journal.Fail("storage", err)
 		}
 	}
-	result := r.tools.call(ctx, request)
+	result := r.tools.Call(ctx, request)
 	view := client.Show(result)
-	outcome := acted{
+	outcome := journal.Result{
 		State: result.State, Dispatched: result.WasDispatched(), Surface: result.Surface, Session: result.Session,
-		Text: view.Text, Look: op.Kind == wire.Read, Found: foundBy(op, result),
+		Text: view.Text, Look: op.Kind == wire.Read, Command: gjson.GetBytes(result.Fields, "stdout").Exists(), Found: foundBy(op, result),
 	}
-	if outcome.Dispatched && hasRefs(result.Surface) {
+	if outcome.Dispatched && journal.HasRefs(result.Surface) {
 		s.hidden = s.elements[gjson.GetBytes(request.Args, "ref").Str].password
 	}
-	if s.learn(outcome); view.Image != nil {
+	s.learn(outcome)
+	if view.Image != nil {
 		s.width, s.height = gjson.GetBytes(result.Fields, "width").Num, gjson.GetBytes(result.Fields, "height").Num
 	}
 	var err error
 	if outcome.Dispatched { // a page shows that a field is for a password only once it is filled
-		err = r.keepOut(s.passwords(request.Args, s.hidden && strings.Contains(view.Text, dots)))
+		err = r.KeepOut(s.passwords(request.Args, s.hidden && strings.Contains(view.Text, dots)))
 	}
-	outcome.Step = r.stepFor(op, named, result)
-	err = errors.Join(err, r.add(record{Opened: r.tools.TakeOpened(), Acted: &outcome}))
+	outcome.Step = r.recorder.Step(op, named, result)
+	err = errors.Join(err, r.Add(journal.Record{Opened: r.tools.TakeOpened(), Acted: &outcome}))
 	switch {
 	case result.State == wire.Indeterminate:
-		return result, doubt(op.ModelName, result.Error)
+		return result, journal.Doubt(op.ModelName, result.Error)
 	case err != nil:
-		return result, fail("storage", err)
+		return result, journal.Fail("storage", err)
 	case op.Kind != wire.Read && result.WasDispatched():
 		r.streaks.acted()
 	case op.Kind == wire.Read && r.streaks.looked(view):
-		return refusal(wire.CodeDenied, "that shows nothing new, for the fourth time in a row: act, or call done, blocked or ask_user"), nil
+		return client.Refusal(wire.Errorf(wire.CodeDenied, "that shows nothing new, for the fourth time in a row: act, or call done, blocked or ask_user")), nil
 	}
 	return result, nil
 }
 
 // foreignKeys are those under which the agent itself holds an action to once. It does so only for a tool that
 // is not built on lib/tool, and so has no guards.
-func foreignKeys(op *client.Op, a action, label string) (keys []string) {
+func foreignKeys(op *client.Op, a journal.Action, label string) (keys []string) {
 	if op.OneShot {
 		keys = append(keys, a.Tool)
 	}
 	if label != "" {
-		keys = append(keys, a.Print)
+		keys = append(keys, a.Hash)
 	}
 	if label != "" && label != "true" && label != "yes" {
 		keys = append(keys, "label "+label)
@@ -103,31 +108,21 @@ func foreignKeys(op *client.Op, a action, label string) (keys []string) {
 	return keys
 }
 
-// barred says why an action would be a repeat, or is nil.
-func (t *task) barred(a action, label, surface string, named json.RawMessage) error {
-	// The last is how the journals of earlier versions name a control.
-	keys := []string{a.Print, a.Tool, "label " + label, surface + " " + strings.ToLower(gjson.GetBytes(named, "ref.find.name").Str)}
-	switch {
-	case t.inDoubt[a.Print]:
-		return wire.Errorf(wire.CodeTainted, "this very action may have happened already, so it is not repeated; look, or ask the user")
-	case slices.ContainsFunc(keys, func(key string) bool { return t.oneShots[key] }):
-		return wire.Errorf(wire.CodeDenied, "this one-shot action has been taken already, and a task takes it once; look at what it did")
-	case slices.Contains(t.justDone, a.Print):
-		return wire.Errorf(wire.CodeDenied, "this very action ran just before the task was interrupted, so it is not repeated; go on from it")
-	}
-	return nil
+// controlKey is the one-shot key by which the journals of earlier versions name the control that a call presses.
+func controlKey(op *client.Op, named json.RawMessage) string {
+	return op.Tool.Surface + " " + strings.ToLower(gjson.GetBytes(named, "ref.find.name").Str)
 }
 
 // identify names an action by what it does rather than by how long it waits or which ref it uses. Its
 // arguments have their elements by name.
-func (r *run) identify(op *client.Op, args json.RawMessage) action {
-	idle := []string{"timeout", "settle", "until", "obs", "max_text", "expect_change"}
+func (r *run) identify(op *client.Op, args json.RawMessage) journal.Action {
+	ignored := []string{"timeout", "settle", "until", "obs", "max_text", "expect_change"}
 	for name, value := range gjson.ParseBytes(args).Map() {
 		unset := slices.Contains([]string{"null", "false", `""`, "[]"}, value.Raw)
 		if unset || (name == "session" && (op.Tool.Surface == "" || value.Str == r.Session)) {
-			idle = append(idle, name)
+			ignored = append(ignored, name)
 		}
 	}
-	essence := without(args, idle...)
-	return action{Tool: op.ModelName, Print: fmt.Sprintf("%.12x", sha256.Sum256(append([]byte(op.ModelName), essence...)))}
+	kept := jsonargs.Without(args, ignored...)
+	return journal.Action{Tool: op.ModelName, Hash: fmt.Sprintf("%.12x", sha256.Sum256(append([]byte(op.ModelName), kept...)))}
 }

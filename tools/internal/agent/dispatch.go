@@ -11,6 +11,7 @@ import (
 
 	"github.com/syl-tools/syl/lib/client"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/agent/journal"
 )
 
 // The agent's own tools.
@@ -24,7 +25,7 @@ const (
 // impossible is the one reason to give up that no person is asked to mend.
 const impossible = "impossible"
 
-var modelReasons = []string{"password", "two_factor", "captcha", "payment", "presence", guardrail, impossible}
+var modelReasons = []string{"password", "two_factor", "captcha", "payment", "presence", journal.Guardrail, impossible}
 
 // markedStep is a step, and the one-shot mark if the model put that beside its arguments.
 type markedStep struct {
@@ -44,80 +45,104 @@ type ownArguments struct {
 	Name     string          `json:"name"`
 }
 
-// dispatch answers one call of the model. A failure is text for the model, unless it ends the run.
-func (r *run) dispatch(ctx context.Context, name string, args json.RawMessage) (view client.View, ok bool, end *ending) {
-	show := func(result wire.Result, end *ending) (client.View, bool, *ending) {
-		return client.Show(result), result.State == wire.Confirmed, end
+// reply is the answer to one call of the model. A failure is text for the model, unless it ends the run.
+type reply struct {
+	client.View
+	failed bool
+	// code is that of the failure's error, if it has one.
+	code string
+	end  *journal.Ending
+}
+
+func accepted(text string, end *journal.Ending) reply {
+	return reply{View: client.View{Text: text}, end: end}
+}
+
+func rejected(text string, end *journal.Ending) reply {
+	return reply{View: client.View{Text: text}, failed: true, end: end}
+}
+
+func replyOf(result wire.Result, end *journal.Ending) reply {
+	return reply{View: client.Show(result), failed: result.State != wire.Confirmed, code: result.Failure(), end: end}
+}
+
+func refused(err error) reply { return replyOf(client.Refusal(err), nil) }
+
+func textOrError(text string, err error) reply {
+	if err != nil {
+		return refused(err)
 	}
-	plain := func(text string, err error) (client.View, bool, *ending) {
-		if err != nil {
-			return show(client.Refusal(err), nil)
-		}
-		return client.View{Text: text}, true, nil
-	}
-	act := func(op *client.Op, args, mark json.RawMessage) (client.View, bool, *ending) {
-		args, err := r.toPixels(op, withLabel(op, args, mark))
-		if err != nil {
-			return plain("", err)
-		}
-		return show(r.act(ctx, client.Request{Op: op, Args: args}))
-	}
-	if op := client.Find(r.tools.reachable, name); op != nil {
-		return act(op, args, nil)
+	return accepted(text, nil)
+}
+
+// dispatch answers one call of the model.
+func (r *run) dispatch(ctx context.Context, name string, args json.RawMessage) reply {
+	if op := client.Find(r.tools.Reachable, name); op != nil {
+		return r.callOp(ctx, op, args, nil)
 	}
 	var own ownArguments
 	if err := json.Unmarshal(args, &own); err != nil && len(args) > 0 {
-		return show(refusal(wire.CodeInvalid, "the arguments of %.60s are not the JSON object that it takes: %v", name, err), nil)
+		return refused(wire.Errorf(wire.CodeInvalid, "the arguments of %.60s are not the JSON object that it takes: %v", name, err))
 	}
 	switch {
 	case name == doneName && own.Summary != "":
 		return r.claimDone(ctx, own.Summary, string(own.Evidence))
 	case name == blockedName && own.Reason == impossible:
-		return client.View{Text: "Noted."}, true, fail(impossible, errors.New("the model gave up: "+own.Message))
+		return accepted("Noted.", journal.Fail(impossible, errors.New("the model gave up: "+own.Message)))
 	case name == blockedName && slices.Contains(modelReasons, own.Reason):
-		return client.View{Text: "The user has been told."}, true, block(own.Reason, own.Message)
+		return accepted("The user has been told.", journal.Block(own.Reason, own.Message))
 	case name == askName && own.Question != "":
-		return client.View{Text: "The user has been asked."}, true, block(question, own.Question)
+		return accepted("The user has been asked.", journal.Block(journal.Question, own.Question))
 	case name == doneName || name == blockedName || name == askName:
-		return show(refusal(wire.CodeInvalid, "%s needs its required fields, as its schema gives them", name), nil)
+		return refused(wire.Errorf(wire.CodeInvalid, "%s needs its required fields, as its schema gives them", name))
 	case name == skillName:
-		return plain(findSkill(r.skills, own.Name))
+		return textOrError(findSkill(r.skills, own.Name))
 	case name == client.HelpName:
-		return plain(client.Help(r.tools.reachable, own.Tool))
+		return textOrError(client.Help(r.tools.Reachable, own.Tool))
 	case name == client.StepsName && labelOf(gjson.ParseBytes(own.OneShot)) != "":
-		return show(refusal(wire.CodeInvalid, "one_shot goes in the args of the step that sends or pays; no step was run"), nil)
+		return refused(wire.Errorf(wire.CodeInvalid, "one_shot goes in the args of the step that sends or pays; no step was run"))
 	case name == client.StepsName:
 		return r.steps(ctx, own.Steps)
 	case name != client.CallName:
 		own.Step = client.Step{Tool: name}
 	}
-	op, err := own.Resolve(r.tools.reachable)
+	op, err := own.Resolve(r.tools.Reachable)
 	if err != nil {
-		return plain("", err)
+		return refused(err)
 	}
-	return act(op, own.Args, own.OneShot)
+	return r.callOp(ctx, op, own.Args, own.OneShot)
 }
 
-func (r *run) steps(ctx context.Context, marked []markedStep) (view client.View, ok bool, end *ending) {
+func (r *run) callOp(ctx context.Context, op *client.Op, args, oneShot json.RawMessage) reply {
+	args, err := r.toPixels(op, withLabel(op, args, oneShot))
+	if err != nil {
+		return refused(err)
+	}
+	return replyOf(r.act(ctx, client.Request{Op: op, Args: args}))
+}
+
+func (r *run) steps(ctx context.Context, marked []markedStep) reply {
 	steps := make([]client.Step, len(marked))
 	for i, step := range marked {
-		op := client.Find(r.tools.reachable, step.Tool)
+		op := client.Find(r.tools.Reachable, step.Tool)
 		args, err := r.toPixels(op, withLabel(op, step.Args, step.OneShot))
 		if err != nil {
-			return client.Show(client.Refusal(fmt.Errorf("step %d: %w; no step was run", i+1, err))), false, nil
+			return refused(fmt.Errorf("step %d: %w; no step was run", i+1, err))
 		}
 		steps[i] = client.Step{Tool: step.Tool, Args: args}
 	}
-	plan, err := r.tools.Plan(ctx, r.tools.reachable, steps)
+	plan, err := r.tools.Plan(ctx, r.tools.Reachable, steps)
 	if err != nil {
-		return client.Show(client.Refusal(err)), false, nil
+		return refused(err)
 	}
+	var end *journal.Ending
 	results := client.Follow(plan, func(request client.Request) (result wire.Result) {
 		if end != nil {
-			return refusal(wire.CodeCancelled, "the task has ended")
+			return client.Refusal(wire.Errorf(wire.CodeCancelled, "the task has ended"))
 		}
 		result, end = r.act(ctx, request)
 		return result
 	})
-	return client.ShowSteps(plan, results), results[len(results)-1].State == wire.Confirmed, end
+	last := results[len(results)-1]
+	return reply{View: client.ShowSteps(plan, results), failed: last.State != wire.Confirmed, code: last.Failure(), end: end}
 }

@@ -5,6 +5,9 @@ import (
 	"strings"
 
 	"github.com/syl-tools/syl/lib/chat"
+	"github.com/syl-tools/syl/lib/client"
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/agent/verify"
 )
 
 // Sizes are in bytes. Screens and JSON take more tokens than prose, so a token counts as only three.
@@ -18,10 +21,7 @@ const (
 	maxImageData = 8 << 20
 )
 
-const (
-	cutNote     = " [the rest was dropped, to save room]"
-	droppedNote = "\n\nEarlier turns were dropped, to save room. Their last calls, which must not be repeated blindly:"
-)
+const droppedNote = "\n\nEarlier turns were dropped, to save room. Their last calls, which must not be repeated blindly:"
 
 // room is how much history fits beside the rest of a request, and a reply.
 func (r *run) room(request chat.Request) int {
@@ -35,7 +35,8 @@ func (r *run) room(request chat.Request) int {
 func size(history []chat.Message) (bytes, images int) {
 	const overhead = 60
 	for _, m := range history {
-		bytes, images = bytes+overhead+len(m.Text)+len(m.Opaque)+len(m.Images)*imageBytes, images+len(m.Images)
+		bytes += overhead + len(m.Text) + len(m.Opaque) + len(m.Images)*imageBytes
+		images += len(m.Images)
 		for _, call := range m.Calls {
 			bytes += overhead + len(call.Arguments) + len(call.Opaque)
 		}
@@ -63,8 +64,9 @@ func trim(history []chat.Message, room, maxImages int) []chat.Message {
 	over := func() bool { now, _ := size(history); return bytes > room && now > room/2 }
 	for i := range history[:lastTurn(history)] {
 		m := &history[i]
-		if m.Images = nil; m.Role == chat.ToolResult && over() && len(m.Text) > 300 {
-			m.Text = brief(statusOf(m.Text), 200) + cutNote
+		m.Images = nil
+		if m.Role == chat.ToolResult && over() && len(m.Text) > 300 {
+			m.Text = wire.FirstLine(client.StatusOf(m.Text), 200) + verify.CutNote
 		}
 	}
 	for over() {
@@ -83,7 +85,8 @@ func trim(history []chat.Message, room, maxImages int) []chat.Message {
 	for i := lastTurn(history); i < len(history); i++ {
 		if now, _ := size(history); now > room && history[i].Role == chat.ToolResult {
 			text := history[i].Text
-			history[i].Text = strings.ToValidUTF8(text[:min(len(text), max(300, len(text)-(now-room)-len(cutNote)))], "") + cutNote
+			fits := max(300, len(text)-(now-room)-len(verify.CutNote))
+			history[i].Text = strings.ToValidUTF8(text[:min(len(text), fits)], "") + verify.CutNote
 		}
 	}
 	return history
@@ -104,13 +107,14 @@ func withDropped(text string, turn []chat.Message, limit int) string {
 	for i, call := range turn[0].Calls {
 		state := ""
 		if i+1 < len(turn) {
-			state, _, _ = strings.Cut(brief(turn[i+1].Text, 20), " ")
+			state, _, _ = strings.Cut(wire.FirstLine(turn[i+1].Text, 20), " ")
 		}
-		lines += "\n" + call.Name + " " + brief(call.Arguments, 100) + " → " + state
+		lines += "\n" + call.Name + " " + wire.FirstLine(call.Arguments, 100) + " → " + state
 	}
 	for len(lines) > limit {
 		_, rest, more := strings.Cut(lines[1:], "\n")
-		if lines = "\n" + rest; !more {
+		lines = "\n" + rest
+		if !more {
 			break
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/agent/cli"
+	"github.com/syl-tools/syl/tools/internal/agent/journal"
 )
 
 // limits are a run's ceilings. A zero time or number of tasks is no ceiling.
@@ -62,7 +63,7 @@ func (l limits) claim(ctx context.Context, id string) (release func(), err error
 			return nil, err
 		}
 		defer done()
-		running, err := runningTasks()
+		running, err := journal.Running()
 		if err != nil {
 			return nil, err
 		}
@@ -74,11 +75,9 @@ func (l limits) claim(ctx context.Context, id string) (release func(), err error
 	return release, err
 }
 
-func runningTasks() (map[string]bool, error) { return control.Held(control.TaskPrefix) }
-
-func ceiling(variable string, format string, args ...any) *ending {
-	return &ending{
-		Outcome: stopped, Reason: strings.ToLower(strings.TrimPrefix(variable, "SYL_")),
-		Message: fmt.Sprintf(format, args...), hint: "raise " + variable + " if need be",
+func ceiling(variable string, format string, args ...any) *journal.Ending {
+	return &journal.Ending{
+		Outcome: journal.Stopped, Reason: strings.ToLower(strings.TrimPrefix(variable, "SYL_")),
+		Message: fmt.Sprintf(format, args...), Hint: "raise " + variable + " if need be",
 	}
 }

@@ -17,6 +17,9 @@ import (
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/agent/cli"
+	"github.com/syl-tools/syl/tools/internal/agent/journal"
+	"github.com/syl-tools/syl/tools/internal/agent/replay"
+	"github.com/syl-tools/syl/tools/internal/agent/toolbox"
 )
 
 // Companion is the name under which the first argument is the host.
@@ -67,7 +70,8 @@ func Main(name string, args []string) int {
 		result = f.run(tool.WhileRead(tool.UntilSignal()))
 	}
 	result.Tool, result.MS = "agent", float64(time.Since(began).Milliseconds())
-	if cli.Print(result, f.AsText()); !f.AsText() && result.Error != nil {
+	cli.Print(result, f.AsText())
+	if !f.AsText() && result.Error != nil {
 		cli.Progress("%s", strings.TrimSuffix(result.Error.Message+": "+result.Error.Hint, ": "))
 	}
 	return result.ExitCode()
@@ -76,9 +80,9 @@ func Main(name string, args []string) int {
 func (f *flags) run(ctx context.Context) wire.Result {
 	words := strings.TrimSpace(strings.Join(f.Words, " "))
 	if f.Metered {
-		var end *ending
+		var end *journal.Ending
 		if f.meter, words, end = openMeter(); end != nil {
-			return end.result("", spent{}, nil)
+			return end.Result(journal.Summary{})
 		}
 	} else if words == "-" { // an answer may be a secret, which a command line shows to everyone
 		given, err := io.ReadAll(io.LimitReader(os.Stdin, maxWords+1))
@@ -104,13 +108,17 @@ func (f *flags) run(ctx context.Context) wire.Result {
 	case f.Providers:
 		return showProviders(ctx)
 	case f.Replay != "":
-		return replay(ctx, f)
+		result, err := replay.Run(ctx, f.Replay, f.Terms, f.Yes)
+		if err != nil {
+			return failure(err)
+		}
+		return result
 	}
 	return runTask(ctx, f, words)
 }
 
-func (f *flags) scope() scope {
-	return scope{Target: strings.ToLower(cmp.Or(f.Target, tool.Setting("SYL_TARGET"), "nested")), Host: f.Host, Write: f.Write}
+func (f *flags) scope() journal.Scope {
+	return journal.Scope{Target: strings.ToLower(cmp.Or(f.Target, toolbox.DefaultTarget())), Host: f.Host, Write: f.Write}
 }
 
 func showProviders(ctx context.Context) wire.Result {
@@ -131,13 +139,4 @@ func failure(err error) wire.Result {
 		result.State, result.Fields = wire.Cancelled, []byte(`{"outcome":"stopped"}`)
 	}
 	return result
-}
-
-// brief shortens text to the start of its first line.
-func brief(text string, limit int) string {
-	line, _, more := strings.Cut(strings.TrimSpace(text), "\n")
-	if more && len(line) <= limit {
-		return line + "…"
-	}
-	return wire.Shorten(line, limit)
 }

@@ -6,6 +6,8 @@ import (
 	"os"
 
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/agent/journal"
+	"github.com/syl-tools/syl/tools/internal/agent/jsonargs"
 )
 
 // MeteredFlag puts an agent under the ceiling of whoever started it. Its stdin then has the task as a JSON
@@ -22,7 +24,7 @@ type Reading struct {
 // meter is nil for an agent on its own.
 type meter struct{ in *json.Decoder }
 
-func openMeter() (m *meter, task string, end *ending) {
+func openMeter() (m *meter, task string, end *journal.Ending) {
 	m = &meter{json.NewDecoder(os.Stdin)}
 	if m.in.Decode(&task) != nil {
 		return nil, "", meterGone()
@@ -31,21 +33,21 @@ func openMeter() (m *meter, task string, end *ending) {
 }
 
 // check reports the cost, and returns an ending unless the task may go on.
-func (m *meter) check(cost float64) *ending {
+func (m *meter) check(cost float64) *journal.Ending {
 	if m == nil {
 		return nil
 	}
 	var allowed bool
-	fmt.Printf("%s\n", encode(Reading{wire.Event{V: wire.Version, Event: "spent"}, cost}))
+	fmt.Printf("%s\n", jsonargs.Encode(Reading{wire.Event{V: wire.Version, Event: "spent"}, cost}))
 	switch {
 	case m.in.Decode(&allowed) != nil:
 		return meterGone()
 	case !allowed:
-		return &ending{Outcome: stopped, Reason: "max_cost_usd", Message: "the swarm has reached its cost ceiling", hint: "raise --max-cost-usd if need be"}
+		return &journal.Ending{Outcome: journal.Stopped, Reason: "max_cost_usd", Message: "the swarm has reached its cost ceiling", Hint: "raise --max-cost-usd if need be"}
 	}
 	return nil
 }
 
-func meterGone() *ending {
-	return &ending{Outcome: stopped, Reason: interrupted, Message: "stopped by its swarm"}
+func meterGone() *journal.Ending {
+	return &journal.Ending{Outcome: journal.Stopped, Reason: journal.Interrupted, Message: "stopped by its swarm"}
 }

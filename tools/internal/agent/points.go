@@ -10,6 +10,7 @@ import (
 	"github.com/syl-tools/syl/lib/chat"
 	"github.com/syl-tools/syl/lib/client"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/agent/jsonargs"
 )
 
 // toPixels converts the points of a model that counts in thousandths of a session's last picture. It is for
@@ -19,7 +20,7 @@ func (r *run) toPixels(op *client.Op, args json.RawMessage) (_ json.RawMessage, 
 		return args, nil
 	}
 	s := r.screenOf(op, args)
-	args = rewrite(args, func(key string, value, _ gjson.Result) json.RawMessage {
+	args = jsonargs.Rewrite(args, func(key string, value, _ gjson.Result) json.RawMessage {
 		side, isAxis := map[string]float64{"x": s.width, "y": s.height}[key[strings.LastIndexByte(key, '_')+1:]]
 		if !isAxis || value.Type != gjson.Number {
 			return nil
@@ -31,7 +32,7 @@ func (r *run) toPixels(op *client.Op, args json.RawMessage) (_ json.RawMessage, 
 		if value.Num <= 1000 {
 			pixel = min(pixel, side-1)
 		}
-		return encode(pixel)
+		return jsonargs.Encode(pixel)
 	})
 	return args, err
 }

@@ -8,6 +8,8 @@ import (
 	"github.com/syl-tools/syl/lib/chat"
 	"github.com/syl-tools/syl/lib/client"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/agent/jsonargs"
+	"github.com/syl-tools/syl/tools/internal/agent/toolbox"
 )
 
 const rules = `You do a task on a Linux machine, with tools, for a user who is not watching. Do what was asked and no more.
@@ -16,17 +18,7 @@ If it needs a password, a second factor, a CAPTCHA, a payment, a person on the s
 On an action that must not happen twice, such as sending or paying, add "one_shot":"a short label" to its arguments; leave it out of any other.`
 
 func (r *run) systemPrompt() string {
-	place := targets[r.Target].note + " The workspace is " + r.Dir + "."
-	if r.tools.sandbox != nil {
-		place += "\n" + r.tools.sandbox.Describe()
-	}
-	if r.Host != "" {
-		place = "Work on the SSH host " + r.Host + ". Only commands that are proven read-only will run: diagnose, and say what you would change."
-	}
-	if r.Host != "" && r.Write {
-		place = "Work on the SSH host " + r.Host + ". Read first; the user is asked about each change."
-	}
-	lines := []string{rules, place, client.Guide(r.tools.reachable)}
+	lines := []string{rules, r.tools.Place(r.Dir), client.Guide(r.tools.Reachable)}
 	switch {
 	case !r.setup.Vision:
 		lines = append(lines, "You are shown no pictures. Work from text: snapshots, accessibility trees and OCR, and act by ref.")
@@ -48,21 +40,21 @@ func (r *run) listing() []chat.Tool {
 	var tools []chat.Tool
 	add := func(l client.Listing) { tools = append(tools, chat.Tool(l)) }
 	own := func(name, description, properties string, required ...string) {
-		schema := `{"type":"object","properties":{` + properties + `},"required":` + string(encode(required)) + `}`
+		schema := `{"type":"object","properties":{` + properties + `},"required":` + string(jsonargs.Encode(required)) + `}`
 		add(client.Listing{Name: name, Description: description, Schema: json.RawMessage(schema)})
 	}
-	for _, op := range r.tools.listed {
+	for _, op := range r.tools.Listed {
 		listing := op.Listing(true)
 		if op.Kind == wire.Action && !op.Harmless { // a server that holds a model to the schema lets it add no field
 			schema := op.ModelSchema(true)
-			schema.Properties[oneShotField] = &wire.Schema{Type: "string"}
-			listing.Schema = encode(schema)
+			schema.Properties[toolbox.OneShotField] = &wire.Schema{Type: "string"}
+			listing.Schema = jsonargs.Encode(schema)
 		}
 		add(listing)
 	}
 	add(client.Builtin(client.StepsName))
 	add(client.Builtin(client.HelpName))
-	if !slices.Equal(r.tools.listed, r.tools.reachable) {
+	if !slices.Equal(r.tools.Listed, r.tools.Reachable) {
 		add(client.Builtin(client.CallName))
 	}
 	if len(r.skills) > 0 {
@@ -70,7 +62,7 @@ func (r *run) listing() []chat.Tool {
 	}
 	own(askName, "Stop, and ask the user a question.", `"question":{"type":"string"}`, "question")
 	own(blockedName, "Stop, because a person is needed or the task is impossible. Say what the user should do.",
-		`"reason":{"type":"string","enum":`+string(encode(modelReasons))+`},"message":{"type":"string"}`, "reason", "message")
+		`"reason":{"type":"string","enum":`+string(jsonargs.Encode(modelReasons))+`},"message":{"type":"string"}`, "reason", "message")
 	own(doneName, "Finish the task.", `"summary":{"type":"string","description":"What was done, or the answer, for the user"},`+
 		`"evidence":{"type":"string","description":"The words of a tool's result that prove it"}`, "summary", "evidence")
 	return tools

@@ -4,17 +4,21 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/syl-tools/syl/lib/chat"
 	"github.com/syl-tools/syl/lib/client"
+	"github.com/syl-tools/syl/lib/control"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/agent/cli"
+	"github.com/syl-tools/syl/tools/internal/agent/journal"
+	"github.com/syl-tools/syl/tools/internal/agent/replay"
+	"github.com/syl-tools/syl/tools/internal/agent/toolbox"
 )
 
 // How long the sessions get to end. After Ctrl-C they finish doing so by themselves.
@@ -25,41 +29,37 @@ const (
 
 // run is one invocation of a task.
 type run struct {
-	*task
-	tools  *toolbox
+	*journal.Task
+	tools  *toolbox.Toolbox
 	model  chat.Model
 	setup  chat.Setup
 	limits limits
 	meter  *meter
 	skills []skill
 
-	screens screens
-	streaks streaks
-	gaps    int
-	// expected holds the evidence as a script should check it.
-	expected []step
-	// parameters are the secrets that steps leave out, by their number.
-	parameters []string
+	screens  screens
+	streaks  streaks
+	gaps     int
+	recorder *replay.Recorder
+	// proven is the results of a task that is done, with the evidence as a script should check it.
+	proven []journal.Result
 }
 
 func runTask(ctx context.Context, f *flags, words string) wire.Result {
-	r := &run{task: newTask(cmp.Or(f.Resume, client.NewName("task"))), meter: f.meter, screens: screens{}}
+	r := &run{Task: journal.New(cmp.Or(f.Resume, client.NewName("task"))), meter: f.meter, screens: screens{}}
 	defer r.model.Close()
 	var err error
 	if r.limits, err = readLimits(); err != nil {
 		return failure(err)
 	}
-	var scripts *os.Root
-	if f.SaveScript != "" { // opened now, so that no link that the model leaves can lead the script elsewhere
-		if scripts, err = os.OpenRoot(filepath.Dir(f.SaveScript)); err != nil {
-			return failure(cli.Usage("--save-script: there is no folder %s", filepath.Dir(f.SaveScript)))
+	var destination *replay.Destination
+	if f.SaveScript != "" {
+		if destination, err = replay.OpenDestination(f.SaveScript); err != nil {
+			return failure(cli.Usage("--save-script: %v", err))
 		}
-		defer scripts.Close()
-		if info, err := os.Stat(f.SaveScript); err == nil && !info.Mode().IsRegular() {
-			return failure(cli.Usage("--save-script: %s is not a regular file", f.SaveScript))
-		}
+		defer destination.Close()
 	}
-	release, err := r.limits.claim(ctx, r.id)
+	release, err := r.limits.claim(ctx, r.ID)
 	if err != nil {
 		return failure(err)
 	}
@@ -67,34 +67,49 @@ func runTask(ctx context.Context, f *flags, words string) wire.Result {
 	if err := r.begin(ctx, f, words); err != nil {
 		return failure(err)
 	}
-	defer r.file.Close()
+	defer r.Close()
 	if r.limits.time > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, r.limits.time)
 		defer cancel()
 	}
 	end := r.tracedLoop(ctx)
-	end.Message = r.redact(end.Message)
-	cleanup := r.add(record{End: end, Remedy: r.redact(end.hint)})
-	if end.Outcome == done && f.SaveScript != "" {
-		cleanup = errors.Join(cleanup, r.saveScript(scripts, filepath.Base(f.SaveScript)))
+	end.Message = r.Secrets.Redact(end.Message)
+	cleanup := r.Add(journal.Record{End: end, Remedy: r.Secrets.Redact(end.Hint)})
+	if end.Outcome == journal.Done && destination != nil {
+		cleanup = errors.Join(cleanup, r.saveScript(destination))
 	}
 	open, closing := r.finish(ctx, end)
-	end.saved = r.savedByApps()
-	result := end.result(r.id, r.spent, open)
-	if result.Op = "task"; errors.Join(cleanup, closing) != nil {
-		result.Cleanup = wire.AsError(errors.Join(cleanup, closing))
+	summary := journal.Summary{Task: r.ID, Spent: r.Spent, Saved: r.savedByApps()}
+	for _, s := range open {
+		summary.Sessions = append(summary.Sessions, s.Surface+":"+s.Session)
+	}
+	result := end.Result(summary)
+	result.Op = "task"
+	if err := errors.Join(cleanup, closing); err != nil {
+		result.Cleanup = wire.AsError(err)
 	}
 	return result
 }
 
+func (r *run) saveScript(destination *replay.Destination) error {
+	script, err := r.recorder.Script(r.proven, r.tools.Reachable)
+	if err == nil {
+		err = destination.Save(script)
+	}
+	if err != nil {
+		return fmt.Errorf("no script was saved: %w", err)
+	}
+	return nil
+}
+
 // begin writes nothing until the model and the tools are known to be there.
 func (r *run) begin(ctx context.Context, f *flags, words string) (err error) {
-	kept := acceptance{tool.Redact(f.Check), f.CheckOutside}
+	kept := journal.Acceptance{Check: tool.Redact(f.Check), Outside: f.CheckOutside}
 	if f.Resume == "" {
-		r.start = start{
-			Task: tool.Redact(words), scope: f.scope(), acceptance: kept, Dir: workspace(),
-			Session: cmp.Or(os.Getenv("SYL_SESSION"), r.id), Run: os.Getenv("SYL_RUN"),
+		r.Start = journal.Start{
+			Task: tool.Redact(words), Scope: f.scope(), Acceptance: kept, Dir: toolbox.Workspace(),
+			Session: cmp.Or(os.Getenv("SYL_SESSION"), r.ID), Run: os.Getenv("SYL_RUN"),
 		}
 	} else if err = r.reload(f, words); err != nil {
 		return err
@@ -105,51 +120,53 @@ func (r *run) begin(ctx context.Context, f *flags, words string) (err error) {
 	if r.setup, err = r.model.Setup(ctx); err != nil {
 		return err
 	}
-	options := client.Options{Run: cmp.Or(os.Getenv("SYL_RUN"), r.Run, r.id), Session: r.Session, Task: r.id, Yes: f.Yes, Keep: true}
-	options.Env = []string{namedForBrowser(r.Task, words, r.Check, f.Check)}
-	if r.tools, err = r.open(ctx, options); err != nil {
+	options := client.Options{Run: cmp.Or(os.Getenv("SYL_RUN"), r.Run, r.ID), Session: r.Session, Task: r.ID, Yes: f.Yes, Keep: true}
+	options.Env = []string{toolbox.NamedForBrowser(r.Task.Task, words, r.Check, f.Check)}
+	if r.tools, err = toolbox.Open(ctx, r.Scope, options); err != nil {
 		return err
 	}
-	if err = r.tools.startSandbox(ctx, f.Resume == "" && r.runsCommands()); err != nil {
+	if err = r.tools.Confine(ctx, f.Resume == "" && r.tools.RunsCommands()); err != nil {
 		_ = r.tools.Close() // it has started nothing
 		return err
 	}
-	for _, m := range r.history {
+	for _, m := range r.History {
 		r.tools.NoteShown(m.Text)
 	}
 	r.skills = loadSkills()
-	cli.Progress("task %s, with %s %s (%s)", r.id, r.setup.Provider, r.setup.Model, r.setup.Chosen)
+	r.recorder = replay.NewRecorder(r.Task)
+	cli.Progress("task %s, with %s %s (%s)", r.ID, r.setup.Provider, r.setup.Model, r.setup.Chosen)
 	if !r.setup.PriceKnown {
 		cli.Progress("the price of %s is unknown, so SYL_MAX_COST_USD cannot stop it; set SYL_PRICE_INPUT and SYL_PRICE_OUTPUT", r.setup.Model)
 	}
-	if err = r.openFile(); err == nil && f.Resume != "" {
+	if err = r.Open(); err != nil {
+		return err
+	}
+	if f.Resume != "" {
 		err = r.resume(words, kept)
-	} else if err == nil {
-		err = errors.Join(r.add(record{Start: &r.start}), r.say(words))
+	} else {
+		err = errors.Join(r.Add(journal.Record{Start: &r.Start}), r.say(words))
 	}
 	r.Check = cmp.Or(f.Check, r.Check)
-	r.tools.announce(r.acceptance)
+	r.tools.Announce(r.Acceptance)
 	return err
 }
 
 func (r *run) reload(f *flags, answer string) (err error) {
-	if r.task, err = loadTask(r.id); err != nil {
+	if r.Task, err = journal.Load(r.ID); err != nil {
 		return err
 	}
 	switch {
 	case f.Target != "" || f.Host != "":
 		return cli.Usage("a task keeps its target and host")
-	case r.end != nil && r.end.Outcome == done && answer == "":
-		return wire.Errorf(wire.CodeInvalid, "task %s is done", r.id).WithHint("to go on from it, say what else you want")
-	case r.end != nil && r.end.Reason == question && answer == "":
-		return cli.Usage("the task waits for an answer to: %s", r.end.Message)
-	case f.Check == "" && strings.Contains(r.Check, redacted): // what is left of it would test something else
+	case r.End != nil && r.End.Outcome == journal.Done && answer == "":
+		return wire.Errorf(wire.CodeInvalid, "task %s is done", r.ID).WithHint("to go on from it, say what else you want")
+	case r.End != nil && r.End.Reason == journal.Question && answer == "":
+		return cli.Usage("the task waits for an answer to: %s", r.End.Message)
+	case f.Check == "" && strings.Contains(r.Check, tool.Mask): // what is left of it would test something else
 		return cli.Usage("the task's check held a secret, which was not kept: give --check again")
 	}
-	for _, result := range r.results {
+	for _, result := range r.Results {
 		r.screens.of(result.Surface, result.Session).learn(result)
-		// The parameters' values are gone, but their numbers are taken.
-		r.parameters = append(r.parameters, make([]string, strings.Count(string(result.Step.Args), parameterOpen))...)
 	}
 	r.Write = r.Write || f.Write
 	return os.Setenv("SYL_WORKSPACE", r.Dir)
@@ -157,36 +174,36 @@ func (r *run) reload(f *flags, answer string) (err error) {
 
 // resume answers the calls that a crash or an ending left open. None is run: the first has the results of as
 // much of it as ran, and the model chose the others without knowing those.
-func (r *run) resume(answer string, check acceptance) error {
+func (r *run) resume(answer string, check journal.Acceptance) error {
 	note := "This task was interrupted, and now goes on. Things may have changed: look before you act."
-	if r.acting != nil {
-		note += " Your " + r.acting.Tool + " was under way: it may have happened, and must not be repeated."
+	if r.Acting != nil {
+		note += " Your " + r.Acting.Tool + " was under way: it may have happened, and must not be repeated."
 	}
 	if answer != "" {
-		note += "\nThe user says: " + answer
+		note += answerMark + answer
 	}
-	resumed := record{Resumed: true, Answered: answer != ""}
+	resumed := journal.Record{Resumed: true, Answered: answer != ""}
 	if check.Check != "" {
 		resumed.Recheck = &check
 	}
-	err := r.add(resumed)
+	err := r.Add(resumed)
 	for _, call := range r.openCalls() {
 		text := "No result: the task was interrupted."
-		if ran := r.results[r.told:]; len(ran) > 0 {
+		if ran := r.Untold(); len(ran) > 0 {
 			text = "The task was interrupted. This much of the call had run:"
 			for _, result := range ran {
-				text += "\n" + result.Step.Tool + ": " + statusOf(result.Text)
+				text += "\n" + result.Step.Tool + ": " + client.StatusOf(result.Text)
 			}
-			text += dataOf(ran[len(ran)-1].Text)
+			text += client.DataOf(ran[len(ran)-1].Text)
 		}
-		err = errors.Join(err, r.answer(call, client.View{Text: text}, true))
+		err = errors.Join(err, r.answer(call, rejected(text, nil)))
 	}
 	return errors.Join(err, r.say(note))
 }
 
 func (r *run) openCalls() []chat.Call {
 	var calls []chat.Call
-	for _, m := range r.history {
+	for _, m := range r.History {
 		if m.Role == chat.Assistant {
 			calls = slices.Clone(m.Calls)
 		} else if i := slices.IndexFunc(calls, func(c chat.Call) bool { return c.ID == m.CallID }); i >= 0 && m.Role == chat.ToolResult {
@@ -197,17 +214,32 @@ func (r *run) openCalls() []chat.Call {
 }
 
 // finish frees the leases, and returns the sessions that stay open for the person.
-func (r *run) finish(ctx context.Context, end *ending) (open []client.Kept, err error) {
+func (r *run) finish(ctx context.Context, end *journal.Ending) (open []client.Kept, err error) {
 	err = r.tools.Close()
 	switch {
-	case errors.Is(ctx.Err(), context.Canceled) && end.Outcome != indeterminate:
-		client.End(r.opened, interruptedWait)
-	case end.keepsSessions():
-		open = slices.DeleteFunc(slices.Clone(r.opened), func(s client.Kept) bool { return !s.Keeper.Alive() })
+	case errors.Is(ctx.Err(), context.Canceled) && end.Outcome != journal.Indeterminate:
+		client.End(r.Opened, interruptedWait)
+	case end.KeepsSessions():
+		open = slices.DeleteFunc(slices.Clone(r.Opened), func(s client.Kept) bool { return !s.Keeper.Alive() })
 	default:
-		if open = client.End(r.opened, closeWait); len(open) > 0 {
+		if open = client.End(r.Opened, closeWait); len(open) > 0 {
 			err = errors.Join(err, errors.New("some of its sessions did not end"))
 		}
 	}
 	return open, err
+}
+
+// savedByApps tells the user where the files went that apps left in the homes of the task's desktops.
+func (r *run) savedByApps() (folders []string) {
+	for _, opened := range r.Opened {
+		if opened.Surface == "desktop" {
+			folders = append(folders, control.SavedFolders(opened.Session)...)
+		}
+	}
+	slices.Sort(folders)
+	folders = slices.Compact(folders)
+	for _, folder := range folders {
+		cli.Progress("files that apps saved outside the workspace are now in %s", folder)
+	}
+	return folders
 }

@@ -58,7 +58,8 @@ func readSkill(path string) (s skill, err error) {
 	if len(text) > maxSkill {
 		return s, errors.New("it is over 48 KiB")
 	}
-	if s.body = strings.TrimSpace(text); s.body == "" {
+	s.body = strings.TrimSpace(text)
+	if s.body == "" {
 		return s, errors.New("it is empty")
 	}
 	if strings.HasPrefix(s.body, "---") {
@@ -79,7 +80,7 @@ func readSkill(path string) (s skill, err error) {
 		s.body = strings.TrimSpace(body)
 	}
 	s.Name = cmp.Or(s.Name, filepath.Base(filepath.Dir(path)))
-	s.Description = brief(strings.Join(strings.Fields(cmp.Or(s.Description, brief(s.body, 200))), " "), maxDescription)
+	s.Description = wire.FirstLine(strings.Join(strings.Fields(cmp.Or(s.Description, wire.FirstLine(s.body, 200))), " "), maxDescription)
 	return s, nil
 }
 

@@ -7,21 +7,22 @@ import (
 	"github.com/syl-tools/syl/lib/chat"
 	"github.com/syl-tools/syl/lib/trace"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/agent/journal"
 )
 
 // startSpan begins a span of the GenAI conventions, which have their own names for two providers.
 func (r *run) startSpan(ctx context.Context, kind trace.Kind, operation, subject string) (context.Context, *trace.Span) {
 	provider := cmp.Or(map[string]string{"gemini": "gcp.gemini", "xai": "x_ai"}[r.setup.Provider], r.setup.Provider)
 	return trace.Start(ctx, kind, operation+" "+subject, "gen_ai.operation.name", operation, "gen_ai.provider.name", provider,
-		"gen_ai.request.model", r.setup.Model, "gen_ai.conversation.id", r.id)
+		"gen_ai.request.model", r.setup.Model, "gen_ai.conversation.id", r.ID)
 }
 
-func (r *run) tracedLoop(ctx context.Context) *ending {
+func (r *run) tracedLoop(ctx context.Context) *journal.Ending {
 	ctx, span := r.startSpan(ctx, trace.Internal, "invoke_agent", "syl-agent")
-	span.Hash("syl.prompt.hash", r.Task)
+	span.Hash("syl.prompt.hash", r.Task.Task)
 	end := r.loop(ctx)
 	span.Set("gen_ai.agent.name", "syl-agent", "syl.run", r.tools.Run, "syl.outcome", end.Outcome)
-	if end.Outcome == done {
+	if end.Outcome == journal.Done {
 		span.End("")
 	} else {
 		span.End(end.Reason)

@@ -3,10 +3,10 @@ package agent
 import (
 	"crypto/sha256"
 	"encoding/json"
-	"strings"
 
 	"github.com/syl-tools/syl/lib/chat"
 	"github.com/syl-tools/syl/lib/client"
+	"github.com/syl-tools/syl/tools/internal/agent/jsonargs"
 )
 
 // maxSameLooks is how many looks in a row may show the same before the model must decide.
@@ -21,13 +21,12 @@ type streaks struct {
 }
 
 // failed returns how many times in a row this call has now failed in this way.
-func (s *streaks) failed(call chat.Call, view client.View, ok bool) int {
-	_, code, _ := strings.Cut(view.Text, "\nerror ")
-	code, _, _ = strings.Cut(code, ":")
-	if failure := call.Name + string(without(json.RawMessage(call.Arguments))) + code; ok || failure != s.failure {
+func (s *streaks) failed(call chat.Call, answer reply) int {
+	failure := call.Name + string(jsonargs.Without(json.RawMessage(call.Arguments))) + answer.code
+	if !answer.failed || failure != s.failure {
 		s.failure, s.failures = failure, 0
 	}
-	if !ok {
+	if answer.failed {
 		s.failures++
 	}
 	return s.failures
@@ -37,7 +36,7 @@ func (s *streaks) failed(call chat.Call, view client.View, ok bool) int {
 // something that changes is never refused.
 func (s *streaks) looked(view client.View) (tooMany bool) {
 	shown := view.Text
-	if _, data, has := strings.Cut(shown, "\n<data"); has || view.Image != nil {
+	if data := client.DataOf(shown); data != "" || view.Image != nil {
 		shown = data // the status has ages and file names
 	}
 	sum := sha256.Sum256(append([]byte(shown), view.Image...))

@@ -7,8 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/agent/journal"
+	"github.com/syl-tools/syl/tools/internal/agent/jsonargs"
 )
 
 type listedTask struct {
@@ -18,15 +19,15 @@ type listedTask struct {
 	Reason  string    `json:"reason,omitempty"`
 	Task    string    `json:"task"`
 	Updated time.Time `json:"updated"`
-	spent
+	journal.Spent
 }
 
 func listTasks() wire.Result {
-	dir, err := tool.StateDir("tasks")
+	dir, err := journal.Dir()
 	if err != nil {
 		return failure(err)
 	}
-	running, err := runningTasks()
+	running, err := journal.Running()
 	if err != nil {
 		return failure(err)
 	}
@@ -39,7 +40,7 @@ func listTasks() wire.Result {
 	}
 	list.Tasks = []listedTask{}
 	for _, entry := range entries {
-		if id, isTask := strings.CutSuffix(entry.Name(), taskExtension); isTask {
+		if id, isTask := strings.CutSuffix(entry.Name(), journal.Extension); isTask {
 			list.Tasks = append(list.Tasks, describeTask(id, running[id]))
 		}
 	}
@@ -47,22 +48,22 @@ func listTasks() wire.Result {
 	const shown = 50
 	var lines []string
 	for _, t := range list.Tasks[:min(shown, len(list.Tasks))] {
-		lines = append(lines, fmt.Sprintf("%s  %-24s %3d turns  %s", t.ID, t.Status+" "+t.Reason, t.Turns, brief(t.Task, 60)))
+		lines = append(lines, fmt.Sprintf("%s  %-24s %3d turns  %s", t.ID, t.Status+" "+t.Reason, t.Turns, wire.FirstLine(t.Task, 60)))
 	}
 	if left := len(list.Tasks) - shown; left > 0 {
 		lines = append(lines, fmt.Sprintf("[%d older tasks: use --json]", left))
 	}
-	return wire.Result{Op: "tasks", State: wire.Confirmed, Text: strings.Join(lines, "\n"), Fields: encode(list)}
+	return wire.Result{Op: "tasks", State: wire.Confirmed, Text: strings.Join(lines, "\n"), Fields: jsonargs.Encode(list)}
 }
 
 func describeTask(id string, running bool) listedTask {
-	t, err := loadTask(id)
+	t, err := journal.Load(id)
 	if err != nil {
 		return listedTask{ID: id, Status: "unreadable", Task: err.Error()}
 	}
-	listed := listedTask{ID: id, Status: "crashed", Task: t.Task, Updated: t.updated, spent: t.spent}
-	if t.end != nil {
-		listed.Status, listed.Reason = t.end.Outcome, t.end.Reason
+	listed := listedTask{ID: id, Status: "crashed", Task: t.Task, Updated: t.Updated, Spent: t.Spent}
+	if t.End != nil {
+		listed.Status, listed.Reason = t.End.Outcome, t.End.Reason
 	} else if running {
 		listed.Status = "running"
 	}

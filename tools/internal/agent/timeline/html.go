@@ -90,8 +90,11 @@ func (r *Run) parts(locate func(picture string) (string, bool)) ([]Part, error) 
 		head.Damaged = r.ledger.Damaged
 	}
 	for _, t := range r.tasks {
-		head.Turns, head.Tokens, head.CostUSD = head.Turns+t.spent.Turns, head.Tokens+t.spent.tokens(), head.CostUSD+t.spent.CostUSD
-		if head.CostUnknown = head.CostUnknown || t.spent.CostUnknown; len(r.tasks) == 1 {
+		head.Turns += t.spent.Turns
+		head.Tokens += tokens(t.spent)
+		head.CostUSD += t.spent.CostUSD
+		head.CostUnknown = head.CostUnknown || t.spent.CostUnknown
+		if len(r.tasks) == 1 {
 			head.Task = t
 		}
 	}
@@ -109,9 +112,10 @@ func (r *Run) parts(locate func(picture string) (string, bool)) ([]Part, error) 
 	for i := len(steps); i > 0; i-- { // backwards, so that it is the oldest pictures that do not fit
 		step := steps[i-1]
 		html, err := render("step", shownStep{step, address(step.Before), address(step.After)})
-		if parts[i] = (Part{step.ID, html}); err != nil {
+		if err != nil {
 			return nil, err
 		}
+		parts[i] = Part{step.ID, html}
 	}
 	html, err := render("summary", head)
 	parts[0] = Part{"summary", html}

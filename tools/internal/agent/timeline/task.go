@@ -14,11 +14,9 @@ import (
 	"time"
 
 	"github.com/syl-tools/syl/lib/chat"
-	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/agent/journal"
 )
-
-const journalExtension = ".ndjson"
 
 // Task is what a task's journal says so far.
 type Task struct {
@@ -34,50 +32,26 @@ type Task struct {
 	// Sessions are those that it opened or used, as SURFACE:NAME.
 	Sessions []string `json:"sessions"`
 
-	spent   spent
+	spent   journal.Spent
 	outcome string
 	steps   []Step
 	// read is how much of the journal has been applied.
 	read int64
 }
 
-type spent struct {
-	Turns       int         `json:"turns"`
-	Tokens      chat.Tokens `json:"tokens"`
-	CostUSD     float64     `json:"cost_usd"`
-	CostUnknown bool        `json:"cost_unknown"`
-}
-
-func (s spent) tokens() int {
+func tokens(s journal.Spent) int {
 	return int(s.Tokens.Input + s.Tokens.Output + s.Tokens.CacheRead + s.Tokens.CacheWrite)
-}
-
-type session struct{ Surface, Session string }
-
-// record is the part of a journal's line that a timeline shows. A call's arguments are not: they hold typed text.
-type record struct {
-	Time    time.Time
-	Start   *struct{ Task, Run string }
-	Message *struct{ Role, Text string }
-	Spent   *spent
-	Acted   *session
-	Opened  []session
-	End     *struct {
-		Outcome, Reason, Message string
-		Evidence                 []string
-	}
-	Remedy            string
-	Resumed, Answered bool
 }
 
 // update applies the whole lines that were added since the last time, and reports whether the task changed.
 func (t *Task) update(dir string, running bool) (changed bool) {
 	before, was := t.read, t.Status
-	path := filepath.Join(dir, t.ID+journalExtension)
+	path := filepath.Join(dir, t.ID+journal.Extension)
 	if info, err := os.Stat(path); err == nil && info.Size() > t.read {
 		t.readOn(path)
 	}
-	if t.Status = cmp.Or(t.outcome, "crashed"); running { // it still is, until it has let go of its sessions
+	t.Status = cmp.Or(t.outcome, "crashed")
+	if running { // it still is, until it has let go of its sessions
 		t.Status = "running"
 	}
 	return t.read != before || t.Status != was
@@ -94,45 +68,59 @@ func (t *Task) readOn(path string) {
 		if err != nil {
 			return
 		}
-		var r record
-		if t.read += int64(len(line)); json.Unmarshal(line, &r) == nil { // else a crash has torn it
+		var r journal.Record
+		t.read += int64(len(line))
+		if json.Unmarshal(line, &r) == nil { // else a crash has torn it
 			t.apply(r)
 		}
 	}
 }
 
-func (t *Task) apply(r record) {
+// apply leaves out a call's arguments, which hold typed text.
+func (t *Task) apply(r journal.Record) {
 	t.Updated = r.Time
-	step := Step{ID: fmt.Sprint(t.ID, "-", t.read), Time: r.Time}
+	add := func(step Step) {
+		step.ID, step.Time = fmt.Sprint(t.ID, "-", t.read), r.Time
+		t.steps = append(t.steps, step)
+	}
 	switch {
 	case r.Start != nil:
-		t.Text, t.Run = wire.Shorten(r.Start.Task, maxWords), cmp.Or(r.Start.Run, t.ID)
+		t.Text = wire.Shorten(r.Start.Task, maxWords)
+		t.Run = cmp.Or(r.Start.Run, t.ID)
 	case r.Message != nil && r.Message.Role == chat.Assistant && r.Spent != nil:
-		step.Kind, step.Title, step.Words = "turn", fmt.Sprint("Turn ", r.Spent.Turns), wire.Shorten(r.Message.Text, maxWords)
-		step.Tokens, step.CostUSD = r.Spent.tokens()-t.spent.tokens(), r.Spent.CostUSD-t.spent.CostUSD
+		add(Step{
+			Kind: "turn", Title: fmt.Sprint("Turn ", r.Spent.Turns), Words: wire.Shorten(r.Message.Text, maxWords),
+			Tokens: tokens(*r.Spent) - tokens(t.spent), CostUSD: r.Spent.CostUSD - t.spent.CostUSD,
+		})
 	case r.End != nil:
-		t.outcome, t.Reason, t.Message, t.Remedy = r.End.Outcome, r.End.Reason, wire.Shorten(r.End.Message, maxWords), r.Remedy
-		step.Kind, step.Title, step.State, step.Detail = "end", "Task", t.outcome, strings.ReplaceAll(t.Reason, "_", " ")
-		step.Words, step.Remedy, step.Evidence = t.Message, t.Remedy, wire.Shorten(strings.Join(r.End.Evidence, "\n"), maxEvidence)
+		t.outcome, t.Reason = r.End.Outcome, r.End.Reason
+		t.Message, t.Remedy = wire.Shorten(r.End.Message, maxWords), r.Remedy
+		add(Step{
+			Kind: "end", Title: "Task", State: t.outcome, Detail: strings.ReplaceAll(t.Reason, "_", " "),
+			Words: t.Message, Remedy: t.Remedy, Evidence: wire.Shorten(strings.Join(r.End.Evidence, "\n"), maxEvidence),
+		})
 	case r.Resumed:
 		t.outcome, t.Reason, t.Message, t.Remedy = "", "", "", ""
-		if step.Kind, step.Title = "person", "Resumed"; r.Answered {
-			step.Title = "Resumed with an answer"
+		title := "Resumed"
+		if r.Answered {
+			title = "Resumed with an answer"
 		}
-	}
-	if step.Kind != "" {
-		t.steps = append(t.steps, step)
+		add(Step{Kind: "person", Title: title})
 	}
 	if r.Spent != nil {
 		t.spent = *r.Spent
 	}
-	if r.Acted != nil {
-		r.Opened = append(r.Opened, *r.Acted)
-	}
 	for _, s := range r.Opened {
-		if name := s.Surface + ":" + s.Session; s.Session != "" && !slices.Contains(t.Sessions, name) {
-			t.Sessions = append(t.Sessions, name)
-		}
+		t.noteSession(s.Surface, s.Session)
+	}
+	if r.Acted != nil {
+		t.noteSession(r.Acted.Surface, r.Acted.Session)
+	}
+}
+
+func (t *Task) noteSession(surface, session string) {
+	if name := surface + ":" + session; session != "" && !slices.Contains(t.Sessions, name) {
+		t.Sessions = append(t.Sessions, name)
 	}
 }
 
@@ -144,7 +132,7 @@ type journals struct {
 
 // changed returns every journal, or none if the folder is as it was.
 func (j *journals) changed() (entries []os.DirEntry, err error) {
-	if j.dir, err = tool.StateDir("tasks"); err != nil {
+	if j.dir, err = journal.Dir(); err != nil {
 		return nil, err
 	}
 	const coarseness = 2 * time.Second // of a file system's clock
@@ -153,10 +141,10 @@ func (j *journals) changed() (entries []os.DirEntry, err error) {
 	}
 	j.listed = time.Now()
 	entries, err = os.ReadDir(j.dir)
-	return slices.DeleteFunc(entries, func(e os.DirEntry) bool { return !strings.HasSuffix(e.Name(), journalExtension) }), err
+	return slices.DeleteFunc(entries, func(e os.DirEntry) bool { return !strings.HasSuffix(e.Name(), journal.Extension) }), err
 }
 
-func idOf(e os.DirEntry) string { return strings.TrimSuffix(e.Name(), journalExtension) }
+func idOf(e os.DirEntry) string { return strings.TrimSuffix(e.Name(), journal.Extension) }
 
 // Tasks follows the latest tasks. The zero value is ready.
 type Tasks struct {
@@ -174,7 +162,9 @@ type lastLine struct {
 // searched is how many journals are searched for tasks that wait.
 const searched = 2000
 
-func waits(outcome string) bool { return outcome == "blocked" || outcome == "indeterminate" }
+func waits(outcome string) bool {
+	return outcome == journal.Blocked || outcome == journal.Indeterminate
+}
 
 // endsWaiting reads no more than a journal's last line.
 func endsWaiting(path string) bool {
@@ -187,7 +177,7 @@ func endsWaiting(path string) bool {
 	size, _ := file.Seek(0, io.SeekEnd)
 	tail, _ := io.ReadAll(io.NewSectionReader(file, max(0, size-longest), longest))
 	tail = bytes.TrimSpace(tail)
-	var r record
+	var r journal.Record
 	return json.Unmarshal(tail[bytes.LastIndexByte(tail, '\n')+1:], &r) == nil && r.End != nil && waits(r.End.Outcome)
 }
 
@@ -199,12 +189,13 @@ func (ts *Tasks) choose(entries []os.DirEntry, limit int) (ids []string) {
 	before := ts.ended
 	ts.ended = map[string]lastLine{}
 	for i, info := range newest(entries, searched) {
-		id := strings.TrimSuffix(info.Name(), journalExtension)
+		id := strings.TrimSuffix(info.Name(), journal.Extension)
 		last := before[id]
 		if i >= limit && !last.written.Equal(info.ModTime()) {
 			last = lastLine{info.ModTime(), endsWaiting(filepath.Join(ts.dir, info.Name()))}
 		}
-		if ts.ended[id] = last; i < limit || (last.waits && len(ids) < 2*limit) {
+		ts.ended[id] = last
+		if i < limit || (last.waits && len(ids) < 2*limit) {
 			ids = append(ids, id)
 		}
 	}
@@ -214,7 +205,7 @@ func (ts *Tasks) choose(entries []os.DirEntry, limit int) (ids []string) {
 // Latest returns the running tasks, up to limit others, and up to limit older ones that wait for a person, which
 // a swarm's many tasks would push out of sight. The last updated is first.
 func (ts *Tasks) Latest(limit int) ([]Task, error) {
-	running, err := runningTasks()
+	running, err := journal.Running()
 	if err != nil {
 		return nil, err
 	}
@@ -233,7 +224,8 @@ func (ts *Tasks) Latest(limit int) ([]Task, error) {
 	var tasks []*Task
 	for _, id := range slices.Compact(wanted) {
 		t := cmp.Or(ts.known[id], &Task{ID: id, Sessions: []string{}})
-		if t.update(ts.dir, running[id]); t.Run != "" {
+		t.update(ts.dir, running[id])
+		if t.Run != "" {
 			tasks = append(tasks, t)
 		}
 	}
@@ -242,7 +234,8 @@ func (ts *Tasks) Latest(limit int) ([]Task, error) {
 	ts.known = map[string]*Task{}
 	for i, t := range tasks {
 		if i < limit || running[t.ID] || (waits(t.Status) && len(latest) < 2*limit) {
-			latest, ts.known[t.ID] = append(latest, *t), t
+			latest = append(latest, *t)
+			ts.known[t.ID] = t
 		}
 	}
 	return latest, nil
@@ -260,12 +253,12 @@ func newest(entries []os.DirEntry, limit int) (infos []os.FileInfo) {
 
 // runOf reads no more than a journal's first line. It is "" until that is written.
 func runOf(dir, id string) string {
-	file, err := os.Open(filepath.Join(dir, id+journalExtension))
+	file, err := os.Open(filepath.Join(dir, id+journal.Extension))
 	if err != nil {
 		return ""
 	}
 	defer file.Close()
-	var r record
+	var r journal.Record
 	if json.NewDecoder(file).Decode(&r) != nil || r.Start == nil {
 		return ""
 	}

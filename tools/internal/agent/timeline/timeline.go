@@ -14,6 +14,7 @@ import (
 
 	"github.com/syl-tools/syl/lib/control"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/agent/journal"
 )
 
 // The most bytes that a step shows of a model's or a person's words, and of what came back.
@@ -115,7 +116,7 @@ func (r *Run) updateLedger() (err error) {
 }
 
 func (r *Run) updateTasks() (changed bool, err error) {
-	running, err := runningTasks()
+	running, err := journal.Running()
 	if err != nil {
 		return false, err
 	}
@@ -123,7 +124,8 @@ func (r *Run) updateTasks() (changed bool, err error) {
 	for _, e := range entries {
 		if id := idOf(e); !r.judged[id] {
 			run := runOf(r.dir, id)
-			if r.judged[id] = run != ""; run == r.Name {
+			r.judged[id] = run != ""
+			if run == r.Name {
 				r.tasks = append(r.tasks, &Task{ID: id})
 			}
 		}
@@ -133,9 +135,6 @@ func (r *Run) updateTasks() (changed bool, err error) {
 	}
 	return changed, err
 }
-
-// runningTasks is asked before any journal is read, so that a task which ends in between never reads as crashed.
-func runningTasks() (map[string]bool, error) { return control.Held(control.TaskPrefix) }
 
 var personSteps = map[string]string{"take_over": "A person took over", "hand_back": "The person handed back"}
 

@@ -1,4 +1,4 @@
-package agent
+package verify
 
 import (
 	"encoding/json"
@@ -13,6 +13,8 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/agent/journal"
+	"github.com/syl-tools/syl/tools/internal/agent/jsonargs"
 )
 
 // supplied is the text that one call of the worker put into the world, and that a result may therefore repeat.
@@ -22,7 +24,7 @@ type supplied struct {
 	printed, typed, stored []string
 }
 
-func suppliedBy(call acted) (s supplied) {
+func suppliedBy(call journal.Result) (s supplied) {
 	if call.Look || (!call.Dispatched && call.State != wire.Confirmed) {
 		return s
 	}
@@ -32,14 +34,14 @@ func suppliedBy(call acted) (s supplied) {
 	if keys := slices.DeleteFunc(stringsOf(args.Get("keys")), func(key string) bool { return len(key) > 1 }); len(keys) > 1 {
 		s.typed = append(s.typed, strings.Join(keys, ""))
 	}
-	rewrite(call.Step.Args, func(key string, value, _ gjson.Result) json.RawMessage {
+	jsonargs.Rewrite(call.Step.Args, func(key string, value, _ gjson.Result) json.RawMessage {
 		if value.Type != gjson.String {
 			return nil
 		}
 		switch key {
 		case "text", "value":
 			s.typed = append(s.typed, value.Str)
-			if hasRefs(call.Surface) {
+			if journal.HasRefs(call.Surface) {
 				s.stored = append(s.stored, value.Str)
 			}
 			s.command(value.Str, 0) // it may have gone to a shell
@@ -185,7 +187,8 @@ func formatted(format string, args []string) (text string) {
 			return text + format + " " + strings.Join(args, " ")
 		}
 		text += part
-		if args = args[used:]; used == 0 || len(args) == 0 {
+		args = args[used:]
+		if used == 0 || len(args) == 0 {
 			return text
 		}
 	}

@@ -11,30 +11,19 @@ import (
 
 	"github.com/syl-tools/syl/lib/client"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/agent/journal"
+	"github.com/syl-tools/syl/tools/internal/agent/jsonargs"
 )
 
-// element is a thing on a page or a screen, as it can be found again in another session.
+// element is one that a result has shown.
 type element struct {
-	Role string `json:"role,omitempty"`
-	Name string `json:"name"`
-
+	journal.Element
 	password bool
 }
 
-// finder stands in a script where a ref stood.
-type finder struct {
-	Find element `json:"find"`
-}
-
-// found is what a find gave beside its text, which need not name the element.
-type found struct {
-	Ref string `json:"ref"`
-	element
-}
-
-func foundBy(op *client.Op, result wire.Result) *found {
-	var f found
-	if op.Name != "find" || json.Unmarshal(result.Fields, &f) != nil || f.Ref == "" {
+func foundBy(op *client.Op, result wire.Result) *journal.Found {
+	var f journal.Found
+	if !op.Finds || result.Decode(&f) != nil || f.Ref == "" {
 		return nil
 	}
 	return &f
@@ -49,11 +38,12 @@ type screen struct {
 	width, height float64
 }
 
-// screens are by surface and session.
-type screens map[[2]string]*screen
+type sessionKey struct{ surface, name string }
+
+type screens map[sessionKey]*screen
 
 func (all screens) of(surface, session string) *screen {
-	key := [2]string{surface, session}
+	key := sessionKey{surface, session}
 	if all[key] == nil {
 		all[key] = &screen{elements: map[string]element{}}
 	}
@@ -61,7 +51,7 @@ func (all screens) of(surface, session string) *screen {
 }
 
 func (r *run) screenOf(op *client.Op, args json.RawMessage) *screen {
-	return r.screens.of(op.Tool.Surface, cmp.Or(gjson.GetBytes(r.tools.onTarget(op, args), "session").Str, r.Session))
+	return r.screens.of(op.Tool.Surface, r.tools.SessionOf(op, args))
 }
 
 // dots is how a field shows that it holds a password.
@@ -70,19 +60,14 @@ const dots = `value="••••"`
 var (
 	// elementLine matches a line such as: button "Save" [e12]
 	elementLine    = regexp.MustCompile(`(?m)^[\s+~*-]*([a-z][\w -]*?)(?: ("(?:[^"\\\n]|\\.)*"))?([^"\n\[]*)\[([a-z]\d+)\](.*)$`)
-	refMark        = regexp.MustCompile(`\[[a-z]\d+\]`)
-	passwordWord   = regexp.MustCompile(`(?i)pass(word|phrase|code)|\bpin\b|secret|token|api key|card number|cvc|cvv`)
 	passwordPrompt = regexp.MustCompile(`(?i)pass(word|phrase)[^\n]*:\s*</data>$`)
 	quotedText     = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"`)
 )
 
-// hasRefs is false for a surface on which a line that looks like an element is just text.
-func hasRefs(surface string) bool { return surface != "" && surface != "terminal" && surface != "ssh" }
-
 // learn goes by no more than a task's file keeps, so that a resumed task knows the same.
-func (s *screen) learn(result acted) {
-	data := dataOf(result.Text)
-	if !hasRefs(result.Surface) {
+func (s *screen) learn(result journal.Result) {
+	data := client.DataOf(result.Text)
+	if !journal.HasRefs(result.Surface) {
 		if data != "" {
 			s.hidden = passwordPrompt.MatchString(data)
 		}
@@ -104,31 +89,34 @@ func (s *screen) learn(result acted) {
 }
 
 func (s *screen) note(ref, role, name, rest string) {
-	e, states := element{Role: role, Name: strings.TrimSuffix(name, "…")}, quotedText.ReplaceAllString(rest, "")
+	e, states := element{Element: journal.Element{Role: role, Name: strings.TrimSuffix(name, "…")}}, quotedText.ReplaceAllString(rest, "")
 	was := s.elements[ref]
 	e.password = (was.password && was.Name == e.Name) || strings.Contains(rest, dots) ||
-		(role != "link" && !strings.Contains(role, "button") && passwordWord.MatchString(role+" "+name+" "+states))
+		(role != "link" && !strings.Contains(role, "button") && journal.PasswordWord.MatchString(role+" "+name+" "+states))
 	if s.elements[ref] = e; strings.Contains(states, "focused") {
 		s.hidden = e.password
 	}
 }
 
-func isRefKey(key string) bool { return key == "ref" || strings.HasSuffix(key, "_ref") }
-
 // byName replaces each known ref by how to find its element.
 func (s *screen) byName(args json.RawMessage) json.RawMessage {
-	return rewrite(args, func(key string, value, _ gjson.Result) json.RawMessage {
-		if known := s.elements[value.Str]; isRefKey(key) && known.Name != "" {
-			return encode(finder{known})
+	return jsonargs.Rewrite(args, func(key string, value, _ gjson.Result) json.RawMessage {
+		if known := s.elements[value.Str]; jsonargs.IsRefKey(key) && known.Name != "" {
+			return jsonargs.Encode(journal.Finder{Find: known.Element})
 		}
 		return nil
 	})
 }
 
-// dataOf is the part of a result's text that came from the world.
-func dataOf(text string) string {
-	if at := strings.Index(text, "\n<data"); at >= 0 {
-		return text[at:]
-	}
-	return ""
+// passwords returns what some arguments put in password fields. Focused says that what names no field does too.
+func (s *screen) passwords(args json.RawMessage, focused bool) (values []string) {
+	jsonargs.Rewrite(args, func(key string, value, parent gjson.Result) json.RawMessage {
+		ref, text := parent.Get("ref").Str, strings.TrimRight(value.Str, "\r\n")
+		typed := (key == "value" || key == "text" || key == "paste") && text != "" && !strings.HasPrefix(text, "{{secret:")
+		if typed && (s.elements[ref].password || (ref == "" && focused)) {
+			values = append(values, text)
+		}
+		return nil
+	})
+	return values
 }

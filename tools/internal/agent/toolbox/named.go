@@ -1,4 +1,4 @@
-package agent
+package toolbox
 
 import (
 	"regexp"
@@ -14,9 +14,9 @@ var (
 	barePort = regexp.MustCompile(`(?i)\bport (\d{2,5})\b`)
 )
 
-// namedForBrowser returns the variable that lets the task's browser open, unasked, the private addresses
+// NamedForBrowser returns the variable that lets the task's browser open, unasked, the private addresses
 // that the person's own words name.
-func namedForBrowser(words ...string) string {
+func NamedForBrowser(words ...string) string {
 	text := strings.Join(words, "\n")
 	named := sandbox.AddressesIn(text)
 	for _, match := range bareName.FindAllStringSubmatch(text, -1) {

@@ -1,4 +1,4 @@
-package agent
+package toolbox
 
 import (
 	"os"
@@ -41,7 +41,8 @@ func hiddenFromScripts(check, workspace string) string {
 			continue
 		}
 		text, _ := tool.ReadText(script) // what is not text is no script
-		if first, _, _ := strings.Cut(text, "\n"); strings.HasSuffix(script, ".sh") || (strings.HasPrefix(first, "#!") && strings.Contains(first, "sh")) {
+		first, _, _ := strings.Cut(text, "\n")
+		if strings.HasSuffix(script, ".sh") || (strings.HasPrefix(first, "#!") && strings.Contains(first, "sh")) {
 			// A script's ".." is as often from its own folder.
 			if found := hiddenIn(comment.ReplaceAllString(text, ""), filepath.Dir(script), workspace, filepath.Clean); found != "" {
 				return found

@@ -1,19 +1,26 @@
-package agent
+// Package jsonargs edits a model's arguments as JSON. They have no Go type in the agent: only the tool knows them.
+package jsonargs
 
 import (
 	"bytes"
 	"encoding/json"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/syl-tools/syl/lib/wire"
 )
 
-// A model's arguments have no Go type here: only the tool knows them. These functions edit them as JSON.
-
-func encode(v any) json.RawMessage {
+// Encode marshals a value that cannot fail to marshal.
+func Encode(v any) json.RawMessage {
 	data, _ := wire.Marshal(v)
 	return data
+}
+
+// IsObject reports whether arguments are an object, or empty.
+func IsObject(args json.RawMessage) bool {
+	_, ok := members(args)
+	return ok
 }
 
 func members(args json.RawMessage) (object map[string]json.RawMessage, ok bool) {
@@ -22,18 +29,18 @@ func members(args json.RawMessage) (object map[string]json.RawMessage, ok bool) 
 	return object, ok
 }
 
-// withDefault sets a field that is not there. What is not an object is left for the client to refuse.
-func withDefault(args json.RawMessage, name, value string) json.RawMessage {
+// WithDefault sets a field that is not there. What is not an object is left for the client to refuse.
+func WithDefault(args json.RawMessage, name, value string) json.RawMessage {
 	object, ok := members(args)
 	if !ok || object[name] != nil || value == "" {
 		return args
 	}
-	object[name] = encode(value)
-	return encode(object)
+	object[name] = Encode(value)
+	return Encode(object)
 }
 
-// without removes fields, and sorts the rest.
-func without(args json.RawMessage, names ...string) json.RawMessage {
+// Without removes fields, and sorts the rest.
+func Without(args json.RawMessage, names ...string) json.RawMessage {
 	object, ok := members(args)
 	if !ok {
 		return args
@@ -41,12 +48,12 @@ func without(args json.RawMessage, names ...string) json.RawMessage {
 	for _, name := range names {
 		delete(object, name)
 	}
-	return encode(object)
+	return Encode(object)
 }
 
-// rewrite returns valid JSON with each value replaced by what change returns for it, unless that is nil.
+// Rewrite returns valid JSON with each value replaced by what change returns for it, unless that is nil.
 // Change is given the value's key, and the object that holds it.
-func rewrite(args json.RawMessage, change func(key string, value, parent gjson.Result) json.RawMessage) json.RawMessage {
+func Rewrite(args json.RawMessage, change func(key string, value, parent gjson.Result) json.RawMessage) json.RawMessage {
 	const maxDepth = 32
 	if !json.Valid(args) {
 		return args
@@ -62,25 +69,28 @@ func rewrite(args json.RawMessage, change func(key string, value, parent gjson.R
 			for _, item := range value.Array() {
 				items = append(items, walk(key, item, parent, depth+1))
 			}
-			return encode(items)
+			return Encode(items)
 		case value.IsObject() && depth < maxDepth:
 			object := map[string]json.RawMessage{}
 			for name, member := range value.Map() {
 				object[name] = walk(name, member, value, depth+1)
 			}
-			return encode(object)
+			return Encode(object)
 		}
 		return json.RawMessage(value.Raw)
 	}
 	return walk("", gjson.ParseBytes(args), gjson.Result{}, 0)
 }
 
-// rewriteStrings is rewrite for every string.
-func rewriteStrings(args json.RawMessage, change func(string) string) json.RawMessage {
-	return rewrite(args, func(_ string, value, _ gjson.Result) json.RawMessage {
+// RewriteStrings is Rewrite for every string.
+func RewriteStrings(args json.RawMessage, change func(string) string) json.RawMessage {
+	return Rewrite(args, func(_ string, value, _ gjson.Result) json.RawMessage {
 		if value.Type != gjson.String {
 			return nil
 		}
-		return encode(change(value.Str))
+		return Encode(change(value.Str))
 	})
 }
+
+// IsRefKey reports whether a field names an element.
+func IsRefKey(key string) bool { return key == "ref" || strings.HasSuffix(key, "_ref") }

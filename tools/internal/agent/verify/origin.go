@@ -1,4 +1,4 @@
-package agent
+package verify
 
 import (
 	"path"
@@ -8,6 +8,9 @@ import (
 	"unicode"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/syl-tools/syl/lib/client"
+	"github.com/syl-tools/syl/tools/internal/agent/journal"
 )
 
 // origin is where some text of a result came from. A greater one proves more.
@@ -31,11 +34,11 @@ const (
 
 // trail is a task's results, with what the call behind each supplied.
 type trail struct {
-	results  []acted
+	results  []journal.Result
 	supplied []supplied
 }
 
-func newTrail(results []acted) trail {
+func newTrail(results []journal.Result) trail {
 	t := trail{results: results}
 	for _, result := range results {
 		t.supplied = append(t.supplied, suppliedBy(result))
@@ -46,7 +49,7 @@ func newTrail(results []acted) trail {
 // origin is that of the place in result i where a quote proves most.
 func (t trail) origin(i int, quote string) (best origin) {
 	result := t.results[i]
-	if !bearsOut(result.State, result.Step.Args, result.Text, quote) {
+	if !Supports(result.State, result.Step.Args, result.Text, quote) {
 		return absent
 	}
 	text, origins := t.marked(i)
@@ -63,7 +66,7 @@ func (t trail) origin(i int, quote string) (best origin) {
 		if here <= framing {
 			here = t.trace(i, quote)
 		}
-		if here == observed && bareState.MatchString(normal(quote)) && showsOutcomeApart(result) {
+		if here == observed && bareState.MatchString(Normal(quote)) && stateLeavesOutcomeOpen(result) {
 			here = delivered
 		}
 		best = max(best, here)
@@ -73,16 +76,16 @@ func (t trail) origin(i int, quote string) (best origin) {
 
 var bareState = regexp.MustCompile(`^(?:confirmed ?|effect=changed)+$`)
 
-// showsOutcomeApart reports whether a result's state leaves open what came of the call, as it does for a look or
+// stateLeavesOutcomeOpen reports whether a result's state leaves open what came of the call, as it does for a look or
 // an input. That of a command, or of a call outside any session, is the outcome.
-func showsOutcomeApart(result acted) bool {
-	return (result.Look || result.Session != "") && !strings.Contains(statusOf(result.Text), "exit_code=0")
+func stateLeavesOutcomeOpen(result journal.Result) bool {
+	return (result.Look || result.Session != "") && !strings.Contains(client.StatusOf(result.Text), "exit_code=0")
 }
 
 // sameScreen reports whether result i can still show what was typed or printed by call j.
 func (t trail) sameScreen(i, j int) bool {
 	a, b := t.results[i], t.results[j]
-	return i == j || (a.Session != "" && a.Session == b.Session && a.Surface == b.Surface && !strings.HasSuffix(b.Step.Tool, "_run") && b.Step.Tool != "vm_exec")
+	return i == j || (a.Session != "" && a.Session == b.Session && a.Surface == b.Surface && !b.Command)
 }
 
 // trace looks for a piece of one line of result i in what the worker had supplied by then.
@@ -104,15 +107,15 @@ func (t trail) trace(i int, piece string) origin {
 func (t trail) carriedOver(j int, piece string) bool {
 	args := gjson.ParseBytes(t.results[j].Step.Args)
 	file := args.Get("path").Str
-	return file != "" && (holds(args.Get("old").Str, piece) || slices.ContainsFunc(t.results[:j], func(earlier acted) bool {
-		return slices.Contains(filesRead(earlier), path.Base(file)) && holds(dataOf(earlier.Text), piece)
+	return file != "" && (holds(args.Get("old").Str, piece) || slices.ContainsFunc(t.results[:j], func(earlier journal.Result) bool {
+		return slices.Contains(filesRead(earlier), path.Base(file)) && holds(client.DataOf(earlier.Text), piece)
 	}))
 }
 
 var reader = regexp.MustCompile(`\b(?:cat|head|tail|grep) ([^;&|<>\n]*)`)
 
 // filesRead is the base names of the files that a call showed, among other words.
-func filesRead(call acted) (names []string) {
+func filesRead(call journal.Result) (names []string) {
 	args := gjson.ParseBytes(call.Step.Args)
 	if file := args.Get("path").Str; file != "" && call.Look {
 		return []string{path.Base(file)}
@@ -120,7 +123,8 @@ func filesRead(call acted) (names []string) {
 	line := args.Get("shell").Str + args.Get("command").Str + args.Get("text").Str + strings.Join(stringsOf(args.Get("argv")), " ")
 	for _, m := range reader.FindAllStringSubmatch(line, -1) {
 		for word := range strings.FieldsSeq(m[1]) {
-			if word = strings.Trim(word, `"'`); strings.ContainsAny(word, "./") {
+			word = strings.Trim(word, `"'`)
+			if strings.ContainsAny(word, "./") {
 				names = append(names, path.Base(word))
 			}
 		}
@@ -147,7 +151,7 @@ func (t trail) marked(i int) (text string, origins []origin) {
 	var all strings.Builder
 	inData := false
 	for raw := range strings.Lines(result.Text) {
-		line := normal(raw)
+		line := Normal(raw)
 		tag := strings.HasPrefix(line, "<data from=") || line == "</data>"
 		inData = inData || tag
 		if line == "" {
@@ -157,13 +161,14 @@ func (t trail) marked(i int) (text string, origins []origin) {
 		switch {
 		case tag || !inData:
 			fill(marks, framing)
-		case hasRefs(result.Surface) && widgetLine.MatchString(line):
+		case journal.HasRefs(result.Surface) && widgetLine.MatchString(line):
 			markWidget(line, marks, typed)
 		}
 		all.WriteString(line + "\n")
 		origins = append(origins, marks...)
 	}
-	if text = all.String(); result.Surface != "browser" { // a page's text leaves out what its fields hold
+	text = all.String()
+	if result.Surface != "browser" { // a page's text leaves out what its fields hold
 		markTyped(text, origins, typed)
 	}
 	return text, origins

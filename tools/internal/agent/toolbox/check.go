@@ -1,4 +1,4 @@
-package agent
+package toolbox
 
 import (
 	"context"
@@ -15,55 +15,52 @@ import (
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/agent/cli"
+	"github.com/syl-tools/syl/tools/internal/agent/journal"
+	"github.com/syl-tools/syl/tools/internal/agent/jsonargs"
 )
 
-const checkTimeout = "10m"
-
-// acceptance is the user's own test of a task.
-type acceptance struct {
-	Check string `json:"check,omitempty"`
-	// Outside runs it outside the sandbox, whatever it does.
-	Outside bool `json:"check_outside,omitempty"`
-}
+// CheckTimeout bounds the user's check.
+const CheckTimeout = "10m"
 
 // usesGit matters because even git status runs what the workspace's .git/config names.
 var usesGit = regexp.MustCompile(`\bgit\b`)
 
 // confines reports whether a check goes in the sandbox, as it may run what the model wrote. One that only
 // reads stays outside, where "! pgrep app" means what it says.
-func (b *toolbox) confines(a acceptance) bool {
-	return b.sandbox != nil && a.Check != "" && !a.Outside &&
+func (b *Toolbox) confines(a journal.Acceptance) bool {
+	return b.Sandbox != nil && a.Check != "" && !a.Outside &&
 		(usesGit.MatchString(a.Check) || shell.Classify(a.Check, shell.Options{}).Class != shell.ReadOnly)
 }
 
-func (b *toolbox) announce(a acceptance) {
+// Announce tells the user if their check will run in the sandbox.
+func (b *Toolbox) Announce(a journal.Acceptance) {
 	if b.confines(a) {
 		cli.Progress("the check may run the model's files, so it runs in the sandbox, with the hosts that it names; --check-outside trusts them")
 	}
 }
 
-// check runs the user's own command. In the sandbox it passes only if that hid nothing from it, since
+// Check runs the user's own command. In the sandbox it passes only if that hid nothing from it, since
 // "! curl" and "! test -e" pass when they cannot see. The person is asked for whatever was hidden.
-func (b *toolbox) check(ctx context.Context, a acceptance) wire.Result {
+func (b *Toolbox) Check(ctx context.Context, a journal.Acceptance) wire.Result {
 	if !b.confines(a) {
 		return b.runCheck(ctx, a)
 	}
-	if unseen := hiddenFrom(a.Check, b.sandbox.Workspace); unseen != "" {
+	if unseen := hiddenFrom(a.Check, b.Sandbox.Workspace); unseen != "" {
 		return b.checkOutside(ctx, a, unseen)
 	}
 	result := b.runCheck(ctx, a)
 	refused := refusedIn(result)
 	if allow := client.Find(b.Ops, "sandbox_allow"); result.State == wire.Confirmed && refused.Hosts != nil && allow != nil {
-		args := encode(struct {
+		args := jsonargs.Encode(struct {
 			Hosts []string `json:"hosts"`
 		}{refused.Hosts})
-		if b.call(ctx, client.Request{Op: allow, Args: args}).State != wire.Confirmed {
+		if b.Call(ctx, client.Request{Op: allow, Args: args}).State != wire.Confirmed {
 			return unproven("the sandbox refused it " + strings.Join(refused.Hosts, ", "))
 		}
 		result = b.runCheck(ctx, a)
 		refused = refusedIn(result)
 	}
-	switch unseen := hiddenFromScripts(a.Check, b.sandbox.Workspace); {
+	switch unseen := hiddenFromScripts(a.Check, b.Sandbox.Workspace); {
 	case result.State != wire.Confirmed:
 	case unseen != "":
 		return b.checkOutside(ctx, a, unseen)
@@ -79,7 +76,7 @@ func refusedIn(result wire.Result) (refused sandbox.Refused) {
 }
 
 // checkOutside asks whether a check that the sandbox cannot answer may run outside it.
-func (b *toolbox) checkOutside(ctx context.Context, a acceptance, why string) wire.Result {
+func (b *Toolbox) checkOutside(ctx context.Context, a journal.Acceptance, why string) wire.Result {
 	q := wire.Approval{
 		Event: wire.Event{V: wire.Version, Event: wire.EventApproval, Tool: "agent", Op: "check"}, Nonce: rand.Text(), Command: tool.Redact(a.Check),
 		Reasons: []string{"the sandbox cannot answer it: " + why, "it may run files that the model wrote"},
@@ -103,16 +100,16 @@ func unproven(why string) wire.Result {
 }
 
 // runCheck gives a sandboxed check the hosts that the user named in it.
-func (b *toolbox) runCheck(ctx context.Context, a acceptance) wire.Result {
+func (b *Toolbox) runCheck(ctx context.Context, a journal.Acceptance) wire.Result {
 	if b.confines(a) {
 		var grants []sandbox.Grant
 		for _, address := range sandbox.AddressesIn(a.Check) {
 			grants = append(grants, sandbox.Grant{Address: address, Private: true, Once: true})
 		}
-		if err := b.sandbox.Allow(grants); err != nil {
+		if err := b.Sandbox.Allow(grants); err != nil {
 			return client.Refusal(err)
 		}
-		b.sandbox.Refusals() // these are the model's, not the check's
+		b.Sandbox.Refusals() // these are the model's, not the check's
 	}
 	path, err := client.Beside("syl-run")
 	if err != nil {
@@ -125,10 +122,11 @@ func (b *toolbox) runCheck(ctx context.Context, a acceptance) wire.Result {
 		Sandbox    bool   `json:"sandbox,omitempty"`
 		Workspace  string `json:"workspace,omitempty"`
 		NameHidden bool   `json:"name_hidden,omitempty"`
-	}{Shell: a.Check, Timeout: checkTimeout, Cwd: workspace(), Sandbox: b.confines(a)}
+	}{Shell: a.Check, Timeout: CheckTimeout, Cwd: Workspace(), Sandbox: b.confines(a)}
 	env := slices.Clone(b.Env)
 	if request.Sandbox {
-		request.Workspace, request.NameHidden = request.Cwd, true
+		request.Workspace = request.Cwd
+		request.NameHidden = true
 	} else if a.Outside {
 		env = append(env, "PATH="+os.Getenv("PATH"))
 	}
@@ -140,13 +138,13 @@ func (b *toolbox) runCheck(ctx context.Context, a acceptance) wire.Result {
 	return runner.Do(ctx, wire.Action, request, nil)
 }
 
-// checkGap is what the model is told of a check that failed. Outside the sandbox, a link of the model's could
-// have had it print any file, so only the person gets that output.
-func (b *toolbox) checkGap(a acceptance, result wire.Result) string {
+// CheckGap is what the model is told of a check that failed. A check outside the sandbox could print any file
+// through a link that the model made, so only the person gets its output.
+func (b *Toolbox) CheckGap(a journal.Acceptance, result wire.Result) string {
 	text := client.Show(result).Text
-	if _, output := result.View(); b.sandbox != nil && !a.Outside && !b.confines(a) && output != "" {
+	if _, output := result.View(); b.Sandbox != nil && !a.Outside && !b.confines(a) && output != "" {
 		cli.Progress("the check printed: %.2000s", output)
-		text = statusOf(text)
+		text = client.StatusOf(text)
 	}
 	return "the user's check failed: " + text
 }
