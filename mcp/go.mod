@@ -4,6 +4,8 @@ go 1.26.0
 
 require github.com/syl-tools/syl/lib v0.0.0
 
+require github.com/creack/pty v1.1.24 // indirect
+
 require (
 	github.com/alecthomas/kong v1.17.0 // indirect
 	github.com/google/jsonschema-go v0.4.2 // indirect

@@ -1,9 +1,7 @@
 package client
 
 import (
-	"os"
 	"slices"
-	"syscall"
 	"time"
 
 	"github.com/syl-tools/syl/lib/internal/keeper"
@@ -38,9 +36,7 @@ func (c *Client) TakeOpened() []Kept {
 // End tells the sessions to end, and returns those that have not yet done so within wait.
 func End(sessions []Kept, wait time.Duration) []Kept {
 	for _, s := range sessions {
-		if p, err := os.FindProcess(s.Keeper.PID); err == nil && s.Keeper.Alive() {
-			_ = p.Signal(syscall.SIGTERM)
-		}
+		_ = s.Keeper.Terminate() // it may have ended already
 	}
 	left := slices.Clone(sessions)
 	for deadline := time.Now().Add(wait); ; time.Sleep(2 * time.Millisecond) {

@@ -5,12 +5,12 @@ import (
 	"context"
 	"strings"
 
-	"github.com/syl-tools/syl/lib/internal/config"
 	"github.com/syl-tools/syl/lib/internal/keeper"
 	"github.com/syl-tools/syl/lib/internal/lease"
 	"github.com/syl-tools/syl/lib/internal/ledger"
 	"github.com/syl-tools/syl/lib/internal/redact"
 	"github.com/syl-tools/syl/lib/internal/taint"
+	"github.com/syl-tools/syl/lib/sys/dirs"
 	"github.com/syl-tools/syl/lib/sys/proc"
 )
 
@@ -63,7 +63,7 @@ func Halt(reason string) error { return lease.Halt(redact.String(reason)) }
 func Resume() (bool, error) { return lease.Resume() }
 
 // Halted returns the error that an action would now be refused with, or nil.
-func Halted() error { return lease.CheckHalt(config.StateDir()) }
+func Halted() error { return lease.CheckHalt(dirs.State()) }
 
 // Taints lists the taints in force.
 func Taints() ([]Taint, error) {
@@ -95,4 +95,4 @@ func OpenRun(run string) (*RunReader, error) { return ledger.Open(run) }
 func RemoveRun(run string) error { return ledger.Remove(run) }
 
 // PrivateFolder makes a temporary folder among syl's own, which no model's path or sandbox reaches.
-func PrivateFolder() (*proc.Folder, error) { return proc.TempFolder(config.RuntimeDir()) }
+func PrivateFolder() (*proc.Folder, error) { return proc.TempFolder(dirs.Runtime()) }

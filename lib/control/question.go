@@ -11,8 +11,9 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"github.com/syl-tools/syl/lib/internal/config"
 	"github.com/syl-tools/syl/lib/internal/prompt"
+	"github.com/syl-tools/syl/lib/sys/dirs"
+	"github.com/syl-tools/syl/lib/sys/ipc"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
@@ -41,7 +42,7 @@ func Ask(ctx context.Context, q Question) (_ wire.Answer, err error) {
 		answer wire.Answer
 		err    error
 	}
-	dir, _ := config.Private(config.RuntimeDir(), panelsDir) // one that is not ours alone has no panel to trust
+	dir, _ := dirs.Private(dirs.Runtime(), panelsDir) // one that is not ours alone has no panel to trust
 	panels, _ := os.ReadDir(dir)
 	outcomes := make(chan outcome, len(panels)+1)
 	go func() {
@@ -64,7 +65,7 @@ func Ask(ctx context.Context, q Question) (_ wire.Answer, err error) {
 }
 
 func askPanel(ctx context.Context, socket string, q Question) (wire.Answer, error) {
-	conn, err := new(net.Dialer).DialContext(ctx, "unix", socket)
+	conn, err := ipc.DialContext(ctx, socket)
 	if errors.Is(err, syscall.ECONNREFUSED) {
 		_ = os.Remove(socket) // its panel was killed
 	}
@@ -89,14 +90,14 @@ func askPanel(ctx context.Context, socket string, q Question) (wire.Answer, erro
 // Answer has the questions of this user's syl processes put to decide, until stop. The context of a
 // question ends when it is withdrawn; an error leaves it to whoever else was asked.
 func Answer(decide func(context.Context, Question) (wire.Answer, error)) (stop func(), err error) {
-	dir, err := config.Private(config.RuntimeDir(), panelsDir)
+	dir, err := dirs.Private(dirs.Runtime(), panelsDir)
 	if err != nil {
 		return nil, err
 	}
 	// It is listed only once it listens, or Ask could take it for a dead panel's.
 	name := rand.Text()[:8]
-	unlisted, socket := filepath.Join(config.RuntimeDir(), name), filepath.Join(dir, name)
-	listener, err := net.Listen("unix", unlisted)
+	unlisted, socket := filepath.Join(dirs.Runtime(), name), filepath.Join(dir, name)
+	listener, err := ipc.Listen(unlisted)
 	if err != nil {
 		return nil, err
 	}
@@ -105,13 +106,16 @@ func Answer(decide func(context.Context, Question) (wire.Answer, error)) (stop f
 	}
 	go func() {
 		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
-			go hear(conn, decide)
+			go answerOne(conn, decide)
 		}
 	}()
-	return func() { _, _ = os.Remove(socket), listener.Close() }, nil
+	return func() {
+		_ = os.Remove(socket)
+		_ = listener.Close()
+	}, nil
 }
 
-func hear(conn net.Conn, decide func(context.Context, Question) (wire.Answer, error)) {
+func answerOne(conn net.Conn, decide func(context.Context, Question) (wire.Answer, error)) {
 	defer conn.Close()
 	var q Question
 	if json.NewDecoder(io.LimitReader(conn, wire.MaxLine)).Decode(&q) != nil {

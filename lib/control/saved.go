@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/syl-tools/syl/lib/internal/config"
+	"github.com/syl-tools/syl/lib/sys/dirs"
 )
 
 // Files that apps left in a private desktop's home outlive it, in SESSION/START of this folder of the state folder.
@@ -19,7 +19,7 @@ func SavedFolder(stateRoot, session string) string {
 
 // SavedFolders lists those that hold the files of ended desktops with a name, or with any if that is empty.
 func SavedFolders(session string) (folders []string) {
-	top := filepath.Join(config.StateDir(), savedDir)
+	top := filepath.Join(dirs.State(), savedDir)
 	found, _ := fs.Glob(os.DirFS(top), "*/*")
 	for _, folder := range found {
 		if session == "" || filepath.Dir(folder) == session {

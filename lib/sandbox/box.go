@@ -12,12 +12,11 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"syscall"
-	"time"
 
-	"github.com/syl-tools/syl/lib/internal/config"
 	"github.com/syl-tools/syl/lib/internal/keeper"
-	"github.com/syl-tools/syl/lib/internal/lock"
+	"github.com/syl-tools/syl/lib/sys/dirs"
+	"github.com/syl-tools/syl/lib/sys/ipc"
+	"github.com/syl-tools/syl/lib/sys/lock"
 	"github.com/syl-tools/syl/lib/sys/proc"
 	"github.com/syl-tools/syl/lib/wire"
 )
@@ -90,7 +89,7 @@ func newBox(task string, spec Spec) (*Box, error) {
 	if err != nil {
 		return nil, err
 	}
-	dir, err := config.Private(config.RuntimeDir(), socketsDir)
+	dir, err := dirs.Private(dirs.Runtime(), socketsDir)
 	name := digest(task, 10) + digest(fmt.Sprint(spec.Workspace, spec.Network), 6)
 	return &Box{spec, task, filepath.Join(dir, name)}, err
 }
@@ -115,10 +114,10 @@ func (b *Box) start(ctx context.Context) error {
 	described, _ := json.Marshal(b)
 	cmd := exec.Command(filepath.Join(filepath.Dir(self), Program), HoldFlag, string(described))
 	cmd.Dir, cmd.Stdout = "/", theirs
-	cmd.Env = slices.Concat(proc.Environ(), pathWithout(b.Workspace),
-		[]string{proc.PassProxy(), "SYL_RUNTIME_DIR=" + config.RuntimeDir(), "SYL_STATE_DIR=" + config.StateDir(), "SYL_CONFIG_DIR=" + config.Dir()})
+	cmd.Env = slices.Concat(proc.Environ(), pathWithout(b.Workspace), []string{proc.PassProxy()}, dirs.Environ())
 	holder, err := proc.Detach(cmd)
-	if _ = theirs.Close(); err != nil {
+	_ = theirs.Close()
+	if err != nil {
 		return wire.Errorf(wire.CodeUnavailable, "the sandbox needs %s beside %s: %v", Program, filepath.Base(self), err)
 	}
 	var reply Reply
@@ -128,14 +127,15 @@ func (b *Box) start(ctx context.Context) error {
 	if reply.Error == nil {
 		return nil
 	}
-	if _ = holder.Kill(); ctx.Err() != nil {
+	_ = holder.Kill()
+	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
 	return reply.Error
 }
 
 func dial(socket string) (*Conn, error) {
-	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: socket})
+	conn, err := ipc.Dial(socket)
 	if err != nil {
 		return nil, wire.Errorf(wire.CodeUnavailable, "the task's sandbox cannot be reached: %v", errors.Unwrap(err))
 	}
@@ -149,19 +149,13 @@ func end(socket string) error {
 	if err != nil {
 		return nil //nolint:nilerr // its holder was killed
 	}
-	holder, alive := proc.Inspect(conn.peer())
-	if _ = conn.Close(); !alive {
-		return nil
+	pid, err := ipc.Peer(conn.Conn)
+	holder, alive := proc.Inspect(pid)
+	_ = conn.Close()
+	if !alive {
+		return err
 	}
-	if p, err := os.FindProcess(holder.PID); err == nil {
-		_ = p.Signal(syscall.SIGTERM)
-	}
-	for deadline := time.Now().Add(endWait); holder.Alive(); time.Sleep(time.Millisecond) {
-		if time.Now().After(deadline) {
-			return holder.Kill()
-		}
-	}
-	return nil
+	return holder.Stop(endWait)
 }
 
 func (b *Box) call(request Request, files ...*os.File) (Reply, error) {

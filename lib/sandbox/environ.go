@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/syl-tools/syl/lib/internal/config"
+	"github.com/syl-tools/syl/lib/sys/dirs"
 )
 
 // The variables by which a front end tells its tools about the sandbox.
@@ -34,7 +35,7 @@ func OutsidePath() []string {
 func pathWithout(workspace string) []string {
 	safe := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool {
 		for dir = filepath.Clean(dir); filepath.IsAbs(dir) && dir != "/"; dir = filepath.Dir(dir) {
-			if Within(Resolved(dir), workspace) {
+			if dirs.Within(Resolved(dir), workspace) {
 				return true
 			}
 		}

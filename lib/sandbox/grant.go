@@ -9,10 +9,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/syl-tools/syl/lib/internal/config"
 	"github.com/syl-tools/syl/lib/internal/ledger"
 	"github.com/syl-tools/syl/lib/internal/policy"
 	"github.com/syl-tools/syl/lib/internal/redact"
+	"github.com/syl-tools/syl/lib/sys/dirs"
 	"github.com/syl-tools/syl/lib/weburl"
 	"github.com/syl-tools/syl/lib/wire"
 )
@@ -31,7 +31,7 @@ type Grant struct {
 
 // GrantsPath reports whether one of the grants covers a path.
 func GrantsPath(grants []Grant, path string) bool {
-	return slices.ContainsFunc(grants, func(g Grant) bool { return g.Path != "" && Within(path, g.Path) })
+	return slices.ContainsFunc(grants, func(g Grant) bool { return g.Path != "" && dirs.Within(path, g.Path) })
 }
 
 // Localhost is the one name of this machine's usual loopback addresses.
@@ -105,7 +105,7 @@ func (b *Box) Verdict(address string, grants []Grant) (verdict Verdict, by strin
 
 // policy looks an address up in policy.toml, as if the op sandbox_allow were asking for it.
 func (b *Box) policy(address string) Verdict {
-	rules, err := policy.Load(config.Dir())
+	rules, err := policy.Load(dirs.Config())
 	if err != nil {
 		return Verdict{Denied: wire.AsError(err).Message}
 	}

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/syl-tools/syl/lib/sys/dirs"
 )
 
 // ambient are where programs look for settings, caches and facts of the machine, whatever their job is.
@@ -18,10 +20,10 @@ func (b *Box) hiddenAmong(missed []string) (hidden []Refusal) {
 			continue
 		}
 		target := Resolved(path)
-		habitual := slices.ContainsFunc(ambient, func(dir string) bool { return Within(filepath.Clean(path), dir) }) ||
-			strings.HasPrefix(filepath.Clean(path), Home()+"/.") || Within(filepath.Clean(path), Home()+"/go") ||
+		habitual := slices.ContainsFunc(ambient, func(dir string) bool { return dirs.Within(filepath.Clean(path), dir) }) ||
+			strings.HasPrefix(filepath.Clean(path), Home()+"/.") || dirs.Within(filepath.Clean(path), Home()+"/go") ||
 			slices.ContainsFunc(filepath.SplitList(Path()), func(dir string) bool { return filepath.Dir(path) == dir || path == dir })
-		if !Within(target, b.Workspace) && !habitual && !b.isOfProjectAbove(target) {
+		if !dirs.Within(target, b.Workspace) && !habitual && !b.isOfProjectAbove(target) {
 			hidden = append(hidden, Refusal{Kind: Hidden, What: target})
 		}
 	}
@@ -31,7 +33,7 @@ func (b *Box) hiddenAmong(missed []string) (hidden []Refusal) {
 // isOfProjectAbove reports whether a path is one that a tool finds on its way up from the workspace.
 func (b *Box) isOfProjectAbove(path string) bool {
 	for dir := b.Workspace; dir != filepath.Dir(dir); {
-		if dir = filepath.Dir(dir); Within(path, dir) {
+		if dir = filepath.Dir(dir); dirs.Within(path, dir) {
 			name, _, _ := strings.Cut(strings.TrimPrefix(path[len(dir):], "/"), "/")
 			return strings.HasPrefix(name, ".") || name == "node_modules" ||
 				slices.Contains([]string{".json", ".toml", ".yaml", ".mod", ".work", ".ini", ".cfg"}, filepath.Ext(name))

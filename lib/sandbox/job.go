@@ -52,7 +52,7 @@ func (b *Box) Start(command Command, files ...*os.File) (*Job, error) {
 	if err != nil {
 		return nil, wire.Errorf(CodeNotStarted, "%s", wire.AsError(err).Message)
 	}
-	lend(files)
+	shareWithStandIn(files)
 	reply, err := conn.Call(Request{Op: OpStart, Command: &command}, files...)
 	if err != nil {
 		return nil, errors.Join(err, conn.Close())
@@ -98,7 +98,8 @@ func (j *Job) Stop(grace time.Duration) error {
 // Close frees the job. After Wait or Stop, it returns what the sandbox refused meanwhile, and how many of
 // the command's processes run on.
 func (j *Job) Close() (refusals []Refusal, background int) {
-	_, _ = j.process.Close(), j.conn.Close()
+	_ = j.process.Close()
+	_ = j.conn.Close()
 	<-j.done
 	return append(j.last.Refusals, j.box.hiddenAmong(j.last.Missed)...), j.last.Background
 }

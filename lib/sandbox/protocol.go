@@ -9,6 +9,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/syl-tools/syl/lib/sys/ipc"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
@@ -62,21 +63,28 @@ func (r Reply) Connection() (net.Conn, error) {
 	if len(r.Files) != 1 {
 		return nil, errors.New("no connection came from the sandbox")
 	}
-	defer r.Files[0].Close()
-	return net.FileConn(r.Files[0])
+	return ipc.FileConn(r.Files[0])
 }
 
 // Conn carries JSON messages, each after its length and with any open files.
-type Conn struct{ *net.UnixConn }
+type Conn struct{ net.Conn }
 
 // NewConn takes over a Unix socket.
 func NewConn(socket *os.File) (*Conn, error) {
-	defer socket.Close()
-	conn, err := net.FileConn(socket)
+	conn, err := ipc.FileConn(socket)
 	if err != nil {
 		return nil, err
 	}
-	return &Conn{conn.(*net.UnixConn)}, nil
+	return &Conn{conn}, nil
+}
+
+// Pair returns a connection, and its other end to give to another process.
+func Pair() (ours *Conn, theirs *os.File, err error) {
+	conn, theirs, err := ipc.Pair()
+	if err != nil {
+		return nil, nil, err
+	}
+	return &Conn{conn}, theirs, nil
 }
 
 // Send writes one message. The files stay open here.
@@ -86,23 +94,14 @@ func (c *Conn) Send(message any, files ...*os.File) error {
 		return err
 	}
 	frame := append(binary.BigEndian.AppendUint32(nil, uint32(len(body))), body...)
-	n, _, err := c.WriteMsgUnix(frame, rights(files), nil)
-	if err == nil && n < len(frame) {
-		_, err = c.Write(frame[n:])
-	}
-	return err
+	return ipc.WriteWithFiles(c.Conn, frame, files)
 }
 
 // Receive reads one message.
 func (c *Conn) Receive(message any) ([]*os.File, error) {
 	var length [4]byte
-	var control [128]byte
-	n, controlLength, _, _, err := c.ReadMsgUnix(length[:], control[:])
+	files, err := ipc.ReadWithFiles(c.Conn, length[:])
 	if err != nil {
-		return nil, err
-	}
-	files := received(control[:controlLength])
-	if _, err := io.ReadFull(c, length[n:]); err != nil {
 		return files, err
 	}
 	body := make([]byte, min(binary.BigEndian.Uint32(length[:]), maxMessage))

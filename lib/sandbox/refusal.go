@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/syl-tools/syl/lib/sandbox/guarded"
+	"github.com/syl-tools/syl/lib/sys/dirs"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
@@ -114,7 +115,7 @@ func (s Spec) Describe() string {
 // otherwise empty.
 func (s Spec) GitNote() string {
 	top := guarded.Enclosing(s.Workspace)
-	if top == "" || Within(Resolved(Home()), top) {
+	if top == "" || dirs.Within(Resolved(Home()), top) {
 		return ""
 	}
 	return " The workspace's repository starts at " + top + ", outside the sandbox, so git works only in a task that is started there."

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/syl-tools/syl/lib/internal/config"
+	"github.com/syl-tools/syl/lib/sys/dirs"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
@@ -58,12 +59,12 @@ func (s Spec) Settled() (Spec, error) {
 	if info, err := os.Stat(s.Workspace); err != nil || !info.IsDir() {
 		return s, wire.Errorf(wire.CodeNotFound, "there is no folder %s to be the workspace", given)
 	}
-	if Within(Resolved(Home()), s.Workspace) {
+	if dirs.Within(Resolved(Home()), s.Workspace) {
 		return s, unfit("the workspace %s holds the home folder", s.Workspace)
 	}
 	// Covering these would not do: the command could move a folder above one, and make its own in its place.
 	for _, own := range OwnFolders() {
-		if Within(own, s.Workspace) || Within(s.Workspace, own) {
+		if dirs.Within(own, s.Workspace) || dirs.Within(s.Workspace, own) {
 			return s, unfit("the workspace %s overlaps syl's own folder %s", s.Workspace, own)
 		}
 	}
@@ -98,7 +99,7 @@ func Home() string {
 
 // OwnFolders are syl's, which no sandbox shows.
 func OwnFolders() []string {
-	return []string{Resolved(config.Dir()), Resolved(config.StateDir()), Resolved(config.RuntimeDir())}
+	return []string{Resolved(dirs.Config()), Resolved(dirs.State()), Resolved(dirs.Runtime())}
 }
 
 // Resolved follows the links in a path, as far as it exists.
@@ -111,9 +112,4 @@ func Resolved(path string) string {
 		return filepath.Join(Resolved(parent), filepath.Base(path))
 	}
 	return path
-}
-
-// Within reports whether a clean path is dir or lies below it.
-func Within(path, dir string) bool {
-	return path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/")
 }

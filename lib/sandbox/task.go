@@ -12,8 +12,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/syl-tools/syl/lib/internal/config"
-	"github.com/syl-tools/syl/lib/internal/lock"
+	"github.com/syl-tools/syl/lib/sys/dirs"
+	"github.com/syl-tools/syl/lib/sys/lock"
 	"github.com/syl-tools/syl/lib/sys/proc"
 	"github.com/syl-tools/syl/lib/wire"
 )
@@ -118,7 +118,7 @@ func digest(text string, length int) string {
 }
 
 func sockets(task string) (found []string) {
-	dir := filepath.Join(config.RuntimeDir(), socketsDir)
+	dir := filepath.Join(dirs.Runtime(), socketsDir)
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		if strings.HasPrefix(entry.Name(), digest(task, 10)) {

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/syl-tools/syl/lib/internal/keeper"
-	"github.com/syl-tools/syl/lib/internal/lock"
+	"github.com/syl-tools/syl/lib/sys/lock"
 	"github.com/syl-tools/syl/lib/wire"
 )
 

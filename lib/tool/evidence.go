@@ -10,11 +10,11 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/syl-tools/syl/lib/internal/config"
 	"github.com/syl-tools/syl/lib/internal/field"
 	"github.com/syl-tools/syl/lib/internal/keeper"
 	"github.com/syl-tools/syl/lib/internal/lease"
 	"github.com/syl-tools/syl/lib/internal/ledger"
+	"github.com/syl-tools/syl/lib/sys/atomicfile"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
@@ -47,7 +47,7 @@ func (p picture) keep(run, name string) (string, error) {
 		return "", err
 	}
 	kept := filepath.Join(dir, name+p.extension)
-	return kept, config.WriteFile(kept, p.data)
+	return kept, atomicfile.WriteFile(kept, p.data, 0o600)
 }
 
 // keepsScreen reports whether what the session shows may be stored. While a person has it, it may not.

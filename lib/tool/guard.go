@@ -170,8 +170,8 @@ func (g *guard) checkHalt() error {
 	if g.spec.Kind != wire.Action {
 		return nil
 	}
-	if g.front.out.closed() {
-		return errStdoutClosed
+	if closed, err := g.front.out.closed(); closed || err != nil {
+		return cmp.Or(err, error(errStdoutClosed))
 	}
 	ctx, interrupt := context.WithCancelCause(g.Context)
 	g.Context, g.undo = ctx, append(g.undo, func() { interrupt(nil) })

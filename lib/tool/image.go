@@ -8,9 +8,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/syl-tools/syl/lib/internal/config"
 	"github.com/syl-tools/syl/lib/internal/jsonobj"
 	"github.com/syl-tools/syl/lib/internal/keeper"
+	"github.com/syl-tools/syl/lib/sys/dirs"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
@@ -23,7 +23,7 @@ const (
 // SaveFrame writes a picture, with an extension such as ".png", to a private file for a result's
 // image field. The file goes when the session ends, or after 64 newer ones.
 func (c *Call) SaveFrame(data []byte, extension string) (string, error) {
-	home, err := config.Private(config.RuntimeDir(), "")
+	home, err := dirs.Private(dirs.Runtime(), "")
 	if err != nil {
 		return "", err
 	}

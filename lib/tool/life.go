@@ -3,9 +3,9 @@ package tool
 import (
 	"context"
 	"os"
-	"os/signal"
-	"syscall"
 
+	"github.com/syl-tools/syl/lib/sys/ipc"
+	"github.com/syl-tools/syl/lib/sys/proc"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
@@ -19,13 +19,8 @@ var (
 // connection's, is only an error of that write.
 func UntilSignal() context.Context {
 	ctx, stop := context.WithCancelCause(context.Background())
-	signals := make(chan os.Signal, 1)
-	// Caught rather than ignored, since children would inherit an ignored signal.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
-	if !signal.Ignored(syscall.SIGHUP) {
-		signal.Notify(signals, syscall.SIGHUP)
-	}
+	proc.SurviveBrokenPipes()
+	signals := proc.OnStop(true)
 	go func() {
 		<-signals
 		stop(errInterrupted)
@@ -37,7 +32,7 @@ func UntilSignal() context.Context {
 func WhileRead(life context.Context) context.Context {
 	ctx, stop := context.WithCancelCause(life)
 	go func() {
-		if stdoutClosed(true) {
+		if ipc.AwaitReaderGone(os.Stdout) == nil {
 			stop(errStdoutClosed)
 		}
 	}()

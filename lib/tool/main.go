@@ -9,12 +9,13 @@ import (
 	"path/filepath"
 
 	"github.com/tidwall/gjson"
-	"golang.org/x/term"
 
 	"github.com/syl-tools/syl/lib/internal/config"
 	"github.com/syl-tools/syl/lib/internal/field"
 	"github.com/syl-tools/syl/lib/internal/keeper"
 	"github.com/syl-tools/syl/lib/sandbox"
+	"github.com/syl-tools/syl/lib/sys/dirs"
+	"github.com/syl-tools/syl/lib/sys/pty"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
@@ -69,7 +70,7 @@ func (t *Tool) main(args []string) int {
 	case err != nil:
 		f.refuseUsage(ctx, &request{op: cl.op, err: err})
 	case cl.op == nil:
-		if !term.IsTerminal(int(os.Stdin.Fd())) {
+		if !pty.IsTerminal(os.Stdin) {
 			f.stream(ctx)
 		}
 		if t.Bare && !f.out.answered() {
@@ -102,7 +103,7 @@ func (t *Tool) answerItself(cl commandLine) (code int, answered bool) {
 		fmt.Printf("%s\n", line)
 	case cl.Help:
 		fmt.Print(t.help(cl.op))
-	case cl.op == nil && !t.Bare && term.IsTerminal(int(os.Stdin.Fd())):
+	case cl.op == nil && !t.Bare && pty.IsTerminal(os.Stdin):
 		_, _ = fmt.Fprint(os.Stderr, t.help(nil))
 		return wire.ExitUsage, true
 	default:
@@ -119,12 +120,12 @@ func (t *Tool) newFront(cl commandLine, broken func()) *front {
 	f := &front{
 		tool: t, caller: cl.Caller, panel: panel, yes: cl.Yes, oneShot: cl.op != nil,
 		session: cmp.Or(os.Getenv("SYL_SESSION"), "default"),
-		out:     &printer{text: !cl.JSON && (cl.Text || term.IsTerminal(int(os.Stdout.Fd()))), broken: broken},
+		out:     &printer{text: !cl.JSON && (cl.Text || pty.IsTerminal(os.Stdout)), broken: broken},
 		links:   links{conns: map[keeper.Key]*link{}},
 		commons: map[*Op][]field.Field{},
 	}
 	dir, _ := os.Getwd() // without one, relative paths fail where they are used
-	f.identity = keeper.Caller{Kind: cl.Caller, Dir: dir, ConfigDir: config.Dir(), StateDir: config.StateDir()}
+	f.identity = keeper.Caller{Kind: cl.Caller, Dir: dir, ConfigDir: dirs.Config(), StateDir: dirs.State()}
 	if cl.Caller != "" {
 		f.identity.Workspace, _ = filepath.Abs(config.Get("SYL_WORKSPACE"))
 		f.identity.Dir = f.identity.Workspace

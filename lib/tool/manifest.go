@@ -13,6 +13,7 @@ import (
 
 	"github.com/syl-tools/syl/lib/internal/config"
 	"github.com/syl-tools/syl/lib/internal/field"
+	"github.com/syl-tools/syl/lib/sys/dirs"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
@@ -30,7 +31,7 @@ type Manifest[T any] struct {
 // Manifests reads the .toml files of a folder in the config folder. Keys says what such a file may hold,
 // for whoever misspells one.
 func Manifests[T any](folder, keys string) []Manifest[T] {
-	dir := filepath.Join(config.Dir(), folder)
+	dir := filepath.Join(dirs.Config(), folder)
 	entries, _ := os.ReadDir(dir) // without the folder there are none
 	var all []Manifest[T]
 	for _, entry := range entries {

@@ -10,7 +10,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/syl-tools/syl/lib/internal/config"
+	"github.com/syl-tools/syl/lib/sys/dirs"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
@@ -113,7 +113,7 @@ func (c *Call) wasDone(d Deed) bool {
 }
 
 func (c *Call) claim(d Deed) error {
-	if _, err := config.Private(c.caller.StateDir, "once"); err != nil {
+	if _, err := dirs.Private(c.caller.StateDir, "once"); err != nil {
 		return unrecorded(err)
 	}
 	for _, key := range d.Keys {

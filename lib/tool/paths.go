@@ -12,10 +12,10 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/syl-tools/syl/lib/internal/config"
 	"github.com/syl-tools/syl/lib/internal/field"
 	"github.com/syl-tools/syl/lib/internal/keeper"
 	"github.com/syl-tools/syl/lib/sys/atomicfile"
+	"github.com/syl-tools/syl/lib/sys/dirs"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
@@ -130,7 +130,7 @@ func (c *Call) resolve(given string, frame bool) (string, error) {
 	if err != nil {
 		return "", wire.Errorf(wire.CodeDenied, "%s cannot be followed to a place in the workspace", given)
 	}
-	if frame && inside(path, config.RuntimeDir()) && filepath.Base(filepath.Dir(path)) == framesDir {
+	if frame && inside(path, dirs.Runtime()) && filepath.Base(filepath.Dir(path)) == framesDir {
 		return path, nil
 	}
 	if err := refuseOwn(c.caller, path, given); err != nil {
@@ -143,7 +143,7 @@ func (c *Call) resolve(given string, frame bool) (string, error) {
 }
 
 func refuseOwn(caller keeper.Caller, path, given string) error {
-	for _, own := range []string{caller.ConfigDir, caller.StateDir, config.RuntimeDir()} {
+	for _, own := range []string{caller.ConfigDir, caller.StateDir, dirs.Runtime()} {
 		if inside(path, own) {
 			return wire.Errorf(wire.CodeDenied, "%s is in one of syl's own folders", given)
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/syl-tools/syl/lib/internal/jsonobj"
+	"github.com/syl-tools/syl/lib/sys/ipc"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
@@ -22,7 +23,7 @@ type printer struct {
 	held []byte
 }
 
-func (p *printer) closed() bool { return stdoutClosed(false) }
+func (p *printer) closed() (bool, error) { return ipc.ReaderGone(os.Stdout) }
 
 func (p *printer) answered() bool {
 	p.mu.Lock()

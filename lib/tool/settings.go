@@ -1,6 +1,9 @@
 package tool
 
-import "github.com/syl-tools/syl/lib/internal/config"
+import (
+	"github.com/syl-tools/syl/lib/internal/config"
+	"github.com/syl-tools/syl/lib/sys/dirs"
+)
 
 // Setting returns a variable from the process environment, else from the env file.
 func Setting(name string) string { return config.Get(name) }
@@ -17,17 +20,17 @@ func CheckSettings() error {
 func LocateSetting(message string) string { return config.Locate(message) }
 
 // ConfigDir is the folder of the files that users write.
-func ConfigDir() string { return config.Dir() }
+func ConfigDir() string { return dirs.Config() }
 
 // ReadText reads a file of up to 1 MiB that a user wrote, without its BOM and with LF line ends. A
 // missing file reads as empty.
 func ReadText(path string) (string, error) { return config.ReadText(path) }
 
 // StateDir returns a private folder for records that must outlive a reboot.
-func StateDir(name string) (string, error) { return config.Private(config.StateDir(), name) }
+func StateDir(name string) (string, error) { return dirs.Private(dirs.State(), name) }
 
 // StateRoot is the folder that holds those of StateDir. It need not exist.
-func StateRoot() string { return config.StateDir() }
+func StateRoot() string { return dirs.State() }
 
 // MovedFolders returns the variables that lead another process to this one's folders, if it needs any.
-func MovedFolders() map[string]string { return config.Moved() }
+func MovedFolders() map[string]string { return dirs.Moved() }

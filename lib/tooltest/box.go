@@ -3,14 +3,12 @@
 package tooltest
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -48,9 +46,7 @@ func New(t testing.TB) *Box {
 	}
 	t.Cleanup(func() {
 		for _, keeper := range b.Keepers() {
-			if p, err := os.FindProcess(keeper.PID); err == nil && keeper.Alive() {
-				_ = p.Signal(os.Interrupt)
-			}
+			_ = keeper.Interrupt() // it may have ended already
 		}
 		if !waitFor(patience/4, func() bool { return len(b.Processes()) == 0 }) {
 			for _, p := range b.Processes() {
@@ -78,18 +74,13 @@ func (b *Box) Keepers() []proc.ID {
 // Processes returns the live processes that have this Box's environment, and their descendants.
 func (b *Box) Processes() []proc.Info {
 	var found []proc.Info
-	entries, _ := os.ReadDir("/proc")
-	for _, entry := range entries {
-		pid, err := strconv.Atoi(entry.Name())
-		if err != nil {
-			continue
-		}
-		environ, _ := os.ReadFile("/proc/" + entry.Name() + "/environ")
-		if !bytes.Contains(environ, []byte("SYL_RUNTIME_DIR="+b.RuntimeDir+"\x00")) {
-			continue
-		}
-		if info, alive := proc.Inspect(pid); alive {
-			found = append(append(found, info), proc.Descendants(info.ID)...)
+	all, err := proc.All()
+	if err != nil {
+		b.t.Error(err)
+	}
+	for _, p := range all {
+		if environ, _ := proc.EnvironOf(p.PID); slices.Contains(environ, "SYL_RUNTIME_DIR="+b.RuntimeDir) {
+			found = append(append(found, p), proc.Descendants(p.ID)...)
 		}
 	}
 	slices.SortFunc(found, func(a, b proc.Info) int { return a.PID - b.PID })
@@ -103,7 +94,7 @@ func (b *Box) Command(name string, args ...string) *exec.Cmd {
 	}
 	cmd := exec.Command(name, args...)
 	cmd.Dir, cmd.Env, cmd.WaitDelay = b.Dir, slices.Clone(b.Env), patience
-	withoutTerminal(cmd)
+	proc.NewSession(cmd)
 	return cmd
 }
 
@@ -183,7 +174,8 @@ func (b *Box) path(name string) string {
 func (b *Box) Write(name, content string) string {
 	b.t.Helper()
 	path := b.path(name)
-	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), writeExecutable(path, content)); err != nil {
+	defer proc.HoldForks()()
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o700)); err != nil {
 		b.t.Fatal(err)
 	}
 	return path

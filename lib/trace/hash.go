@@ -9,7 +9,8 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/syl-tools/syl/lib/internal/config"
+	"github.com/syl-tools/syl/lib/sys/atomicfile"
+	"github.com/syl-tools/syl/lib/sys/dirs"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
@@ -27,12 +28,12 @@ func (s *Span) Hash(name string, value any) {
 // hashKey is this user's, or if that cannot be stored, this process's own.
 var hashKey = sync.OnceValue(func() []byte {
 	fresh := []byte(rand.Text())
-	dir, err := config.Private(config.StateDir(), "trace")
+	dir, err := dirs.Private(dirs.State(), "trace")
 	if err != nil {
 		return fresh
 	}
 	path := filepath.Join(dir, "key")
-	if _, err := os.Stat(path); err != nil && config.WriteFile(path+string(fresh[:8]), fresh) == nil {
+	if _, err := os.Stat(path); err != nil && atomicfile.WriteFile(path+string(fresh[:8]), fresh, 0o600) == nil {
 		_ = os.Link(path+string(fresh[:8]), path) // the first one there wins
 		_ = os.Remove(path + string(fresh[:8]))
 	}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
-	"syscall"
 	"time"
 
 	"github.com/syl-tools/syl/lib/sandbox"
@@ -91,7 +90,11 @@ func execute(c *tool.Call, cmd *exec.Cmd, r *request) (*result, error) {
 	defer streams.close()
 	// In a session without our terminal, a password prompt fails at once instead of stopping the command,
 	// and the command cannot type an answer to an approval question.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: r.PTY}
+	if r.PTY {
+		proc.NewTerminalSession(cmd)
+	} else {
+		proc.NewSession(cmd)
+	}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = streams.theirs[0], streams.theirs[1], streams.theirs[2]
 	if err := c.Dispatch(); err != nil {
 		return nil, err

@@ -7,11 +7,9 @@ import (
 	"os"
 	"strings"
 	"sync"
-	"syscall"
 	"time"
 
-	"github.com/creack/pty"
-
+	"github.com/syl-tools/syl/lib/sys/pty"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/tools/internal/hostcmd"
 )
@@ -71,19 +69,10 @@ func (s *streams) attachPipes(input string) (err error) {
 }
 
 func (s *streams) attachTerminal(input string) error {
-	blocking, theirs, err := pty.Open()
+	ours, theirs, err := pty.New(pty.Size{Cols: 120, Rows: 40})
 	if err != nil {
 		return err
 	}
-	defer blocking.Close()
-	// pty leaves its file blocking, where deadlines do not work, so a copy of it is polled instead.
-	fd, _, errno := syscall.Syscall(syscall.SYS_FCNTL, blocking.Fd(), syscall.F_DUPFD_CLOEXEC, 0)
-	if errno != 0 {
-		_ = theirs.Close()
-		return errno
-	}
-	_ = syscall.SetNonblock(int(fd), true)
-	ours := os.NewFile(fd, "pty")
 	s.read(ours, s.stdout)
 	s.theirs = [3]*os.File{theirs, theirs, theirs}
 	// Ctrl-D is a terminal's end of input. After an unfinished line, the first one only sends that line.
@@ -91,7 +80,7 @@ func (s *streams) attachTerminal(input string) error {
 		input += "\x04"
 	}
 	go func() { _, _ = ours.WriteString(input + "\x04") }()
-	return pty.Setsize(theirs, &pty.Winsize{Cols: 120, Rows: 40})
+	return nil
 }
 
 func (s *streams) read(ours *os.File, into tool.Output) {

@@ -104,7 +104,8 @@ func supervise(ctx context.Context, cmd *exec.Cmd, task string, mayGoOn func(cos
 		return failure("worker", err).result(0)
 	}
 	defer context.AfterFunc(ctx, func() {
-		_, _ = cmd.Process.Signal(os.Interrupt), stdin.Close()
+		_ = child.Interrupt()
+		_ = stdin.Close()
 		select {
 		case <-child.Done():
 		case <-time.After(windUp):

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"os"
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/term"
-
+	"github.com/syl-tools/syl/lib/sys/pty"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/mask"
@@ -73,7 +71,7 @@ func set(c *tool.Call, r *setRequest) (*vault.Binding, error) {
 
 func readValue(c *tool.Call, name string) (string, error) {
 	stdin, _ := c.Stdio()
-	if stdin == nil || term.IsTerminal(int(os.Stdin.Fd())) {
+	if stdin == nil || pty.IsTerminal(stdin) {
 		return c.Prompt("Value of "+name+": ", false)
 	}
 	type read struct {

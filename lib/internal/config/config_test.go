@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/syl-tools/syl/lib/sys/dirs"
 )
 
 func TestEnvFileAsPeopleSaveIt(t *testing.T) {
@@ -23,7 +25,7 @@ func TestEnvFileAsPeopleSaveIt(t *testing.T) {
 			t.Errorf("%q: %v %v", text, got, err)
 		}
 	}
-	want := map[string]string{"A": "", "B": "x$Y", "C": home() + "/work", "D": "#1"}
+	want := map[string]string{"A": "", "B": "x$Y", "C": dirs.Home() + "/work", "D": "#1"}
 	if got, err := read("A=  # to come\nB='x$Y'\nC=~/work # not $HOME\nD=#1\n"); err != nil || !maps.Equal(got, want) {
 		t.Errorf("%v %v", got, err)
 	}
@@ -31,26 +33,5 @@ func TestEnvFileAsPeopleSaveIt(t *testing.T) {
 		if _, err := read("A=1\n" + line + "\n"); err == nil || !strings.Contains(err.Error(), "env:2") || strings.Contains(err.Error(), "canary") {
 			t.Errorf("%q: the error must name the line and not quote it: %v", line, err)
 		}
-	}
-}
-
-func TestRuntimeDirIgnoresXDG(t *testing.T) {
-	t.Setenv("SYL_RUNTIME_DIR", "")
-	t.Setenv("XDG_RUNTIME_DIR", "/elsewhere")
-	if dir := RuntimeDir(); !strings.HasPrefix(dir, "/run/user/") && !strings.HasPrefix(dir, "/tmp/syl-") {
-		t.Error(dir)
-	}
-}
-
-func TestAnotherUsersFolderIsRefused(t *testing.T) {
-	dir := "/usr"
-	if os.Getuid() == 0 {
-		dir = t.TempDir()
-		if err := os.Chown(dir, 65534, 65534); err != nil {
-			t.Fatal(err)
-		}
-	}
-	if _, err := Private(dir, "s"); err == nil || !strings.Contains(err.Error(), "another user") {
-		t.Error(err)
 	}
 }

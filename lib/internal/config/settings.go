@@ -1,3 +1,4 @@
+// Package config reads syl's settings, and the files that users write.
 package config
 
 import (
@@ -12,6 +13,7 @@ import (
 
 	"github.com/joho/godotenv"
 
+	"github.com/syl-tools/syl/lib/sys/dirs"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
@@ -46,7 +48,7 @@ func ReadText(path string) (string, error) {
 
 // EnvFile returns the variables of the env file, read once.
 var EnvFile = sync.OnceValues(func() (map[string]string, error) {
-	return readEnv(filepath.Join(Dir(), "env"))
+	return readEnv(filepath.Join(dirs.Config(), "env"))
 })
 
 // readEnv parses a line at a time: the parser's own errors have no line number, and quote the
@@ -84,7 +86,7 @@ func readEnvLine(line string, vars map[string]string) error {
 		case strings.Count(value, "$") < strings.Count(literal[name], "\x00"):
 			return errors.New("a $NAME is not filled in here: write the value out, in single quotes if it holds a $")
 		case strings.HasPrefix(bare, "~/"):
-			value = home() + strings.TrimPrefix(value, "~")
+			value = dirs.Home() + strings.TrimPrefix(value, "~")
 		}
 		vars[strings.ToUpper(name)] = value
 	}
@@ -107,7 +109,7 @@ func Locate(message string) string {
 	if name = strings.TrimSuffix(name, ":"); !strings.Contains(name, "_") || os.Getenv(name) != "" {
 		return message
 	}
-	path, place := filepath.Join(Dir(), "env"), ""
+	path, place := filepath.Join(dirs.Config(), "env"), ""
 	text, _ := ReadText(path)
 	for i, line := range strings.Split(text, "\n") {
 		if vars := map[string]string{}; readEnvLine(line, vars) == nil && vars[name] != "" {

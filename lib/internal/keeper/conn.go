@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/syl-tools/syl/lib/sys/ipc"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
@@ -29,8 +30,8 @@ type Conn struct {
 	Owner bool
 	// first is the socket whose end also ends a session that this connection owns. Requests go over the
 	// current one, which is another once the keeper has stalled.
-	first   *net.UnixConn
-	current atomic.Pointer[net.UnixConn]
+	first   ipc.Conn
+	current atomic.Value // an ipc.Conn
 	lines   *wire.LineReader
 }
 
@@ -59,28 +60,33 @@ func dial(r Record) (*Conn, error) {
 	if err := c.connect(); err != nil {
 		return nil, err
 	}
-	c.first = c.current.Load()
+	c.first = c.currentSocket()
 	return c, nil
 }
 
+func (c *Conn) currentSocket() ipc.Conn { return c.current.Load().(ipc.Conn) }
+
 // connect gives the connection a new current socket.
 func (c *Conn) connect() error {
-	socket, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: c.socket()})
+	socket, err := ipc.Dial(c.socket())
 	if err != nil {
 		return err
 	}
 	c.lines = wire.NewLineReader(socket, maxMessage)
-	if old := c.current.Swap(socket); old != nil && old != c.first {
+	if old, ok := c.current.Swap(socket).(ipc.Conn); ok && old != c.first {
 		_ = old.Close()
 	}
 	return nil
 }
 
 // Drop hangs up. A session that this connection owns then ends.
-func (c *Conn) Drop() { _, _ = c.first.Close(), c.current.Load().Close() }
+func (c *Conn) Drop() {
+	_ = c.first.Close()
+	_ = c.currentSocket().Close()
+}
 
 // Gone reports whether the keeper has hung up.
-func (c *Conn) Gone() bool { return hungUp(c.current.Load()) }
+func (c *Conn) Gone() bool { return ipc.HungUp(c.currentSocket()) }
 
 func writeLine(socket net.Conn, message any) error {
 	line, err := wire.Marshal(message)
@@ -97,14 +103,15 @@ func (c *Conn) Do(ctx context.Context, req Request, early func(Reply)) (Reply, e
 	if deadline, ok := ctx.Deadline(); ok {
 		req.Timeout = max(time.Until(deadline), 1)
 	}
-	socket := c.current.Load()
+	socket := c.currentSocket()
 	sent, answered, settled := make(chan struct{}), make(chan struct{}), make(chan struct{})
 	stop := context.AfterFunc(ctx, func() {
 		defer close(settled)
 		interrupt(ctx, socket, sent, answered)
 	})
 	defer func() {
-		if close(answered); !stop() {
+		close(answered)
+		if !stop() {
 			<-settled
 		}
 	}()
@@ -124,7 +131,8 @@ func (c *Conn) Do(ctx context.Context, req Request, early func(Reply)) (Reply, e
 		}
 	}
 	// An owner that hung up on a keeper which has only stalled would end the session, and lose the work in it.
-	if keep := c.Owner && ctx.Err() != nil && !req.Opens; !keep || c.connect() != nil {
+	keep := c.Owner && ctx.Err() != nil && !req.Opens
+	if !keep || c.connect() != nil {
 		c.Drop()
 	}
 	if ctx.Err() != nil {
@@ -135,8 +143,11 @@ func (c *Conn) Do(ctx context.Context, req Request, early func(Reply)) (Reply, e
 
 // interrupt tells the keeper to stop, and gives up on one that stays silent. Shutting down its reading side,
 // unlike closing the socket, fails the keeper's next write and still lets Do read what was written before.
-func interrupt(ctx context.Context, socket *net.UnixConn, sent, answered <-chan struct{}) {
-	giveUp := time.AfterFunc(answerGrace, func() { _, _ = socket.CloseRead(), socket.SetWriteDeadline(time.Now()) })
+func interrupt(ctx context.Context, socket ipc.Conn, sent, answered <-chan struct{}) {
+	giveUp := time.AfterFunc(answerGrace, func() {
+		_ = socket.CloseRead()
+		_ = socket.SetWriteDeadline(time.Now())
+	})
 	defer giveUp.Stop()
 	<-sent
 	if !errors.Is(ctx.Err(), context.DeadlineExceeded) { // the keeper has its own deadline
@@ -148,7 +159,7 @@ func interrupt(ctx context.Context, socket *net.UnixConn, sent, answered <-chan 
 // End ends the session of this connection, by force if need be, and never a successor of it.
 func (c *Conn) End() error {
 	defer c.Drop()
-	_ = c.current.Load().SetDeadline(time.Now().Add(closeWait))
+	_ = c.currentSocket().SetDeadline(time.Now().Add(closeWait))
 	reply, _ := c.Do(context.Background(), Request{Op: opClose}, func(Reply) {})
 	// The keeper has nothing left to do, or does not answer. Either way it must be gone on return.
 	if err := c.kill(); err != nil {

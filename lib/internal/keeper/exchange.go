@@ -64,7 +64,9 @@ func (x *Exchange) answer() {
 		s.Establish()
 	}
 	opening := x.Opens && x.opener
-	if reply.Ended = reply.Ended || reply.Reopen || (opening && !s.established.Load()); reply.Ended {
+	failedToOpen := opening && !s.established.Load()
+	reply.Ended = reply.Ended || reply.Reopen || failedToOpen
+	if reply.Ended {
 		if err := s.shutdown(); err != nil {
 			reply.Cleanup = wire.AsError(err)
 		}

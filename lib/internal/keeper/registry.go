@@ -16,8 +16,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/syl-tools/syl/lib/internal/config"
-	"github.com/syl-tools/syl/lib/internal/lock"
+	"github.com/syl-tools/syl/lib/sys/atomicfile"
+	"github.com/syl-tools/syl/lib/sys/dirs"
+	"github.com/syl-tools/syl/lib/sys/lock"
 	"github.com/syl-tools/syl/lib/sys/proc"
 	"github.com/syl-tools/syl/lib/wire"
 )
@@ -35,7 +36,7 @@ type Key struct {
 func (k Key) String() string { return k.Surface + ":" + k.Name }
 
 func (k Key) recordPath() string {
-	return filepath.Join(config.RuntimeDir(), "s", fmt.Sprintf("%016x", lock.Named(k.String())))
+	return filepath.Join(dirs.Runtime(), "s", fmt.Sprintf("%016x", lock.Named(k.String())))
 }
 
 // Record says which process holds a session. Its Nonce tells it from any successor of the same name.
@@ -48,13 +49,13 @@ type Record struct {
 }
 
 // Dir is the session's private folder, which ends with it.
-func (r Record) Dir() string { return filepath.Join(config.RuntimeDir(), "d", r.Nonce) }
+func (r Record) Dir() string { return filepath.Join(dirs.Runtime(), "d", r.Nonce) }
 
 func (r Record) socket() string { return filepath.Join(r.Dir(), "k") }
 
 func (r Record) write() error {
 	data, _ := json.Marshal(r)
-	return config.WriteFile(r.recordPath(), data)
+	return atomicfile.WriteFile(r.recordPath(), data, 0o600)
 }
 
 // remove deletes the folder first, so that a failure leaves the session listed for another try.
@@ -106,7 +107,7 @@ func Lookup(key Key) (Record, bool) {
 
 // List returns every session's record, oldest first.
 func List() ([]Record, error) {
-	dir, err := config.Private(config.RuntimeDir(), "s")
+	dir, err := dirs.Private(dirs.Runtime(), "s")
 	if err != nil {
 		return nil, err
 	}

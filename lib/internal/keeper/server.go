@@ -5,14 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"net"
-	"os"
-	"os/signal"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"github.com/syl-tools/syl/lib/internal/config"
+	"github.com/syl-tools/syl/lib/sys/ipc"
 	"github.com/syl-tools/syl/lib/sys/proc"
 	"github.com/syl-tools/syl/lib/wire"
 )
@@ -63,12 +61,10 @@ func NewServer(record string) (*Server, error) {
 
 // Serve answers requests until the session ends.
 func (s *Server) Serve() error {
-	socket := os.NewFile(listenerFD, "socket")
-	listener, err := net.FileListener(socket)
+	listener, err := ipc.InheritedListener(listenerFD)
 	if err != nil {
 		return err
 	}
-	_ = socket.Close()
 	go func() {
 		for first := true; ; first = false {
 			conn, err := listener.Accept()
@@ -79,8 +75,7 @@ func (s *Server) Serve() error {
 			go s.serve(conn, first)
 		}
 	}()
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
+	signals := proc.OnStop(false)
 	limit := defaultIdle
 	if set, err := time.ParseDuration(config.Get("SYL_SESSION_IDLE")); err == nil && set > 0 {
 		limit = set

@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"errors"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,24 +12,25 @@ import (
 	"strings"
 	"time"
 
-	"github.com/syl-tools/syl/lib/internal/config"
+	"github.com/syl-tools/syl/lib/sys/dirs"
+	"github.com/syl-tools/syl/lib/sys/ipc"
 	"github.com/syl-tools/syl/lib/sys/proc"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
 // Flag is the first argument that makes a tool a keeper. The session's record follows it.
-const Flag = "--keeper"
+const Flag = proc.KeeperFlag
 
 // listenerFD is where a keeper finds its socket.
 const listenerFD = 3
 
 // Open returns a connection to the session, after starting this executable as its keeper if there is none.
 func Open(ctx context.Context, key Key) (conn *Conn, err error) {
-	if root := config.RuntimeDir(); len(root) > maxRuntimeDir {
+	if root := dirs.Runtime(); len(root) > maxRuntimeDir {
 		return nil, wire.Errorf(wire.CodeUnavailable, "the runtime folder %s is too long a path for sockets", root).
 			WithHint("set SYL_RUNTIME_DIR to one of at most %d bytes", maxRuntimeDir)
 	}
-	if _, err := config.Private(config.RuntimeDir(), "s"); err != nil {
+	if _, err := dirs.Private(dirs.Runtime(), "s"); err != nil {
 		return nil, err
 	}
 	if mayHaveAbandoned() {
@@ -65,7 +65,7 @@ func spawn(r Record) (*Conn, error) {
 	if err := errors.Join(r.write(), os.MkdirAll(r.Dir(), 0o700)); err != nil {
 		return nil, err
 	}
-	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: r.socket()})
+	listener, err := ipc.Listen(r.socket())
 	if err != nil {
 		return nil, err
 	}
@@ -110,5 +110,5 @@ func environ() []string {
 		name, _, _ := strings.Cut(pair, "=")
 		return name == "SYL_LEASE" || name == "SYL_RUN" || name == "SYL_SESSION"
 	})
-	return append(env, proc.PassProxy(), "SYL_RUNTIME_DIR="+config.RuntimeDir(), "SYL_STATE_DIR="+config.StateDir(), "SYL_CONFIG_DIR="+config.Dir())
+	return slices.Concat(env, []string{proc.PassProxy()}, dirs.Environ())
 }

@@ -4,12 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"os"
-	"syscall"
 	"time"
 
-	"github.com/syl-tools/syl/lib/internal/config"
-	"github.com/syl-tools/syl/lib/internal/lock"
+	"github.com/syl-tools/syl/lib/sys/dirs"
+	"github.com/syl-tools/syl/lib/sys/lock"
 	"github.com/syl-tools/syl/lib/sys/proc"
 	"github.com/syl-tools/syl/lib/wire"
 )
@@ -34,7 +32,8 @@ func Stop(ctx context.Context, key Key) (found bool, err error) {
 // StopAbandoned is Stop for a session that has no record. Its keeper would notice that by itself, but
 // until then its programs run on, and it keeps its device from a successor.
 func StopAbandoned(key Key) (found bool, err error) {
-	for id, described := range proc.Keepers("SYL_RUNTIME_DIR=" + config.RuntimeDir()) {
+	keepers, err := proc.Keepers("SYL_RUNTIME_DIR=" + dirs.Runtime())
+	for id, described := range keepers {
 		var r Record
 		if json.Unmarshal([]byte(described), &r) == nil && r.Key == key && r.abandoned() {
 			r.Keeper, found = id, true
@@ -58,10 +57,8 @@ func mayHaveAbandoned() bool {
 
 // stop gives the keeper time to end its session, and then kills it.
 func (r Record) stop() error {
-	if p, err := os.FindProcess(r.Keeper.PID); err == nil && r.Keeper.Alive() && p.Signal(syscall.SIGTERM) == nil {
-		for began := time.Now(); r.Keeper.Alive() && time.Since(began) < closeWait; {
-			time.Sleep(pollEvery)
-		}
+	if err := r.Keeper.Stop(closeWait); err != nil {
+		return err
 	}
 	return r.kill()
 }

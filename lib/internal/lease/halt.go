@@ -10,7 +10,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/syl-tools/syl/lib/internal/config"
+	"github.com/syl-tools/syl/lib/sys/atomicfile"
+	"github.com/syl-tools/syl/lib/sys/dirs"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
@@ -30,9 +31,9 @@ func haltPath(stateDir string) string { return filepath.Join(stateDir, "halt") }
 // Halt interrupts and refuses every action until Resume.
 func Halt(reason string) (err error) {
 	data, _ := json.Marshal(haltRecord{wire.Version, time.Now().UTC(), reason})
-	for _, dir := range config.StateDirs() {
-		_, failed := config.Private(dir, "")
-		if failed == nil && config.WriteFile(haltPath(dir), data) != nil {
+	for _, dir := range dirs.States() {
+		_, failed := dirs.Private(dir, "")
+		if failed == nil && atomicfile.WriteFile(haltPath(dir), data, 0o600) != nil {
 			failed = os.WriteFile(haltPath(dir), nil, 0o600) // an empty file halts too, and fits on a full disk
 		}
 		err = cmp.Or(err, failed)
@@ -42,7 +43,7 @@ func Halt(reason string) (err error) {
 
 // Resume lifts the halt, and reports whether there was one.
 func Resume() (lifted bool, err error) {
-	for _, dir := range config.StateDirs() {
+	for _, dir := range dirs.States() {
 		if err := os.Remove(haltPath(dir)); err == nil {
 			lifted = true
 		} else if !errors.Is(err, fs.ErrNotExist) {
@@ -74,7 +75,7 @@ func WatchHalt(ctx context.Context, interrupt context.CancelCauseFunc) {
 		if ctx.Err() != nil {
 			return
 		}
-		if err := CheckHalt(config.StateDir()); err != nil {
+		if err := CheckHalt(dirs.State()); err != nil {
 			interrupt(err)
 			return
 		}

@@ -16,7 +16,9 @@ import (
 	"time"
 
 	"github.com/syl-tools/syl/lib/internal/config"
-	"github.com/syl-tools/syl/lib/internal/lock"
+	"github.com/syl-tools/syl/lib/sys/atomicfile"
+	"github.com/syl-tools/syl/lib/sys/dirs"
+	"github.com/syl-tools/syl/lib/sys/lock"
 	"github.com/syl-tools/syl/lib/sys/proc"
 	"github.com/syl-tools/syl/lib/wire"
 )
@@ -46,7 +48,7 @@ func slots(name string) (hold, act lock.Slot) {
 	return lock.Named("hold " + name), lock.Named("act " + name)
 }
 
-func recordDir() string { return filepath.Join(config.RuntimeDir(), "leases") }
+func recordDir() string { return filepath.Join(dirs.Runtime(), "leases") }
 
 func read(name string) (rec record) {
 	if data, err := os.ReadFile(filepath.Join(recordDir(), name)); err == nil {
@@ -118,7 +120,7 @@ func Hold(ctx context.Context, name, what, token string, wait bool) (release fun
 	if err := config.CheckName("lease", name); err != nil {
 		return nil, err
 	}
-	if _, err := config.Private(config.RuntimeDir(), "leases"); err != nil {
+	if _, err := dirs.Private(dirs.Runtime(), "leases"); err != nil {
 		return nil, err
 	}
 	f, err := lock.Open()
@@ -146,7 +148,7 @@ func Hold(ctx context.Context, name, what, token string, wait bool) (release fun
 	}
 	if err == nil {
 		data, _ := json.Marshal(record{wire.Version, Holder{name, os.Getpid(), what, time.Now().UTC()}, token, proc.Self().Start})
-		err = errors.Join(config.WriteFile(path, data), lock.Release(f, act))
+		err = errors.Join(atomicfile.WriteFile(path, data, 0o600), lock.Release(f, act))
 	}
 	if err != nil {
 		_ = f.Close()

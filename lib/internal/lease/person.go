@@ -5,7 +5,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/syl-tools/syl/lib/internal/lock"
+	"github.com/syl-tools/syl/lib/sys/lock"
 	"github.com/syl-tools/syl/lib/sys/proc"
 	"github.com/syl-tools/syl/lib/wire"
 )
@@ -91,12 +91,9 @@ func AwaitHandBack(ctx context.Context, name string) {
 // Interrupt does to the holder of a lease what Ctrl-C would.
 func Interrupt(name string) error {
 	rec := read(name)
-	if !(proc.ID{PID: rec.PID, Start: rec.Start}).Alive() {
+	holder := proc.ID{PID: rec.PID, Start: rec.Start}
+	if !holder.Alive() {
 		return wire.Errorf(wire.CodeNotFound, "nobody holds %.140s", name)
 	}
-	holder, err := os.FindProcess(rec.PID)
-	if err != nil {
-		return err
-	}
-	return holder.Signal(os.Interrupt)
+	return holder.Interrupt()
 }

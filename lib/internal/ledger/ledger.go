@@ -11,7 +11,8 @@ import (
 	"time"
 
 	"github.com/syl-tools/syl/lib/internal/config"
-	"github.com/syl-tools/syl/lib/internal/lock"
+	"github.com/syl-tools/syl/lib/sys/dirs"
+	"github.com/syl-tools/syl/lib/sys/lock"
 	"github.com/syl-tools/syl/lib/sys/proc"
 	"github.com/syl-tools/syl/lib/wire"
 )
@@ -69,11 +70,11 @@ func Run() (string, error) {
 	return run, nil
 }
 
-func dir() (string, error) { return config.Private(config.StateDir(), "ledger") }
+func dir() (string, error) { return dirs.Private(dirs.State(), "ledger") }
 
 // EvidenceDir is the folder of a run's pictures.
 func EvidenceDir(run string) (string, error) {
-	return config.Private(config.StateDir(), filepath.Join("evidence", run))
+	return dirs.Private(dirs.State(), filepath.Join("evidence", run))
 }
 
 // current is the file that this process last appended to, and where that left its end.

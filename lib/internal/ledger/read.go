@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/syl-tools/syl/lib/internal/config"
+	"github.com/syl-tools/syl/lib/sys/dirs"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
@@ -53,7 +54,7 @@ func Remove(run string) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(os.RemoveAll(filepath.Join(config.StateDir(), "evidence", run)), os.Remove(file))
+	return errors.Join(os.RemoveAll(filepath.Join(dirs.State(), "evidence", run)), os.Remove(file))
 }
 
 // Reader yields a run's requests, one entry each, and can be read again as the run grows.

@@ -10,8 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/syl-tools/syl/lib/internal/lock"
+	"github.com/syl-tools/syl/lib/sys/lock"
 	"github.com/syl-tools/syl/lib/sys/proc"
+	"github.com/syl-tools/syl/lib/sys/pty"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
@@ -55,7 +56,7 @@ func Line(ctx context.Context, question string, echo bool) (string, error) {
 }
 
 func read(ctx context.Context, question string, echo bool) (line string, answered bool, err error) {
-	tty, err := os.OpenFile("/dev/tty", os.O_RDWR, 0)
+	tty, err := pty.Controlling()
 	if err != nil {
 		return "", false, err
 	}
@@ -66,11 +67,12 @@ func read(ctx context.Context, question string, echo bool) (line string, answere
 	}
 	defer turn.Close()
 	defer context.AfterFunc(ctx, func() { _ = tty.SetReadDeadline(time.Unix(1, 0)) })()
-	if err := claim(tty); err != nil {
+	// What was typed before the question cannot have been an answer to it.
+	if err := pty.PrepareToRead(tty); err != nil {
 		return "", false, err
 	}
 	if !echo {
-		restore, err := hide(tty)
+		restore, err := pty.HideInput(tty)
 		if err != nil {
 			return "", false, err
 		}
@@ -80,8 +82,8 @@ func read(ctx context.Context, question string, echo bool) (line string, answere
 		return "", false, err
 	}
 	line, unfinished := bufio.NewReader(tty).ReadString('\n')
-	if answered = unfinished == nil; !answered {
-		line = ""
+	if unfinished != nil {
+		return "", false, nil //nolint:nilerr // the end of input, or of ctx, is no answer
 	}
-	return strings.TrimRight(line, "\r\n"), answered, nil
+	return strings.TrimRight(line, "\r\n"), true, nil
 }

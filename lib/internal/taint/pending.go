@@ -11,8 +11,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/syl-tools/syl/lib/internal/lock"
 	"github.com/syl-tools/syl/lib/sys/atomicfile"
+	"github.com/syl-tools/syl/lib/sys/lock"
 	"github.com/syl-tools/syl/lib/wire"
 )
 

@@ -16,8 +16,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/syl-tools/syl/lib/internal/config"
-	"github.com/syl-tools/syl/lib/internal/lock"
+	"github.com/syl-tools/syl/lib/sys/dirs"
+	"github.com/syl-tools/syl/lib/sys/lock"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
@@ -44,7 +44,7 @@ type Taint struct {
 	newer error
 }
 
-func dir() (string, error) { return config.Private(config.StateDir(), "taints") }
+func dir() (string, error) { return dirs.Private(dirs.State(), "taints") }
 
 func prefix(resource string) string { return fmt.Sprintf("%016x.", lock.Named(resource)) }
 

@@ -1,7 +1,6 @@
 package guarded
 
 import (
-	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -9,6 +8,8 @@ import (
 	"strings"
 	"syscall"
 	"unicode"
+
+	"github.com/syl-tools/syl/lib/sys/atomicfile"
 )
 
 // MaxConfig is the size of the largest git config that a command may write.
@@ -138,18 +139,11 @@ func replace(path, text string) error {
 	if err != nil {
 		return err
 	}
-	fresh, err := os.CreateTemp(filepath.Dir(path), ".config-")
-	if err != nil {
-		return err
+	if mode := info.Mode().Perm(); mode&0o200 == 0 { // a read-only config may be moved too
+		_ = os.Chmod(path, mode|0o200)
+		defer os.Chmod(path, mode) //nolint:errcheck // at worst it stays writable for its owner
 	}
-	_, err = fresh.WriteString(text)
-	if err = errors.Join(err, fresh.Chmod(info.Mode().Perm()), fresh.Close()); err == nil {
-		err = os.Rename(fresh.Name(), path)
-	}
-	if err != nil {
-		_ = os.Remove(fresh.Name())
-	}
-	return err
+	return atomicfile.WriteFile(path, []byte(text), 0o600)
 }
 
 // readSmall is readRegular for a file that counts as empty if it cannot be read.

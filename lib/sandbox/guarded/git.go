@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/syl-tools/syl/lib/sys/dirs"
 )
 
 // part is what a path is to the git folder that it lies in.
@@ -59,11 +61,11 @@ func (r *Rules) gitPart(v view) part {
 func MainRepository(workspace string) string {
 	pointer, ok := strings.CutPrefix(readSmall(filepath.Join(workspace, ".git")), "gitdir:")
 	own, err := filepath.EvalSymlinks(join(workspace, strings.TrimSpace(pointer)))
-	if !ok || err != nil || within(own, workspace) || filepath.Base(filepath.Dir(own)) != "worktrees" {
+	if !ok || err != nil || dirs.Within(own, workspace) || filepath.Base(filepath.Dir(own)) != "worktrees" {
 		return ""
 	}
 	back, _ := filepath.EvalSymlinks(join(own, strings.TrimSpace(readSmall(filepath.Join(own, "gitdir")))))
-	if main := filepath.Dir(filepath.Dir(own)); back == filepath.Join(workspace, ".git") && isGitFolder(main) && !within(workspace, main) {
+	if main := filepath.Dir(filepath.Dir(own)); back == filepath.Join(workspace, ".git") && isGitFolder(main) && !dirs.Within(workspace, main) {
 		return main
 	}
 	return ""

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/syl-tools/syl/lib/sys/dirs"
 )
 
 // Refusal is a change that needs a person's approval.
@@ -116,7 +118,7 @@ func (r *Rules) Move(from, to string) *Refusal {
 		return refusal
 	}
 	for _, p := range r.Named {
-		if p.Path != "" && within(p.Path, from) && exists(p.Path) && r.refuse(p.Path, p.Why) != nil {
+		if p.Path != "" && dirs.Within(p.Path, from) && exists(p.Path) && r.refuse(p.Path, p.Why) != nil {
 			return &Refusal{p.Path, p.Why}
 		}
 	}
@@ -144,7 +146,7 @@ type view struct {
 func at(path string) view { return view{path: path} }
 
 func (v view) onDisk(path string) string {
-	if v.top != "" && within(path, v.top) {
+	if v.top != "" && dirs.Within(path, v.top) {
 		return v.topOnDisk + path[len(v.top):]
 	}
 	return path
@@ -263,9 +265,9 @@ func (r *Rules) whyNoLink(v view) string {
 // root is the folder whose rules a path falls under, or "" if there is none.
 func (r *Rules) root(path string) string {
 	switch {
-	case within(path, r.Workspace):
+	case dirs.Within(path, r.Workspace):
 		return r.Workspace
-	case r.Repository != "" && within(path, r.Repository):
+	case r.Repository != "" && dirs.Within(path, r.Repository):
 		return r.Repository
 	}
 	return ""
@@ -278,16 +280,11 @@ func (r *Rules) holds(path string) bool {
 
 // Fixed reports whether a path must not be renamed, because the rules go by it.
 func (r *Rules) Fixed(path string) bool {
-	return within(r.Workspace, path) || (r.Repository != "" && within(r.Repository, path))
+	return dirs.Within(r.Workspace, path) || (r.Repository != "" && dirs.Within(r.Repository, path))
 }
 
 // Apart reports whether two paths fall under different roots, between which nothing can be renamed.
 func (r *Rules) Apart(a, b string) bool { return r.root(a) != r.root(b) }
-
-func within(path, dir string) bool {
-	rest, ok := strings.CutPrefix(path, dir)
-	return ok && (rest == "" || rest[0] == '/')
-}
 
 func exists(path string) bool {
 	_, err := os.Lstat(path)

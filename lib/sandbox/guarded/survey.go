@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/syl-tools/syl/lib/sys/dirs"
 )
 
 // surveyLife is how long a repository's settings are taken as unchanged.
@@ -26,7 +28,7 @@ func (r *Rules) surveyAbove(path string) (complete bool) {
 	}
 	var found []string
 	r.blind = false
-	for dir := filepath.Dir(path); within(dir, r.Workspace) && !r.surveyed[dir]; dir = filepath.Dir(dir) {
+	for dir := filepath.Dir(path); dirs.Within(dir, r.Workspace) && !r.surveyed[dir]; dir = filepath.Dir(dir) {
 		if found = append(found, dir); !r.linked[dir] && !r.amongDependencies(dir) {
 			r.surveyLinks(dir)
 		}

@@ -14,6 +14,8 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+
+	"github.com/syl-tools/syl/lib/sys/lock"
 )
 
 // maxWriters is how many writers can have a temporary name in one folder at once.
@@ -83,7 +85,9 @@ func (f *File) createNamed(name string, perm fs.FileMode) error {
 		return err
 	}
 	// Until it is locked, another writer may take it for one that was left behind.
-	if err := tryLock(file); errors.Is(err, errLocked) || !f.isAt(file, name) {
+	// Where nothing can be locked, nothing is taken for left behind either.
+	locked, unsupported := lock.TryFile(file)
+	if (!locked && unsupported == nil) || !f.isAt(file, name) {
 		_ = file.Close()
 		return fs.ErrExist
 	}
@@ -118,7 +122,8 @@ func (f *File) removeAbandoned(name string) bool {
 		return false
 	}
 	defer file.Close()
-	return tryLock(file) == nil && f.isAt(file, name) && f.folder.Remove(name) == nil
+	locked, _ := lock.TryFile(file)
+	return locked && f.isAt(file, name) && f.folder.Remove(name) == nil
 }
 
 func (f *File) isAt(file *os.File, name string) bool {
@@ -219,5 +224,3 @@ func WriteFile(path string, data []byte, perm fs.FileMode) error {
 	}
 	return f.WriteAll(data, f.Replace)
 }
-
-var errLocked = errors.New("another writer has the file")

@@ -5,9 +5,10 @@ import (
 	"io/fs"
 	"os"
 	"strconv"
-	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/syl-tools/syl/lib/sys/lock"
 )
 
 // openUnnamed opens a locked file that has no name yet. It fails on a file system that has no such files.
@@ -22,8 +23,9 @@ func openUnnamed(folder *os.Root, perm fs.FileMode) (*os.File, error) {
 		return nil, err
 	}
 	file := os.NewFile(uintptr(fd), folder.Name())
+	_, err = lock.TryFile(file) // nobody else can have a file without a name
 	// Without /proc the file could never be given a name.
-	if err := errors.Join(unix.Access(procPath(file), unix.F_OK), tryLock(file)); err != nil {
+	if err := errors.Join(err, unix.Access(procPath(file), unix.F_OK)); err != nil {
 		_ = file.Close()
 		return nil, err
 	}
@@ -42,21 +44,4 @@ func linkUnnamed(file *os.File, folder *os.Root, name string) error {
 		return &fs.PathError{Op: "link", Path: name, Err: err}
 	}
 	return nil
-}
-
-// tryLock marks the file as one whose writer lives, until it is closed.
-func tryLock(file *os.File) error {
-	err := unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB)
-	if errors.Is(err, unix.EWOULDBLOCK) {
-		return errLocked
-	}
-	return err
-}
-
-// keepOwner does what this user may: anyone can keep a group of their own, but only root the owner.
-func keepOwner(file *os.File, old fs.FileInfo) {
-	if stat, ok := old.Sys().(*syscall.Stat_t); ok {
-		_ = file.Chown(-1, int(stat.Gid))
-		_ = file.Chown(int(stat.Uid), -1)
-	}
 }

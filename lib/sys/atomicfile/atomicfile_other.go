@@ -3,16 +3,16 @@
 package atomicfile
 
 import (
-	"errors"
 	"io/fs"
 	"os"
+
+	"github.com/syl-tools/syl/lib/sys"
 )
 
-func openUnnamed(*os.Root, fs.FileMode) (*os.File, error) { return nil, errors.ErrUnsupported }
+// Without unnamed files, every write has a temporary name from its start.
 
-func linkUnnamed(*os.File, *os.Root, string) error { return errors.ErrUnsupported }
+func openUnnamed(*os.Root, fs.FileMode) (*os.File, error) {
+	return nil, sys.Unavailable("a file without a name")
+}
 
-// tryLock fails, so no temporary file is ever taken for one that was left behind.
-func tryLock(*os.File) error { return errors.ErrUnsupported }
-
-func keepOwner(*os.File, fs.FileInfo) {}
+func linkUnnamed(*os.File, *os.Root, string) error { return sys.Unavailable("a file without a name") }

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/syl-tools/syl/lib/internal/config"
+	"github.com/syl-tools/syl/lib/sys/dirs"
 )
 
 // Folder is a temporary folder that cannot outlive its owner for long: a [Sweep] removes it.
@@ -25,7 +25,7 @@ const folderMark = ".folder"
 // TempFolder makes an owner-only folder in parent. It is for children that cannot use a session's own
 // folder, because they run as another user.
 func TempFolder(parent string) (*Folder, error) {
-	dir, err := config.Private(config.RuntimeDir(), "procs")
+	dir, err := dirs.Private(dirs.Runtime(), "procs")
 	if err != nil {
 		return nil, err
 	}

@@ -19,11 +19,15 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/syl-tools/syl/lib/internal/config"
+	"github.com/syl-tools/syl/lib/sys/dirs"
 )
 
 // markVar lists, with commas, the marks of the owned children that a process descends from.
 const markVar = "SYL_OWNED"
+
+// KeeperFlag is the first argument of a process that has a lifetime of its own, and so is not ended with its
+// parent's family. One more argument describes what it keeps.
+const KeeperFlag = "--keeper"
 
 // ID names one process for good: a pid can be reused, but not with the same start time.
 type ID struct {
@@ -63,7 +67,7 @@ type Child struct {
 	state  *os.ProcessState
 }
 
-// Start starts cmd in a new process group, or in a new session if cmd asks for that. A nil cmd.Env
+// Start starts cmd in a new process group, or in a new session after [NewSession]. A nil cmd.Env
 // becomes [Environ]. Unless cmd's streams are files, set cmd.WaitDelay: a descendant may hold them open.
 func Start(cmd *exec.Cmd) (*Child, error) { return start(cmd, true, (*exec.Cmd).Start) }
 
@@ -76,7 +80,7 @@ func StartBy(cmd *exec.Cmd, launch func(*exec.Cmd) error) (*Child, error) {
 func StartAttached(cmd *exec.Cmd) (*Child, error) { return start(cmd, false, (*exec.Cmd).Start) }
 
 func start(cmd *exec.Cmd, ownGroup bool, launch func(*exec.Cmd) error) (*Child, error) {
-	dir, err := config.Private(config.RuntimeDir(), "procs")
+	dir, err := dirs.Private(dirs.Runtime(), "procs")
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +95,7 @@ func start(cmd *exec.Cmd, ownGroup bool, launch func(*exec.Cmd) error) (*Child, 
 		cmd.Env = Environ()
 	}
 	cmd.Env = append(cmd.Env, markVar+"="+strings.TrimPrefix(os.Getenv(markVar)+","+c.mark, ","))
-	tie(cmd, ownGroup)
+	dieWithParent(cmd, ownGroup)
 	if err := launch(cmd); err != nil {
 		return nil, errors.Join(err, os.Remove(c.record))
 	}
@@ -156,19 +160,9 @@ func (c *Child) forget(err error) error {
 	return nil
 }
 
-// Kill ends the process, if it still lives, and returns once it is dead.
-func (id ID) Kill() error {
-	return end(0, func() []Info {
-		if id.Alive() && id != Self() {
-			return []Info{{ID: id}}
-		}
-		return nil
-	})
-}
-
 // Detach starts cmd in a session of its own, with no owner. It is for keepers, which end themselves.
 func Detach(cmd *exec.Cmd) (ID, error) {
-	untie(cmd)
+	NewSession(cmd)
 	if err := cmd.Start(); err != nil {
 		return ID{}, err
 	}

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/syl-tools/syl/lib/internal/config"
+	"github.com/syl-tools/syl/lib/sys/atomicfile"
 )
 
 // spareMark ends the name of the record of what to spare, which lies beside that of its Folder.
@@ -27,7 +27,7 @@ type spare struct {
 func (f *Folder) Spare(from, to string, except []string) error {
 	f.spare = spare{from, to, except}
 	data, _ := json.Marshal(f.spare)
-	return config.WriteFile(f.record+spareMark, data)
+	return atomicfile.WriteFile(f.record+spareMark, data, 0o600)
 }
 
 // moveSpared follows no link, since whoever wrote in the folder may be less trusted than this process.

@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/syl-tools/syl/lib/internal/config"
+	"github.com/syl-tools/syl/lib/sys/dirs"
 )
 
 // killWait is how long killed processes get to go; only one stuck in the kernel needs more.
@@ -18,7 +18,10 @@ const killWait = 5 * time.Second
 
 // Sweep ends the children, and removes the folders, of owners that have died. What it cannot end stays recorded for another try.
 func Sweep() error {
-	dir, err := config.Private(config.RuntimeDir(), "procs")
+	if err := supported(); err != nil {
+		return err
+	}
+	dir, err := dirs.Private(dirs.Runtime(), "procs")
 	if err != nil {
 		return err
 	}
@@ -56,39 +59,42 @@ func awaitGroup(leader ID) {
 	}
 }
 
-// EndDescendants ends everything that this process started: with first, then with SIGKILL after grace.
-func EndDescendants(first syscall.Signal, grace time.Duration) error {
-	return endWith(first, grace, func() []Info { return Descendants(Self()) })
+// HangUpDescendants ends everything that this process started: with SIGHUP, and with SIGKILL after grace.
+func HangUpDescendants(grace time.Duration) error {
+	return endWith(syscall.SIGHUP, grace, func() []Info { return Descendants(Self()) })
 }
 
 func end(grace time.Duration, find func() []Info) error { return endWith(syscall.SIGTERM, grace, find) }
 
-// endWith looks again after every round, since a victim may fork before its signal lands. It keeps
-// the victims that it has seen, since a parent's death can hide one from the next look.
+// endWith looks again after every round, since a process may fork before its signal lands. It keeps
+// the targets that it has seen, since a parent's death can hide one from the next look.
 func endWith(first syscall.Signal, grace time.Duration, find func() []Info) error {
+	if err := supported(); err != nil {
+		return err
+	}
 	began := time.Now()
-	victims := map[ID]bool{}
+	targets := map[ID]bool{}
 	for pause := 200 * time.Microsecond; ; pause = min(2*pause, 20*time.Millisecond) {
 		for _, p := range find() {
-			if !victims[p.ID] && grace > 0 {
-				signal(p.ID, first)
+			if !targets[p.ID] && grace > 0 {
+				wakeWith(p.ID, first)
 			}
-			victims[p.ID] = true
+			targets[p.ID] = true
 		}
-		if len(victims) == 0 {
+		if len(targets) == 0 {
 			return nil
 		}
-		for id := range victims {
+		for id := range targets {
 			switch elapsed := time.Since(began); {
 			case !id.Alive():
-				delete(victims, id)
+				delete(targets, id)
 			case elapsed > grace+killWait:
 				return fmt.Errorf("process %d could not be ended", id.PID)
 			case elapsed >= grace:
-				signal(id, syscall.SIGKILL)
+				wakeWith(id, syscall.SIGKILL)
 			}
 		}
-		if len(victims) > 0 {
+		if len(targets) > 0 {
 			nap(pause)
 		}
 	}
@@ -119,7 +125,7 @@ func below(all []Info, chosen map[int]bool, except int) []Info {
 	return found
 }
 
-// family returns the leader, the bearers of its mark, its process group and all their descendants.
+// family returns the leader, the processes that carry its mark, its process group and all their descendants.
 // The group's id could have been reused, so it counts only if a member is proven to be of the family,
 // or the leader is this process's own child.
 func family(leader ID, mark string, since uint64) []Info {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/syl-tools/syl/lib/sandbox"
+	"github.com/syl-tools/syl/lib/sys/dirs"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 )
@@ -48,7 +49,7 @@ func (s *Sandboxing) Place(c *tool.Call, risk tool.Risk) (tool.Risk, error) {
 // Command prepares one for the sandbox. Base is the environment that it would get outside, and added is the
 // request's own.
 func (s *Sandboxing) Command(c *tool.Call, argv []string, cwd string, base, added []string) (sandbox.Command, error) {
-	if cwd = sandbox.Resolved(cmp.Or(cwd, c.Dir())); s.Workspace != "" && cwd == sandbox.Resolved(c.Dir()) && !sandbox.Within(cwd, s.Box.Workspace) {
+	if cwd = sandbox.Resolved(cmp.Or(cwd, c.Dir())); s.Workspace != "" && cwd == sandbox.Resolved(c.Dir()) && !dirs.Within(cwd, s.Box.Workspace) {
 		cwd = s.Box.Workspace
 	}
 	command := sandbox.Command{Argv: argv, Dir: cwd, Env: sandbox.Environ(base), Added: added}
@@ -59,7 +60,7 @@ func (s *Sandboxing) Command(c *tool.Call, argv []string, cwd string, base, adde
 	if _, elsewhere := Locate(argv[0], cwd, command.Env); elsewhere != nil {
 		return command, err
 	}
-	if info, _ := os.Stat(cwd); info != nil && !sandbox.Within(cwd, s.Box.Workspace) && !filepath.IsAbs(argv[0]) {
+	if info, _ := os.Stat(cwd); info != nil && !dirs.Within(cwd, s.Box.Workspace) && !filepath.IsAbs(argv[0]) {
 		return command, wire.Errorf(wire.CodeDenied, "the working folder %s is outside the sandbox", cwd)
 	}
 	return command, wire.Errorf(wire.CodeNotFound, "%s is outside the sandbox", argv[0]).WithHint("the operator can add its folder to PATH or SYL_SANDBOX_READ")

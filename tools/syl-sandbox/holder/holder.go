@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"net"
 	"os"
 	"runtime"
 	"sync"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/syl-tools/syl/lib/sandbox"
 	"github.com/syl-tools/syl/lib/sandbox/guarded"
+	"github.com/syl-tools/syl/lib/sys/ipc"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/syl-sandbox/inside"
@@ -39,7 +39,7 @@ func Main(described string) error {
 	life, end := context.WithCancel(tool.UntilSignal())
 	defer end()
 	_ = os.Remove(h.box.Socket) // left by a holder that was killed
-	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: h.box.Socket})
+	listener, err := ipc.Listen(h.box.Socket)
 	if err == nil {
 		defer closeLater(listener, h.box.Socket)()
 		err = h.start(listener)
@@ -68,7 +68,7 @@ func Main(described string) error {
 
 // closeLater returns a function that closes the listener, and removes its socket unless a successor has
 // taken that path, as one does after the runtime folder is deleted.
-func closeLater(listener *net.UnixListener, path string) func() {
+func closeLater(listener ipc.Listener, path string) func() {
 	listener.SetUnlinkOnClose(false)
 	ours, _ := os.Stat(path)
 	return func() {
@@ -79,7 +79,7 @@ func closeLater(listener *net.UnixListener, path string) func() {
 	}
 }
 
-func (h *holder) start(listener *net.UnixListener) error {
+func (h *holder) start(listener ipc.Listener) error {
 	mounts, err := view.Of(h.box.Spec)
 	if err != nil {
 		return err
@@ -99,7 +99,7 @@ func (h *holder) start(listener *net.UnixListener) error {
 }
 
 // launch starts the first process, and then the proxy on the ports that it opens.
-func (h *holder) launch(listener *net.UnixListener, mounts []view.Mount, start starter, setup func() inside.Setup) (err error) {
+func (h *holder) launch(listener ipc.Listener, mounts []view.Mount, start starter, setup func() inside.Setup) (err error) {
 	files := make([]*os.File, inside.Inherited)
 	files[0], err = listener.File()
 	if err == nil {

@@ -7,7 +7,6 @@ package inside
 import (
 	"errors"
 	"io"
-	"net"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -21,6 +20,8 @@ import (
 
 	"github.com/syl-tools/syl/lib/sandbox"
 	"github.com/syl-tools/syl/lib/sandbox/guarded"
+	"github.com/syl-tools/syl/lib/sys/dirs"
+	"github.com/syl-tools/syl/lib/sys/ipc"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/syl-sandbox/supervisor"
 )
@@ -75,11 +76,10 @@ func Main() error {
 		syscall.SIGBUS, syscall.SIGFPE, syscall.SIGSEGV, syscall.SIGPIPE, syscall.SIGTERM, syscall.SIGSTKFLT, syscall.SIGSYS)
 	// Several goroutines always wait in system calls, and none of them may hold up a request.
 	runtime.GOMAXPROCS(runtime.NumCPU() + 4)
-	socket := os.NewFile(3, "socket")
-	listener, noListener := net.FileListener(socket)
+	listener, noListener := ipc.InheritedListener(3)
 	holder, noHolder := sandbox.NewConn(os.NewFile(4, "holder"))
 	forwards, noForwards := sandbox.NewConn(os.NewFile(5, "forwards"))
-	if err := errors.Join(noListener, noHolder, noForwards, socket.Close()); err != nil {
+	if err := errors.Join(noListener, noHolder, noForwards); err != nil {
 		return err
 	}
 	var setup Setup
@@ -94,7 +94,7 @@ func Main() error {
 	go func() {
 		for !f.ending.Load() {
 			if conn, err := listener.Accept(); err == nil {
-				go f.serve(&sandbox.Conn{UnixConn: conn.(*net.UnixConn)})
+				go f.serve(&sandbox.Conn{Conn: conn})
 			}
 		}
 	}()
@@ -107,7 +107,7 @@ func Main() error {
 
 func (f *first) setUp(setup Setup) (proxies []*os.File, err error) {
 	for path, text := range setup.Files {
-		if os.MkdirAll(filepath.Dir(path), 0o755) == nil && !sandbox.Within(path, setup.Rules.Workspace) {
+		if os.MkdirAll(filepath.Dir(path), 0o755) == nil && !dirs.Within(path, setup.Rules.Workspace) {
 			_ = os.WriteFile(path, []byte(text), 0o644) // the user's own file may be shown there
 		}
 	}

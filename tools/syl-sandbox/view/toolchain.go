@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/syl-tools/syl/lib/sandbox"
+	"github.com/syl-tools/syl/lib/sys/dirs"
 )
 
 // besideBin are what the programs of a toolchain need from the folder above theirs. Anything else there,
@@ -29,8 +30,8 @@ var credentialNames = []string{"credential", "secret", "token", "password", ".pe
 
 // showToolchain shows a folder of PATH with what its programs need.
 func (v *view) showToolchain(dir string) {
-	inSystem := slices.ContainsFunc(system, func(top string) bool { return sandbox.Within(sandbox.Resolved(dir), top) })
-	packaged := inSystem && !sandbox.Within(dir, "/usr/local") && !sandbox.Within(dir, "/opt")
+	inSystem := slices.ContainsFunc(system, func(top string) bool { return dirs.Within(sandbox.Resolved(dir), top) })
+	packaged := inSystem && !dirs.Within(dir, "/usr/local") && !dirs.Within(dir, "/opt")
 	if v.toolchains[dir] || packaged || !v.show(dir) {
 		return
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/syl-tools/syl/lib/sandbox"
 	"github.com/syl-tools/syl/lib/sandbox/guarded"
+	"github.com/syl-tools/syl/lib/sys/dirs"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 )
@@ -80,7 +81,7 @@ func Of(spec sandbox.Spec) ([]Mount, error) {
 // viaWorkspace reports whether a command could have chosen where a path leads.
 func (v *view) viaWorkspace(path string) bool {
 	for ; path != "/"; path = filepath.Dir(path) {
-		if sandbox.Within(sandbox.Resolved(path), v.workspace) {
+		if dirs.Within(sandbox.Resolved(path), v.workspace) {
 			return true
 		}
 	}
@@ -89,7 +90,7 @@ func (v *view) viaWorkspace(path string) bool {
 
 // show adds a path that syl found by itself, unless that would show the home folder or what a command chose.
 func (v *view) show(path string) (shown bool) {
-	if _, err := os.Stat(path); err != nil || !filepath.IsAbs(path) || v.viaWorkspace(path) || sandbox.Within(v.home, sandbox.Resolved(path)) {
+	if _, err := os.Stat(path); err != nil || !filepath.IsAbs(path) || v.viaWorkspace(path) || dirs.Within(v.home, sandbox.Resolved(path)) {
 		return false
 	}
 	v.shown = append(v.shown, filepath.Clean(path), sandbox.Resolved(path))
@@ -102,7 +103,7 @@ func systemMounts() (mounts []Mount) {
 			continue
 		}
 		m := Mount{Kind: Read, Source: sandbox.Resolved(dir), At: dir}
-		if m.Source != dir && sandbox.Within(m.Source, "/usr") {
+		if m.Source != dir && dirs.Within(m.Source, "/usr") {
 			m.Kind = Link
 		}
 		mounts = append(mounts, m)
@@ -117,11 +118,11 @@ func (v *view) userMounts() (mounts []Mount) {
 	for _, path := range slices.Compact(v.shown) {
 		source := sandbox.Resolved(path)
 		there := func(dir string) bool {
-			covered := sandbox.Within(v.home, dir) && sandbox.Within(path, v.home) && dir != v.home
-			return sandbox.Within(path, dir) && !covered
+			covered := dirs.Within(v.home, dir) && dirs.Within(path, v.home) && dir != v.home
+			return dirs.Within(path, dir) && !covered
 		}
 		_, err := os.Stat(source)
-		if err != nil || slices.ContainsFunc(above, there) || slices.ContainsFunc(v.hidden, func(dir string) bool { return sandbox.Within(source, dir) }) {
+		if err != nil || slices.ContainsFunc(above, there) || slices.ContainsFunc(v.hidden, func(dir string) bool { return dirs.Within(source, dir) }) {
 			continue
 		}
 		above, mounts = append(above, path), append(mounts, Mount{Kind: Read, Source: source, At: path, Users: true})
@@ -160,7 +161,7 @@ func (v *view) isOwnPointer(from, pointer string) bool {
 func (v *view) covers(mounts []Mount) (covers []Mount) {
 	for _, m := range mounts {
 		for _, path := range append([]string{v.home}, v.hidden...) {
-			if m.Kind == Read && sandbox.Within(path, m.Source) {
+			if m.Kind == Read && dirs.Within(path, m.Source) {
 				covers = append(covers, cover(path, filepath.Join(m.At, strings.TrimPrefix(path, m.Source)))...)
 			}
 		}
@@ -183,7 +184,7 @@ func cover(source, at string) []Mount {
 func (v *view) programMounts() (mounts []Mount) {
 	self, _ := os.Executable()
 	folder := filepath.Dir(self)
-	for dir, kind := folder, Read; dir != v.workspace && sandbox.Within(dir, v.workspace); dir, kind = filepath.Dir(dir), Write {
+	for dir, kind := folder, Read; dir != v.workspace && dirs.Within(dir, v.workspace); dir, kind = filepath.Dir(dir), Write {
 		mounts = slices.Insert(mounts, 0, Mount{Kind: kind, Source: dir, At: dir, Users: true})
 	}
 	for _, name := range []string{sandbox.Program, "syl-tmux"} {
@@ -206,7 +207,7 @@ func RootsOwn(mounts []Mount) (covers []Mount) {
 				return filepath.SkipDir
 			}
 			info, err := entry.Info()
-			needed := slices.ContainsFunc(mounts, func(m Mount) bool { return sandbox.Within(m.At, path) })
+			needed := slices.ContainsFunc(mounts, func(m Mount) bool { return dirs.Within(m.At, path) })
 			if err != nil || info.Mode().Perm()&0o004 != 0 || needed {
 				return nil //nolint:nilerr // what has gone needs no cover
 			}

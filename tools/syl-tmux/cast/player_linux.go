@@ -6,18 +6,16 @@ import (
 	"fmt"
 	"os"
 	"sync/atomic"
-	"syscall"
 	"time"
 
-	"golang.org/x/sys/unix"
-
+	"github.com/syl-tools/syl/lib/sys/pty"
 	"github.com/syl-tools/syl/tools/syl-tmux/tmux"
 )
 
 // player replays a recording into a pane of its own, so that a video shows what tmux showed.
 type player struct {
 	server  *tmux.Server
-	tty     *os.File
+	tty     *pty.Terminal
 	written int64
 	shown   atomic.Int64
 	more    chan struct{}
@@ -39,7 +37,7 @@ func newPlayer(ctx context.Context, dir string, first event) (p *player, err err
 	if err != nil {
 		return nil, err
 	}
-	if p.tty, err = os.OpenFile(p.server.TTY, os.O_WRONLY|syscall.O_NOCTTY, 0); err == nil {
+	if p.tty, err = pty.Open(p.server.TTY, os.O_WRONLY); err == nil {
 		err = p.awaitRaw(ctx)
 	}
 	if err != nil {
@@ -51,8 +49,8 @@ func newPlayer(ctx context.Context, dir string, first event) (p *player, err err
 // awaitRaw waits until the terminal passes bytes through unchanged, so that they can be counted.
 func (p *player) awaitRaw(ctx context.Context) error {
 	for ctx.Err() == nil {
-		modes, err := unix.IoctlGetTermios(int(p.tty.Fd()), unix.TCGETS)
-		if err != nil || modes.Oflag&unix.OPOST == 0 {
+		mode, err := p.tty.Mode()
+		if err != nil || mode.RawOutput {
 			return err
 		}
 		time.Sleep(time.Millisecond)
@@ -89,6 +87,8 @@ func (p *player) catchUp(ctx context.Context) error {
 }
 
 func (p *player) close() error {
-	_ = p.tty.Close()
+	if p.tty != nil {
+		_ = p.tty.Close()
+	}
 	return p.server.Stop()
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/syl-tools/syl/lib/sandbox"
+	"github.com/syl-tools/syl/lib/sys/ipc"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/hostcmd"
@@ -129,7 +130,7 @@ func (p *Pane) prepare(ctx context.Context, r *OpenRequest) error {
 		return err
 	}
 	socket := filepath.Join(p.session.Dir(), "shim")
-	listener, err := net.Listen("unix", socket)
+	listener, err := ipc.Listen(socket)
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/syl-tools/syl/lib/sys/pty"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/syl-tmux/cast"
@@ -30,7 +31,7 @@ func (p *Pane) Resize(c *tool.Call, r *ResizeRequest) (*Acted, error) {
 	err = p.server.Run(c, fmt.Sprintf("resize-window -t %s -x %d -y %d", p.server.Pane, r.Cols, r.Rows))
 	p.latest.Store(nil)
 	if before := w.until.Before; err == nil && before.Cols == r.Cols && before.Rows == r.Rows {
-		err = p.tty.setSize(r.Cols, r.Rows) // tmux sees nothing to do, though stty may have changed it
+		err = p.tty.Resize(pty.Size{Cols: r.Cols, Rows: r.Rows}) // tmux sees nothing to do, though stty may have changed it
 	}
 	for err == nil && !p.tty.hasSize(r.Cols, r.Rows) {
 		err = tool.Pause(c, 2*time.Millisecond)

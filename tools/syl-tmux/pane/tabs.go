@@ -64,7 +64,7 @@ func (t *typist) keepTabs(line string) (string, error) {
 			return "", err
 		}
 		switch front := t.programs.Foreground(); {
-		case t.tty.mode().canonical:
+		case t.tty.mode().Canonical:
 			t.tabs.typed = "\t"
 		case front.Family() == "fish":
 			t.refused = true
@@ -85,15 +85,15 @@ func (t *typist) keepTabs(line string) (string, error) {
 // that of the next line's reader. It refuses to type ahead of a shell, which would complete the tab later.
 func (t *typist) awaitReader() error {
 	gap := defaultGap
-	if t.tabs.hereEnd != "" && !t.tty.mode().canonical && t.submitted {
+	if t.tabs.hereEnd != "" && !t.tty.mode().Canonical && t.submitted {
 		gap = readingWithin
 	}
 	err := t.drain(gap)
 	began := time.Now()
-	for err == nil && t.tty.mode().canonical && t.programs.Busy() && time.Since(began) < maxSettling {
+	for err == nil && t.tty.mode().Canonical && t.programs.Busy() && time.Since(began) < maxSettling {
 		err = tool.Pause(t.call, lookEvery)
 	}
-	if err == nil && t.tty.mode().canonical && t.tty.queued() > 0 && t.programs.HasShell() {
+	if err == nil && t.tty.mode().Canonical && t.tty.queued() > 0 && t.programs.HasShell() {
 		t.refused = true
 		return wire.Errorf(wire.CodeBusy, "a command is still running, and the shell would later complete the tab in the next line").
 			WithHint("wait for the prompt, then send the rest, from the first line with a tab")

@@ -10,6 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/syl-tools/syl/lib/sys/pty"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/syl-tmux/screen"
@@ -103,7 +104,7 @@ func (t *typist) put(atom Atom) error {
 
 // pastes reports whether tmux can paste a text. A line editor that has not asked for brackets would complete its tabs.
 func (t *typist) pastes(text string) bool {
-	return !t.tty.mode().canonical && (!strings.Contains(text, "\t") || t.output.takesPaste() || !t.programs.Foreground().EditsLines())
+	return !t.tty.mode().Canonical && (!strings.Contains(text, "\t") || t.output.takesPaste() || !t.programs.Foreground().EditsLines())
 }
 
 // write types text. Its last newline is pressed as a key, so that it is not swallowed.
@@ -148,7 +149,7 @@ func (t *typist) writeLine(line string, literalTabs bool) (err error) {
 	}
 	defer t.noteText(text)
 	t.typing.edited = t.typing.edited || strings.ContainsFunc(line, unicode.IsControl)
-	var mode lineMode
+	var mode pty.Mode
 	if t.typing.held+len(line) > lineRoom {
 		// The lines before may change who is reading, and how.
 		if t.typing.held == 0 && len(t.bytes) > 0 {
@@ -159,13 +160,13 @@ func (t *typist) writeLine(line string, literalTabs bool) (err error) {
 		mode = t.tty.mode()
 	}
 	// The flush key comes straight after a character of ours: on an empty line it would be end of input.
-	for mode.canonical && t.typing.held+len(line) > lineRoom {
+	for mode.Canonical && t.typing.held+len(line) > lineRoom {
 		n := max(1, lineRoom-t.typing.held)
 		for n < len(line) && !utf8.RuneStart(line[n]) {
 			n++
 		}
 		t.bytes = append(t.bytes, line[:n]...)
-		t.bytes = append(t.bytes, mode.flush)
+		t.bytes = append(t.bytes, mode.EOF)
 		t.typing.held = 0
 		line = line[n:]
 	}
@@ -183,7 +184,7 @@ func (t *typist) noteText(text string) {
 
 func (t *typist) press(k key) error {
 	if k.bytes == enter || k.bytes == lineFeed {
-		if t.typing.previous == textInput && (t.gap != nil || (!t.tty.mode().canonical && !t.programs.Foreground().TakesFastEnter())) {
+		if t.typing.previous == textInput && (t.gap != nil || (!t.tty.mode().Canonical && !t.programs.Foreground().TakesFastEnter())) {
 			if err := t.separate(); err != nil {
 				return err
 			}
@@ -216,15 +217,15 @@ func (t *typist) submit(key string) {
 	if before := t.until.Before; t.until.Text != "" && !before.Alternate {
 		line := t.typing.line.String()
 		mode := t.tty.mode()
-		if mode.canonical && t.backlog.line == "" {
+		if mode.Canonical && t.backlog.line == "" {
 			t.backlog.line = line
 		}
-		if (mode.echo || !mode.canonical) && (!strings.Contains(line, t.until.Text) || t.programs.Foreground().Answers()) {
+		if (mode.Echo || !mode.Canonical) && (!strings.Contains(line, t.until.Text) || t.programs.Foreground().Answers()) {
 			scrolls := before.Cursor.Col+len(line) >= (before.Rows-1)*before.Cols
-			unpredictable := (t.typing.edited || scrolls) && (mode.canonical || t.programs.Foreground().EditsLines())
+			unpredictable := (t.typing.edited || scrolls) && (mode.Canonical || t.programs.Foreground().EditsLines())
 			t.until.ExpectEcho(line, unpredictable)
 		}
-		if mode.echo {
+		if mode.Echo {
 			t.until.AcceptEcho(line)
 		}
 	}

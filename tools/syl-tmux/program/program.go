@@ -14,9 +14,8 @@ type Program struct {
 	args []string
 }
 
-func parse(pid int, cmdline string) Program {
-	argv := strings.Split(strings.TrimSuffix(cmdline, "\x00"), "\x00")
-	if argv[0] == "" {
+func parse(pid int, argv []string) Program {
+	if len(argv) == 0 || argv[0] == "" {
 		return Program{}
 	}
 	return Program{pid, strings.TrimPrefix(filepath.Base(argv[0]), "-"), argv[1:]}

@@ -8,10 +8,10 @@ import (
 	"net"
 	"os"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/syl-tools/syl/lib/sandbox"
+	"github.com/syl-tools/syl/lib/sys/ipc"
 	"github.com/syl-tools/syl/lib/sys/proc"
+	"github.com/syl-tools/syl/lib/sys/pty"
 )
 
 // InsideFlag makes syl-tmux a shim in a sandbox, whose keeper is the shim outside, on descriptor 3.
@@ -22,8 +22,11 @@ func SandboxEnviron() []string { return environ(Order{}) }
 
 // Inside is the life of a shim in a sandbox.
 func Inside() error {
-	unix.CloseOnExec(3)
-	return serve(os.NewFile(3, "keeper"))
+	keeper, err := ipc.InheritedFile(3, "keeper")
+	if err != nil {
+		return err
+	}
+	return serve(keeper)
 }
 
 // handOver gives the terminal to a shim in the sandbox, and passes its reports on. A command there could forge
@@ -54,7 +57,7 @@ func handOver(order Order, keeper io.ReadWriter) error {
 }
 
 func startInside(order Order) (net.Conn, *sandbox.Job, error) {
-	inner, theirs, err := sandbox.Pair()
+	inner, theirs, err := ipc.Pair()
 	if err != nil {
 		return nil, nil, err
 	}
@@ -68,7 +71,7 @@ func startInside(order Order) (net.Conn, *sandbox.Job, error) {
 			command.Added = append(command.Added, name+"="+value)
 		}
 	}
-	if err := sandbox.GiveUpTerminal(); err != nil {
+	if err := pty.GiveUp(); err != nil {
 		return nil, nil, err
 	}
 	job, err := order.Sandbox.Box.Start(command, os.Stdin, os.Stdout, os.Stderr, theirs)

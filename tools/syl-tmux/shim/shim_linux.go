@@ -9,17 +9,13 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"net"
 	"os"
-	"os/signal"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/syl-tools/syl/lib/sandbox"
+	"github.com/syl-tools/syl/lib/sys/ipc"
 	"github.com/syl-tools/syl/lib/sys/proc"
 )
 
@@ -50,7 +46,7 @@ type Report struct {
 
 // Main is the life of a shim.
 func Main(socket string) error {
-	keeper, err := net.Dial("unix", socket)
+	keeper, err := ipc.Dial(socket)
 	if err != nil {
 		return err
 	}
@@ -62,34 +58,22 @@ func serve(keeper io.ReadWriter) error {
 	if err := json.NewDecoder(keeper).Decode(&order); err != nil {
 		return err
 	}
-	// These are caught rather than ignored, which the program would inherit.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTSTP)
+	proc.SurviveTerminalSignals()
 	if order.Sandbox != nil {
 		return handOver(order, keeper)
 	}
 	reports := json.NewEncoder(keeper)
-	pid, err := start(order)
+	exited, err := proc.StartForeground(order.Path, order.Argv, order.Dir, environ(order))
 	if err != nil {
 		return errors.Join(err, reports.Encode(Report{Error: err.Error()}))
 	}
-	signal.Ignore(syscall.SIGTTOU)
 	_ = reports.Encode(Report{Shim: proc.Self()})
-	go reap(pid, func(code int) {
-		_ = reports.Encode(Report{ExitCode: code})
+	go func() {
+		_ = reports.Encode(Report{ExitCode: <-exited})
 		_, _ = os.Stdout.WriteString(order.Farewell)
-	})
+	}()
 	_, _ = io.Copy(io.Discard, keeper)
-	return proc.EndDescendants(syscall.SIGHUP, HangUpGrace)
-}
-
-func start(order Order) (pid int, err error) {
-	if err := unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0); err != nil {
-		return 0, err
-	}
-	return syscall.ForkExec(order.Path, order.Argv, &syscall.ProcAttr{
-		Dir: order.Dir, Env: environ(order), Files: []uintptr{0, 1, 2},
-		Sys: &syscall.SysProcAttr{Foreground: true},
-	})
+	return proc.HangUpDescendants(HangUpGrace)
 }
 
 // environ hides the private server from the program, and any size that was another terminal's. With
@@ -112,23 +96,4 @@ func environ(order Order) []string {
 	seen["TMUX"], seen["TMUX_PANE"], seen["COLUMNS"], seen["LINES"] = true, true, true, true
 	keep(os.Environ())
 	return env
-}
-
-// reap waits for the program and for any orphan. No shell is there to resume a stopped program, so it does.
-func reap(program int, exited func(code int)) {
-	for {
-		var status syscall.WaitStatus
-		pid, err := syscall.Wait4(-1, &status, syscall.WUNTRACED, nil)
-		switch {
-		case errors.Is(err, syscall.ECHILD):
-			return
-		case pid != program:
-		case status.Stopped():
-			if sig := status.StopSignal(); sig == syscall.SIGTSTP || sig == syscall.SIGSTOP {
-				_ = syscall.Kill(-program, syscall.SIGCONT)
-			}
-		default:
-			exited(proc.ExitCode(status))
-		}
-	}
 }

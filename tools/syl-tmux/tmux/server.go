@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/syl-tools/syl/lib/sys/ipc"
 	"github.com/syl-tools/syl/lib/sys/proc"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
@@ -118,7 +118,7 @@ func (s *Server) spawn(cmd *exec.Cmd) error {
 
 func awaitSocket(ctx context.Context, socket string, server *proc.Child) error {
 	for {
-		if conn, err := net.Dial("unix", socket); err == nil {
+		if conn, err := ipc.Dial(socket); err == nil {
 			return conn.Close()
 		}
 		select {

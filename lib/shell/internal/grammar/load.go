@@ -1,7 +1,7 @@
 package grammar
 
 import (
-	_ "embed" // for the built-in grammars
+	_ "embed"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/syl-tools/syl/lib/internal/config"
+	"github.com/syl-tools/syl/lib/sys/dirs"
 )
 
 // Each file is a string of its own, since an embed.FS would copy it on every start.
@@ -132,7 +133,7 @@ var userSets sync.Map // of func() (Set, error), by config folder
 
 // User returns the grammars in the config folder, which a process reads once.
 func User() (Set, error) {
-	dir := config.Dir()
+	dir := dirs.Config()
 	load, ok := userSets.Load(dir)
 	if !ok {
 		load, _ = userSets.LoadOrStore(dir, sync.OnceValues(func() (Set, error) { return readFolder(filepath.Join(dir, "grammars")) }))

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/syl-tools/syl/lib/sandbox"
+	"github.com/syl-tools/syl/lib/sys/dirs"
 	"github.com/syl-tools/syl/lib/tool"
 )
 
@@ -37,7 +38,7 @@ func topOf(path string) string {
 func hiddenFromScripts(check, workspace string) string {
 	for _, word := range strings.Fields(check) {
 		script := sandbox.Resolved(filepath.Join(workspace, strings.Trim(word, `'";`)))
-		if info, err := os.Stat(script); err != nil || !info.Mode().IsRegular() || !sandbox.Within(script, workspace) {
+		if info, err := os.Stat(script); err != nil || !info.Mode().IsRegular() || !dirs.Within(script, workspace) {
 			continue
 		}
 		text, _ := tool.ReadText(script) // what is not text is no script
@@ -67,7 +68,7 @@ func hiddenIn(text, dir, workspace string, witness func(path string) string) str
 			written = append(written, path)
 		}
 		_, notAPath := os.Stat(witness(path))
-		if notAPath == nil && !slices.Contains(written, path) && !slices.Contains(sameInside, topOf(path)) && !sandbox.Within(sandbox.Resolved(path), workspace) {
+		if notAPath == nil && !slices.Contains(written, path) && !slices.Contains(sameInside, topOf(path)) && !dirs.Within(sandbox.Resolved(path), workspace) {
 			return match[2] + " is hidden there"
 		}
 	}

@@ -3,15 +3,12 @@ package hostcmd
 import (
 	"context"
 	"errors"
-
 	"net"
 	"os"
-	"os/signal"
-	"syscall"
-
-	"golang.org/x/term"
 
 	"github.com/syl-tools/syl/lib/sandbox"
+	"github.com/syl-tools/syl/lib/sys/ipc"
+	"github.com/syl-tools/syl/lib/sys/pty"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
@@ -21,23 +18,22 @@ const TerminalFlag = "--terminal"
 
 // LendTerminal hands this process's terminal to [ServeTerminals], and returns when the command on it has ended.
 func LendTerminal(socket string) error {
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
-	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: socket})
+	conn, err := ipc.Dial(socket)
 	if err != nil {
 		return err
 	}
-	if err := sandbox.GiveUpTerminal(); err != nil {
+	if err := pty.GiveUp(); err != nil {
 		return err
 	}
-	_, err = (&sandbox.Conn{UnixConn: conn}).Call(struct{}{}, os.Stdin)
+	_, err = (&sandbox.Conn{Conn: conn}).Call(struct{}{}, os.Stdin)
 	return err
 }
 
 // ServeTerminals runs one command in its sandbox on each terminal that is lent, until the listener is closed.
 // A lender need not be able to reach the sandbox, and can choose nothing else.
-func ServeTerminals(listener *net.UnixListener, launch sandbox.Launch) {
+func ServeTerminals(listener net.Listener, launch sandbox.Launch) {
 	launch.Command.Terminal, launch.Command.Lasting = true, true
-	for conn, err := listener.AcceptUnix(); err == nil; conn, err = listener.AcceptUnix() {
+	for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
 		go func(lender *sandbox.Conn) {
 			defer lender.Close()
 			var reply sandbox.Reply
@@ -45,13 +41,13 @@ func ServeTerminals(listener *net.UnixListener, launch sandbox.Launch) {
 				reply.Error = wire.AsError(err)
 			}
 			_ = lender.Send(reply) // its window may have been closed
-		}(&sandbox.Conn{UnixConn: conn})
+		}(&sandbox.Conn{Conn: conn})
 	}
 }
 
 func runOnTerminal(lender *sandbox.Conn, launch sandbox.Launch) error {
 	files, err := lender.Receive(&struct{}{})
-	if err != nil || len(files) != 1 || !term.IsTerminal(int(files[0].Fd())) {
+	if err != nil || len(files) != 1 || !pty.IsTerminal(files[0]) {
 		return errors.New("no terminal was lent")
 	}
 	job, err := launch.Box.Start(launch.Command, files[0], files[0], files[0])

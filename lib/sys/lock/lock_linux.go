@@ -2,6 +2,8 @@ package lock
 
 import (
 	"errors"
+	"io"
+	"net"
 	"os"
 
 	"golang.org/x/sys/unix"
@@ -64,3 +66,16 @@ func fcntl(f *os.File, command int, kind int16, slot Slot) (int16, error) {
 	}
 	return region.Type, err
 }
+
+// TryFile takes the lock on a whole file or folder if it is free. That lock is independent of the file's slots.
+func TryFile(f *os.File) (bool, error) {
+	err := unix.Flock(int(f.Fd()), unix.LOCK_EX|unix.LOCK_NB)
+	if errors.Is(err, unix.EWOULDBLOCK) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// Machine takes a name that only one process on the machine can have, whatever its user or runtime folder.
+// It fails if the name is taken. Closing the result frees it.
+func Machine(name string) (io.Closer, error) { return net.Listen("unix", "@"+name) }

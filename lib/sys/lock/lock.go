@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/syl-tools/syl/lib/internal/config"
+	"github.com/syl-tools/syl/lib/sys/dirs"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
@@ -27,7 +27,7 @@ func Named(name string) Slot {
 
 // Open opens the shared lock file. Closing it frees every lock taken through it.
 func Open() (*os.File, error) {
-	dir, err := config.Private(config.RuntimeDir(), "")
+	dir, err := dirs.Private(dirs.Runtime(), "")
 	if err != nil {
 		return nil, err
 	}

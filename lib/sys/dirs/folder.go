@@ -1,4 +1,4 @@
-package config
+package dirs
 
 import (
 	"cmp"
@@ -22,7 +22,7 @@ var (
 	stateFolder  = folder{"SYL_STATE_DIR", "XDG_STATE_HOME", ".local/state"}
 )
 
-func (f folder) fixed() string { return filepath.Join(home(), f.underHome, "syl") }
+func (f folder) fixed() string { return filepath.Join(Home(), f.underHome, "syl") }
 
 func (f folder) path() string {
 	if dir := os.Getenv(f.override); dir != "" {
@@ -36,7 +36,7 @@ func (f folder) path() string {
 		return fixed
 	}
 	if _, err := os.Lstat(fixed); err != nil && os.MkdirAll(filepath.Dir(fixed), 0o700) == nil {
-		_ = os.Symlink(moved, fixed) // CheckFolders reports a link that is missing
+		_ = os.Symlink(moved, fixed) // CheckShared reports a link that is missing
 	}
 	return moved
 }
@@ -52,16 +52,16 @@ func (f folder) split() bool {
 	return cmp.Or(errA, errB) != nil || !os.SameFile(a, b)
 }
 
-// StateDirs is StateDir and, if it differs, the one that a process without XDG_STATE_HOME uses.
-func StateDirs() []string {
+// States is State and, if it differs, the one that a process without XDG_STATE_HOME uses.
+func States() []string {
 	if stateFolder.split() {
-		return []string{StateDir(), stateFolder.fixed()}
+		return []string{State(), stateFolder.fixed()}
 	}
-	return []string{StateDir()}
+	return []string{State()}
 }
 
-// CheckFolders returns an error if a process without the XDG variables would use other folders.
-func CheckFolders() error {
+// CheckShared returns an error if a process without the XDG variables would use other folders.
+func CheckShared() error {
 	for _, f := range []folder{configFolder, stateFolder} {
 		if f.split() {
 			return wire.Errorf(wire.CodeInvalid, "syl uses %s here, but %s where %s is not set, as under an MCP client", f.path(), f.fixed(), f.xdg).
@@ -80,7 +80,7 @@ func Moved() map[string]string {
 		}
 	}
 	if os.Getenv("SYL_RUNTIME_DIR") != "" {
-		env["SYL_RUNTIME_DIR"] = RuntimeDir()
+		env["SYL_RUNTIME_DIR"] = Runtime()
 	}
 	return env
 }

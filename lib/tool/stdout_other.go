@@ -1,5 +1,0 @@
-//go:build !linux
-
-package tool
-
-func stdoutClosed(bool) bool { return false }
