@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/syl-tools/syl/lib/internal/config"
+	"github.com/syl-tools/syl/lib/internal/ops"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
@@ -31,7 +32,7 @@ func (c *Call) Children(children []Child, parallel int) ([]wire.Result, error) {
 		turns <- struct{}{}
 		running.Go(func() {
 			defer func() { <-turns }()
-			results[i] = c.front.run(c, c.childRequest(child, len(children)))
+			results[i] = c.call.Guard.RunChild(c.childRequest(child, len(children)))
 			results[i].ID = ""
 		})
 	}
@@ -39,7 +40,7 @@ func (c *Call) Children(children []Child, parallel int) ([]wire.Result, error) {
 	worst, unconfirmed := wire.Result{State: wire.Confirmed}, 0
 	for _, result := range results {
 		if result.WasDispatched() {
-			c.dispatched.Store(true)
+			c.call.MarkDispatched()
 		}
 		if result.State != wire.Confirmed {
 			unconfirmed++
@@ -48,28 +49,29 @@ func (c *Call) Children(children []Child, parallel int) ([]wire.Result, error) {
 			worst = result
 		}
 	}
-	if c.settled = worst.State; unconfirmed == 0 {
-		c.settled = ""
+	if unconfirmed == 0 {
+		c.call.WorstChild = ""
 		return results, nil
 	}
+	c.call.WorstChild = worst.State
 	return results, wire.Errorf(worst.Error.Code, "%d of %d are not confirmed; the worst is %s: %s",
 		unconfirmed, len(results), worst.Session, worst.Error.Message).WithHint("%s", worst.Error.Hint)
 }
 
-func (c *Call) childRequest(child Child, siblings int) *request {
+func (c *Call) childRequest(child Child, siblings int) *ops.Request {
 	const leastText = 512
-	parent := c.request
-	r := &request{op: c.tool.find(child.Op), value: reflect.ValueOf(child.Request), ownSession: parent.ownSession}
-	r.common = common{
+	parent := c.call.Request
+	r := &ops.Request{Def: c.call.Tool.Find(child.Op), Value: reflect.ValueOf(child.Request), OwnSession: parent.OwnSession}
+	r.Common = ops.Common{
 		ID: parent.ID, Op: child.Op, Indirect: parent.Indirect, Session: parent.Session, Surface: parent.Surface, Keep: parent.Keep,
 		Timeout: child.Timeout, MaxText: max(c.MaxText()/siblings, leastText),
 	}
 	if v, ok := child.Request.(Validator); ok {
-		r.err = v.Validate()
+		r.Err = v.Validate()
 	}
-	if namer, ok := child.Request.(SessionNamer); ok && r.err == nil && namer.SessionName() != "" {
+	if namer, ok := child.Request.(SessionNamer); ok && r.Err == nil && namer.SessionName() != "" {
 		r.Session = namer.SessionName()
-		r.err = config.CheckName("session", r.Session)
+		r.Err = config.CheckName("session", r.Session)
 	}
 	return r
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/syl-tools/syl/lib/internal/config"
 	"github.com/syl-tools/syl/lib/internal/field"
+	"github.com/syl-tools/syl/lib/internal/ops"
 	"github.com/syl-tools/syl/lib/sys/dirs"
 	"github.com/syl-tools/syl/lib/wire"
 )
@@ -78,7 +80,7 @@ var paramTypes = map[string]reflect.Type{
 
 // Check says why no op can have the parameter.
 func (p Param) Check() error {
-	taken := field.Find(field.Of(reflect.TypeFor[common]()), p.Name) != nil ||
+	taken := field.Find(field.Of(reflect.TypeFor[ops.Common]()), p.Name) != nil ||
 		slices.Contains([]string{"text", "json", "yes", "caller", "describe", "version", "help", "argv", "one_shot"}, p.Name)
 	switch {
 	case p.Name == "" || strings.Trim(p.Name, "abcdefghijklmnopqrstuvwxyz0123456789_") != "":
@@ -106,9 +108,9 @@ func Declared[Res any](spec Spec, params []Param, assess func(*Call, Args) (Risk
 		_ = json.Unmarshal(object, &args) // it was JSON a moment ago
 		return args
 	}
-	return Op{
-		spec: spec, request: reflect.StructOf(members),
-		assess: func(c *Call, request any) (Risk, error) { return assess(c, given(request)) },
-		run:    func(_ Driver, c *Call, request any) (any, error) { return run(c, given(request)) },
-	}
+	return Op{&ops.Op{
+		Spec: spec, Request: reflect.StructOf(members),
+		Assess: func(c *ops.Call, request any) (Risk, error) { return assess(wrap(c), given(request)) },
+		Run:    func(_ io.Closer, c *ops.Call, request any) (any, error) { return run(wrap(c), given(request)) },
+	}}
 }

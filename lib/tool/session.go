@@ -1,10 +1,8 @@
 package tool
 
 import (
-	"errors"
-	"reflect"
-
 	"github.com/syl-tools/syl/lib/internal/keeper"
+	"github.com/syl-tools/syl/lib/internal/ops"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
@@ -22,7 +20,7 @@ type Looker interface {
 }
 
 // ErrReopen is returned by an op that Opens, to end the session and be run again in a new one.
-var ErrReopen = errors.New("the session is finished")
+var ErrReopen = ops.ErrReopen
 
 // Session is a driver's handle on its keeper.
 type Session struct{ server *keeper.Server }
@@ -49,29 +47,29 @@ func (s *Session) End() { s.server.End() }
 // which overtakes the look spends the token.
 func (c *Call) Observe() {
 	if !c.Watching() {
-		c.obs = c.session.server.Tokens.Mint()
+		c.call.Obs = c.call.Server.Tokens.Mint()
 	}
 }
 
 // Partial says that this look may leave out the outcome of an action in doubt, as one of a single element
 // or region does. It then clears no taint.
-func (c *Call) Partial() { c.partial = true }
+func (c *Call) Partial() { c.call.Partial = true }
 
 // Remember keeps what was seen with the obs of the last Observe, for Seen.
 func (c *Call) Remember(data any) {
 	if !c.Watching() {
-		c.session.server.Tokens.Remember(c.obs, data)
+		c.call.Server.Tokens.Remember(c.call.Obs, data)
 	}
 }
 
 // Seen reports whether the request of a Kept op came with an obs, which is then proven unspent, and
 // returns what was remembered with it. The data is nil if many newer observations have pushed it out.
-func (c *Call) Seen() (data any, given bool) { return c.exchange.Seen, c.exchange.Obs != "" }
+func (c *Call) Seen() (data any, given bool) { return c.call.Exchange.Seen, c.call.Exchange.Obs != "" }
 
 // Forgotten returns a stale error if newer observations have pushed out what the request's obs showed.
 // An action that compares the screen with Seen must not go ahead then.
 func (c *Call) Forgotten() error {
-	if !c.exchange.Forgotten {
+	if !c.call.Exchange.Forgotten {
 		return nil
 	}
 	return wire.Errorf(wire.CodeStale, "the obs is too old: many others came after it").WithHint("look again, and decide from what is there now")
@@ -79,77 +77,5 @@ func (c *Call) Forgotten() error {
 
 // Subject returns what the request of a Local op or an Assess method is about, as far as it says.
 func (c *Call) Subject() (surface, session, obs string) {
-	return c.request.Surface, c.request.Session, c.request.Obs
-}
-
-// keep is the life of a keeper.
-func (t *Tool) keep(record string) error {
-	server, err := keeper.NewServer(record)
-	if err != nil {
-		return err
-	}
-	session := &Session{server}
-	driver := t.Driver(session)
-	server.Close = driver.Close
-	server.Handle = func(x *keeper.Exchange) keeper.Reply {
-		c := &Call{Context: x.Context, tool: t, caller: x.Caller, session: session, exchange: x}
-		fields, err := c.serve(driver)
-		c.settleDeeds()
-		reply := keeper.Reply{
-			Fields: fields, Obs: c.obs, Partial: c.partial, Proven: IsProven(err), Reopen: errors.Is(err, ErrReopen),
-			Repeat: c.deeds.repeat, Resolved: c.deeds.resolved, Undone: c.deeds.undone,
-		}
-		if err != nil {
-			reply.Error = wire.AsError(err)
-		}
-		if c.cleanup != nil {
-			reply.Cleanup = wire.AsError(c.cleanup)
-		}
-		return reply
-	}
-	return server.Serve()
-}
-
-func (c *Call) serve(driver Driver) ([]byte, error) {
-	x := c.exchange
-	if x.Op == opPicture {
-		return c.servePicture(driver)
-	}
-	op := c.tool.find(x.Op)
-	if op == nil || !op.kept {
-		return nil, keeper.ErrOtherVersion
-	}
-	c.spec = op.spec
-	if x.Refusal != nil && op.spec.Kind == wire.Action {
-		x.Obs = ""
-		return c.showInstead(driver), x.Refusal
-	} else if x.Refusal != nil {
-		return nil, x.Refusal
-	}
-	if op.spec.Kind == wire.Action && !x.Guarded {
-		return nil, wire.Errorf(wire.CodeDenied, "%s is an action, and only an action may ask for it", x.Op)
-	}
-	request := reflect.New(op.request).Interface()
-	if err := keeper.Decode(x.Fields, request); err != nil {
-		return nil, err
-	}
-	fields, err := c.invoke(op, driver, request)
-	if fields == nil && op.spec.Kind == wire.Action && !c.Dispatched() && wire.HasCode(err, wire.CodeStale) {
-		fields = c.showInstead(driver)
-	}
-	return fields, err
-}
-
-func (c *Call) showInstead(driver Driver) []byte {
-	looker, ok := driver.(Looker)
-	if !ok {
-		return nil
-	}
-	view, err := looker.Look(c)
-	if err != nil || view == nil {
-		c.obs = ""
-		return nil
-	}
-	fields, _ := wire.Marshal(view)
-	return fields
+	return c.call.Request.Surface, c.call.Request.Session, c.call.Request.Obs
 }

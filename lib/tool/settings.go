@@ -1,8 +1,11 @@
 package tool
 
 import (
+	"os/exec"
+
 	"github.com/syl-tools/syl/lib/internal/config"
 	"github.com/syl-tools/syl/lib/sys/dirs"
+	"github.com/syl-tools/syl/lib/wire"
 )
 
 // Setting returns a variable from the process environment, else from the env file.
@@ -34,3 +37,11 @@ func StateRoot() string { return dirs.State() }
 
 // MovedFolders returns the variables that lead another process to this one's folders, if it needs any.
 func MovedFolders() map[string]string { return dirs.Moved() }
+
+// Require returns an error with the hint unless a program is on the PATH.
+func Require(program, hint string) error {
+	if _, err := exec.LookPath(program); err != nil {
+		return wire.Errorf(wire.CodeUnavailable, "%s is not installed", program).WithHint("%s", hint)
+	}
+	return nil
+}

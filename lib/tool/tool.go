@@ -29,9 +29,9 @@
 package tool
 
 import (
-	"reflect"
-	"time"
+	"io"
 
+	"github.com/syl-tools/syl/lib/internal/ops"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
@@ -39,7 +39,7 @@ import (
 var Version = "0.0.0-dev"
 
 // NoTimeout is the Timeout of an op that runs until it is stopped.
-const NoTimeout time.Duration = -1
+const NoTimeout = ops.NoTimeout
 
 // Tool is one binary.
 type Tool struct {
@@ -68,68 +68,27 @@ type Tool struct {
 	Ops    []Op
 }
 
-// Spec is what an op is, apart from its fields.
-type Spec struct {
-	// Name is in snake_case.
-	Name    string
-	Summary string
-	Kind    wire.Kind
-	// Example is a command line for --help.
-	Example string
-	// Core, Seldom, Alias, Operator, Click, Look, Harmless and OneShot are those of [wire.OpDescription].
-	Core, Seldom, Operator, Click, Look, Harmless, OneShot bool
-	Alias                                                  string
-	// Internal ops are served only by the keeper, to [Call.Ask].
-	Internal bool
-	// Constant marks an Internal read without fields whose answer never changes once there is one. A caller
-	// asks each keeper only once.
-	Constant bool
-	// Opens starts the session's keeper if there is none. Unless the op is confirmed, or the driver
-	// calls [Session.Establish], the new session ends with it.
-	Opens bool
-	// Closes, Finds, Watch and Input are those of [wire.Roles].
-	Closes, Finds bool
-	Watch         wire.Watch
-	Input         []wire.Input
-	// Sessionless ops of a tool with a surface name no session.
-	Sessionless bool
-	// AnySurface reads accept the surface, session and obs of any tool's frame, and answer with them.
-	AnySurface bool
-	// Image adds the fields out and inline, for a result with the field image.
-	Image bool
-	// Overview marks a read whose result shows the session as a whole, as that of a Look does. Only those
-	// clear the session's taints, unless the driver calls [Call.Partial].
-	Overview bool
-	// Reconciles lets the op run on a tainted resource, and clears the taints that it began with if
-	// it is confirmed.
-	Reconciles bool
-	// Timeout replaces the default of 30 seconds.
-	Timeout time.Duration
-}
+// Spec is what an op is, apart from its fields. [ops.Spec] documents its members.
+type Spec = ops.Spec
 
 // Op is one thing that a tool does.
-type Op struct {
-	spec    Spec
-	request reflect.Type
-	kept    bool
-	run     func(d Driver, c *Call, request any) (any, error)
-	// assess stands in for the method that a declared request cannot have.
-	assess func(c *Call, request any) (Risk, error)
-}
+type Op struct{ defined *ops.Op }
 
 // Local defines an op that runs in the caller's process.
 func Local[Req, Res any](spec Spec, run func(*Call, *Req) (*Res, error)) Op {
-	return Op{spec: spec, request: reflect.TypeFor[Req](), run: func(_ Driver, c *Call, request any) (any, error) {
-		return run(c, request.(*Req))
-	}}
+	return define(spec, (*Req)(nil), func(_ io.Closer, c *ops.Call, request any) (any, error) {
+		return run(wrap(c), request.(*Req))
+	})
 }
 
 // Kept defines an op that runs in the session's keeper, usually as a method of its driver. Actions run
 // one at a time, but reads run beside them and each other.
 func Kept[D Driver, Req, Res any](spec Spec, run func(D, *Call, *Req) (*Res, error)) Op {
-	return Op{spec: spec, request: reflect.TypeFor[Req](), kept: true, run: func(d Driver, c *Call, request any) (any, error) {
-		return run(d.(D), c, request.(*Req))
-	}}
+	op := define(spec, (*Req)(nil), func(d io.Closer, c *ops.Call, request any) (any, error) {
+		return run(d.(D), wrap(c), request.(*Req))
+	})
+	op.defined.Kept = true
+	return op
 }
 
 // None is a request or result without fields.
@@ -141,50 +100,21 @@ type Settling struct {
 	Settle wire.Duration `json:"settle" default:"50ms" syl:"rare" help:"Without until, return after this much quiet"`
 }
 
-// Validator is a request with rules that its tags cannot state. It runs before any guard, and an
-// error is bad usage.
-type Validator interface{ Validate() error }
+// Validator is a request with rules that its tags cannot state. Its method, Validate() error, runs before
+// any guard, and an error is bad usage.
+type Validator = ops.Validator
 
-// SessionNamer is a request whose own fields name its session, such as by a host.
-type SessionNamer interface{ SessionName() string }
+// SessionNamer is a request whose own fields name its session, such as by a host. Its method is
+// SessionName() string.
+type SessionNamer = ops.SessionNamer
 
 // Assessor is a request that gates and policy must know more about. Assess runs in the caller's
 // process, and may [Call.Ask] the keeper's reads.
 type Assessor interface{ Assess(*Call) (Risk, error) }
 
-// Risk is what a request would touch.
-type Risk struct {
-	// Gates are the SYL_ALLOW_ variables that must be 1.
-	Gates []string
-	// Command is the command that would run, as a shell would read it, or else a short account of
-	// the change. People are shown it, and the ledger keeps it redacted.
-	Command string
-	// Class, Reasons, Sensitive and Rollback are the classifier's verdict on Command.
-	Class     string
-	Reasons   []string
-	Sensitive bool
-	Rollback  string
-	// Worst is the part of Command that earned it its Class.
-	Worst string
-	// OnHost marks a command that would start on this machine.
-	OnHost bool
-	// Sandboxed marks one that would run in a sandbox, where the agent asks only if it is destructive.
-	Sandboxed bool
-	// Ask makes every caller need approval, unless a rule says otherwise.
-	Ask bool
-	// Once names a one-shot deed that the request is, such as "send mail". It binds every caller.
-	Once string
-	// Lasts marks a request for something that holds until the task ends, unless [Call.ApprovedOnce].
-	Lasts bool
-	// Hosts are the names of the one remote host, and Origin is the page's.
-	Hosts  []string
-	Origin string
-	// ReadOnly marks a request of an action that is proven to leave its session and resource as they
-	// are. It takes no lease, spends no obs, passes a taint, and is never in doubt.
-	ReadOnly bool
-	// Resource names what a doubt would taint, if that outlives the session. Such a taint is synced
-	// to disk, and only an op that Reconciles clears it.
-	Resource string
-	// Disposable marks a Resource that ends with the session after all, and its taints with it.
-	Disposable bool
-}
+// Confined is a request that may come from a caller who is to get no approval, even by --yes or by a
+// rule that allows. Confinement returns the refusal for whatever would need one, or nil for other callers.
+type Confined interface{ Confinement(*Call) error }
+
+// Risk is what a request would touch. [ops.Risk] documents its members.
+type Risk = ops.Risk

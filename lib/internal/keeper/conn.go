@@ -55,6 +55,19 @@ func Dial(key Key) (*Conn, error) {
 	}
 }
 
+// Peek sends one request that does not keep an idle session open, on a connection of its own.
+func Peek(ctx context.Context, key Key, timeout time.Duration, req Request) (Reply, error) {
+	conn, err := Dial(key)
+	if err != nil {
+		return Reply{}, err
+	}
+	defer conn.Drop()
+	ctx, cancel := WithTimeout(ctx, timeout)
+	defer cancel()
+	req.Passive = true
+	return conn.Do(ctx, req, func(Reply) {})
+}
+
 func dial(r Record) (*Conn, error) {
 	c := &Conn{Record: r}
 	if err := c.connect(); err != nil {

@@ -2,6 +2,7 @@ package keeper
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"time"
 
@@ -53,6 +54,18 @@ type Caller struct {
 	OneShot bool `json:"one_shot,omitempty"`
 	Again   bool `json:"again,omitempty"`
 }
+
+// The values of Caller.Kind. It is empty for a person or a script.
+const (
+	CallerAgent = "agent"
+	CallerMCP   = "mcp"
+)
+
+// IsModel reports whether a front end sent the request for a model.
+func (c Caller) IsModel() bool { return c.Kind != "" }
+
+// PolicyName is the caller as the rules of the policy name it.
+func (c Caller) PolicyName() string { return cmp.Or(c.Kind, "cli") }
 
 // Request is one line to a keeper. A connection carries one request at a time.
 type Request struct {

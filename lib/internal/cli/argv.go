@@ -1,0 +1,202 @@
+package cli
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/alecthomas/kong"
+	"github.com/tidwall/gjson"
+
+	"github.com/syl-tools/syl/lib/internal/field"
+	"github.com/syl-tools/syl/lib/internal/jsonobj"
+	"github.com/syl-tools/syl/lib/internal/ops"
+	"github.com/syl-tools/syl/lib/wire"
+)
+
+// options are the flags of the process rather than of a request.
+type options struct {
+	Text     bool
+	JSON     bool `name:"json"`
+	Yes      bool
+	Caller   string
+	Describe bool
+	Version  bool
+	Help     bool `short:"h"`
+}
+
+// commandLine is argv, understood. Without an op it asks for a stream.
+type commandLine struct {
+	options
+	op      *ops.Op
+	request []byte
+	piped   bool
+}
+
+func kebab(name string) string { return strings.ReplaceAll(name, "_", "-") }
+
+// parseArgv turns argv into the JSON of a request, so that all three ways to call a tool share one decoder.
+func parseArgv(t *ops.Tool, args []string) (cl commandLine, err error) {
+	if slices.ContainsFunc(args, func(arg string) bool { return !utf8.ValidString(arg) }) {
+		return cl, wire.Errorf(wire.CodeInvalid, "an argument is not UTF-8")
+	}
+	flags, literal := args, []string(nil)
+	dashes := slices.Index(args, "--")
+	if dashes >= 0 {
+		flags, literal = args[:dashes], args[dashes+1:]
+	}
+	cl.piped = len(flags) > 0 && flags[len(flags)-1] == "-"
+	if cl.piped {
+		flags = flags[:len(flags)-1]
+	}
+	if cl.op, flags, err = takeOp(t, flags, dashes >= 0 || cl.piped); err != nil {
+		return cl, err
+	}
+	var fields []field.Field
+	if cl.op != nil {
+		fields = fieldsOf(t, cl.op)
+		cl.request = []byte(`{"op":"` + cl.op.Spec.Name + `"}`)
+	}
+	if i := slices.IndexFunc(fields, func(f field.Field) bool { return f.Name == "argv" }); i >= 0 {
+		fields = slices.Delete(fields, i, i+1)
+		if len(literal) > 0 {
+			argv, _ := wire.Marshal(literal)
+			cl.request = jsonobj.Add(cl.request, "argv", argv)
+		}
+	} else if len(literal) > 0 {
+		flags = slices.Concat(flags, []string{"--"}, literal)
+	}
+	if len(flags) == 0 {
+		return cl, nil // building the grammar is a measurable part of a short call
+	}
+	return cl, cl.parseFlags(flags, fields)
+}
+
+// takeOp finds the op's name behind any of the process's own flags.
+func takeOp(t *ops.Tool, flags []string, hasOperands bool) (op *ops.Op, rest []string, err error) {
+	at := 0
+	for ; at < len(flags); at++ {
+		name, _, attached := strings.Cut(flags[at], "=")
+		if name == "--caller" || (name == "--session" && t.Default == "") {
+			if !attached {
+				at++
+			}
+		} else if !slices.Contains([]string{"--text", "--json", "--yes", "--describe", "--version", "--help", "-h"}, name) {
+			break
+		}
+	}
+	if at >= len(flags) && !hasOperands {
+		return nil, flags, nil
+	}
+	name := ""
+	if at < len(flags) {
+		name = flags[at]
+	}
+	fallback := t.Find(t.Default)
+	// Where the default op takes a word, a word that happens to name an op is still that word.
+	takesWord := fallback != nil && slices.ContainsFunc(field.Of(fallback.Request), func(f field.Field) bool { return f.Arg })
+	if op = t.Find(name); op != nil && !op.Spec.Internal && (!takesWord || op != fallback) {
+		return op, slices.Delete(slices.Clone(flags), at, at+1), nil
+	}
+	if fallback == nil {
+		return nil, flags, unknownOp(t, name, false)
+	}
+	return fallback, flags, nil
+}
+
+func (cl *commandLine) parseFlags(args []string, fields []field.Field) error {
+	members := []reflect.StructField{{Name: "Options", Type: reflect.TypeFor[options](), Tag: `embed:""`}}
+	for i, f := range fields {
+		members = append(members, flagFor(i, f))
+	}
+	grammar := reflect.New(reflect.StructOf(members))
+	parser, err := kong.New(grammar.Interface(), kong.NoDefaultHelp(), kong.WithHyphenPrefixedParameters(true))
+	if err != nil {
+		return err
+	}
+	parsed, err := parser.Parse(args)
+	if err != nil {
+		// Even a refusal is printed in the form that was asked for.
+		cl.Text, cl.JSON = slices.Contains(args, "--text"), slices.Contains(args, "--json")
+		return wire.Errorf(wire.CodeInvalid, "%v", err)
+	}
+	cl.options = grammar.Elem().Field(0).Interface().(options)
+	for i, f := range fields {
+		given := slices.ContainsFunc(parsed.Path, func(p *kong.Path) bool {
+			return (p.Flag != nil && p.Flag.Name == kebab(f.Name)) || (p.Positional != nil && p.Positional.Name == kebab(f.Name))
+		})
+		if !given {
+			continue
+		}
+		value, err := flagJSON(f, grammar.Elem().Field(i+1).Interface())
+		if err != nil {
+			return err
+		}
+		cl.request = jsonobj.Add(cl.request, f.Name, value)
+	}
+	if cl.piped {
+		cl.leaveRefToStdin(fields)
+	}
+	return nil
+}
+
+// leaveRefToStdin reads "fill VALUE -": where an op takes a ref and then something that it requires, a lone
+// operand is the second.
+func (cl *commandLine) leaveRefToStdin(fields []field.Field) {
+	args := slices.DeleteFunc(slices.Clone(fields), func(f field.Field) bool { return !f.Arg })
+	lone := gjson.GetBytes(cl.request, "ref")
+	if len(args) < 2 || args[0].Name != "ref" || !args[1].Required || !lone.Exists() || gjson.GetBytes(cl.request, args[1].Name).Exists() {
+		return
+	}
+	if isWordList(args[1]) {
+		lone.Raw = "[" + lone.Raw + "]"
+	}
+	cl.request = jsonobj.Add(jsonobj.Filter(cl.request, func(name string, _ gjson.Result) bool { return name != "ref" }), args[1].Name, []byte(lone.Raw))
+}
+
+// isWordList reports whether a field is a list of strings, which argv gives one flag at a time.
+func isWordList(f field.Field) bool {
+	return field.JSONType(f.Type) == "array" && field.JSONType(f.Type.Elem()) == "string"
+}
+
+func flagFor(i int, f field.Field) reflect.StructField {
+	member := reflect.StructField{Name: "F" + strconv.Itoa(i), Type: reflect.TypeFor[string]()}
+	tag := fmt.Sprintf(`name:%q`, kebab(f.Name))
+	switch {
+	case field.JSONType(f.Type) == "boolean":
+		member.Type = reflect.TypeFor[bool]()
+	case isWordList(f) && f.Arg && f.Commas: // one word, so that other arguments can follow it
+	case isWordList(f):
+		member.Type = reflect.TypeFor[[]string]()
+		if !f.Commas {
+			tag += ` sep:"none"`
+		}
+	}
+	if f.Arg {
+		tag += ` arg:"" optional:""`
+	}
+	member.Tag = reflect.StructTag(tag)
+	return member
+}
+
+// flagJSON gives a flag's value as JSON. Numbers, objects and lists of objects are written as JSON already.
+func flagJSON(f field.Field, value any) ([]byte, error) {
+	text, isText := value.(string)
+	if !isText || field.JSONType(f.Type) == "string" {
+		return wire.Marshal(value)
+	}
+	if isWordList(f) {
+		return wire.Marshal(strings.Split(text, ","))
+	}
+	text = strings.TrimSpace(text)
+	if f.Commas && !strings.HasPrefix(text, "[") {
+		text = "[" + text + "]"
+	}
+	if checkObject([]byte(`{"":`+text+`}`)) != nil || !gjson.Valid(text) {
+		return nil, wire.Errorf(wire.CodeInvalid, "--%s must be %s", kebab(f.Name), strings.ToLower(placeholder(f)))
+	}
+	return []byte(text), nil
+}
