@@ -8,6 +8,7 @@ import (
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/guest"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
 	"github.com/syl-tools/syl/tools/syl-adb/phone"
 )
 
@@ -34,34 +35,34 @@ func main() {
 			tool.Kept(tool.Spec{
 				Name: "find", Kind: wire.Read, Finds: true, Summary: "Find a widget's ref.", Example: "syl-adb find Login | syl-adb click -",
 			}, (*phone.Phone).Find),
-			tool.Kept(guest.OnScreen(tool.Spec{
+			tool.Kept(screen.Action(tool.Spec{
 				Name: "click", Click: true, Input: []wire.Input{wire.InputClick},
 				Summary: "Tap a widget by ref, or a pixel of the last picture.",
 			}), (*phone.Phone).Click),
-			tool.Kept(guest.OnScreen(tool.Spec{Name: "tap", Operator: true, Summary: "The same as click."}), (*phone.Phone).Click),
-			tool.Kept(guest.OnScreen(tool.Spec{Name: "long_press", Summary: "Keep a finger on a widget or a pixel."}), (*phone.Phone).LongPress),
-			tool.Kept(guest.OnScreen(tool.Spec{
+			tool.Kept(screen.Action(tool.Spec{Name: "tap", Operator: true, Summary: "The same as click."}), (*phone.Phone).Click),
+			tool.Kept(screen.Action(tool.Spec{Name: "long_press", Summary: "Keep a finger on a widget or a pixel."}), (*phone.Phone).LongPress),
+			tool.Kept(screen.Action(tool.Spec{
 				Name: "swipe", Input: []wire.Input{wire.InputDrag},
 				Summary: "Swipe from one widget or pixel to another.", Example: "syl-adb shot | syl-adb swipe --x 900 --y 1200 --to-x 100 --to-y 1200 -",
 			}), (*phone.Phone).Swipe),
-			tool.Kept(guest.OnScreen(tool.Spec{Name: "drag", Summary: "Pick up a widget or a pixel, and drop it on another."}), (*phone.Phone).Drag),
-			tool.Kept(guest.OnScreen(tool.Spec{
+			tool.Kept(screen.Action(tool.Spec{Name: "drag", Summary: "Pick up a widget or a pixel, and drop it on another."}), (*phone.Phone).Drag),
+			tool.Kept(screen.Action(tool.Spec{
 				Name: "scroll", Harmless: true, Input: []wire.Input{wire.InputScroll}, Timeout: 2 * time.Minute,
 				Summary: "Scroll a widget, a pixel or the screen; ten notches are one screen.", Example: "syl-adb scroll --dy 5",
 			}), (*phone.Phone).Scroll),
-			tool.Kept(guest.OnScreen(tool.Spec{
+			tool.Kept(screen.Action(tool.Spec{
 				Name: "type", Input: []wire.Input{wire.InputText, wire.InputPaste}, Timeout: 2 * time.Minute,
 				Summary: "Type ASCII text, after tapping any target.", Example: "syl-adb type 'hello world' --ref e4",
 			}), (*phone.Phone).Type),
-			tool.Kept(guest.OnScreen(tool.Spec{
+			tool.Kept(screen.Action(tool.Spec{
 				Name: "key", Input: []wire.Input{wire.InputKey},
 				Summary: "Press keys: a keyboard's, or Back, Home, Recents, Power, VolumeUp.", Example: "syl-adb key Back",
 			}), (*phone.Phone).Key),
-			tool.Kept(guest.OnScreen(tool.Spec{Name: "wake", Harmless: true, Summary: "Turn the screen on."}), (*phone.Phone).Wake),
-			tool.Kept(guest.OnScreen(tool.Spec{Name: "unlock", Harmless: true, Summary: "Turn the screen on, and dismiss a lock screen that has no PIN."}), (*phone.Phone).Unlock),
+			tool.Kept(screen.Action(tool.Spec{Name: "wake", Harmless: true, Summary: "Turn the screen on."}), (*phone.Phone).Wake),
+			tool.Kept(screen.Action(tool.Spec{Name: "unlock", Harmless: true, Summary: "Turn the screen on, and dismiss a lock screen that has no PIN."}), (*phone.Phone).Unlock),
 			tool.Kept(tool.Spec{Name: "apps", Kind: wire.Read, Summary: "List the installed packages."}, (*phone.Phone).Apps),
-			tool.Kept(guest.OnScreen(tool.Spec{Name: "launch", Harmless: true, Summary: "Start an app.", Example: "syl-adb launch com.android.settings"}), (*phone.Phone).Launch),
-			tool.Kept(guest.OnScreen(tool.Spec{Name: "open_url", Summary: "Open a URL in the app that takes it."}), (*phone.Phone).OpenURL),
+			tool.Kept(screen.Action(tool.Spec{Name: "launch", Harmless: true, Summary: "Start an app.", Example: "syl-adb launch com.android.settings"}), (*phone.Phone).Launch),
+			tool.Kept(screen.Action(tool.Spec{Name: "open_url", Summary: "Open a URL in the app that takes it."}), (*phone.Phone).OpenURL),
 			tool.Kept(tool.Spec{Name: "stop", Kind: wire.Action, Summary: "Force an app to stop."}, (*phone.Phone).Stop),
 			tool.Kept(tool.Spec{Name: "install", Kind: wire.Action, Timeout: 5 * time.Minute, Summary: "Install or update an app from an APK."}, (*phone.Phone).Install),
 			tool.Kept(tool.Spec{Name: "uninstall", Kind: wire.Action, Summary: "Remove an app and its data."}, (*phone.Phone).Uninstall),

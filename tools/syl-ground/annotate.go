@@ -13,6 +13,8 @@ import (
 	"github.com/syl-tools/syl/tools/internal/desk"
 	"github.com/syl-tools/syl/tools/internal/lettering"
 	"github.com/syl-tools/syl/tools/internal/ocr"
+	"github.com/syl-tools/syl/tools/internal/ui"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
 )
 
 type annotateRequest struct {
@@ -25,7 +27,7 @@ type annotateRequest struct {
 // mark is a label in the picture. A widget's is the number of its ref; a text's begins with t.
 type mark struct {
 	Mark string `json:"mark"`
-	desk.Widget
+	screen.Widget
 }
 
 type annotated struct {
@@ -44,7 +46,7 @@ func annotate(c *tool.Call, r *annotateRequest) (*annotated, error) {
 	}
 	var scene *desk.Scene
 	if live && !r.Cells {
-		if scene, err = desk.See.Ask(c, &desk.SeeRequest{Part: desk.Part{Window: r.Window}}); err != nil {
+		if scene, err = desk.See.Ask(c, &desk.SeeRequest{Part: desk.Part{Part: screen.Part{Window: r.Window}}}); err != nil {
 			return nil, err
 		}
 		r.Source, r.Window = Source{scene.Image, scene.Transform}, ""
@@ -77,7 +79,7 @@ func (p *still) marks(c *tool.Call, scene *desk.Scene) (marks []mark, err error)
 	// Where windows have no place, nor have their widgets.
 	if scene != nil && !slices.ContainsFunc(scene.Windows, func(w desk.Window) bool { return w.Box == nil }) {
 		for _, w := range scene.Widgets {
-			if w.X != nil && image.Pt(*w.X, *w.Y).In(p.within) && !desk.OnlySays(w.Role) {
+			if w.X != nil && image.Pt(*w.X, *w.Y).In(p.within) && !ui.OnlySays(w.Role) {
 				marks = append(marks, mark{strings.TrimPrefix(w.Ref, "e"), w})
 			}
 		}
@@ -98,7 +100,7 @@ func (p *still) marks(c *tool.Call, scene *desk.Scene) (marks []mark, err error)
 	lines, _, err := p.read(c)
 	controls := len(marks)
 	for _, line := range lines {
-		if w := desk.At(line.Box()); bare(image.Pt(*w.X, *w.Y)) {
+		if w := screen.At(line.Box()); bare(image.Pt(*w.X, *w.Y)) {
 			w.Name = line.Text()
 			marks = append(marks, mark{"t" + strconv.Itoa(len(marks)-controls+1), w})
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/desk"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
 )
 
 type findRequest struct {
@@ -41,7 +42,7 @@ func (r *findRequest) grounder() (string, error) {
 	return preferred, nil
 }
 
-func locate(c *tool.Call, r *findRequest) (*desk.Found, error) {
+func locate(c *tool.Call, r *findRequest) (*screen.Found, error) {
 	live, err := r.live(c)
 	if err == nil {
 		r.Via, err = r.grounder()
@@ -69,7 +70,7 @@ func locate(c *tool.Call, r *findRequest) (*desk.Found, error) {
 	if err != nil {
 		return nil, err
 	}
-	matches, _ := desk.InLines(lines, r.Text)
+	matches, _ := screen.InLines(lines, r.Text)
 	return r.Choose(matches, "ocr")
 }
 
@@ -78,7 +79,7 @@ type ocrRequest struct {
 	Source
 }
 
-func recognise(c *tool.Call, r *ocrRequest) (*desk.Reading, error) {
+func recognise(c *tool.Call, r *ocrRequest) (*screen.Reading, error) {
 	live, err := r.live(c)
 	if err != nil {
 		return nil, err
@@ -94,7 +95,7 @@ func recognise(c *tool.Call, r *ocrRequest) (*desk.Reading, error) {
 	if err != nil {
 		return nil, err
 	}
-	return desk.ReadingOf(lines, fresh), nil
+	return screen.ReadingOf(lines, fresh), nil
 }
 
 type assertRequest struct {
@@ -123,5 +124,5 @@ func assert(c *tool.Call, r *assertRequest) (*desk.Evidence, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &desk.Evidence{Found: desk.Sighting(lines, r.Text), Picture: desk.Picture{Frame: p.Frame}}, r.Judge(desk.Count(lines, r.Text) > 0)
+	return &desk.Evidence{Found: screen.Sighting(lines, r.Text), Picture: screen.Picture{Frame: p.Frame}}, r.Judge(screen.Count(lines, r.Text) > 0)
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/syl-tools/syl/lib/wire"
-	"github.com/syl-tools/syl/tools/internal/desk"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
 )
 
 const maxRows = 99
@@ -32,10 +32,10 @@ func cellName(column, row int) string { return fmt.Sprintf("%c%d", 'A'+column, r
 
 func (g Grid) last(area image.Rectangle) string { return cellName(g.Cols-1, g.rows(area)-1) }
 
-func (g Grid) cell(area image.Rectangle, name string) (*desk.Found, error) {
+func (g Grid) cell(area image.Rectangle, name string) (*screen.Found, error) {
 	for i := range g.Cols * g.rows(area) {
 		if column, row := i%g.Cols, i/g.Cols; strings.EqualFold(name, cellName(column, row)) {
-			return &desk.Found{Widget: desk.At(g.box(area, column, row)), Via: "grid"}, nil
+			return &screen.Found{Widget: screen.At(g.box(area, column, row)), Via: "grid"}, nil
 		}
 	}
 	return nil, wire.Errorf(wire.CodeNotFound, "there is no cell %.40q", name).WithHint("they go from A1 to %s; annotate with grid shows them", g.last(area))

@@ -9,6 +9,7 @@ import (
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/desk"
 	"github.com/syl-tools/syl/tools/internal/ocr"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
 )
 
 // Source is a picture in place of the desktop: a file, or the frame that a pipeline hands on.
@@ -51,7 +52,7 @@ type still struct {
 func (s *Source) open(c *tool.Call, live bool, scope desk.Scope) (*still, error) {
 	p := &still{Frame: frame.Frame{Image: s.Image, Transform: s.Transform}, language: scope.Language}
 	if live && (s.Image == "" || scope.Window != "") {
-		shot, err := desk.Shot.Ask(c, &desk.ShotRequest{Part: desk.Part{Window: scope.Window}})
+		shot, err := desk.Shot.Ask(c, &desk.ShotRequest{ShotRequest: screen.ShotRequest{Part: screen.Part{Window: scope.Window}}})
 		if err != nil {
 			return nil, err
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/desk"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
 )
 
 var pointTool = chat.Tool{
@@ -20,7 +21,7 @@ var pointTool = chat.Tool{
 }
 
 // askModel shows the model a picture that its provider will not shrink, so that its answer maps back exactly.
-func askModel(c *tool.Call, p *still, q *desk.Query) (*desk.Found, error) {
+func askModel(c *tool.Call, p *still, q *desk.Query) (*screen.Found, error) {
 	var model chat.Model
 	defer func() { c.Cleanup(model.Close()) }()
 	setup, err := model.Setup(c)
@@ -65,5 +66,5 @@ func askModel(c *tool.Call, p *still, q *desk.Query) (*desk.Found, error) {
 	}
 	x := min(p.within.Max.X-1, p.within.Min.X+int(*answer.X*float64(p.within.Dx())/float64(extent.X)))
 	y := min(p.within.Max.Y-1, p.within.Min.Y+int(*answer.Y*float64(p.within.Dy())/float64(extent.Y)))
-	return q.Choose([]desk.Widget{{X: &x, Y: &y}}, "vlm")
+	return q.Choose([]screen.Widget{{X: &x, Y: &y}}, "vlm")
 }

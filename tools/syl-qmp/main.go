@@ -7,6 +7,7 @@ import (
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/guest"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
 	"github.com/syl-tools/syl/tools/syl-qmp/vm"
 )
 
@@ -41,18 +42,18 @@ func main() {
 			tool.Kept(tool.Spec{
 				Name: "wait", Kind: wire.Read, Image: true, Timeout: 2 * time.Minute, Summary: "Take a picture once the screen shows a text.", Example: "syl-qmp wait login:",
 			}, (*vm.VM).Wait),
-			tool.Kept(guest.OnScreen(tool.Spec{Name: "click", Click: true, Input: []wire.Input{wire.InputClick}, Summary: "Click a pixel of the last picture."}), (*vm.VM).Click),
-			tool.Kept(guest.OnScreen(tool.Spec{Name: "move", Harmless: true, Summary: "Move the pointer over a pixel."}), (*vm.VM).Move),
-			tool.Kept(guest.OnScreen(tool.Spec{Name: "drag", Input: []wire.Input{wire.InputDrag}, Summary: "Drag from one pixel to another."}), (*vm.VM).Drag),
-			tool.Kept(guest.OnScreen(tool.Spec{
+			tool.Kept(screen.Action(tool.Spec{Name: "click", Click: true, Input: []wire.Input{wire.InputClick}, Summary: "Click a pixel of the last picture."}), (*vm.VM).Click),
+			tool.Kept(screen.Action(tool.Spec{Name: "move", Harmless: true, Summary: "Move the pointer over a pixel."}), (*vm.VM).Move),
+			tool.Kept(screen.Action(tool.Spec{Name: "drag", Input: []wire.Input{wire.InputDrag}, Summary: "Drag from one pixel to another."}), (*vm.VM).Drag),
+			tool.Kept(screen.Action(tool.Spec{
 				Name: "scroll", Harmless: true, Input: []wire.Input{wire.InputScroll},
 				Summary: "Turn the wheel over a pixel, or where the pointer is.", Example: "syl-qmp scroll --dy 5",
 			}), (*vm.VM).Scroll),
-			tool.Kept(guest.OnScreen(tool.Spec{
+			tool.Kept(screen.Action(tool.Spec{
 				Name: "type", Input: []wire.Input{wire.InputText, wire.InputPaste}, Timeout: 2 * time.Minute,
 				Summary: "Type text that the guest's layout has, after clicking any pixel.", Example: `syl-qmp type $'uname -s\n' --until Linux`,
 			}), (*vm.VM).Type),
-			tool.Kept(guest.OnScreen(tool.Spec{Name: "key", Input: []wire.Input{wire.InputKey}, Summary: "Press keys.", Example: "syl-qmp key ctrl+alt+F2"}), (*vm.VM).Key),
+			tool.Kept(screen.Action(tool.Spec{Name: "key", Input: []wire.Input{wire.InputKey}, Summary: "Press keys.", Example: "syl-qmp key ctrl+alt+F2"}), (*vm.VM).Key),
 
 			tool.Kept(tool.Spec{Name: "snapshot", Kind: wire.Action, Harmless: true, Timeout: slow, Summary: "Save the disks and the memory under a new name."}, (*vm.VM).Snapshot),
 			tool.Kept(tool.Spec{

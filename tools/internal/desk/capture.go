@@ -7,18 +7,18 @@ import (
 	"strings"
 	"time"
 
-	"github.com/syl-tools/syl/lib/frame"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
 )
 
 // The ops of syl-capture. Those with a region take an obs, since a region is in that picture's pixels.
 var (
-	Shot = Op[ShotRequest, Picture]{tool.Spec{
+	Shot = Op[ShotRequest, screen.Picture]{tool.Spec{
 		Name: "shot", Kind: wire.Read, Watch: wire.WatchPicture, Overview: true, Image: true, AnySurface: true,
 		Summary: "Take a picture of an output, a window or a region.", Example: "syl-capture shot --window Calculator --out calc.png",
 	}}
-	Zoom = Op[ZoomRequest, Picture]{tool.Spec{
+	Zoom = Op[ZoomRequest, screen.Picture]{tool.Spec{
 		Name: "zoom", Kind: wire.Read, Image: true, AnySurface: true,
 		Summary: "Take a picture of a region, pixel for pixel, to read small text.", Example: "syl-capture zoom 800,450,320,180",
 	}}
@@ -39,43 +39,26 @@ var (
 	}}
 )
 
-// Part is a part of the screen. Without one it is what the obs showed, or else the focused output.
+// Part is a part of a desktop's screen.
 type Part struct {
+	screen.Part
 	OnDesktop
-	Output string `json:"output,omitempty" syl:"rare,log" help:"An output's name or number, or all"`
-	Window string `json:"window,omitempty" help:"A window's id, title or app"`
-	Region Box    `json:"region,omitempty" syl:"commas" help:"x,y,width,height"`
-}
-
-// Validate allows one way to name the part.
-func (p *Part) Validate() error {
-	if (p.Output != "" && p.Window != "") || (p.Region != nil && p.Output+p.Window != "") {
-		return errors.New("give only one of output, window and region")
-	}
-	return p.Region.Check()
 }
 
 // ShotRequest takes a picture.
 type ShotRequest struct {
-	Part
-	Fit bool `json:"fit,omitempty" syl:"operator" help:"Shrink it to what models see, as is done for front ends"`
+	screen.ShotRequest
+	OnDesktop
 }
 
 // ZoomRequest takes a picture that is never scaled.
 type ZoomRequest struct {
 	OnDesktop
-	Region Box `json:"region" syl:"arg,commas,required" help:"x,y,width,height"`
+	Region screen.Box `json:"region" syl:"arg,commas,required" help:"x,y,width,height"`
 }
 
 // Validate checks the region.
 func (r *ZoomRequest) Validate() error { return r.Region.Check() }
-
-// Picture is a frame, and the window that had the focus.
-type Picture struct {
-	frame.Frame
-	App   string `json:"app,omitempty"`
-	Title string `json:"title,omitempty"`
-}
 
 // SettleRequest waits for stillness.
 type SettleRequest struct {
@@ -85,8 +68,8 @@ type SettleRequest struct {
 
 // Waited is the picture at the end of a wait, and the bounds of what changed in it.
 type Waited struct {
-	Picture
-	Changed Box `json:"changed,omitempty"`
+	screen.Picture
+	Changed screen.Box `json:"changed,omitempty"`
 }
 
 // RecordRequest starts a recording.

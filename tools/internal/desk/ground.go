@@ -1,12 +1,17 @@
 package desk
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/atspi"
+	"github.com/syl-tools/syl/tools/internal/ui"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
 )
 
 // The ops of syl-ground that need the desktop.
@@ -21,11 +26,11 @@ var (
 	Read = Op[ReadRequest, Content]{tool.Spec{
 		Name: "read", Kind: wire.Read, Summary: "Return a widget's whole text.", Example: "syl-ground find --role text | syl-ground read -",
 	}}
-	Find = Op[Query, Found]{tool.Spec{
+	Find = Op[Query, screen.Found]{tool.Spec{
 		Name: "find", Kind: wire.Read, Finds: true, AnySurface: true,
 		Summary: "Find the place of a widget or a text.", Example: "syl-capture shot | syl-ground find OK - | syl-input click -",
 	}}
-	OCR = Op[Scope, Reading]{tool.Spec{
+	OCR = Op[Scope, screen.Reading]{tool.Spec{
 		Name: "ocr", Kind: wire.Read, Overview: true, AnySurface: true, Summary: "Read the text in the pixels, line by line.",
 	}}
 	Wait = Op[Condition, Evidence]{tool.Spec{
@@ -54,42 +59,11 @@ type TreeRequest struct {
 // Scene is what is on the screen. Its places are pixels of its obs.
 type Scene struct {
 	Text string `json:"text"`
-	Picture
-	Windows []Window `json:"windows"`
-	Widgets []Widget `json:"widgets"`
+	screen.Picture
+	Windows []Window        `json:"windows"`
+	Widgets []screen.Widget `json:"widgets"`
 	// Problems says what could not be had, and the remedy.
 	Problems []string `json:"problems,omitempty"`
-}
-
-// Widget is a widget, or a text that was found in the pixels. Without X and Y it cannot be clicked now.
-type Widget struct {
-	Ref    string   `json:"ref,omitempty"`
-	Role   string   `json:"role,omitempty"`
-	Name   string   `json:"name,omitempty"`
-	Value  string   `json:"value,omitempty"`
-	States []string `json:"states,omitempty"`
-	X      *int     `json:"x,omitempty"`
-	Y      *int     `json:"y,omitempty"`
-	Box    Box      `json:"box,omitempty"`
-	Window int      `json:"window,omitempty"`
-	Depth  int      `json:"depth,omitempty"`
-}
-
-func (w Widget) String() string {
-	words := strings.Fields(w.Role)
-	if w.Name != "" {
-		words = append(words, fmt.Sprintf("%.120q", w.Name))
-	}
-	if w.Ref != "" {
-		words = append(words, "["+w.Ref+"]")
-	}
-	if w.Value != "" {
-		words = append(words, fmt.Sprintf("= %.120q", w.Value))
-	}
-	if words = append(words, w.States...); w.X != nil {
-		words = append(words, fmt.Sprintf("@%d,%d", *w.X, *w.Y))
-	}
-	return strings.Join(words, " ")
 }
 
 // ReadRequest names a widget.
@@ -106,9 +80,9 @@ type Content struct {
 
 // Scope is where to look.
 type Scope struct {
-	Window   string `json:"window,omitempty" help:"Only in this window: its id, title or app"`
-	Region   Box    `json:"region,omitempty" syl:"commas,rare" help:"Only in x,y,width,height"`
-	Language string `json:"language,omitempty" syl:"rare" help:"For OCR, as tesseract names it: eng, deu+eng (SYL_OCR_LANG)"`
+	Window   string     `json:"window,omitempty" help:"Only in this window: its id, title or app"`
+	Region   screen.Box `json:"region,omitempty" syl:"commas,rare" help:"Only in x,y,width,height"`
+	Language string     `json:"language,omitempty" syl:"rare" help:"For OCR, as tesseract names it: eng, deu+eng (SYL_OCR_LANG)"`
 }
 
 // Validate checks the region.
@@ -121,29 +95,6 @@ type Query struct {
 	Via   string `json:"via,omitempty" enum:"auto,a11y,ocr,grid,vlm" syl:"log" help:"How; auto is the widget tree and then OCR"`
 	Index int    `json:"index,omitempty" min:"1" help:"Which of several equal matches, from 1"`
 	Scope
-}
-
-// Found is the one match, or with the error ambiguous the candidates.
-type Found struct {
-	Widget
-	Via        string   `json:"via,omitempty"`
-	Text       string   `json:"text,omitempty"`
-	Candidates []Widget `json:"candidates,omitempty"`
-}
-
-// Reading is the text in the pixels.
-type Reading struct {
-	Text  string `json:"text"`
-	Lines []Line `json:"lines"`
-	// Fresh is how many pieces went to tesseract. It had read the others before.
-	Fresh int `json:"fresh"`
-}
-
-// Line is a line of a Reading. Confidence is that of its least certain word, from 0 to 100.
-type Line struct {
-	Text       string `json:"text"`
-	Box        Box    `json:"box"`
-	Confidence int    `json:"confidence"`
 }
 
 // Condition is something that holds or does not.
@@ -174,6 +125,35 @@ func (r *Condition) Validate() error {
 
 // Evidence is what decided a Condition.
 type Evidence struct {
-	Found
-	Picture
+	screen.Found
+	screen.Picture
+}
+
+// Judge is the error of an assertion, given whether what it names is there.
+func (r *Condition) Judge(there bool) error {
+	if there != r.Gone {
+		return nil
+	}
+	what := fmt.Sprintf("%.80q", cmp.Or(r.Text, r.Widget, r.Role, r.Focus, r.Clipboard, r.Window))
+	if there {
+		return wire.Errorf(ui.CodeMismatch, "%s is still there", what)
+	}
+	return wire.Errorf(ui.CodeMismatch, "%s is not there", what)
+}
+
+// Choose returns the one match that a query means.
+func (q *Query) Choose(matches []screen.Widget, via string) (*screen.Found, error) {
+	found, err := screen.Choose(matches, ui.Query{Name: q.Text, Role: q.Role}, q.Index, via)
+	if wire.HasCode(err, wire.CodeAmbiguous) {
+		err = wire.AsError(err).WithHint("choose with index, role, window or region")
+	}
+	return found, err
+}
+
+// CheckRole refuses a role that no widget can have.
+func CheckRole(wanted string) error {
+	if !slices.ContainsFunc(atspi.Roles(), func(role string) bool { return ui.Element{Role: role}.HasRole(wanted) }) {
+		return fmt.Errorf("%.40q is not a role: the tree op shows those in use, such as button, text, check box and menu item", wanted)
+	}
+	return nil
 }

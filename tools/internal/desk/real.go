@@ -13,6 +13,7 @@ import (
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
 )
 
 const (
@@ -78,12 +79,12 @@ func Gates(c *tool.Call) (tool.Risk, error) {
 // Input is what an action would send, for the keeper to judge by what is on the screen.
 type Input struct {
 	// Targets are pressed on, with Button. Without one it is by their own action.
-	Targets []Target `json:"targets,omitempty"`
-	Button  string   `json:"button,omitempty"`
+	Targets []screen.Target `json:"targets,omitempty"`
+	Button  string          `json:"button,omitempty"`
 	// Keys and Text go to the focus, or to Into.
-	Keys []string `json:"keys,omitempty"`
-	Text string   `json:"text,omitempty"`
-	Into Target   `json:"into,omitzero"`
+	Keys []string      `json:"keys,omitempty"`
+	Text string        `json:"text,omitempty"`
+	Into screen.Target `json:"into,omitzero"`
 	// Pastes says that text goes there at once, and not as keys.
 	Pastes bool `json:"pastes,omitempty"`
 }
@@ -169,7 +170,7 @@ func together(modifiers []string) []string {
 
 // Assess judges the target.
 func (r *ClickRequest) Assess(c *tool.Call) (tool.Risk, error) {
-	return r.assess(c, &Input{Targets: []Target{r.Target}, Button: r.Button, Keys: together(r.Modifiers)})
+	return r.assess(c, &Input{Targets: []screen.Target{r.Target}, Button: r.Button, Keys: together(r.Modifiers)})
 }
 
 // Assess wants only an obs.
@@ -177,7 +178,7 @@ func (r *MoveRequest) Assess(c *tool.Call) (tool.Risk, error) { return r.assess(
 
 // Assess judges both ends: a drop on the trash deletes.
 func (r *DragRequest) Assess(c *tool.Call) (tool.Risk, error) {
-	return r.assess(c, &Input{Targets: []Target{r.Target, r.To()}, Button: r.Button, Keys: together(r.Modifiers)})
+	return r.assess(c, &Input{Targets: []screen.Target{r.Target, r.To()}, Button: r.Button, Keys: together(r.Modifiers)})
 }
 
 // Assess judges the modifiers.
@@ -211,14 +212,14 @@ func (r *HoldRequest) Assess(c *tool.Call) (tool.Risk, error) {
 		input.Keys = []string{r.Keys}
 	}
 	if r.Target().Given() {
-		input.Targets = []Target{r.Target()}
+		input.Targets = []screen.Target{r.Target()}
 	}
 	return r.assess(c, input)
 }
 
 // Assess judges the widget, and the name of its action.
 func (r *PressRequest) Assess(c *tool.Call) (tool.Risk, error) {
-	risk, err := r.assess(c, &Input{Targets: []Target{{Ref: r.Ref}}})
+	risk, err := r.assess(c, &Input{Targets: []screen.Target{{Ref: r.Ref}}})
 	if word := RiskyWord(r.Action); IsReal(c) && word != "" {
 		risk.Ask, risk.Reasons = true, append(risk.Reasons, "the action's name says "+word)
 	}
@@ -227,5 +228,5 @@ func (r *PressRequest) Assess(c *tool.Call) (tool.Risk, error) {
 
 // Assess judges the widget.
 func (r *SetTextRequest) Assess(c *tool.Call) (tool.Risk, error) {
-	return r.assess(c, &Input{Into: Target{Ref: r.Ref}, Pastes: true})
+	return r.assess(c, &Input{Into: screen.Target{Ref: r.Ref}, Pastes: true})
 }

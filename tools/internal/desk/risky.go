@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/syl-tools/syl/tools/internal/ui"
 )
 
 // riskyWords name what is hard to take back, in English, German, French and Spanish.
@@ -28,12 +30,12 @@ var harmless = []string{"format", "forward"}
 
 // SaysPaste reports whether a control's name is that of pasting.
 func SaysPaste(name string) bool {
-	return slices.ContainsFunc([]string{"paste", "einfügen", "coller", "pegar"}, func(word string) bool { return strings.Contains(Fold(name), word) })
+	return slices.ContainsFunc([]string{"paste", "einfügen", "coller", "pegar"}, func(word string) bool { return strings.Contains(ui.Fold(name), word) })
 }
 
 // RiskyWord returns the word by which a control's name says delete, send, pay, install or the like, or "".
 func RiskyWord(name string) string {
-	folded := Fold(name)
+	folded := ui.Fold(name)
 	if i := slices.IndexFunc(riskyPhrases, func(phrase string) bool { return strings.Contains(folded, phrase) }); i >= 0 {
 		return riskyPhrases[i]
 	}

@@ -1,3 +1,5 @@
+// Package guest is what the tools that drive another machine from outside have in common: the commands and
+// files that go to it.
 package guest
 
 import (

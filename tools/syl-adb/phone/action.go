@@ -10,22 +10,21 @@ import (
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
-	"github.com/syl-tools/syl/tools/internal/desk"
 	"github.com/syl-tools/syl/tools/internal/guest"
 	"github.com/syl-tools/syl/tools/internal/ocr"
+	"github.com/syl-tools/syl/tools/internal/ui"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
 	"github.com/syl-tools/syl/tools/syl-adb/uitree"
 )
 
 // targetRadius is how far around a touched pixel, in Android's units, the screen must be as it was seen.
 const targetRadius = 16
 
-var errModal = &wire.Error{Code: "dialog", Message: "a modal dialog waits for an answer"}
-
 // action is one action on the screen. It watches what it does as its obs did: in pictures, or in trees.
 type action struct {
 	*Phone
 	c      *tool.Call
-	guards desk.Guarded
+	guards screen.Guarded
 	// seen is what the request's obs showed, if anything, and before is the screen at the checks.
 	seen, before *look
 	asTree       bool
@@ -37,7 +36,7 @@ type action struct {
 	guessed bool
 }
 
-func (p *Phone) begin(c *tool.Call, guards desk.Guarded, byRef bool) (*action, error) {
+func (p *Phone) begin(c *tool.Call, guards screen.Guarded, byRef bool) (*action, error) {
 	a, id := &action{Phone: p, c: c, guards: guards, asTree: byRef}, mainDisplay
 	if data, _ := c.Seen(); data != nil {
 		a.seen = data.(*look)
@@ -56,7 +55,7 @@ func (p *Phone) begin(c *tool.Call, guards desk.Guarded, byRef bool) (*action, e
 }
 
 // beginInput is begin for touches and keys, which go to whatever is on the screen.
-func (p *Phone) beginInput(c *tool.Call, guards desk.Guarded, byRef bool) (*action, error) {
+func (p *Phone) beginInput(c *tool.Call, guards screen.Guarded, byRef bool) (*action, error) {
 	if err := c.Forgotten(); err != nil {
 		return nil, err
 	}
@@ -67,25 +66,25 @@ func (p *Phone) beginInput(c *tool.Call, guards desk.Guarded, byRef bool) (*acti
 	now := a.before
 	switch name := guards.ExpectWindow; {
 	case name != "" && !strings.EqualFold(name, now.app()) && !strings.EqualFold(name, now.focus):
-		return nil, wire.Errorf(desk.CodeUnfocused, "this would go to %q, not to %.80q", now.focus, name)
+		return nil, wire.Errorf(ui.CodeUnfocused, "this would go to %q, not to %.80q", now.focus, name)
 	case a.seen == nil && guards.Strict:
 		return nil, wire.Errorf(wire.CodeInvalid, "strict needs the obs of a picture or a tree to compare with")
 	case a.seen == nil:
 	case a.seen.rotation != now.rotation || a.seen.size != now.size || a.seen.panel != now.panel:
-		return nil, guest.Stale("the display has been turned, folded or resized")
+		return nil, ui.Stale("the display has been turned, folded or resized")
 	case a.seen.focus != now.focus:
-		return nil, guest.Stale("the focus has gone from %q to %q", a.seen.focus, now.focus)
+		return nil, ui.Stale("the focus has gone from %q to %q", a.seen.focus, now.focus)
 	case !guards.Strict:
 	case a.blind != nil:
 		return nil, a.blind
-	case (a.asTree && now.tree.Since(a.seen.tree) != "") || (!a.asTree && !bytes.Equal(now.file, a.seen.file)):
-		return nil, guest.Stale("the screen is no longer exactly as it was")
+	case (a.asTree && now.tree.Differs(a.seen.tree)) || (!a.asTree && !bytes.Equal(now.file, a.seen.file)):
+		return nil, ui.Stale("the screen is no longer exactly as it was")
 	}
 	return a, nil
 }
 
 // aim returns where to touch a target, and the widget if it is a ref.
-func (a *action) aim(t desk.Target) (image.Point, *uitree.Node, error) {
+func (a *action) aim(t screen.Target) (image.Point, *uitree.Node, error) {
 	if a.before.off {
 		return image.Point{}, nil, wire.Errorf(wire.CodeUnavailable, "the display is off").WithHint("use wake or unlock")
 	}
@@ -97,9 +96,9 @@ func (a *action) aim(t desk.Target) (image.Point, *uitree.Node, error) {
 	if err != nil {
 		return image.Point{}, nil, err
 	}
-	at := desk.Middle(n.Box)
+	at := screen.Middle(n.Box)
 	if over := a.widgets.Over(n, at); over != nil {
-		return at, nil, wire.Errorf(desk.CodeCovered, "%s is covered by %s", n, over).WithHint("scroll it clear, or touch a pixel of a shot")
+		return at, nil, wire.Errorf(ui.CodeCovered, "%s is covered by %s", n, over).WithHint("scroll it clear, or touch a pixel of a shot")
 	}
 	return at, n, nil
 }
@@ -116,16 +115,16 @@ func (a *action) widget(ref string) (n *uitree.Node, err error) {
 		}
 	}
 	if n = a.widgets.ByRef(ref); n == nil {
-		return nil, guest.Stale("%.20s is not on the screen: it has gone, moved or changed", ref)
+		return nil, ui.Stale("%.20s is not on the screen: it has gone, moved or changed", ref)
 	} else if n.Is("disabled") {
-		return nil, wire.Errorf(desk.CodeDisabled, "%s", n)
+		return nil, wire.Errorf(ui.CodeDisabled, "%s", n)
 	}
 	return n, nil
 }
 
 func (a *action) pixel(pixel image.Point) (at image.Point, err error) {
 	if a.seen == nil || a.seen.capture == nil {
-		return at, guest.NoPicture("syl-adb")
+		return at, screen.NoPicture("syl-adb")
 	}
 	x, y, err := a.seen.view.Place(pixel)
 	if err = cmp.Or(err, a.blind); err != nil {
@@ -135,7 +134,7 @@ func (a *action) pixel(pixel image.Point) (at image.Point, err error) {
 	if changed, err := a.before.changesSince(a.seen.capture, around); err != nil {
 		return at, err
 	} else if !changed.Empty() {
-		return at, guest.Stale("what is at %d,%d has changed", pixel.X, pixel.Y)
+		return at, ui.Stale("what is at %d,%d has changed", pixel.X, pixel.Y)
 	}
 	return a.before.touchPoint(x, y)
 }
@@ -146,7 +145,7 @@ func (a *action) differs(earlier, now *look) (bool, error) {
 		return true, nil
 	}
 	if a.asTree {
-		return now.tree.Since(earlier.tree) != "", nil
+		return now.tree.Differs(earlier.tree), nil
 	}
 	changed, err := now.changesSince(earlier.capture, now.bounds)
 	return !changed.Empty(), err
@@ -158,14 +157,14 @@ func (a *action) rest() (*look, error) {
 		return a.look(a.c, a.before.id, a.asTree)
 	}
 	look := func() (*look, error) { return a.look(a.c, a.before.id, false) }
-	return guest.Rest(a.c, a.before, time.Duration(a.guards.Settle), recheck, look, a.differs)
+	return screen.Rest(a.c, a.before, time.Duration(a.guards.Settle), recheck, look, a.differs)
 }
 
 // count is how often the text of until shows.
 func (a *action) count(l *look) (n int, err error) {
 	if a.asTree {
 		for _, node := range l.tree.Nodes {
-			n += strings.Count(desk.Fold(node.Name+"\n"+node.Value), desk.Fold(a.guards.Until))
+			n += node.Element().Count(a.guards.Until)
 		}
 		return n, nil
 	}
@@ -174,7 +173,7 @@ func (a *action) count(l *look) (n int, err error) {
 		return 0, err
 	}
 	lines, _, err := a.reader.Read(a.c, pixels, pixels.Rect, l.density(), tool.Setting("SYL_OCR_LANG"))
-	return desk.Count(lines, a.guards.Until), err
+	return screen.Count(lines, a.guards.Until), err
 }
 
 // until returns the screen once the text shows more often than it did. With an error it returns the last that it saw.
@@ -193,7 +192,7 @@ func (a *action) until() (last *look, err error) {
 		last = now
 		n, err := a.count(now)
 		if err == nil && n <= before && a.asTree && now.tree.Asks() && !a.before.tree.Asks() {
-			err = errModal
+			err = ui.ErrModal
 		}
 		return n > before, err
 	})
@@ -201,14 +200,14 @@ func (a *action) until() (last *look, err error) {
 }
 
 // finish reports an action that the device has carried out, so nothing here can put it in doubt.
-func (a *action) finish() (*guest.Outcome, *look, error) {
+func (a *action) finish() (*screen.Pictured, *look, error) {
 	if a.guessed {
 		if tree, err := a.controls(); err == nil {
 			a.checkGuess(tree.Focused())
 		}
 	}
 	a.c.Observe()
-	out, wait := &guest.Outcome{Outcome: desk.Outcome{Effect: wire.EffectUnknown}}, a.rest
+	out, wait := &screen.Pictured{Outcome: screen.Outcome{Effect: wire.EffectUnknown}}, a.rest
 	if a.guards.Until != "" {
 		wait = a.until
 	}
@@ -226,17 +225,17 @@ func (a *action) finish() (*guest.Outcome, *look, error) {
 	return out, nil, nil
 }
 
-func (a *action) describe(out *guest.Outcome, now *look) (err error) {
+func (a *action) describe(out *screen.Pictured, now *look) (err error) {
 	if a.blind == nil {
 		moved, err := a.differs(a.before, now)
 		if err != nil {
 			return err
 		}
-		out.Effect = guest.Effect(moved, a.guards.Settling)
+		out.Effect = screen.Effect(moved, a.guards.Settling)
 	}
 	if a.asTree {
 		known := cmp.Or(cmp.Or(a.seen, a.before).tree, &uitree.Tree{})
-		out.Text, out.App = now.tree.Since(known), now.tree.App
+		out.Text, out.App = now.tree.Since(known, a.c.MaxText()), now.tree.App
 		a.c.Remember(now)
 		return nil
 	}

@@ -11,8 +11,8 @@ import (
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
-	"github.com/syl-tools/syl/tools/internal/desk"
 	"github.com/syl-tools/syl/tools/internal/guest"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
 	"github.com/syl-tools/syl/tools/syl-adb/adb"
 )
 
@@ -105,7 +105,7 @@ func (r *LaunchRequest) Validate() error {
 }
 
 // Launch starts an app as its icon would.
-func (p *Phone) Launch(c *tool.Call, r *LaunchRequest) (*guest.Outcome, error) {
+func (p *Phone) Launch(c *tool.Call, r *LaunchRequest) (*screen.Pictured, error) {
 	if strings.Contains(r.App, "/") {
 		return p.start(c, r.Settling, "-n", r.App)
 	}
@@ -139,7 +139,7 @@ func (r *URLRequest) Validate() error {
 }
 
 // OpenURL hands a URL to the app that takes it.
-func (p *Phone) OpenURL(c *tool.Call, r *URLRequest) (*guest.Outcome, error) {
+func (p *Phone) OpenURL(c *tool.Call, r *URLRequest) (*screen.Pictured, error) {
 	return p.start(c, r.Settling, "-a", "android.intent.action.VIEW", "-d", r.URL)
 }
 
@@ -149,8 +149,8 @@ var (
 )
 
 // start goes by what am prints: most versions exit 0 when they have started nothing.
-func (p *Phone) start(c *tool.Call, settling tool.Settling, intent ...string) (*guest.Outcome, error) {
-	a, err := p.begin(c, desk.Guarded{Settling: settling}, false)
+func (p *Phone) start(c *tool.Call, settling tool.Settling, intent ...string) (*screen.Pictured, error) {
+	a, err := p.begin(c, screen.Guarded{Settling: settling}, false)
 	if err != nil {
 		return nil, err
 	}

@@ -13,9 +13,8 @@ import (
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/deed"
-	"github.com/syl-tools/syl/tools/internal/desk"
-	"github.com/syl-tools/syl/tools/internal/guest"
-	"github.com/syl-tools/syl/tools/internal/keys"
+	"github.com/syl-tools/syl/tools/internal/ui/keys"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
 	"github.com/syl-tools/syl/tools/syl-adb/uitree"
 )
 
@@ -28,7 +27,10 @@ const (
 )
 
 // TypeRequest types.
-type TypeRequest struct{ desk.TypeRequest }
+type TypeRequest struct {
+	screen.TypeRequest
+	OnDevice
+}
 
 // Validate refuses text that input would fail on part of the way through.
 func (r *TypeRequest) Validate() error {
@@ -66,7 +68,7 @@ func typing(text string) (calls [][]string) {
 }
 
 // Type types into what has the focus, after tapping any target.
-func (p *Phone) Type(c *tool.Call, r *TypeRequest) (*guest.Outcome, error) {
+func (p *Phone) Type(c *tool.Call, r *TypeRequest) (*screen.Pictured, error) {
 	begin := p.beginInput
 	if r.Target().Given() {
 		begin = p.beginTouch
@@ -103,7 +105,7 @@ func (p *Phone) Type(c *tool.Call, r *TypeRequest) (*guest.Outcome, error) {
 }
 
 // enter taps the target of some text, if there is one and it lacks the focus, and returns where keys then go.
-func (a *action) enter(t desk.Target, submits bool) (focus deed.Focus, err error) {
+func (a *action) enter(t screen.Target, submits bool) (focus deed.Focus, err error) {
 	var tap *image.Point
 	if t.Given() {
 		at, n, err := a.aim(t)
@@ -182,7 +184,10 @@ func pressing(name string) ([]string, error) {
 }
 
 // KeyRequest presses keys.
-type KeyRequest struct{ desk.KeyRequest }
+type KeyRequest struct {
+	screen.KeyRequest
+	OnDevice
+}
 
 // Validate reads the keys.
 func (r *KeyRequest) Validate() error {
@@ -198,7 +203,7 @@ func (r *KeyRequest) Validate() error {
 }
 
 // Key presses keys in order.
-func (p *Phone) Key(c *tool.Call, r *KeyRequest) (*guest.Outcome, error) {
+func (p *Phone) Key(c *tool.Call, r *KeyRequest) (*screen.Pictured, error) {
 	a, err := p.beginInput(c, r.Guarded, false)
 	if err != nil {
 		return nil, err

@@ -8,13 +8,13 @@ import (
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/deed"
-	"github.com/syl-tools/syl/tools/internal/desk"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
 	"github.com/syl-tools/syl/tools/syl-adb/uitree"
 )
 
 // beginTouch is beginInput for a touch that may press something. The widgets under a pixel are read first: a
 // dump is slow, and must not come between the check of that pixel and the touch.
-func (p *Phone) beginTouch(c *tool.Call, guards desk.Guarded, byRef bool) (*action, error) {
+func (p *Phone) beginTouch(c *tool.Call, guards screen.Guarded, byRef bool) (*action, error) {
 	if byRef || !c.TracksDeeds() {
 		return p.beginInput(c, guards, byRef)
 	}

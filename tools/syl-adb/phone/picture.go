@@ -15,8 +15,9 @@ import (
 	"github.com/syl-tools/syl/lib/frame"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
-	"github.com/syl-tools/syl/tools/internal/desk"
 	"github.com/syl-tools/syl/tools/internal/guest"
+	"github.com/syl-tools/syl/tools/internal/ui"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
 	"github.com/syl-tools/syl/tools/syl-adb/uitree"
 )
 
@@ -26,7 +27,7 @@ type look struct {
 	*capture
 	tree *uitree.Tree
 	// view is the part of the capture that the caller was shown.
-	view guest.View
+	view screen.View
 }
 
 // capture is what screencap gave. Most are never decoded.
@@ -111,28 +112,31 @@ func (c *capture) changesSince(earlier *capture, within image.Rectangle) (change
 func (l *look) touchPoint(x, y float64) (image.Point, error) {
 	across, down := float64(l.size.X)/float64(l.bounds.Dx()), float64(l.size.Y)/float64(l.bounds.Dy())
 	if math.Abs(across/down-1) > 0.01 {
-		return image.Point{}, guest.Stale("the picture is %dx%d, but the display takes touches as %dx%d", l.bounds.Dx(), l.bounds.Dy(), l.size.X, l.size.Y)
+		return image.Point{}, ui.Stale("the picture is %dx%d, but the display takes touches as %dx%d", l.bounds.Dx(), l.bounds.Dy(), l.size.X, l.size.Y)
 	}
 	return image.Pt(int(x*across), int(y*down)), nil
 }
 
 // show saves the look's view, and remembers it with the obs.
-func (l *look) show(c *tool.Call) (desk.Picture, error) {
+func (l *look) show(c *tool.Call) (screen.Picture, error) {
 	file := l.file
-	if l.view != guest.ViewOf(l.bounds, false) {
+	if l.view != screen.ViewOf(l.bounds, false) {
 		pixels, err := l.pixels()
 		if err != nil {
-			return desk.Picture{}, err
+			return screen.Picture{}, err
 		}
 		file = l.view.Encode(pixels)
 	}
 	saved, err := l.view.Save(c, file)
 	c.Remember(l)
-	return desk.Picture{Frame: saved, App: l.app()}, err
+	return screen.Picture{Frame: saved, App: l.app()}, err
 }
 
 // ShotRequest takes a picture. Its output is a display's id.
-type ShotRequest struct{ desk.ShotRequest }
+type ShotRequest struct {
+	screen.ShotRequest
+	OnDevice
+}
 
 // Validate refuses a window.
 func (r *ShotRequest) Validate() error {
@@ -143,13 +147,13 @@ func (r *ShotRequest) Validate() error {
 }
 
 // Shot takes a picture.
-func (p *Phone) Shot(c *tool.Call, r *ShotRequest) (*desk.Picture, error) {
+func (p *Phone) Shot(c *tool.Call, r *ShotRequest) (*screen.Picture, error) {
 	c.Observe()
 	l, err := p.look(c, cmp.Or(strings.TrimSpace(r.Output), mainDisplay), false)
 	if err != nil {
 		return nil, err
 	}
-	if l.view, err = guest.ViewFor(c, r.ShotRequest, l.bounds); err != nil {
+	if l.view, err = screen.ViewFor(c, r.ShotRequest, l.bounds); err != nil {
 		return nil, err
 	}
 	if r.Region != nil {
@@ -173,7 +177,7 @@ var CaptureSpec = tool.Spec{Name: "capture", Kind: wire.Read, Internal: true}
 
 // Reconciled is a fresh picture, and what was in doubt before it.
 type Reconciled struct {
-	desk.Picture
+	screen.Picture
 	guest.Cleared
 }
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
-	"github.com/syl-tools/syl/tools/internal/desk"
 	"github.com/syl-tools/syl/tools/internal/guest"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
 )
 
 // trustTime is how long a lock screen with a secret gets to go by itself, as it does in a trusted place.
@@ -45,7 +45,7 @@ func (p *Phone) keyguard(ctx context.Context) (showing, secure bool, err error) 
 
 // wake uses the key that only ever turns the screen on. Power would turn a lit one off.
 func (p *Phone) wake(c *tool.Call, r *ScreenRequest) (*action, error) {
-	a, err := p.begin(c, desk.Guarded{Settling: r.Settling}, false)
+	a, err := p.begin(c, screen.Guarded{Settling: r.Settling}, false)
 	if err != nil {
 		return nil, err
 	}
@@ -56,14 +56,14 @@ func (p *Phone) wake(c *tool.Call, r *ScreenRequest) (*action, error) {
 }
 
 // finishVerified is finish for an action whose aim was read back.
-func (a *action) finishVerified() (*guest.Outcome, error) {
+func (a *action) finishVerified() (*screen.Pictured, error) {
 	out, _, err := a.finish()
 	out.Effect = wire.EffectVerified
 	return out, err
 }
 
 // Wake turns the screen on.
-func (p *Phone) Wake(c *tool.Call, r *ScreenRequest) (*guest.Outcome, error) {
+func (p *Phone) Wake(c *tool.Call, r *ScreenRequest) (*screen.Pictured, error) {
 	a, err := p.wake(c, r)
 	if err != nil {
 		return nil, err
@@ -72,7 +72,7 @@ func (p *Phone) Wake(c *tool.Call, r *ScreenRequest) (*guest.Outcome, error) {
 }
 
 // Unlock turns the screen on and dismisses a lock screen that wants no secret.
-func (p *Phone) Unlock(c *tool.Call, r *ScreenRequest) (*guest.Outcome, error) {
+func (p *Phone) Unlock(c *tool.Call, r *ScreenRequest) (*screen.Pictured, error) {
 	a, err := p.wake(c, r)
 	if err != nil {
 		return nil, err

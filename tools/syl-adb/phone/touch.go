@@ -12,8 +12,7 @@ import (
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
-	"github.com/syl-tools/syl/tools/internal/desk"
-	"github.com/syl-tools/syl/tools/internal/guest"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
 )
 
 const (
@@ -63,7 +62,7 @@ func (a *action) send(lines ...string) error {
 	return nil
 }
 
-func (a *action) perform(lines ...string) (*guest.Outcome, error) {
+func (a *action) perform(lines ...string) (*screen.Pictured, error) {
 	if err := a.send(lines...); err != nil {
 		return nil, err
 	}
@@ -71,7 +70,7 @@ func (a *action) perform(lines ...string) (*guest.Outcome, error) {
 	return out, err
 }
 
-func checkFinger(grip desk.Grip) error {
+func checkFinger(grip screen.Grip) error {
 	if grip.Button != "left" || len(grip.Modifiers) > 0 {
 		return wire.Errorf(wire.CodeInvalid, "a finger has no buttons and holds no keys").WithHint("for a context menu use long_press")
 	}
@@ -79,7 +78,10 @@ func checkFinger(grip desk.Grip) error {
 }
 
 // ClickRequest taps.
-type ClickRequest struct{ desk.ClickRequest }
+type ClickRequest struct {
+	screen.ClickRequest
+	OnDevice
+}
 
 // Validate refuses what only a mouse can do.
 func (r *ClickRequest) Validate() error {
@@ -90,7 +92,7 @@ func (r *ClickRequest) Validate() error {
 }
 
 // Click taps a widget or a pixel.
-func (p *Phone) Click(c *tool.Call, r *ClickRequest) (*guest.Outcome, error) {
+func (p *Phone) Click(c *tool.Call, r *ClickRequest) (*screen.Pictured, error) {
 	if r.Count > 1 && p.sdk() < sdkQuickInput {
 		return nil, wire.Errorf(wire.CodeUnavailable, "before Android 12, taps come too far apart to count as a double tap")
 	}
@@ -115,7 +117,8 @@ func (p *Phone) Click(c *tool.Call, r *ClickRequest) (*guest.Outcome, error) {
 
 // LongPressRequest keeps a finger on a target.
 type LongPressRequest struct {
-	desk.MoveRequest
+	screen.MoveRequest
+	OnDevice
 	Duration wire.Duration `json:"duration" default:"1s" syl:"rare" help:"At most 20s"`
 }
 
@@ -128,27 +131,30 @@ func (r *LongPressRequest) Validate() error {
 }
 
 // LongPress is a swipe that goes nowhere.
-func (p *Phone) LongPress(c *tool.Call, r *LongPressRequest) (*guest.Outcome, error) {
+func (p *Phone) LongPress(c *tool.Call, r *LongPressRequest) (*screen.Pictured, error) {
 	return p.stroke(c, "swipe", r.Target, r.Target, r.Duration, r.Guarded)
 }
 
 // DragRequest moves a finger from one target to another.
-type DragRequest struct{ desk.DragRequest }
+type DragRequest struct {
+	screen.DragRequest
+	OnDevice
+}
 
 // Validate refuses what only a mouse can do.
 func (r *DragRequest) Validate() error { return cmp.Or(r.DragRequest.Validate(), checkFinger(r.Grip)) }
 
 // Swipe moves the finger at once.
-func (p *Phone) Swipe(c *tool.Call, r *DragRequest) (*guest.Outcome, error) {
+func (p *Phone) Swipe(c *tool.Call, r *DragRequest) (*screen.Pictured, error) {
 	return p.stroke(c, "swipe", r.Target, r.To(), r.Duration, r.Guarded)
 }
 
 // Drag first holds the finger still, to pick the thing up.
-func (p *Phone) Drag(c *tool.Call, r *DragRequest) (*guest.Outcome, error) {
+func (p *Phone) Drag(c *tool.Call, r *DragRequest) (*screen.Pictured, error) {
 	return p.stroke(c, "draganddrop", r.Target, r.To(), r.Duration, r.Guarded)
 }
 
-func (p *Phone) stroke(c *tool.Call, kind string, from, to desk.Target, length wire.Duration, guards desk.Guarded) (*guest.Outcome, error) {
+func (p *Phone) stroke(c *tool.Call, kind string, from, to screen.Target, length wire.Duration, guards screen.Guarded) (*screen.Pictured, error) {
 	a, err := p.beginTouch(c, guards, from.Ref+to.Ref != "")
 	if err != nil {
 		return nil, err
@@ -168,21 +174,24 @@ func (p *Phone) stroke(c *tool.Call, kind string, from, to desk.Target, length w
 }
 
 // ScrollRequest scrolls by strokes.
-type ScrollRequest struct{ desk.ScrollRequest }
+type ScrollRequest struct {
+	screen.ScrollRequest
+	OnDevice
+}
 
 // Validate refuses held keys.
 func (r *ScrollRequest) Validate() error {
-	return cmp.Or(r.ScrollRequest.Validate(), checkFinger(desk.Grip{Button: "left", Modifiers: r.Modifiers}))
+	return cmp.Or(r.ScrollRequest.Validate(), checkFinger(screen.Grip{Button: "left", Modifiers: r.Modifiers}))
 }
 
 // Scroll strokes a widget, a pixel or the middle of the display, against the way that it is to scroll.
-func (p *Phone) Scroll(c *tool.Call, r *ScrollRequest) (*guest.Outcome, error) {
+func (p *Phone) Scroll(c *tool.Call, r *ScrollRequest) (*screen.Pictured, error) {
 	a, err := p.beginInput(c, r.Guarded, r.Ref != "")
 	if err != nil {
 		return nil, err
 	}
-	screen := image.Rectangle{Max: a.before.size}
-	within := screen
+	whole := image.Rectangle{Max: a.before.size}
+	within := whole
 	if r.Given() {
 		at, n, err := a.aim(r.Target)
 		if err != nil {
@@ -192,13 +201,13 @@ func (p *Phone) Scroll(c *tool.Call, r *ScrollRequest) (*guest.Outcome, error) {
 			within = n.Box
 		}
 	}
-	middle := desk.Middle(within)
+	middle := screen.Middle(within)
 	var lines []string
-	for _, s := range strokes(r.DY, middle.Y, within.Dy(), screen.Dy()) {
+	for _, s := range strokes(r.DY, middle.Y, within.Dy(), whole.Dy()) {
 		lines = append(lines, a.gesture("swipe", strokeTime, image.Pt(middle.X, s[0]), image.Pt(middle.X, s[1])))
 	}
 	down := len(lines)
-	for _, s := range strokes(r.DX, middle.X, within.Dx(), screen.Dx()) {
+	for _, s := range strokes(r.DX, middle.X, within.Dx(), whole.Dx()) {
 		lines = append(lines, a.gesture("swipe", strokeTime, image.Pt(s[0], middle.Y), image.Pt(s[1], middle.Y)))
 	}
 	if (r.DY != 0 && down == 0) || (r.DX != 0 && len(lines) == down) {

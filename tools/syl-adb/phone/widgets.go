@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/syl-tools/syl/lib/tool"
-	"github.com/syl-tools/syl/lib/wire"
-	"github.com/syl-tools/syl/tools/internal/desk"
+	"github.com/syl-tools/syl/tools/internal/ui"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
 	"github.com/syl-tools/syl/tools/syl-adb/uitree"
 )
 
@@ -40,8 +40,8 @@ func (p *Phone) dump(ctx context.Context) (*uitree.Tree, error) {
 	}
 }
 
-func widgetOf(n *uitree.Node) desk.Widget {
-	return desk.Widget{Ref: n.Ref, Role: n.Role, Name: n.Name, Value: n.Value, States: n.States, Box: desk.BoxOf(n.Box), Depth: n.Depth}
+func widgetOf(n *uitree.Node) screen.Widget {
+	return screen.Widget{Ref: n.Ref, Role: n.Role, Name: n.Name, Value: n.Value, States: n.States, Box: screen.BoxOf(n.Box), Depth: n.Depth}
 }
 
 func (p *Phone) observeTree(c *tool.Call) (*uitree.Tree, error) {
@@ -56,9 +56,9 @@ func (p *Phone) observeTree(c *tool.Call) (*uitree.Tree, error) {
 
 // Widgets is the active window. Boxes are in pixels of the display.
 type Widgets struct {
-	Text    string        `json:"text"`
-	App     string        `json:"app"`
-	Widgets []desk.Widget `json:"widgets"`
+	Text    string          `json:"text"`
+	App     string          `json:"app"`
+	Widgets []screen.Widget `json:"widgets"`
 }
 
 // Tree lists the widgets.
@@ -67,7 +67,7 @@ func (p *Phone) Tree(c *tool.Call, _ *OnDevice) (*Widgets, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := &Widgets{Text: tree.String(), App: tree.App, Widgets: []desk.Widget{}}
+	result := &Widgets{Text: tree.String(), App: tree.App, Widgets: []screen.Widget{}}
 	if len(tree.Nodes) == 0 {
 		result.Text = "The window has no widgets: use shot."
 	}
@@ -94,26 +94,16 @@ func (r *FindRequest) Validate() error {
 }
 
 // Find returns the one widget that fits best.
-func (p *Phone) Find(c *tool.Call, r *FindRequest) (*desk.Found, error) {
+func (p *Phone) Find(c *tool.Call, r *FindRequest) (*screen.Found, error) {
 	tree, err := p.observeTree(c)
 	if err != nil {
 		return nil, err
 	}
-	var best desk.Best[desk.Widget]
-	for _, n := range tree.Nodes {
-		fit := max(desk.FitOf(n.Name, r.Text), desk.FitOf(n.Value, r.Text))
-		if r.Text == "" {
-			fit = desk.ExactFit
-		} else if n.ID == r.Text {
-			fit = max(fit, desk.LooseFit)
-		}
-		if desk.HasRole(n.Role, r.Role) {
-			best.Add(int(fit), widgetOf(n))
-		}
+	query := ui.Query{Name: r.Text, Role: r.Role}
+	best, _ := ui.Find(tree.Outline(), query)
+	var matches []screen.Widget
+	for _, i := range best {
+		matches = append(matches, widgetOf(tree.Nodes[i]))
 	}
-	found, err := (&desk.Query{Text: r.Text, Role: r.Role, Index: r.Index}).Choose(best.Matches, "uiautomator")
-	if wire.HasCode(err, wire.CodeAmbiguous) {
-		err = wire.AsError(err).WithHint("choose with index or role")
-	}
-	return found, err
+	return screen.Choose(matches, query, r.Index, "uiautomator")
 }

@@ -10,9 +10,11 @@ import (
 	"strings"
 
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/ui"
 )
 
-const maxDepth = 256
+// textLimit is the most bytes of a name or a value that a line shows.
+const maxDepth, textLimit = 256, 200
 
 // Node is one widget. Its box is in pixels of the display, as that is turned now.
 type Node struct {
@@ -22,6 +24,7 @@ type Node struct {
 	// Depth counts the listed widgets above it.
 	Depth int
 
+	node       ui.Node
 	identity   identity
 	takesTouch bool
 }
@@ -156,18 +159,25 @@ func (e element) node() *Node {
 // Is reports whether the widget has a state.
 func (n *Node) Is(state string) bool { return slices.Contains(n.States, state) }
 
-func (n *Node) String() string {
-	words := []string{n.Role}
-	if n.Name != "" {
-		words = append(words, fmt.Sprintf("%.200q", n.Name))
-	} else if n.ID != "" {
-		words = append(words, "#"+wire.Printable(n.ID))
+// Element is the widget as outlines and the matcher take it.
+func (n *Node) Element() ui.Element {
+	e := ui.Element{Node: n.node, Depth: n.Depth, Flags: ui.HasRef, Role: n.Role, Name: n.Name, States: strings.Join(n.States, " "), Value: n.Value, ID: n.ID}
+	if n.takesTouch || n.Role == "text" {
+		e.Flags |= ui.Control
 	}
-	if words = append(words, "["+n.Ref+"]"); n.Value != "" {
-		words = append(words, fmt.Sprintf("= %.200q", n.Value))
-	}
-	return strings.Join(append(words, n.States...), " ")
+	return e
 }
+
+// Outline has the element of each of the tree's Nodes.
+func (t *Tree) Outline() []ui.Element {
+	outline := make([]ui.Element, len(t.Nodes))
+	for i, n := range t.Nodes {
+		outline[i] = n.Element()
+	}
+	return outline
+}
+
+func (n *Node) String() string { return n.Element().Line(n.Ref, textLimit) }
 
 func (t *Tree) String() string {
 	var text strings.Builder
@@ -202,47 +212,33 @@ func (t *Tree) Over(n *Node, at image.Point) *Node {
 	return nil
 }
 
-// Since lists the widgets that are new (+) or changed (~) since an earlier tree, and the refs that are gone (-).
-func (t *Tree) Since(earlier *Tree) string {
-	was := map[string]*Node{}
-	for _, n := range earlier.Nodes {
-		was[n.Ref] = n
-	}
-	var lines, gone []string
-	for _, n := range t.Nodes {
-		if old := was[n.Ref]; old == nil {
-			lines = append(lines, fmt.Sprintf("+ %*s%s", n.Depth, "", n))
-		} else if old.Value != n.Value || !slices.Equal(old.States, n.States) {
-			lines = append(lines, fmt.Sprintf("~ %s", n))
-		}
-		delete(was, n.Ref)
-	}
-	for _, n := range earlier.Nodes {
-		if was[n.Ref] != nil {
-			gone = append(gone, n.Ref)
-		}
-	}
-	if len(gone) > 0 {
-		lines = append(lines, "- "+strings.Join(gone, " "))
-	}
-	return strings.Join(lines, "\n")
+// Differs reports whether any widget is new, gone or changed since an earlier tree.
+func (t *Tree) Differs(earlier *Tree) bool { return !slices.Equal(t.Outline(), earlier.Outline()) }
+
+// Since lists those widgets in at most budget bytes.
+func (t *Tree) Since(earlier *Tree, budget int) string {
+	return ui.Printer{Ref: refOf, Budget: budget}.Diff(earlier.Outline(), t.Outline())
 }
+
+func refOf(node ui.Node) string { return fmt.Sprint("e", node.ID) }
 
 // Refs gives out the refs of one session.
 type Refs struct {
 	last  int
-	known map[identity]string
+	known map[identity]ui.Node
 }
 
 // Name gives each widget its ref: the one it had in the tree before, or else one that was never used.
 func (r *Refs) Name(t *Tree) {
-	now := make(map[identity]string, len(t.Nodes))
+	now := make(map[identity]ui.Node, len(t.Nodes))
 	for _, n := range t.Nodes {
-		if n.Ref = r.known[n.identity]; n.Ref == "" {
+		node, known := r.known[n.identity]
+		if !known {
 			r.last++
-			n.Ref = fmt.Sprint("e", r.last)
+			node.ID = r.last
 		}
-		now[n.identity] = n.Ref
+		n.node, n.Ref = node, refOf(node)
+		now[n.identity] = node
 	}
 	r.known = now
 }

@@ -13,8 +13,8 @@ import (
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/ui"
 	"github.com/syl-tools/syl/tools/syl-browse/devtools"
-	"github.com/syl-tools/syl/tools/syl-browse/outline"
 )
 
 // afterwards is tool.Settling for the ops whose callers seldom need it.
@@ -37,7 +37,7 @@ type action struct {
 	began  time.Time
 	inputs int
 	// ticks are the lines that have lately changed by themselves.
-	ticks outline.Ticks
+	ticks ui.Ticks
 
 	// arrived asks, once the page has settled, whether all of the gesture reached its element.
 	arrived func() error
@@ -107,7 +107,7 @@ func (a *action) showRefusal() *Shown {
 	if a.tab == nil || a.call.Err() != nil || a.call.AwaitsApproval() {
 		return nil
 	}
-	v, err := a.observe(a.ctx, a.call, "")
+	v, err := a.observe(a.ctx, a.call)
 	if errors.Is(err, errDialog) {
 		return a.showDialog()
 	}
@@ -129,7 +129,7 @@ func (a *action) baseline() (err error) {
 	a.locked(func() { shown = a.tab.shown })
 	d := a.before.doc
 	if shown != nil && shown.doc == d {
-		if ticks := outline.TicksBetween(shown.lines, a.before.lines); len(ticks) > 0 {
+		if ticks := ui.TicksBetween(shown.lines, a.before.lines); len(ticks) > 0 {
 			a.locked(func() { d.ticks, d.ticked = ticks, time.Now() })
 		}
 	}
@@ -204,7 +204,7 @@ func (a *action) conclude() (*Shown, error) {
 // untilInDialog is the error of an action whose wait was ended by a script's dialog, which is shown.
 func (a *action) untilInDialog(shown *Shown) error {
 	until := a.settling.Until
-	if until == "" || a.untilShowed || strings.Contains(outline.Fold(shown.Text), outline.Fold(a.secrets.mask(until))) {
+	if until == "" || a.untilShowed || strings.Contains(ui.Fold(shown.Text), ui.Fold(a.secrets.mask(until))) {
 		return nil
 	}
 	return cmp.Or(a.writeInDoubt(), tool.UntilMissed(errDialog))
@@ -214,8 +214,8 @@ func (a *action) show(after *view) *Shown {
 	effect := a.effect(after)
 	var failed int
 	a.locked(func() { failed = a.noteTraffic(effect) })
-	if l, ok := after.focused(); ok && a.focusMatters && a.focusMoved(after) && outline.Same(a.before.lines, after.lines) {
-		a.notes = append(a.notes, "~ "+a.printer(1200).Line(l))
+	if l, ok := after.focused(); ok && a.focusMatters && a.focusMoved(after) && ui.Same(a.before.lines, after.lines) {
+		a.notes = append(a.notes, "~ "+l.Line(a.ref(l.Node), 200))
 	}
 	notes := a.secrets.mask(strings.Join(a.notes, "\n"))
 	s := a.news(after, a.call.MaxText()-len(notes)-1, a.afresh || after.doc.tab != a.tab)

@@ -16,6 +16,7 @@ import (
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/ui"
 	"github.com/syl-tools/syl/tools/syl-browse/devtools"
 	"github.com/syl-tools/syl/tools/syl-browse/gate"
 )
@@ -184,7 +185,7 @@ func (b *Browser) awaitChange(ctx context.Context, since time.Time) error {
 }
 
 var (
-	errDialog = &wire.Error{Code: "dialog", Message: "a dialog is open", Hint: "answer it with the dialog op"}
+	errDialog = &wire.Error{Code: ui.CodeDialog, Message: "a dialog is open", Hint: "answer it with the dialog op"}
 	errNoTab  = &wire.Error{Code: wire.CodeNotFound, Message: "no tab is open", Hint: "open a URL"}
 )
 

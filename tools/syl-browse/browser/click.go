@@ -10,8 +10,9 @@ import (
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/ui"
+	"github.com/syl-tools/syl/tools/internal/ui/keys"
 	"github.com/syl-tools/syl/tools/syl-browse/devtools"
-	"github.com/syl-tools/syl/tools/syl-browse/outline"
 )
 
 // Spot is an element, or a pixel of an observation's picture.
@@ -41,7 +42,7 @@ func (a *action) place(s Spot, patience wire.Duration, needsEnabled bool) (at po
 	} else if e, err = a.resolve(s.Ref); err == nil {
 		at, err = a.aim(e, patience, needsEnabled)
 	}
-	isCanvas := func(l outline.Line) bool { return l.Role == "canvas" && l.Node == e.node() }
+	isCanvas := func(l ui.Element) bool { return l.Role == "canvas" && l.Node == e.node() }
 	if err == nil && a.pixels == nil && (e.doc == nil || slices.ContainsFunc(a.before.lines, isCanvas)) {
 		a.pixels, err = a.glance()
 	}
@@ -138,7 +139,7 @@ func (b *Browser) Click(c *tool.Call, r *ClickRequest) (*Shown, error) {
 		}
 		m := mouse{button: input.MouseButton(r.Button)}
 		for _, name := range r.Modifiers {
-			m.modifiers |= modifierBits[modifierNames[name]]
+			m.modifiers |= modifierBits[namedKeys()[keys.Read(name).Name].Key]
 		}
 		return a.press(e, func() []devtools.Ack { return m.clicks(a.tab.session, at, r.Count) })
 	})

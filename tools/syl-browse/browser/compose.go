@@ -12,7 +12,7 @@ import (
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
-	"github.com/syl-tools/syl/tools/syl-browse/outline"
+	"github.com/syl-tools/syl/tools/internal/ui"
 )
 
 const (
@@ -153,11 +153,11 @@ func (a *action) awaitDraft(r *ComposeRequest) error {
 		if lacking == "" {
 			return nil
 		}
-		if originOf(a.before.url) != originOf(r.Template) || slices.ContainsFunc(a.before.lines, func(l outline.Line) bool { return l.Has("type=password") }) {
+		if originOf(a.before.url) != originOf(r.Template) || slices.ContainsFunc(a.before.lines, func(l ui.Element) bool { return l.Has("type=password") }) {
 			return wire.Errorf(wire.CodeNeedsPerson, "the mail site wants a login").WithHint("log in, in a headed browser with a named profile")
 		}
 		if time.Now().After(deadline) {
-			return wire.Errorf("mismatch", "the page does not show the mail's %s", lacking)
+			return wire.Errorf(ui.CodeMismatch, "the page does not show the mail's %s", lacking)
 		}
 		if err := a.awaitChange(a.ctx, began); err != nil {
 			return err
@@ -167,9 +167,9 @@ func (a *action) awaitDraft(r *ComposeRequest) error {
 
 // lacking names a part of the mail that the page does not hold. Recipients are not checked: mail sites
 // show them as the names of contacts.
-func (r *ComposeRequest) lacking(lines []outline.Line) string {
+func (r *ComposeRequest) lacking(lines []ui.Element) string {
 	holds := func(text string) bool {
-		return text == "" || slices.ContainsFunc(lines, func(l outline.Line) bool { return strings.Contains(outline.Fold(l.Value), outline.Fold(text)) })
+		return text == "" || slices.ContainsFunc(lines, func(l ui.Element) bool { return strings.Contains(ui.Fold(l.Value), ui.Fold(text)) })
 	}
 	switch {
 	case !holds(r.Subject):
@@ -182,7 +182,7 @@ func (r *ComposeRequest) lacking(lines []outline.Line) string {
 
 func (a *action) clickSend(r *ComposeRequest) error {
 	// Gmail's is "Send (Ctrl-Enter)"; "Send later" and "Send feedback" are others.
-	var buttons []outline.Node
+	var buttons []ui.Node
 	for _, l := range a.before.lines {
 		name, _, _ := strings.Cut(l.Name, "(")
 		if l.Role == "button" && strings.EqualFold(strings.Trim(name, " \u202a"), r.SendButton) {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/ui"
 	"github.com/syl-tools/syl/tools/syl-browse/devtools"
 )
 
@@ -198,7 +199,7 @@ func (b *Browser) SetCookie(c *tool.Call, r *SetCookieRequest) (*Shown, error) {
 		return nil, err
 	}
 	if now = slices.DeleteFunc(now, others); (len(now) == 0) != (r.Value == "") || (len(now) > 0 && now[0].Value != r.Value) {
-		return nil, tool.Proven(wire.Errorf("mismatch", "the browser did not take the cookie"))
+		return nil, tool.Proven(wire.Errorf(ui.CodeMismatch, "the browser did not take the cookie"))
 	}
 	return &Shown{Effect: wire.EffectVerified}, nil
 }

@@ -14,9 +14,9 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/ui"
 	"github.com/syl-tools/syl/tools/syl-browse/devtools"
 	"github.com/syl-tools/syl/tools/syl-browse/inpage"
-	"github.com/syl-tools/syl/tools/syl-browse/outline"
 )
 
 // world names the isolated world that the script runs in.
@@ -45,14 +45,14 @@ type document struct {
 	sandboxed bool
 	refs      map[int]int
 	// ticks are the lines that were last seen to change between two calls, and ticked is when.
-	ticks  outline.Ticks
+	ticks  ui.Ticks
 	ticked time.Time
 }
 
 // named is a ref that has been given out.
 type named struct {
 	number int
-	node   outline.Node
+	node   ui.Node
 }
 
 // element is what a ref means.
@@ -195,7 +195,7 @@ func (d *document) handle(ctx context.Context, id int) (runtime.RemoteObjectID, 
 }
 
 // ref gives a node its ref, for good. Only nodes that are shown get one, which keeps refs short.
-func (b *Browser) ref(node outline.Node) string {
+func (b *Browser) ref(node ui.Node) string {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	d := b.documents[node.Doc]
@@ -232,7 +232,7 @@ func (b *Browser) resolve(ref string) (element, error) {
 	return element{d, b.refs[i].node.ID, ref}, nil
 }
 
-func (e element) node() outline.Node { return outline.Node{Doc: e.doc.id, ID: e.id} }
+func (e element) node() ui.Node { return ui.Node{Doc: e.doc.id, ID: e.id} }
 
 // problem is the script's reason for refusing an element.
 type problem struct {
@@ -252,7 +252,7 @@ func (b *Browser) refusal(e element, in *document, p *problem) error {
 	message := wire.Shorten(b.secrets.filled.masker()(b.secrets.mask(p.Message)), 1000)
 	err := wire.Errorf(p.Code, "%s %s", e.ref, message)
 	if p.Other != 0 {
-		other := b.ref(outline.Node{Doc: in.id, ID: p.Other})
+		other := b.ref(ui.Node{Doc: in.id, ID: p.Other})
 		err = wire.Errorf(p.Code, "%s %s (%s)", e.ref, wire.Shorten(message, 160), other).WithHint("close %s first", other)
 	}
 	if p.Code == wire.CodeStale {

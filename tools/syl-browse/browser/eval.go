@@ -39,7 +39,7 @@ func (b *Browser) Eval(c *tool.Call, r *EvalRequest) (*Evaluated, error) {
 		return nil, err
 	}
 	// The look learns the passwords that the script might return.
-	v, err := b.look(ctx, "")
+	v, err := b.look(ctx)
 	if err != nil {
 		return nil, err
 	}

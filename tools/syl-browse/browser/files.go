@@ -16,6 +16,7 @@ import (
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/ui"
 	"github.com/syl-tools/syl/tools/syl-browse/devtools"
 )
 
@@ -75,7 +76,7 @@ func (b *Browser) Upload(c *tool.Call, r *UploadRequest) (*Shown, error) {
 		case f.Kind != "file":
 			return a.uploadByChooser(f.element, r)
 		case f.Disabled:
-			return wire.Errorf("disabled", "%s is disabled", f.ref)
+			return wire.Errorf(ui.CodeDisabled, "%s is disabled", f.ref)
 		case len(r.Files) > 1 && !f.Multiple:
 			return wire.Errorf(wire.CodeInvalid, "%s takes one file", f.ref)
 		}

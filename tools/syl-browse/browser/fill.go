@@ -9,6 +9,7 @@ import (
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/ui"
 	"github.com/syl-tools/syl/tools/internal/vault"
 	"github.com/syl-tools/syl/tools/syl-browse/devtools"
 )
@@ -157,7 +158,7 @@ func (a *action) readBack(e element, method string, args ...any) error {
 		case held == nil:
 			return errUnread
 		case !*held:
-			return tool.Proven(wire.Errorf("mismatch", "%s does not hold what it was given", e.ref).WithHint("the page refused or reformatted it: see what it holds"))
+			return tool.Proven(wire.Errorf(ui.CodeMismatch, "%s does not hold what it was given", e.ref).WithHint("the page refused or reformatted it: see what it holds"))
 		}
 		return before
 	}

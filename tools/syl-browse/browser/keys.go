@@ -11,27 +11,21 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/ui/keys"
 	"github.com/syl-tools/syl/tools/syl-browse/devtools"
 )
 
 var modifierBits = map[string]int64{"Alt": 1, "Control": 2, "Meta": 4, "Shift": 8}
 
-// modifierNames are those of the field modifiers, which every tool spells alike.
-var modifierNames = map[string]string{"ctrl": "Control", "shift": "Shift", "alt": "Alt", "super": "Meta"}
-
-var keyAliases = map[string]string{
-	"ctrl": "control", "cmd": "meta", "super": "meta", "option": "alt", "esc": "escape", "return": "enter", "del": "delete",
-	"up": "arrowup", "down": "arrowdown", "left": "arrowleft", "right": "arrowright", "pgup": "pageup", "pgdn": "pagedown",
-}
-
 // namedKeys are those whose name is a word, in lower case.
 var namedKeys = sync.OnceValue(func() map[string]kb.Key {
-	named := map[string]kb.Key{"space": *kb.Keys[' '], "plus": *kb.Keys['+']}
+	named := map[string]kb.Key{}
 	for _, key := range kb.Keys {
 		if utf8.RuneCountInString(key.Key) > 1 {
 			named[strings.ToLower(key.Key)] = *key
 		}
 	}
+	named["super"] = named["meta"]
 	return named
 })
 
@@ -52,34 +46,24 @@ func keyOf(r rune) kb.Key {
 	return kb.Key{Key: string(r), Text: string(r), Unmodified: string(r), Print: true}
 }
 
-// parseChord reads "Enter", "a" or "Control+Shift+K". Its errors never quote the key, which may be part of a secret.
+// parseChord gives a key's name its meaning in a browser.
 func parseChord(text string) (c chord, err error) {
-	names := strings.Split(text, "+")
-	if text == "+" || strings.HasSuffix(text, "++") {
-		names = append(names[:len(names)-2], "+")
+	written := keys.Read(text)
+	for _, name := range written.Held {
+		c.held = append(c.held, namedKeys()[name])
 	}
-	for i, name := range names {
-		lower := strings.ToLower(strings.TrimSpace(name))
-		if alias, ok := keyAliases[lower]; ok {
-			lower = alias
-		}
-		key, known := namedKeys()[lower]
-		if r, size := utf8.DecodeRuneInString(name); size > 0 && size == len(name) {
-			if c.modifiers()&modifierBits["Shift"] != 0 {
-				r = unicode.ToUpper(r)
-			} else if len(c.held) > 0 {
-				r = unicode.ToLower(r)
-			}
-			key, known = keyOf(r), true
-		}
-		switch {
-		case !known || (i < len(names)-1 && modifierBits[key.Key] == 0):
-			return c, wire.Errorf(wire.CodeInvalid, "that is not a key").WithHint("give one such as Enter, ArrowDown, F5, a or Control+a; type is for text")
-		case i < len(names)-1:
-			c.held = append(c.held, key)
-		default:
-			c.key = key
-		}
+	key, named := namedKeys()[written.Name]
+	switch {
+	case named:
+		c.key = key
+	case written.Char == 0:
+		return c, wire.Errorf(wire.CodeInvalid, "%v", keys.ErrUnknown).WithHint("type is for text")
+	case c.modifiers()&modifierBits["Shift"] != 0:
+		c.key = keyOf(unicode.ToUpper(written.Char))
+	case len(c.held) > 0:
+		c.key = keyOf(unicode.ToLower(written.Char))
+	default:
+		c.key = keyOf(written.Char)
 	}
 	return c, nil
 }

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/image/font/basicfont"
 	"golang.org/x/image/math/fixed"
 
-	"github.com/syl-tools/syl/tools/syl-browse/outline"
+	"github.com/syl-tools/syl/tools/internal/ui"
 )
 
 var labelColour = image.NewUniform(color.RGBA{0xd0, 0x00, 0x60, 0xff})
@@ -27,11 +27,11 @@ func (b *Browser) label(ctx context.Context, v *view, p picture, data []byte, bu
 	}
 	canvas := image.NewRGBA(decoded.Bounds())
 	draw.Draw(canvas, canvas.Bounds(), decoded, image.Point{}, draw.Src)
-	controls, ids := outline.Controls(v.lines), map[int][]int{}
+	controls, ids := ui.Controls(v.lines), map[int][]int{}
 	for _, l := range controls {
 		ids[l.Node.Doc] = append(ids[l.Node.Doc], l.Node.ID)
 	}
-	places := map[outline.Node]image.Rectangle{}
+	places := map[ui.Node]image.Rectangle{}
 	for doc, some := range ids {
 		var d *document
 		if b.locked(func() { d = b.documents[doc] }); d == nil {
@@ -43,10 +43,10 @@ func (b *Browser) label(ctx context.Context, v *view, p picture, data []byte, bu
 		}
 		for i, box := range boxes {
 			x, y := (box.X+v.viewport.X-p.area.X)*p.scale, (box.Y+v.viewport.Y-p.area.Y)*p.scale
-			places[outline.Node{Doc: doc, ID: some[i]}] = image.Rect(int(x), int(y), int(x+box.Width*p.scale), int(y+box.Height*p.scale))
+			places[ui.Node{Doc: doc, ID: some[i]}] = image.Rect(int(x), int(y), int(x+box.Width*p.scale), int(y+box.Height*p.scale))
 		}
 	}
-	controls = slices.DeleteFunc(controls, func(l outline.Line) bool { return !places[l.Node].Overlaps(canvas.Bounds()) })
+	controls = slices.DeleteFunc(controls, func(l ui.Element) bool { return !places[l.Node].Overlaps(canvas.Bounds()) })
 	for _, l := range controls {
 		drawLabel(canvas, places[l.Node], b.ref(l.Node))
 	}

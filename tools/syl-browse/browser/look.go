@@ -10,8 +10,8 @@ import (
 	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/runtime"
 
+	"github.com/syl-tools/syl/tools/internal/ui"
 	"github.com/syl-tools/syl/tools/syl-browse/devtools"
-	"github.com/syl-tools/syl/tools/syl-browse/outline"
 )
 
 const (
@@ -38,7 +38,7 @@ type view struct {
 	// viewport is the part of the main document that is on the screen.
 	viewport   rect
 	pixelRatio float64
-	lines      []outline.Line
+	lines      []ui.Element
 	frames     int
 	// frameLoading is when the latest of the frames that are not yet parsed began to load.
 	frameLoading time.Time
@@ -47,18 +47,35 @@ type view struct {
 	// restlessTitle says that the title changes by itself, and stirs counts the page's other mutations.
 	restlessTitle bool
 	stirs         int
-	// beforeAction makes the page judge anew which of its lines change by themselves.
-	beforeAction bool
+	detail        detail
 }
 
-func (v *view) focused() (outline.Line, bool) {
+// detail is what a look needs beyond the outline. It is the argument of outline in walk.js.
+type detail struct {
+	// Keyword, if set, gives each text that holds it a node, so that a search can find it.
+	Keyword *string `json:"keyword,omitempty"`
+	// Places gives the elements outside rows a [ui.Place].
+	Places bool `json:"places,omitempty"`
+	// BeforeAction makes the page judge anew which of its lines change by themselves.
+	BeforeAction bool `json:"beforeAction,omitempty"`
+}
+
+// toFind is the detail that a search for a name needs.
+func toFind(name string) detail {
+	if ui.Fold(name) == "" {
+		return detail{}
+	}
+	return detail{Keyword: new(ui.Match(name).Keyword())}
+}
+
+func (v *view) focused() (ui.Element, bool) {
 	// A frame has the focus along with the element inside it, which comes later.
 	for _, l := range slices.Backward(v.lines) {
-		if l.Is(outline.Focused) {
+		if l.Is(ui.Focused) {
 			return l, true
 		}
 	}
-	return outline.Line{}, false
+	return ui.Element{}, false
 }
 
 // walked is the result of outline in walk.js.
@@ -106,20 +123,18 @@ func (b *Browser) inMain(ctx context.Context, work func(*document) error) error 
 	}
 }
 
-// look outlines the current tab, with all its frames. Text that holds wanted can be given a ref.
-func (b *Browser) look(ctx context.Context, wanted string) (*view, error) {
-	return b.takeView(ctx, wanted, false)
-}
+// look outlines the current tab, with all its frames.
+func (b *Browser) look(ctx context.Context) (*view, error) { return b.takeView(ctx, detail{}) }
 
 // lookBeforeAction is the look with which the outcome of an action is compared.
 func (b *Browser) lookBeforeAction(ctx context.Context) (*view, error) {
-	return b.takeView(ctx, "", true)
+	return b.takeView(ctx, detail{BeforeAction: true})
 }
 
-func (b *Browser) takeView(ctx context.Context, wanted string, beforeAction bool) (v *view, err error) {
+func (b *Browser) takeView(ctx context.Context, wanted detail) (v *view, err error) {
 	err = b.inMain(ctx, func(d *document) (err error) {
-		v = &view{doc: d, taken: time.Now(), beforeAction: beforeAction}
-		v.lines, err = b.walk(ctx, v, d, wanted)
+		v = &view{doc: d, taken: time.Now(), detail: wanted}
+		v.lines, err = b.walk(ctx, v, d)
 		return err
 	})
 	if err != nil {
@@ -128,10 +143,10 @@ func (b *Browser) takeView(ctx context.Context, wanted string, beforeAction bool
 	return v, nil
 }
 
-func (b *Browser) walk(ctx context.Context, v *view, d *document, wanted string) ([]outline.Line, error) {
+func (b *Browser) walk(ctx context.Context, v *view, d *document) ([]ui.Element, error) {
 	var w walked
 	for round, found := 0, true; found; round++ {
-		err := d.send("outline", wanted, v.beforeAction).into(ctx, &w)
+		err := d.send("outline", v.detail).into(ctx, &w)
 		if found = false; err == nil && w.Suspects > 0 && round < maxShadowRounds {
 			found, err = d.adoptClosedRoots(ctx)
 		}
@@ -162,7 +177,7 @@ func (b *Browser) walk(ctx context.Context, v *view, d *document, wanted string)
 		v.restlessTitle = w.RestlessTitle
 	}
 	v.stirs += w.Stirs
-	lines := outline.Parse(w.Lines, d.id, mask)
+	lines := parseOutline(w.Lines, d.id, mask)
 	if w.Cut {
 		lines = append(lines, note("the rest is too long or too deeply nested to show"))
 	}
@@ -170,7 +185,7 @@ func (b *Browser) walk(ctx context.Context, v *view, d *document, wanted string)
 		if lines[i].Role != "iframe" {
 			continue
 		}
-		inner, err := b.walkFrame(ctx, v, d, lines[i], wanted)
+		inner, err := b.walkFrame(ctx, v, d, lines[i])
 		if err != nil {
 			return nil, err
 		}
@@ -191,13 +206,13 @@ func (b *Browser) noteUnparsed(v *view, frame cdp.FrameID) {
 
 const errorPage = "chrome-error://chromewebdata/"
 
-func note(text string) outline.Line { return outline.Line{Role: "unread", Name: text} }
+func note(text string) ui.Element { return ui.Element{Role: "unread", Name: text} }
 
-func (b *Browser) walkFrame(ctx context.Context, v *view, d *document, frame outline.Line, wanted string) ([]outline.Line, error) {
-	lines := []outline.Line{note("too many frames")}
+func (b *Browser) walkFrame(ctx context.Context, v *view, d *document, frame ui.Element) ([]ui.Element, error) {
+	lines := []ui.Element{note("too many frames")}
 	if v.frames++; v.frames <= maxFrames {
 		id, err := b.inFrame(ctx, d, frame.Node.ID, func(ctx context.Context, child *document) (err error) {
-			lines, err = b.walk(ctx, v, child, wanted)
+			lines, err = b.walk(ctx, v, child)
 			return err
 		})
 		if ctx.Err() != nil {
@@ -205,11 +220,11 @@ func (b *Browser) walkFrame(ctx context.Context, v *view, d *document, frame out
 		}
 		if err != nil {
 			b.noteUnparsed(v, id)
-			lines = []outline.Line{note("the frame is loading or does not answer")}
+			lines = []ui.Element{note("the frame is loading or does not answer")}
 		}
 	}
 	// A document remembers its focused element even while the focus is elsewhere.
-	lacking := ^frame.Flags & (outline.InView | outline.Focused)
+	lacking := ^frame.Flags & (ui.InView | ui.Focused)
 	for i := range lines {
 		lines[i].Depth += frame.Depth + 1
 		lines[i].Flags &^= lacking

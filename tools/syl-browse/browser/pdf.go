@@ -20,7 +20,7 @@ type PDFRequest struct {
 func (b *Browser) PDF(c *tool.Call, r *PDFRequest) (*Shown, error) {
 	ctx, stop := b.unblocked(c)
 	defer stop()
-	v, err := b.look(ctx, "")
+	v, err := b.look(ctx)
 	if err == nil {
 		err = v.checkPicture(c)
 	}

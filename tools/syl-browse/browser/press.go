@@ -9,6 +9,7 @@ import (
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/deed"
+	"github.com/syl-tools/syl/tools/internal/ui"
 	"github.com/syl-tools/syl/tools/internal/vault"
 	"github.com/syl-tools/syl/tools/syl-browse/devtools"
 )
@@ -63,7 +64,7 @@ func (b *Browser) Press(c *tool.Call, r *PressRequest) (*Shown, error) {
 			return err
 		}
 		// Our own move of the focus is no effect of the key.
-		if a.before, err = a.look(a.ctx, ""); err != nil {
+		if a.before, err = a.look(a.ctx); err != nil {
 			return err
 		}
 		return a.guarded(e, "keydown", gesture)
@@ -195,7 +196,7 @@ func (a *action) typeOn(e element, rest string) error {
 		return err
 	}
 	if !kept {
-		return tool.Proven(wire.Errorf("unfocused", "%s lost the focus on the way, so nothing from the first Enter or Tab on was typed", e.ref))
+		return tool.Proven(wire.Errorf(ui.CodeUnfocused, "%s lost the focus on the way, so nothing from the first Enter or Tab on was typed", e.ref))
 	}
 	return a.typeKeys(element{}, rest)
 }

@@ -29,7 +29,7 @@ func (b *Browser) Read(c *tool.Call, r *ReadRequest) (*Shown, error) {
 	ctx, stop := b.unblocked(c)
 	defer stop()
 	// The look finds closed roots and passwords.
-	v, err := b.observe(ctx, c, "")
+	v, err := b.observe(ctx, c)
 	if err != nil {
 		return nil, err
 	}

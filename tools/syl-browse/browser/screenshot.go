@@ -100,7 +100,7 @@ type Picture struct {
 func (b *Browser) Screenshot(c *tool.Call, r *ScreenshotRequest) (*Picture, error) {
 	ctx, stop := b.unblocked(c)
 	defer stop()
-	v, err := b.observe(ctx, c, "")
+	v, err := b.observe(ctx, c)
 	if err == nil {
 		err = v.checkPicture(c)
 	}
@@ -167,7 +167,7 @@ func (b *Browser) subject(ctx context.Context, v *view, r *ScreenshotRequest) (r
 		return rect{}, err
 	}
 	if moved {
-		now, err := b.look(ctx, "")
+		now, err := b.look(ctx)
 		if err != nil {
 			return rect{}, err
 		}

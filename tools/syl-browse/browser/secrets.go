@@ -8,7 +8,7 @@ import (
 
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/mask"
-	"github.com/syl-tools/syl/tools/syl-browse/outline"
+	"github.com/syl-tools/syl/tools/internal/ui"
 )
 
 const maxSecrets = 256
@@ -62,7 +62,7 @@ func (s *valueSet) masker() func(string) string {
 		}
 	}
 	m := s.mask
-	return func(text string) string { return m.Apply(text, outline.Mask) }
+	return func(text string) string { return m.Apply(text, ui.Mask) }
 }
 
 // mask is also for the text that is looked for in a view, which then matches where a password is a common word.

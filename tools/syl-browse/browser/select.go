@@ -1,8 +1,14 @@
 package browser
 
 import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/ui"
 )
 
 // SelectRequest chooses options of a select element.
@@ -41,13 +47,69 @@ func (a *action) planChoice(f field, options []string, patience wire.Duration) (
 	if len(options) > 1 && !f.Multiple {
 		return nil, wire.Errorf(wire.CodeInvalid, "%s takes one option", f.ref)
 	}
-	var matched struct {
-		Problem *problem `json:"problem"`
-	}
-	if err := f.doc.send("matchOptions", f.id, options).into(a.ctx, &matched); err != nil {
+	var offered []option
+	if err := f.doc.send("listOptions", f.id).into(a.ctx, &offered); err != nil {
 		return nil, err
 	}
-	return func() error { return a.set(f.element, patience, "chooseOptions", options, "hasChosen") }, a.refusal(f.element, f.doc, matched.Problem)
+	var choices []option
+	for _, wanted := range options {
+		choice, refused := pickOption(offered, wanted)
+		if refused != nil {
+			return nil, a.refusal(f.element, f.doc, refused)
+		}
+		choices = append(choices, choice)
+	}
+	return func() error { return a.set(f.element, patience, "chooseOptions", choices, "hasChosen") }, nil
+}
+
+// option is a Choice of fields.js.
+type option struct {
+	Label    string `json:"label"`
+	Value    string `json:"value"`
+	Disabled bool   `json:"disabled,omitempty"`
+}
+
+// pickOption goes by the label as it is written, then by the value, and then by the label as any name is matched.
+func pickOption(offered []option, wanted string) (option, *problem) {
+	if offered == nil {
+		return option{}, &problem{Code: wire.CodeStale, Message: "was removed or replaced"}
+	}
+	var best ui.Best[option]
+	label, matcher := strings.Join(strings.Fields(wanted), " "), ui.Match(wanted)
+	for _, o := range offered {
+		switch {
+		case o.Label == label:
+			best.Add(3, o)
+		case o.Value == wanted:
+			best.Add(2, o)
+		case matcher.Fit(o.Label) == ui.ExactFit:
+			best.Add(1, o)
+		}
+	}
+	if len(best.Matches) == 0 {
+		return option{}, &problem{Code: wire.CodeNotFound, Message: "has no such option; it has " + listed(offered, func(o option) string { return o.Label })}
+	}
+	choice := best.Matches[0]
+	if slices.ContainsFunc(best.Matches, func(o option) bool { return o.Value != choice.Value }) {
+		values := listed(best.Matches, func(o option) string { return o.Value })
+		return choice, &problem{Code: wire.CodeAmbiguous, Message: "has several such options; give one of the values " + values}
+	}
+	if choice.Disabled {
+		return choice, &problem{Code: ui.CodeDisabled, Message: "has that option disabled"}
+	}
+	return choice, nil
+}
+
+func listed(options []option, text func(option) string) string {
+	const most = 40
+	var quoted []string
+	for _, o := range options[:min(len(options), most)] {
+		quoted = append(quoted, strconv.Quote(text(o)))
+	}
+	if len(options) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(quoted, ", "), len(options)-most)
+	}
+	return strings.Join(quoted, ", ")
 }
 
 // CheckRequest sets a checkbox, switch or radio button.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
-	"github.com/syl-tools/syl/tools/syl-browse/outline"
+	"github.com/syl-tools/syl/tools/internal/ui"
 )
 
 const (
@@ -39,7 +39,7 @@ func (a *action) awaitOutcome() (*view, error) {
 		}
 	}
 	timedOut := wire.HasCode(err, wire.CodeTimeout)
-	if a.untilShowed || (err != nil && !timedOut && !errors.Is(err, errModal)) {
+	if a.untilShowed || (err != nil && !timedOut && !errors.Is(err, ui.ErrModal)) {
 		return v, err
 	}
 	if timedOut {
@@ -70,7 +70,7 @@ func (a *action) lastLook() *view {
 	}
 	late, cancel := context.WithTimeout(late, lastLookWait)
 	defer cancel()
-	v, _ := a.observe(late, a.call, "")
+	v, _ := a.observe(late, a.call)
 	return v
 }
 
@@ -91,7 +91,7 @@ func (a *action) settle() (*view, error) {
 			return nil, err
 		}
 		looked := time.Now()
-		v, err := a.observe(a.ctx, a.call, "")
+		v, err := a.observe(a.ctx, a.call)
 		if err != nil {
 			return nil, err
 		}
@@ -133,7 +133,7 @@ func (a *action) viewAtRest() *view {
 	if a.before.doc.send("atRest").into(ctx, &rests) != nil || !rests || !still() {
 		return nil
 	}
-	v, err := a.observe(a.ctx, a.call, "")
+	v, err := a.observe(a.ctx, a.call)
 	if err != nil || !still() || v.frames > 0 || a.ticks.Same(a.before.lines, v.lines) {
 		return nil
 	}
@@ -149,18 +149,18 @@ func (a *action) settleOnText() (last *view, err error) {
 	for {
 		began := time.Now()
 		a.locked(a.followPopup)
-		v, err := a.observe(a.ctx, a.call, "")
+		v, err := a.observe(a.ctx, a.call)
 		if err == nil {
-			var before []outline.Line
+			var before []ui.Element
 			if last = v; a.before != nil && a.before.doc == v.doc {
 				before = a.before.lines
 			}
-			if outline.NewlyShows(before, v.lines, a.secrets.mask(a.settling.Until), a.ticks) {
+			if ui.NewlyShows(before, v.lines, a.secrets.mask(a.settling.Until), a.ticks) {
 				a.untilShowed = true
 				return v, nil
 			}
-			if err = a.failedNavigation(); err == nil && outline.NewlyAsks(before, v.lines) && a.restedBefore(began) {
-				err = errModal
+			if err = a.failedNavigation(); err == nil && ui.NewlyAsks(before, v.lines) && a.restedBefore(began) {
+				err = ui.ErrModal
 			}
 			if err == nil {
 				err = a.awaitChange(a.ctx, began)
@@ -171,8 +171,6 @@ func (a *action) settleOnText() (last *view, err error) {
 		}
 	}
 }
-
-var errModal = &wire.Error{Code: errDialog.Code, Message: "a modal dialog waits for an answer"}
 
 // restedBefore reports whether nothing had changed for a while before a look, and nothing is loading.
 func (a *action) restedBefore(look time.Time) (rested bool) {

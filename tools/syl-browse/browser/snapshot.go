@@ -9,8 +9,8 @@ import (
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/ui"
 	"github.com/syl-tools/syl/tools/syl-browse/devtools"
-	"github.com/syl-tools/syl/tools/syl-browse/outline"
 )
 
 // The bounds on a full snapshot. Clients refuse a tool's output of more than about 25,000 tokens.
@@ -36,16 +36,20 @@ type Shown struct {
 	Path string `json:"path,omitempty"`
 }
 
-func (b *Browser) printer(budget int) outline.Printer {
-	return outline.Printer{Ref: b.ref, Budget: max(budget, 200)}
+func (b *Browser) printer(budget int) ui.Printer {
+	return ui.Printer{Ref: b.ref, Budget: max(budget, 200)}
 }
 
 // observe looks at the page for a result, which gets a new obs.
-func (b *Browser) observe(ctx context.Context, c *tool.Call, wanted string) (*view, error) {
+func (b *Browser) observe(ctx context.Context, c *tool.Call) (*view, error) {
+	return b.observeWith(ctx, c, detail{})
+}
+
+func (b *Browser) observeWith(ctx context.Context, c *tool.Call, wanted detail) (*view, error) {
 	c.Observe()
-	v, err := b.look(ctx, wanted)
+	v, err := b.takeView(ctx, wanted)
 	if err == nil && b.answeredDuring(v) {
-		v, err = b.look(ctx, wanted)
+		v, err = b.takeView(ctx, wanted)
 	}
 	if err == nil {
 		c.Remember(v.picture())
@@ -54,7 +58,7 @@ func (b *Browser) observe(ctx context.Context, c *tool.Call, wanted string) (*vi
 }
 
 // whole shows one page of lines, under the page's title.
-func (b *Browser) whole(v *view, lines []outline.Line, page, budget int) *Shown {
+func (b *Browser) whole(v *view, lines []ui.Element, page, budget int) *Shown {
 	s := &Shown{URL: shortURL(v.url)}
 	title := "page " + strconv.QuoteToGraphic(wire.Shorten(v.title, min(200, budget/16))) + "\n"
 	s.Text, s.Pages = b.printer(budget-len(title)).Page(lines, page)
@@ -142,7 +146,7 @@ func widen(c *tool.Call, full bool) {
 func (b *Browser) Snapshot(c *tool.Call, r *SnapshotRequest) (*Shown, error) {
 	ctx, stop := b.unblocked(c)
 	defer stop()
-	v, err := b.observe(ctx, c, "")
+	v, err := b.observe(ctx, c)
 	if errors.Is(err, errDialog) {
 		return b.showDialog(), nil
 	}
@@ -169,7 +173,7 @@ func (b *Browser) Snapshot(c *tool.Call, r *SnapshotRequest) (*Shown, error) {
 		return nil, err
 	}
 	if r.Interactive {
-		lines = outline.Controls(lines)
+		lines = ui.Controls(lines)
 	}
 	s := b.whole(v, lines, r.Page, c.MaxText())
 	if r.Page > max(1, s.Pages) {
@@ -179,7 +183,7 @@ func (b *Browser) Snapshot(c *tool.Call, r *SnapshotRequest) (*Shown, error) {
 }
 
 // scope returns the lines inside a ref, or all of them without one.
-func (b *Browser) scope(ctx context.Context, v *view, ref string) ([]outline.Line, error) {
+func (b *Browser) scope(ctx context.Context, v *view, ref string) ([]ui.Element, error) {
 	if ref == "" {
 		return v.lines, nil
 	}
@@ -187,7 +191,7 @@ func (b *Browser) scope(ctx context.Context, v *view, ref string) ([]outline.Lin
 	if err != nil {
 		return nil, err
 	}
-	if lines := outline.Under(v.lines, e.node()); lines != nil {
+	if lines := ui.Under(v.lines, e.node()); lines != nil {
 		return lines, nil
 	}
 	return nil, wire.Errorf(wire.CodeNotFound, "%s is hidden, or has no line of its own", e.ref)

@@ -47,7 +47,7 @@ func (b *Browser) SaveState(c *tool.Call, r *StateRequest) (*Shown, error) {
 	}
 	ctx, stop := b.unblocked(c)
 	defer stop()
-	if _, err := b.look(ctx, ""); err != nil {
+	if _, err := b.look(ctx); err != nil {
 		return nil, err
 	}
 	saved := state{V: wire.Version, Origins: []stored{}}

@@ -7,7 +7,6 @@ import (
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/vault"
-	"github.com/syl-tools/syl/tools/syl-browse/outline"
 )
 
 var (
@@ -61,7 +60,7 @@ func (b *Browser) concealCopies(ctx context.Context, d *document, walked string)
 	if !b.secrets.unsealed.occursIn(walked) {
 		return false, nil
 	}
-	for _, l := range outline.Parse(walked, d.id, func(text string) string { return text }) {
+	for _, l := range parseOutline(walked, d.id, func(text string) string { return text }) {
 		var concealed bool
 		if l.Node.ID != 0 && b.secrets.unsealed.occursIn(l.Value) {
 			if err := d.send("conceal", l.Node.ID).into(ctx, &concealed); err != nil {

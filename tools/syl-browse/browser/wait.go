@@ -11,7 +11,7 @@ import (
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
-	"github.com/syl-tools/syl/tools/syl-browse/outline"
+	"github.com/syl-tools/syl/tools/internal/ui"
 )
 
 // idleTime is how long the network must have been still to be idle.
@@ -31,7 +31,7 @@ type Condition struct {
 
 // Validate asks for something to check.
 func (r *Condition) Validate() error {
-	if outline.Fold(r.For+r.Gone+r.URL+r.Ref) == "" && !r.Idle {
+	if ui.Fold(r.For+r.Gone+r.URL+r.Ref) == "" && !r.Idle {
 		return errors.New("give for, gone, url, ref or idle")
 	}
 	if r.Ref == "" && (r.Value != nil || r.State != "visible") {
@@ -45,9 +45,10 @@ func (r *Condition) Assess(c *tool.Call) (tool.Risk, error) { return assess(c, r
 
 func (r *Condition) shows(v *view, text string) bool {
 	if r.Role != "" {
-		return len(outline.Find(v.lines, outline.Query{Name: text, Role: r.Role})) > 0
+		_, fit := ui.Find(v.lines, ui.Query{Name: text, Role: r.Role})
+		return fit != ui.NoFit
 	}
-	return outline.Count(v.lines, text) > 0
+	return ui.Count(v.lines, text) > 0
 }
 
 // unmet says which part of the condition does not hold, or "". It quotes nothing that was asked for.
@@ -75,19 +76,19 @@ func (b *Browser) unmet(ctx context.Context, r *Condition, v *view) (string, err
 	if err := e.doc.send("isShown", e.id).into(ctx, &shown); err != nil {
 		return "", err
 	}
-	var l outline.Line
-	if i := slices.IndexFunc(v.lines, func(l outline.Line) bool { return l.Node == e.node() }); i >= 0 {
+	var l ui.Element
+	if i := slices.IndexFunc(v.lines, func(l ui.Element) bool { return l.Node == e.node() }); i >= 0 {
 		l = v.lines[i]
 	}
 	on := l.Has("checked") || l.Has("pressed")
 	holds := map[string]bool{
 		"visible": shown, "hidden": !shown, "enabled": shown && !l.Has("disabled"), "disabled": l.Has("disabled"),
-		"checked": on, "unchecked": shown && !on, "focused": l.Is(outline.Focused),
+		"checked": on, "unchecked": shown && !on, "focused": l.Is(ui.Focused),
 	}
 	switch {
 	case !holds[r.State]:
 		return fmt.Sprintf("%s is not %s", e.ref, r.State), nil
-	case r.Value != nil && l.Is(outline.Secret):
+	case r.Value != nil && l.Is(ui.Secret):
 		return "", wire.Errorf(wire.CodeDenied, "%s holds a password, which cannot be guessed at", e.ref)
 	case r.Value != nil && l.Value != b.secrets.mask(*r.Value):
 		return e.ref + " holds another value", nil
@@ -126,7 +127,7 @@ func (b *Browser) Wait(c *tool.Call, r *Condition) (*Shown, error) {
 	var lack string
 	for {
 		began := time.Now()
-		v, err := b.observe(ctx, c, r.wanted())
+		v, err := b.observeWith(ctx, c, r.wanted())
 		if err == nil {
 			var now string
 			if now, err = b.unmet(ctx, r, v); err == nil && now == "" {
@@ -147,11 +148,11 @@ func (b *Browser) Wait(c *tool.Call, r *Condition) (*Shown, error) {
 }
 
 // wanted lets a search by role see the lines that have no ref of their own, such as an alert.
-func (r *Condition) wanted() string {
+func (r *Condition) wanted() detail {
 	if r.Role == "" {
-		return ""
+		return detail{}
 	}
-	return outline.Fold(cmp.Or(r.For, r.Gone))
+	return toFind(cmp.Or(r.For, r.Gone))
 }
 
 // AssertRequest is a Condition that must hold now. Models are shown only its commonest part.
@@ -176,13 +177,13 @@ func (r *AssertRequest) Assess(c *tool.Call) (tool.Risk, error) { return assess(
 func (b *Browser) Assert(c *tool.Call, r *AssertRequest) (*tool.None, error) {
 	ctx, stop := b.unblocked(c)
 	defer stop()
-	v, err := b.observe(ctx, c, (*Condition)(r).wanted())
+	v, err := b.observeWith(ctx, c, (*Condition)(r).wanted())
 	if err != nil {
 		return nil, err
 	}
 	lack, err := b.unmet(ctx, (*Condition)(r), v)
 	if err == nil && lack != "" {
-		err = wire.Errorf("mismatch", "%s", lack)
+		err = wire.Errorf(ui.CodeMismatch, "%s", lack)
 	}
 	return &tool.None{}, err
 }

@@ -2,7 +2,7 @@
 import { aim, aimThrough, placeOf } from "./aim.js";
 import { arm, atRest } from "./changes.js";
 import { boxOf, closedRoots, elementAt, nearest } from "./dom.js";
-import { chooseOptions, conceal, describeField, fieldOf, focusField, hasChosen, hasFiles, holds, insertConcealed, insertHere, isChecked, keepsFocus, matchOptions, refusalOf, setPicker } from "./fields.js";
+import { chooseOptions, conceal, describeField, fieldOf, focusField, hasChosen, hasFiles, holds, insertConcealed, insertHere, isChecked, keepsFocus, listOptions, refusalOf, setPicker } from "./fields.js";
 import { aimGuarded, dropGuard, setGuard } from "./guard.js";
 import { render } from "./markdown.js";
 import { pressedAt, pressedByKey, pressedOn } from "./pressed.js";
@@ -20,7 +20,7 @@ arm();
 
 export const agent = {
   outline, atRest, aim, aimGuarded, aimThrough, setGuard, dropGuard, staleness, describeField, refusalOf, focusField, setPicker, holds,
-  matchOptions, chooseOptions, hasChosen, hasFiles, isChecked, keepsFocus, conceal, insertHere, insertConcealed, pressedAt, pressedOn, pressedByKey,
+  listOptions, chooseOptions, hasChosen, hasFiles, isChecked, keepsFocus, conceal, insertHere, insertConcealed, pressedAt, pressedOn, pressedByKey,
 
   /** Returns the element itself. */
   element: fieldOf,

@@ -12,7 +12,6 @@ const pickers = new Map(Object.entries({
   date: "YYYY-MM-DD", time: "HH:MM", "datetime-local": "YYYY-MM-DDTHH:MM", month: "YYYY-MM", week: "YYYY-Www", color: "#rrggbb",
   range: "a number on one of its steps",
 }));
-const maxListed = 40;
 
 /** @type {(el: Element) => string} */
 function kindOf(el) {
@@ -113,34 +112,23 @@ export function holds(id, value, partly) {
   return partly ? held.includes(plain(value)) && textOf(el) !== heldAtFocus : held === plain(value);
 }
 
-/** Finds options by label, else by value, else by label in any letter case. @type {(id: number, wanted: string[]) => {indexes?: number[], problem?: Problem}} */
-export function matchOptions(id, wanted) {
+/** @typedef {{label: string, value: string, disabled?: boolean}} Choice */
+
+/** Lists a select element's options, or gives null if it is gone. @type {(id: number) => Choice[] | null} */
+export function listOptions(id) {
   const el = fieldOf(id);
-  if (!(el instanceof HTMLSelectElement)) return { problem: { code: "stale", message: "was removed or replaced" } };
-  const options = [...el.options], indexes = [];
-  for (const text of wanted) {
-    const found = [
-      options.filter((option) => squeeze(option.label) === squeeze(text)),
-      options.filter((option) => option.value === text),
-      options.filter((option) => squeeze(option.label).toLowerCase() === squeeze(text).toLowerCase()),
-    ].find((some) => some.length);
-    if (!found) {
-      const more = options.length > maxListed ? ` and ${options.length - maxListed} more` : "";
-      return { problem: { code: "not_found", message: `has no such option; it has ${options.slice(0, maxListed).map((option) => JSON.stringify(option.label)).join(", ")}${more}` } };
-    }
-    if (found.some((option) => option.value !== found[0].value)) {
-      return { problem: { code: "ambiguous", message: `has several such options; give one of the values ${found.map((option) => JSON.stringify(option.value)).join(", ")}` } };
-    }
-    if (isDisabled(found[0])) return { problem: { code: "disabled", message: "has that option disabled" } };
-    indexes.push(found[0].index);
-  }
-  return { indexes };
+  return el instanceof HTMLSelectElement ? [...el.options].map((option) => ({ label: squeeze(option.label), value: option.value, disabled: isDisabled(option) })) : null;
 }
 
-/** @type {(id: number, wanted: string[]) => Problem | null} */
-export function chooseOptions(id, wanted) {
-  const el = fieldOf(id), { indexes, problem } = matchOptions(id, wanted), stale = staleness(id);
-  if (stale || !indexes || !(el instanceof HTMLSelectElement)) return stale ?? problem ?? null;
+/** Where each choice is now, or -1. @type {(el: HTMLSelectElement, choices: Choice[]) => number[]} */
+const indexesOf = (el, choices) => choices.map(({ label, value }) => [...el.options].findIndex((option) => option.value === value && squeeze(option.label) === label));
+
+/** @type {(id: number, choices: Choice[]) => Problem | null} */
+export function chooseOptions(id, choices) {
+  const el = fieldOf(id), stale = staleness(id);
+  if (stale || !(el instanceof HTMLSelectElement)) return stale ?? { code: "stale", message: "was removed or replaced" };
+  const indexes = indexesOf(el, choices);
+  if (indexes.some((index) => index < 0 || isDisabled(el.options[index]))) return { code: "stale", message: "no longer offers that option" };
   el.focus({ preventScroll: true });
   if (el.multiple) for (const option of el.options) option.selected = indexes.includes(option.index);
   else el.selectedIndex = indexes[0];
@@ -148,11 +136,12 @@ export function chooseOptions(id, wanted) {
   return null;
 }
 
-/** @type {(id: number, wanted: string[]) => boolean | null} */
-export function hasChosen(id, wanted) {
-  const el = fieldOf(id), { indexes } = matchOptions(id, wanted);
+/** @type {(id: number, choices: Choice[]) => boolean | null} */
+export function hasChosen(id, choices) {
+  const el = fieldOf(id);
   if (!(el instanceof HTMLSelectElement)) return null;
-  return indexes !== undefined && [...el.options].every((option) => option.selected === indexes.includes(option.index));
+  const indexes = indexesOf(el, choices);
+  return !indexes.includes(-1) && [...el.options].every((option) => option.selected === indexes.includes(option.index));
 }
 
 /** @type {(id: number, wanted: boolean) => boolean | null} */

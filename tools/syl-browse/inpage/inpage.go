@@ -12,7 +12,7 @@ import (
 var files embed.FS
 
 // modules are in the order of their imports.
-var modules = []string{"dom", "roles", "names", "refs", "restless", "changes", "walk", "aim", "guard", "fields", "pressed", "markdown", "agent"}
+var modules = []string{"dom", "roles", "names", "refs", "restless", "changes", "places", "walk", "aim", "guard", "fields", "pressed", "markdown", "agent"}
 
 // Binding is the function through which the script speaks to the driver.
 const Binding = "sylTell"

@@ -1,7 +1,8 @@
-// The walk that turns a document into an outline. Its lines are read by package outline.
+// The walk that turns a document into an outline. Its lines are read by outline.go.
 import { arm, watch } from "./changes.js";
 import { attr, boxOf, childrenOf, focusedElement, isBare, isSecret, mayHost, onScreen, opaque, shadowOf, squeeze, styleOf, tagOf, whileStill } from "./dom.js";
 import { nameOf, valueOf, withLabels } from "./names.js";
+import { Places } from "./places.js";
 import { idOf, prune, Rows } from "./refs.js";
 import { beginWalk, restlessness, stirCount } from "./restless.js";
 import { cellRoles, controlRoles, isEditor, namedByContent, roleOf, statesOf, structureRoles } from "./roles.js";
@@ -188,34 +189,32 @@ function optionsOf(select) {
   return ` options=${JSON.stringify(labels)}${more ? `+${more}` : ""}`;
 }
 
-/** Gives lines their ids, and writes them out. @type {(lines: Line[], wanted: string) => string} */
-function written(lines, wanted) {
+/** The type detail of look.go. @typedef {{keyword?: string, places?: boolean, beforeAction?: boolean}} Detail */
+
+/** Gives lines their ids, and writes them out. @type {(lines: Line[], detail: Detail) => string} */
+function written(lines, { keyword, places: placed }) {
   /** @type {Map<string, number>} */
   const twins = new Map();
   for (const line of lines) {
     if (line.flags & CONTROL) twins.set(line.role + line.name, (twins.get(line.role + line.name) ?? 0) + 1);
   }
-  const rows = new Rows();
+  const rows = new Rows(), places = placed ? new Places() : null;
   let text = "";
   for (const { node, depth, flags, role, name, shown, states, value } of lines) {
     let id = 0;
-    if (flags & HAS_REF || (wanted && shown.toLowerCase().includes(wanted))) {
+    if (flags & HAS_REF || (keyword !== undefined && shown.normalize("NFKC").toLowerCase().includes(keyword))) {
       const inRow = (flags & CONTROL) !== 0 || role === "row" || role === "listitem" || role === "text";
       id = idOf(node, role, node instanceof Text ? squeeze(node.data) : name, rows, inRow, (twins.get(role + name) ?? 0) > 1);
     }
-    text += `${depth}\t${flags}\t${id}\t${role}\t${shown}\t${states.trim()}\t${value.replaceAll("\n", "\r")}\n`;
+    text += `${depth}\t${flags}\t${id}\t${places?.next(node, depth, role) ?? ""}\t${role}\t${shown}\t${states.trim()}\t${value.replaceAll("\n", "\r")}\n`;
   }
   return text;
 }
 
-/**
- * Outlines the document. Text that holds `wanted`, in lower case, is given an id too.
- * @param {string} wanted
- * @param {boolean} beforeAction
- */
-export function outline(wanted, beforeAction) {
+/** Outlines the document. @param {Detail} detail */
+export function outline(detail) {
   arm();
-  beginWalk(beforeAction);
+  beginWalk(detail.beforeAction ?? false);
   prune();
   suspects.length = 0;
   const walk = new Walk(), root = document.documentElement;
@@ -224,7 +223,7 @@ export function outline(wanted, beforeAction) {
   whileStill(() => {
     if (root) withLabels(() => walk.visit(root, { depth: 0, seen: false, away: false, visible: true, pointer: false, mute: false, restless: 0 }));
     walk.flush();
-    text = written(walk.lines, wanted);
+    text = written(walk.lines, detail);
   });
   return {
     lines: text, passwords: walk.passwords, cut: walk.cut, suspects: suspects.length, title: document.title, url: location.href, origin: self.origin,

@@ -10,9 +10,10 @@ import (
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/deed"
-	"github.com/syl-tools/syl/tools/internal/desk"
 	"github.com/syl-tools/syl/tools/internal/desktop/backend"
-	"github.com/syl-tools/syl/tools/internal/keys"
+	"github.com/syl-tools/syl/tools/internal/ui"
+	"github.com/syl-tools/syl/tools/internal/ui/keys"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
 )
 
 // targetRadius is how far around a clicked pixel the screen must be as the caller saw it.
@@ -22,7 +23,7 @@ const targetRadius = 24
 type action struct {
 	*Desktop
 	c      *tool.Call
-	guards desk.Guarded
+	guards screen.Guarded
 	// seen is what the request's obs showed, if it has one, and view is what its pixels mean.
 	seen *look
 	view view
@@ -59,7 +60,7 @@ type action struct {
 	unlocked time.Time
 }
 
-func (d *Desktop) begin(c *tool.Call, guards desk.Guarded) (*action, error) {
+func (d *Desktop) begin(c *tool.Call, guards screen.Guarded) (*action, error) {
 	a := &action{Desktop: d, c: c, guards: guards, unlocked: time.Now()}
 	var err error
 	if a.seen, a.view, err = seen(c); err != nil {
@@ -99,9 +100,9 @@ func (a *action) fresh() error {
 			return wire.Errorf(wire.CodeNotFound, "there is no window %.80q, and this would go to %s", name, title(a.window))
 		}
 		if a.at == nil {
-			return wire.Errorf(desk.CodeUnfocused, "this would go to %s, not to %.80q", title(a.window), name).WithHint("activate that window first")
+			return wire.Errorf(ui.CodeUnfocused, "this would go to %s, not to %.80q", title(a.window), name).WithHint("activate that window first")
 		}
-		return wire.Errorf(desk.CodeCovered, "this would land on %s, not on %.80q", title(a.window), name).WithHint("activate that window, or move the other")
+		return wire.Errorf(ui.CodeCovered, "this would land on %s, not on %.80q", title(a.window), name).WithHint("activate that window, or move the other")
 	}
 	if a.seen == nil {
 		return nil
@@ -145,13 +146,13 @@ func (a *action) widget(ref string) (*scene, *widget, error) {
 
 func (w *widget) usable(ref string) error {
 	if w.actionable() && !w.enabled() {
-		return wire.Errorf(desk.CodeDisabled, "%s (%s) is disabled", ref, w)
+		return wire.Errorf(ui.CodeDisabled, "%s (%s) is disabled", ref, w)
 	}
 	return nil
 }
 
 // locate returns the place of a target and the window there, and the widget if the target is a ref.
-func (a *action) locate(t desk.Target) (point, backend.Window, *widget, error) {
+func (a *action) locate(t screen.Target) (point, backend.Window, *widget, error) {
 	if t.Ref == "" {
 		p, err := a.pixel(image.Pt(*t.X, *t.Y))
 		return p, a.start.windows.at(p.unit()), nil, err
@@ -162,7 +163,7 @@ func (a *action) locate(t desk.Target) (point, backend.Window, *widget, error) {
 	}
 	p, obstacle := s.spot(w, a.start.layout())
 	if obstacle != "" {
-		err = wire.Errorf(desk.CodeCovered, "%s (%s) %s", t.Ref, w, obstacle).WithHint("bring it into sight, or use press")
+		err = wire.Errorf(ui.CodeCovered, "%s (%s) %s", t.Ref, w, obstacle).WithHint("bring it into sight, or use press")
 		// If the obstacle is news to the caller, that is the better answer.
 		if a.seen != nil {
 			err = cmp.Or(sameWindows(a.seen, a.start, w.window), err)
@@ -199,13 +200,13 @@ func (a *action) pixel(pixel image.Point) (p point, err error) {
 }
 
 // aim checks a target of the pointer.
-func (a *action) aim(t desk.Target) (w *widget, err error) {
+func (a *action) aim(t screen.Target) (w *widget, err error) {
 	var p point
 	if p, a.window, w, err = a.locate(t); err != nil {
 		return nil, err
 	}
 	if a.at, a.target, a.ref = &p, w, t.Ref; a.guest != nil && a.guest.hides(p.unit()) {
-		return nil, wire.Errorf(desk.CodeCovered, "that place is under syl's own notice, which is for a person").WithHint("move the window, or use press")
+		return nil, wire.Errorf(ui.CodeCovered, "that place is under syl's own notice, which is for a person").WithHint("move the window, or use press")
 	}
 	if a.guards.ExpectWindow != "" && a.window.Unplaced {
 		return nil, errUnplaced
@@ -216,7 +217,7 @@ func (a *action) aim(t desk.Target) (w *widget, err error) {
 // aimKeys proves that the focus is where the caller means it to be.
 func (a *action) aimKeys() error {
 	if a.window = a.start.windows.focused(); a.window.ID == 0 {
-		return wire.Errorf(desk.CodeUnfocused, "no window has the focus").WithHint("launch or activate one")
+		return wire.Errorf(ui.CodeUnfocused, "no window has the focus").WithHint("launch or activate one")
 	}
 	if err := a.fresh(); err != nil {
 		return err
@@ -229,7 +230,7 @@ func (a *action) aimKeys() error {
 	case a.guards.ExpectWindow == "":
 		a.claimed = slices.DeleteFunc(a.claimed, func(id int) bool { return a.start.windows.byID(id).ID == 0 })
 		if n := len(a.claimed); n == 0 || a.claimed[n-1] != a.window.ID {
-			return wire.Errorf(desk.CodeUnfocused, "%s has the focus, and is not the window last launched, activated or clicked", title(a.window)).
+			return wire.Errorf(ui.CodeUnfocused, "%s has the focus, and is not the window last launched, activated or clicked", title(a.window)).
 				WithHint("activate the window that you mean, or name this one with expect_window")
 		}
 	}

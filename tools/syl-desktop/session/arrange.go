@@ -16,6 +16,8 @@ import (
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/desk"
 	"github.com/syl-tools/syl/tools/internal/desktop/backend"
+	"github.com/syl-tools/syl/tools/internal/ui"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
 )
 
 // WindowList is windows, the topmost first, in screen units.
@@ -71,7 +73,7 @@ type WindowRequest struct {
 
 // Arranged is a window after a change, in screen units.
 type Arranged struct {
-	desk.Outcome
+	screen.Outcome
 	Window *desk.Window `json:"window,omitempty"`
 }
 
@@ -88,7 +90,7 @@ func (d *Desktop) arrange(c *tool.Call, which Which, plan arrangement) (*Arrange
 	if err := d.placed(); err != nil {
 		return nil, err
 	}
-	a, err := d.begin(c, desk.Guarded{Settling: defaultSettling})
+	a, err := d.begin(c, screen.Guarded{Settling: defaultSettling})
 	if err != nil {
 		return nil, err
 	}
@@ -137,7 +139,7 @@ func (d *Desktop) Activate(c *tool.Call, r *WindowRequest) (*Arranged, error) {
 	return d.arrange(c, r.Which, arrangement{
 		change:    func(w backend.Window) error { return d.seat.Windows.Activate(c, w.ID) },
 		done:      func(w backend.Window) bool { return w.Focused },
-		otherwise: wire.Errorf(desk.CodeUnfocused, "the window did not take the focus"),
+		otherwise: wire.Errorf(ui.CodeUnfocused, "the window did not take the focus"),
 	})
 }
 
@@ -153,13 +155,13 @@ func (d *Desktop) MoveWindow(c *tool.Call, r *MoveRequest) (*Arranged, error) {
 	return d.arrange(c, r.Which, arrangement{
 		check: func(a *action) error {
 			if !a.window.Area.Add(to.Sub(a.window.Area.Min)).Overlaps(a.start.layout()) {
-				return wire.Errorf(wire.CodeInvalid, "that is off the screen, which is %s", desk.BoxOf(a.start.layout()))
+				return wire.Errorf(wire.CodeInvalid, "that is off the screen, which is %s", screen.BoxOf(a.start.layout()))
 			}
 			return nil
 		},
 		change:    func(w backend.Window) error { return d.seat.Windows.Move(c, w, to) },
 		done:      func(w backend.Window) bool { return w.ID != 0 && w.Area.Min == to },
-		otherwise: wire.Errorf(desk.CodeMismatch, "the window is not where it was sent"),
+		otherwise: wire.Errorf(ui.CodeMismatch, "the window is not where it was sent"),
 	})
 }
 
@@ -176,7 +178,7 @@ func (d *Desktop) Resize(c *tool.Call, r *ResizeRequest) (*Arranged, error) {
 	return d.arrange(c, r.Which, arrangement{
 		change:    func(w backend.Window) error { return d.seat.Windows.Resize(c, w, size) },
 		done:      func(w backend.Window) bool { return w.Area.Size() == size },
-		otherwise: wire.Errorf(desk.CodeMismatch, "the app keeps its window at another size"),
+		otherwise: wire.Errorf(ui.CodeMismatch, "the app keeps its window at another size"),
 	})
 }
 
@@ -192,7 +194,7 @@ func (d *Desktop) Maximise(c *tool.Call, r *MaximiseRequest) (*Arranged, error) 
 		return d.arrange(c, r.Which, arrangement{
 			change:    func(w backend.Window) error { return native.Maximise(c, w.ID, !r.Restore) },
 			done:      func(w backend.Window) bool { return w.ID != 0 && w.Maximised != r.Restore },
-			otherwise: wire.Errorf(desk.CodeMismatch, "the app keeps its window as it was"),
+			otherwise: wire.Errorf(ui.CodeMismatch, "the app keeps its window as it was"),
 		})
 	}
 	var want image.Rectangle
@@ -214,7 +216,7 @@ func (d *Desktop) Maximise(c *tool.Call, r *MaximiseRequest) (*Arranged, error) 
 			return d.seat.Windows.Resize(c, w, want.Size())
 		},
 		done:      func(w backend.Window) bool { return w.Area == want },
-		otherwise: wire.Errorf(desk.CodeMismatch, "the app keeps its window at another size"),
+		otherwise: wire.Errorf(ui.CodeMismatch, "the app keeps its window at another size"),
 	})
 }
 
@@ -238,7 +240,7 @@ func (d *Desktop) CloseWindow(c *tool.Call, r *CloseRequest) (*Arranged, error) 
 	return d.arrange(c, r.Which, arrangement{
 		change:    func(w backend.Window) error { return d.seat.Windows.Close(c, w.ID) },
 		done:      func(w backend.Window) bool { return w.ID == 0 },
-		otherwise: wire.Errorf(desk.CodeMismatch, "the window was asked to close, and is still open").WithHint("its app may be asking something: look"),
+		otherwise: wire.Errorf(ui.CodeMismatch, "the window was asked to close, and is still open").WithHint("its app may be asking something: look"),
 	})
 }
 
@@ -286,10 +288,10 @@ func (d *Desktop) Workspace(c *tool.Call, r *WorkspaceRequest) (*Arranged, error
 		return d.arrange(c, Which{r.Window}, arrangement{
 			change:    func(w backend.Window) error { return spaces.Send(c, w.ID, r.Name) },
 			done:      func(w backend.Window) bool { return strings.EqualFold(w.Workspace, r.Name) },
-			otherwise: wire.Errorf(desk.CodeMismatch, "the window is on another workspace"),
+			otherwise: wire.Errorf(ui.CodeMismatch, "the window is on another workspace"),
 		})
 	}
-	a, err := d.begin(c, desk.Guarded{Settling: defaultSettling})
+	a, err := d.begin(c, screen.Guarded{Settling: defaultSettling})
 	if err == nil {
 		err = a.proceed()
 	}

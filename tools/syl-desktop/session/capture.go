@@ -11,6 +11,8 @@ import (
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/desk"
+	"github.com/syl-tools/syl/tools/internal/ui"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
 )
 
 // part returns the view of a part of the screen, unscaled unless it is the obs's own.
@@ -31,7 +33,7 @@ func (d *Desktop) part(c *tool.Call, l *look, p desk.Part) (view, error) {
 		w, err := l.windows.named(p.Window)
 		area := w.Area.Intersect(l.layout())
 		if err == nil && (!w.Visible || area.Empty()) {
-			err = wire.Errorf(desk.CodeCovered, "%s is not on the screen", title(w)).WithHint("activate it first")
+			err = wire.Errorf(ui.CodeCovered, "%s is not on the screen", title(w)).WithHint("activate it first")
 		}
 		return l.viewOf(area, units), err
 	case p.Output != "":
@@ -88,16 +90,16 @@ func (l *look) notePartial(c *tool.Call, area image.Rectangle) {
 	}
 }
 
-func (l *look) picture(c *tool.Call, v view) (desk.Picture, error) {
+func (l *look) picture(c *tool.Call, v view) (screen.Picture, error) {
 	path, err := c.SaveFrame(frame.PNG(l.draw(v)), ".png")
 	if err != nil {
-		return desk.Picture{}, err
+		return screen.Picture{}, err
 	}
 	focused := l.windows.focused()
-	return desk.Picture{Frame: frame.Frame{Image: path, Width: v.bounds.Dx(), Height: v.bounds.Dy(), Transform: v.Transform}, App: focused.App, Title: focused.Title}, nil
+	return screen.Picture{Frame: frame.Frame{Image: path, Width: v.bounds.Dx(), Height: v.bounds.Dy(), Transform: v.Transform}, App: focused.App, Title: focused.Title}, nil
 }
 
-func (d *Desktop) shoot(c *tool.Call, p desk.Part, fit bool) (*desk.Picture, error) {
+func (d *Desktop) shoot(c *tool.Call, p desk.Part, fit bool) (*screen.Picture, error) {
 	now, v, err := d.observe(c, p, fit)
 	if err != nil {
 		return nil, err
@@ -113,13 +115,13 @@ func (d *Desktop) shoot(c *tool.Call, p desk.Part, fit bool) (*desk.Picture, err
 }
 
 // Shot takes a picture.
-func (d *Desktop) Shot(c *tool.Call, r *desk.ShotRequest) (*desk.Picture, error) {
-	return d.shoot(c, r.Part, r.Fit || c.FromModel())
+func (d *Desktop) Shot(c *tool.Call, r *desk.ShotRequest) (*screen.Picture, error) {
+	return d.shoot(c, desk.Part{Part: r.Part}, r.Fit || c.FromModel())
 }
 
 // Zoom takes a picture that is never scaled.
-func (d *Desktop) Zoom(c *tool.Call, r *desk.ZoomRequest) (*desk.Picture, error) {
-	return d.shoot(c, desk.Part{Region: r.Region}, false)
+func (d *Desktop) Zoom(c *tool.Call, r *desk.ZoomRequest) (*screen.Picture, error) {
+	return d.shoot(c, desk.Part{Part: screen.Part{Region: r.Region}}, false)
 }
 
 // next returns a look after the screen was damaged. At the alarm it returns nil instead.
@@ -189,9 +191,9 @@ func (d *Desktop) waited(c *tool.Call, v view, changed image.Rectangle) (*desk.W
 }
 
 // box returns the pixels that show an area, or nil if none do.
-func (v view) box(area image.Rectangle) desk.Box {
+func (v view) box(area image.Rectangle) screen.Box {
 	if r := v.Map(area, units).Intersect(v.bounds); !r.Empty() {
-		return desk.BoxOf(r)
+		return screen.BoxOf(r)
 	}
 	return nil
 }

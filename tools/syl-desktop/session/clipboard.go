@@ -11,6 +11,8 @@ import (
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/desk"
 	"github.com/syl-tools/syl/tools/internal/desktop/backend"
+	"github.com/syl-tools/syl/tools/internal/ui"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
 )
 
 // textTypes is the names under which apps offer and want text, the best first. Under the others GTK ends lines with CRLF.
@@ -75,7 +77,7 @@ type ClipRequest struct {
 }
 
 // ClipboardWrite puts text on the clipboard, and reads it back.
-func (d *Desktop) ClipboardWrite(c *tool.Call, r *ClipRequest) (*desk.Outcome, error) {
+func (d *Desktop) ClipboardWrite(c *tool.Call, r *ClipRequest) (*screen.Outcome, error) {
 	content := asText(r.Text)
 	if r.Text == "" {
 		content = nil
@@ -97,7 +99,7 @@ func (d *Desktop) ClipboardWrite(c *tool.Call, r *ClipRequest) (*desk.Outcome, e
 	}
 	text, _, err := d.clipboardText(c)
 	if err == nil && text != r.Text {
-		return nil, tool.Proven(wire.Errorf(desk.CodeMismatch, "an app replaced the clipboard at once"))
+		return nil, tool.Proven(wire.Errorf(ui.CodeMismatch, "an app replaced the clipboard at once"))
 	}
-	return &desk.Outcome{Effect: wire.EffectVerified}, err
+	return &screen.Outcome{Effect: wire.EffectVerified}, err
 }

@@ -13,6 +13,8 @@ import (
 	"github.com/syl-tools/syl/tools/internal/desk"
 	"github.com/syl-tools/syl/tools/internal/desktop/backend"
 	"github.com/syl-tools/syl/tools/internal/ocr"
+	"github.com/syl-tools/syl/tools/internal/ui"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
 )
 
 func (all windows) within(area image.Rectangle) windows {
@@ -20,8 +22,8 @@ func (all windows) within(area image.Rectangle) windows {
 }
 
 // list writes a scene as a result: each window, and under it those of its widgets that keep returns true for.
-func (d *Desktop) list(s *scene, shown windows, v view, keep func(*widget, *desk.Widget) bool) *desk.Scene {
-	out := &desk.Scene{Windows: []desk.Window{}, Widgets: []desk.Widget{}}
+func (d *Desktop) list(s *scene, shown windows, v view, keep func(*widget, *screen.Widget) bool) *desk.Scene {
+	out := &desk.Scene{Windows: []desk.Window{}, Widgets: []screen.Widget{}}
 	var text strings.Builder
 	for _, window := range shown {
 		out.Windows = append(out.Windows, describe(window, v.Transform))
@@ -39,7 +41,7 @@ func (d *Desktop) list(s *scene, shown windows, v view, keep func(*widget, *desk
 				out.Problems = append(out.Problems, fmt.Sprintf("%s has too many widgets to list: use ocr there", w))
 				fmt.Fprintln(&text, " "+out.Problems[len(out.Problems)-1])
 			}
-			var listed desk.Widget
+			var listed screen.Widget
 			if keep(w, &listed) {
 				out.Widgets = append(out.Widgets, listed)
 				fmt.Fprintln(&text, strings.Repeat(" ", listed.Depth), listed)
@@ -63,7 +65,7 @@ func (d *Desktop) See(c *tool.Call, r *desk.SeeRequest) (*desk.Scene, error) {
 		return nil, err
 	}
 	d.show(c, now, v)
-	var picture desk.Picture
+	var picture screen.Picture
 	drawn := make(chan error, 1)
 	go func() {
 		var err error
@@ -98,8 +100,8 @@ func (d *Desktop) Look(c *tool.Call) (any, error) {
 
 // listInSight lists the controls and labels that a view shows.
 func (d *Desktop) listInSight(s *scene, shown windows, v view) *desk.Scene {
-	return d.list(s, shown, v, func(w *widget, listed *desk.Widget) bool {
-		says := desk.OnlySays(w.Role) && w.label != ""
+	return d.list(s, shown, v, func(w *widget, listed *screen.Widget) bool {
+		says := ui.OnlySays(w.Role) && w.label != ""
 		if _, obstacle := s.spot(w, v.area()); (obstacle != "" && (!w.window.Unplaced || w.area.Empty())) || (!w.actionable() && !says) || w.repeats() != nil {
 			return false
 		}
@@ -123,7 +125,7 @@ func (d *Desktop) seeWithoutPixels(c *tool.Call, why error) (*desk.Scene, error)
 		return nil, err
 	}
 	v := view{units, everywhere}
-	out := d.list(s, all, v, func(w *widget, listed *desk.Widget) bool {
+	out := d.list(s, all, v, func(w *widget, listed *screen.Widget) bool {
 		*listed = d.publish(s, w, v)
 		return w.actionable() && w.repeats() == nil
 	})
@@ -198,7 +200,7 @@ func (d *Desktop) Tree(c *tool.Call, r *desk.TreeRequest) (*desk.Scene, error) {
 		return nil, err
 	}
 	depths := map[*widget]int{}
-	return d.list(s, shown, g.view, func(w *widget, listed *desk.Widget) bool {
+	return d.list(s, shown, g.view, func(w *widget, listed *screen.Widget) bool {
 		if depths[w] = depths[w.parent]; !r.All && ((w.label == "" && !w.actionable()) || w.repeats() != nil) {
 			return false
 		}
@@ -239,7 +241,7 @@ func (d *Desktop) read(ctx context.Context, g ground, language string) (all []oc
 			return nil, 0, err
 		}
 		for _, line := range lines {
-			if top := g.look.windows.at(desk.Middle(units.Map(line.Box(), t))); g.only.ID != 0 && top.ID != g.only.ID {
+			if top := g.look.windows.at(screen.Middle(units.Map(line.Box(), t))); g.only.ID != 0 && top.ID != g.only.ID {
 				continue
 			}
 			for i := range line {
@@ -253,7 +255,7 @@ func (d *Desktop) read(ctx context.Context, g ground, language string) (all []oc
 }
 
 // OCR reads the pixels.
-func (d *Desktop) OCR(c *tool.Call, r *desk.Scope) (*desk.Reading, error) {
+func (d *Desktop) OCR(c *tool.Call, r *desk.Scope) (*screen.Reading, error) {
 	g, err := d.ground(c, *r)
 	if err != nil {
 		return nil, err
@@ -262,45 +264,46 @@ func (d *Desktop) OCR(c *tool.Call, r *desk.Scope) (*desk.Reading, error) {
 	if err != nil {
 		return nil, err
 	}
-	return desk.ReadingOf(lines, fresh), nil
+	return screen.ReadingOf(lines, fresh), nil
 }
 
 // search returns the widgets in an area that a name and a role fit best, and how well.
-func (s *scene) search(area image.Rectangle, name, role string) ([]*widget, desk.Fit) {
-	var best desk.Best[*widget]
-	const grades = 8
+func (s *scene) search(area image.Rectangle, name, role string) ([]*widget, ui.Fit) {
+	var candidates []*widget
+	var elements []ui.Element
 	for _, w := range s.widgets {
-		if w.parent == nil || (!w.area.Overlaps(area) && (!w.popup || w.area.Empty())) || !desk.HasRole(w.Role, role) {
+		if w.parent == nil || (!w.area.Overlaps(area) && (!w.popup || w.area.Empty())) {
 			continue
 		}
-		if outer := w.repeats(); outer != nil && desk.HasRole(outer.Role, role) {
+		if outer := w.repeats(); outer != nil && outer.element().HasRole(role) {
 			continue
 		}
-		fit := desk.ExactFit
-		if name != "" {
-			fit = max(desk.FitOf(w.label, name), min(desk.FitOf(w.Description, name), desk.WordsFit), min(desk.FitOf(w.Value, name), desk.PartFit))
-		}
-		if fit == desk.NoFit {
-			continue
-		}
-		// Among equal fits, what can be clicked now comes first. A colon or a capital does not outweigh
-		// that: "Name:" means the field, and not its label.
-		rank := int(min(fit, desk.LooseFit)) * grades
+		e := w.element()
+		e.Node.ID = len(elements) + 1
 		if _, obstacle := s.spot(w, everywhere); obstacle == "" {
-			rank += 4
+			e.Flags |= ui.Reachable
 		}
-		if w.actionable() {
-			rank += 2
-		}
-		if fit == desk.ExactFit {
-			rank++
-		}
-		best.Add(rank, w)
+		candidates = append(candidates, w)
+		elements = append(elements, e)
 	}
-	return best.Matches, desk.Fit(best.Rank / grades)
+	matches, fit := ui.Find(elements, ui.Query{Name: name, Role: role})
+	var found []*widget
+	for _, i := range matches {
+		found = append(found, candidates[i])
+	}
+	return found, fit
 }
 
-func (d *Desktop) publishAll(s *scene, found []*widget, v view) (all []desk.Widget) {
+// element is the widget as the matcher takes it.
+func (w *widget) element() ui.Element {
+	e := ui.Element{Role: w.Role, Name: w.label, Value: w.Value, Description: w.Description}
+	if w.actionable() {
+		e.Flags = ui.Control
+	}
+	return e
+}
+
+func (d *Desktop) publishAll(s *scene, found []*widget, v view) (all []screen.Widget) {
 	for _, w := range found {
 		all = append(all, d.publish(s, w, v))
 	}
@@ -308,13 +311,13 @@ func (d *Desktop) publishAll(s *scene, found []*widget, v view) (all []desk.Widg
 }
 
 // Find searches the widget trees, the pixels, or the one and then the other.
-func (d *Desktop) Find(c *tool.Call, q *desk.Query) (*desk.Found, error) {
+func (d *Desktop) Find(c *tool.Call, q *desk.Query) (*screen.Found, error) {
 	g, err := d.ground(c, q.Scope)
 	if err != nil {
 		return nil, err
 	}
-	var byTree []desk.Widget
-	var treeFit desk.Fit
+	var byTree []screen.Widget
+	var treeFit ui.Fit
 	if q.Via != "ocr" {
 		s, err := d.survey(c, g.windows, g.chosen, false)
 		if err != nil {
@@ -325,9 +328,9 @@ func (d *Desktop) Find(c *tool.Call, q *desk.Query) (*desk.Found, error) {
 		byTree = d.publishAll(s, found, g.view)
 		// A role is nothing that pixels have. A window without a tree may show a better match than a weak one.
 		if d.placed() != nil { // what the pixels show can be clicked
-			treeFit = desk.NoFit
+			treeFit = ui.NoFit
 		}
-		if q.Via == "a11y" || q.Role != "" || treeFit >= desk.LooseFit || (treeFit != desk.NoFit && len(s.blind) == 0) {
+		if q.Via == "a11y" || q.Role != "" || treeFit >= ui.LooseFit || (treeFit != ui.NoFit && len(s.blind) == 0) {
 			result, err := q.Choose(byTree, "a11y")
 			if len(byTree) == 0 {
 				err = wire.AsError(err).WithHint("%s", s.remedy(g.chosen))
@@ -336,7 +339,7 @@ func (d *Desktop) Find(c *tool.Call, q *desk.Query) (*desk.Found, error) {
 		}
 	}
 	lines, _, err := d.read(c, g, q.Language)
-	byPixels, fit := desk.InLines(lines, q.Text)
+	byPixels, fit := screen.InLines(lines, q.Text)
 	switch {
 	case len(byTree) > 0 && fit <= treeFit:
 		return q.Choose(byTree, "a11y")

@@ -14,7 +14,9 @@ import (
 	"github.com/syl-tools/syl/tools/internal/deed"
 	"github.com/syl-tools/syl/tools/internal/desk"
 	"github.com/syl-tools/syl/tools/internal/desktop/apps"
-	"github.com/syl-tools/syl/tools/internal/keys"
+	"github.com/syl-tools/syl/tools/internal/ui"
+	"github.com/syl-tools/syl/tools/internal/ui/keys"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
 )
 
 const (
@@ -46,7 +48,7 @@ func (a *action) keepsFocus(sent, all int, what string) error {
 		return err
 	}
 	if focused := windows(now).focused(); focused.ID != a.window.ID {
-		return tool.Proven(wire.Errorf(desk.CodeUnfocused, "after %d of %d %s the focus went to %s, and the rest was not sent", sent, all, what, title(focused)))
+		return tool.Proven(wire.Errorf(ui.CodeUnfocused, "after %d of %d %s the focus went to %s, and the rest was not sent", sent, all, what, title(focused)))
 	}
 	return a.goOn(sent, all, what)
 }
@@ -146,7 +148,7 @@ func anyWidget(*widget) error { return nil }
 
 // enter dispatches, and gives the focus to a target by a click unless it has it. It returns the widget
 // that keys now go to, if the app says. Accept may refuse that widget, as soon as it is known.
-func (a *action) enter(t desk.Target, accept func(*widget) error) (*widget, error) {
+func (a *action) enter(t screen.Target, accept func(*widget) error) (*widget, error) {
 	if !t.Given() {
 		if err := a.aimKeys(); err != nil {
 			return nil, err
@@ -206,7 +208,7 @@ func (a *action) awaitFocus(target *widget) (*widget, error) {
 			return focus, nil
 		}
 		if time.Since(began) > workLimit {
-			return nil, tool.Proven(wire.Errorf(desk.CodeUnfocused, "the click did not give the target the focus, so nothing was typed"))
+			return nil, tool.Proven(wire.Errorf(ui.CodeUnfocused, "the click did not give the target the focus, so nothing was typed"))
 		}
 	}
 }
@@ -221,7 +223,7 @@ func (a *action) content(w *widget) (string, bool) {
 }
 
 // Type types, and reads the text back where the app allows.
-func (d *Desktop) Type(c *tool.Call, r *desk.TypeRequest) (*desk.Outcome, error) {
+func (d *Desktop) Type(c *tool.Call, r *desk.TypeRequest) (*screen.Outcome, error) {
 	text, err := keys.Typable(r.Text)
 	if err != nil {
 		return nil, err
@@ -287,7 +289,7 @@ func (d *Desktop) Type(c *tool.Call, r *desk.TypeRequest) (*desk.Outcome, error)
 }
 
 // Key presses keys.
-func (d *Desktop) Key(c *tool.Call, r *desk.KeyRequest) (*desk.Outcome, error) {
+func (d *Desktop) Key(c *tool.Call, r *desk.KeyRequest) (*screen.Outcome, error) {
 	chords, err := desk.Chords(r.Keys...)
 	if err != nil {
 		return nil, err

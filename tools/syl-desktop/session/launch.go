@@ -16,6 +16,7 @@ import (
 	"github.com/syl-tools/syl/tools/internal/desktop/apps"
 	"github.com/syl-tools/syl/tools/internal/desktop/backend"
 	"github.com/syl-tools/syl/tools/internal/hostcmd"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
 )
 
 // handOverLimit is how long a window may take after its program has exited well. A second start of an
@@ -110,7 +111,7 @@ func (r *LaunchRequest) reach(c *tool.Call, desktop *Status) string {
 
 // Launched is an app that was started.
 type Launched struct {
-	desk.Outcome
+	screen.Outcome
 	PID    int `json:"pid"`
 	Window int `json:"window,omitempty"`
 }
@@ -129,7 +130,7 @@ func (d *Desktop) Launch(c *tool.Call, r *LaunchRequest) (*Launched, error) {
 		}
 		argv, r.Env = append(argv, "-e", shell), append(r.Env, "SHELL="+shell)
 	}
-	a, err := d.begin(c, desk.Guarded{Settling: r.Settling})
+	a, err := d.begin(c, screen.Guarded{Settling: r.Settling})
 	if err != nil {
 		return nil, err
 	}

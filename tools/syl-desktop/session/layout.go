@@ -7,7 +7,7 @@ import (
 	"github.com/syl-tools/syl/tools/internal/atspi"
 	"github.com/syl-tools/syl/tools/internal/desktop/apps"
 	"github.com/syl-tools/syl/tools/internal/desktop/backend"
-	"github.com/syl-tools/syl/tools/internal/keys"
+	"github.com/syl-tools/syl/tools/internal/ui/keys"
 )
 
 // readLayout is for an action that presses keys. It leaves the layout nil if the keyboard brings its own.

@@ -16,6 +16,8 @@ import (
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/desk"
 	"github.com/syl-tools/syl/tools/internal/desktop/backend"
+	"github.com/syl-tools/syl/tools/internal/ui"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
 )
 
 // maxObserved bounds the bytes of the pictures that are kept for unspent observations.
@@ -34,7 +36,7 @@ func (p point) around(radius int) image.Rectangle {
 }
 
 func middle(r image.Rectangle) point {
-	x, y := units.ToScreen(desk.Middle(r))
+	x, y := units.ToScreen(screen.Middle(r))
 	return point{x, y}
 }
 
@@ -82,7 +84,7 @@ func (l *look) shows(p image.Point) bool {
 
 // outputOf returns the output that shows the middle of a window, or else the first.
 func (l *look) outputOf(w backend.Window) backend.Output {
-	return l.outputs[max(0, slices.IndexFunc(l.outputs, func(o backend.Output) bool { return w.ID != 0 && desk.Middle(w.Area).In(o.Area) }))]
+	return l.outputs[max(0, slices.IndexFunc(l.outputs, func(o backend.Output) bool { return w.ID != 0 && screen.Middle(w.Area).In(o.Area) }))]
 }
 
 // transformOf allows for an output's size in units having been rounded down.
@@ -271,11 +273,11 @@ func (all windows) matching(name string) windows {
 	if id, err := strconv.Atoi(name); err == nil && all.byID(id).ID != 0 {
 		return windows{all.byID(id)}
 	}
-	var best desk.Best[backend.Window]
+	var best ui.Best[backend.Window]
 	for _, w := range all {
 		// An app's id is often its program's name with dots: org.gnome.TextEditor.
-		byProgram := min(desk.FitOf(unpunctuated.Replace(w.App), unpunctuated.Replace(name)), desk.PartFit)
-		best.Add(int(max(desk.FitOf(w.Title, name), desk.FitOf(w.App, name), byProgram)), w)
+		byProgram := min(ui.FitOf(unpunctuated.Replace(w.App), unpunctuated.Replace(name)), ui.PartFit)
+		best.Add(int(max(ui.FitOf(w.Title, name), ui.FitOf(w.App, name), byProgram)), w)
 	}
 	return best.Matches
 }
@@ -319,7 +321,7 @@ func title(w backend.Window) string {
 func describe(w backend.Window, in frame.Transform) desk.Window {
 	described := desk.Window{ID: w.ID, App: w.App, Title: w.Title, PID: w.PID, Workspace: w.Workspace, Focused: w.Focused, Hidden: !w.Visible}
 	if !w.Unplaced {
-		described.Box = desk.BoxOf(in.Map(w.Area, units))
+		described.Box = screen.BoxOf(in.Map(w.Area, units))
 	}
 	return described
 }

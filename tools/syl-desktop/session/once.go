@@ -11,7 +11,7 @@ import (
 	"github.com/syl-tools/syl/tools/internal/atspi"
 	"github.com/syl-tools/syl/tools/internal/deed"
 	"github.com/syl-tools/syl/tools/internal/desktop/backend"
-	"github.com/syl-tools/syl/tools/internal/keys"
+	"github.com/syl-tools/syl/tools/internal/ui/keys"
 )
 
 // pressedWith returns the control that acts when a widget is pressed: itself or one around it. It is nil for

@@ -10,7 +10,8 @@ import (
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/desk"
-	"github.com/syl-tools/syl/tools/internal/keys"
+	"github.com/syl-tools/syl/tools/internal/ui/keys"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
 )
 
 const (
@@ -107,7 +108,7 @@ type gesture struct {
 }
 
 // withPointer checks a target, brings the pointer there, and does something with modifiers held.
-func (a *action) withPointer(t desk.Target, g gesture, do func() error) (*desk.Outcome, error) {
+func (a *action) withPointer(t screen.Target, g gesture, do func() error) (*screen.Outcome, error) {
 	chord, err := desk.Held(g.modifiers...)
 	if err == nil && len(chord) > 0 {
 		err = a.pressable(chord)
@@ -137,7 +138,7 @@ func (a *action) withPointer(t desk.Target, g gesture, do func() error) (*desk.O
 }
 
 // Click clicks.
-func (d *Desktop) Click(c *tool.Call, r *desk.ClickRequest) (*desk.Outcome, error) {
+func (d *Desktop) Click(c *tool.Call, r *desk.ClickRequest) (*screen.Outcome, error) {
 	a, err := d.begin(c, r.Guarded)
 	if err != nil {
 		return nil, err
@@ -147,7 +148,7 @@ func (d *Desktop) Click(c *tool.Call, r *desk.ClickRequest) (*desk.Outcome, erro
 }
 
 // Drag moves with a button down, in steps, since toolkits begin a drag only after some motion.
-func (d *Desktop) Drag(c *tool.Call, r *desk.DragRequest) (*desk.Outcome, error) {
+func (d *Desktop) Drag(c *tool.Call, r *desk.DragRequest) (*screen.Outcome, error) {
 	a, err := d.begin(c, r.Guarded)
 	if err != nil {
 		return nil, err
@@ -177,7 +178,7 @@ func (d *Desktop) Drag(c *tool.Call, r *desk.DragRequest) (*desk.Outcome, error)
 }
 
 // Scroll turns the wheel. Without a target it does so over the focused window.
-func (d *Desktop) Scroll(c *tool.Call, r *desk.ScrollRequest) (*desk.Outcome, error) {
+func (d *Desktop) Scroll(c *tool.Call, r *desk.ScrollRequest) (*screen.Outcome, error) {
 	a, err := d.begin(c, r.Guarded)
 	if err != nil {
 		return nil, err
@@ -215,7 +216,7 @@ func (a *action) turn(notches image.Point) (err error) {
 }
 
 // Move moves the pointer.
-func (d *Desktop) Move(c *tool.Call, r *desk.MoveRequest) (*desk.Outcome, error) {
+func (d *Desktop) Move(c *tool.Call, r *desk.MoveRequest) (*screen.Outcome, error) {
 	a, err := d.begin(c, r.Guarded)
 	if err == nil {
 		_, err = a.aim(r.Target)
@@ -233,7 +234,7 @@ func (d *Desktop) Move(c *tool.Call, r *desk.MoveRequest) (*desk.Outcome, error)
 }
 
 // Hold keeps keys, a button or both down for a while.
-func (d *Desktop) Hold(c *tool.Call, r *desk.HoldRequest) (*desk.Outcome, error) {
+func (d *Desktop) Hold(c *tool.Call, r *desk.HoldRequest) (*screen.Outcome, error) {
 	a, err := d.begin(c, r.Guarded)
 	if err != nil {
 		return nil, err

@@ -12,11 +12,13 @@ import (
 	"github.com/syl-tools/syl/tools/internal/atspi"
 	"github.com/syl-tools/syl/tools/internal/deed"
 	"github.com/syl-tools/syl/tools/internal/desk"
-	"github.com/syl-tools/syl/tools/internal/keys"
+	"github.com/syl-tools/syl/tools/internal/ui"
+	"github.com/syl-tools/syl/tools/internal/ui/keys"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
 )
 
 // byTree begins an action that goes to the widget itself, and so needs no clear way to it.
-func (d *Desktop) byTree(c *tool.Call, guards desk.Guarded, ref string) (*action, *widget, error) {
+func (d *Desktop) byTree(c *tool.Call, guards screen.Guarded, ref string) (*action, *widget, error) {
 	a, err := d.begin(c, guards)
 	if err != nil {
 		return nil, nil, err
@@ -37,7 +39,7 @@ func refusal(err error) error {
 }
 
 // Press performs a widget's own action.
-func (d *Desktop) Press(c *tool.Call, r *desk.PressRequest) (*desk.Outcome, error) {
+func (d *Desktop) Press(c *tool.Call, r *desk.PressRequest) (*screen.Outcome, error) {
 	a, w, err := d.byTree(c, r.Guarded, r.Ref)
 	if err != nil {
 		return nil, err
@@ -73,7 +75,7 @@ func (d *Desktop) Press(c *tool.Call, r *desk.PressRequest) (*desk.Outcome, erro
 }
 
 // SetText replaces a widget's text. Where the toolkit has no way to, it selects all and pastes.
-func (d *Desktop) SetText(c *tool.Call, r *desk.SetTextRequest) (*desk.Outcome, error) {
+func (d *Desktop) SetText(c *tool.Call, r *desk.SetTextRequest) (*screen.Outcome, error) {
 	a, w, err := d.byTree(c, r.Guarded, r.Ref)
 	if err != nil {
 		return nil, err
@@ -102,7 +104,7 @@ func (d *Desktop) SetText(c *tool.Call, r *desk.SetTextRequest) (*desk.Outcome, 
 	}
 	has, readable := a.readBack(w, r.Text)
 	if readable && has != r.Text {
-		return out, tool.Proven(wire.Errorf(desk.CodeMismatch, "%s now holds %.200q, not the text that was given", r.Ref, has))
+		return out, tool.Proven(wire.Errorf(ui.CodeMismatch, "%s now holds %.200q, not the text that was given", r.Ref, has))
 	}
 	if readable {
 		out.Effect = wire.EffectVerified
@@ -137,7 +139,7 @@ func (a *action) retype(ref, password string) error {
 	if a.layout != nil && a.layout.Missing(text) >= 0 {
 		return a.lacking("a character of the password").WithHint("nothing was typed, and a password is not put on the clipboard")
 	}
-	if _, err := a.enter(desk.Target{Ref: ref}, anyWidget); err != nil {
+	if _, err := a.enter(screen.Target{Ref: ref}, anyWidget); err != nil {
 		return err
 	}
 	if err := a.tap("ctrl+a"); err != nil {
@@ -152,7 +154,7 @@ func (a *action) overwrite(ref, text string) error {
 	if err != nil {
 		return err
 	}
-	if _, err := a.enter(desk.Target{Ref: ref}, anyWidget); err != nil {
+	if _, err := a.enter(screen.Target{Ref: ref}, anyWidget); err != nil {
 		return err
 	}
 	if err := a.tap("ctrl+a"); err != nil {

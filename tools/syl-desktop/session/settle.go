@@ -8,7 +8,7 @@ import (
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
-	"github.com/syl-tools/syl/tools/internal/desk"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
 )
 
 const (
@@ -39,7 +39,7 @@ func (a *action) effect(before, now *look) image.Rectangle {
 		if a.at != nil && c.area.Overlaps(a.at.around(targetRadius)) {
 			return false
 		}
-		top := now.windows.at(desk.Middle(c.area))
+		top := now.windows.at(screen.Middle(c.area))
 		return (top.ID != a.window.ID && top.Frame.Intersect(c.area) == c.area) ||
 			slices.ContainsFunc(a.restless, func(r image.Rectangle) bool { return c.area.In(r.Inset(-targetRadius)) })
 	})
@@ -118,14 +118,14 @@ func (a *action) idle() (now *look, idle bool, err error) {
 }
 
 // finish waits for what the action caused, and reports it under a new obs.
-func (a *action) finish() (*desk.Outcome, error) {
+func (a *action) finish() (*screen.Outcome, error) {
 	return a.finishWithin(max(reactionTime, time.Duration(a.guards.Settle)))
 }
 
 // hurried reports whether the caller wants no wait for an effect, and so no verdict.
 func (a *action) hurried() bool { return a.guards.Settle == 0 && a.guards.Until == "" }
 
-func (a *action) finishWithin(patience time.Duration) (_ *desk.Outcome, err error) {
+func (a *action) finishWithin(patience time.Duration) (_ *screen.Outcome, err error) {
 	a.c.Observe()
 	a.previous = trace{sent: time.Now(), clicked: a.clicked, at: a.pointer}
 	var now *look
@@ -144,7 +144,7 @@ func (a *action) finishWithin(patience time.Duration) (_ *desk.Outcome, err erro
 }
 
 // report says what differs in a look after the action, and ties that look to the new obs.
-func (a *action) report(now *look, untilShowed, gaveUp bool) *desk.Outcome {
+func (a *action) report(now *look, untilShowed, gaveUp bool) *screen.Outcome {
 	a.remember(a.c, now, a.view)
 	news, changed := a.news(a.before, now), a.effect(a.before, now)
 	for _, c := range now.changesSince(a.before, now.layout()) {
@@ -152,7 +152,7 @@ func (a *action) report(now *look, untilShowed, gaveUp bool) *desk.Outcome {
 			a.previous.opened = append(a.previous.opened, c.area)
 		}
 	}
-	out := &desk.Outcome{Effect: wire.EffectNone, Text: strings.Join(news, "\n"), Changed: a.view.box(changed)}
+	out := &screen.Outcome{Effect: wire.EffectNone, Text: strings.Join(news, "\n"), Changed: a.view.box(changed)}
 	if a.hurried() {
 		out.Effect, out.Changed = wire.EffectUnknown, nil
 	} else if len(news) > 0 || !changed.Empty() || untilShowed {

@@ -20,7 +20,8 @@ import (
 	"github.com/syl-tools/syl/tools/internal/desktop/linux/headless"
 	"github.com/syl-tools/syl/tools/internal/desktop/linux/login"
 	"github.com/syl-tools/syl/tools/internal/desktop/linux/probe"
-	"github.com/syl-tools/syl/tools/internal/keys"
+	"github.com/syl-tools/syl/tools/internal/ui/keys"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
 )
 
 // StartRequest starts a desktop.
@@ -100,7 +101,7 @@ type Started struct {
 	// Started is false if the desktop was running already.
 	Started bool `json:"started"`
 	*Status
-	desk.Outcome
+	screen.Outcome
 }
 
 // Start starts the desktop, or connects to the real one, unless that has been done.
@@ -130,7 +131,7 @@ func (d *Desktop) Start(c *tool.Call, r *StartRequest) (*Started, error) {
 		<-d.seat.Lost
 		d.session.End()
 	}()
-	started := &Started{true, d.status(), desk.Outcome{Effect: wire.EffectVerified}}
+	started := &Started{true, d.status(), screen.Outcome{Effect: wire.EffectVerified}}
 	if started.Text = strings.Join(started.Problems, "\n"); r.Launch != nil {
 		launched, err := d.Launch(c, r.Launch)
 		if err != nil {

@@ -10,8 +10,9 @@ import (
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/atspi"
-	"github.com/syl-tools/syl/tools/internal/desk"
 	"github.com/syl-tools/syl/tools/internal/ocr"
+	"github.com/syl-tools/syl/tools/internal/ui"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
 )
 
 const (
@@ -24,8 +25,6 @@ const (
 	lastLookWait = 2 * time.Second
 )
 
-var errModal = &wire.Error{Code: "dialog", Message: "a modal dialog waits for an answer"}
-
 // countSaid is how often the text of until is in titles and widgets.
 func (a *action) countSaid() (int, *scene, error) {
 	all, err := a.seat.Windows.List(a.c)
@@ -33,13 +32,13 @@ func (a *action) countSaid() (int, *scene, error) {
 		return 0, nil, err
 	}
 	s, err := a.survey(a.c, all, windows(all).within(everywhere), false)
-	n, folded := 0, desk.Fold(a.guards.Until)
+	n := 0
 	for _, w := range all {
-		n += strings.Count(desk.Fold(w.Title), folded)
+		n += ui.Element{Name: w.Title}.Count(a.guards.Until)
 	}
 	for _, w := range s.widgets {
 		if w.parent != nil {
-			n += w.count(folded)
+			n += w.count(a.guards.Until)
 		}
 	}
 	return n, s, err
@@ -47,10 +46,10 @@ func (a *action) countSaid() (int, *scene, error) {
 
 func (a *action) countDrawn(l *look) (int, error) {
 	lines, _, err := a.read(a.c, ground{look: l, view: a.view, area: l.layout()}, "")
-	return desk.Count(lines, a.guards.Until), err
+	return screen.Count(lines, a.guards.Until), err
 }
 
-// until returns once the text shows more often than it did, or with errModal.
+// until returns once the text shows more often than it did, or with ui.ErrModal.
 func (a *action) until() (*look, error) {
 	began, read := time.Now(), a.start
 	for unasked := began; ; {
@@ -77,7 +76,7 @@ func (a *action) until() (*look, error) {
 		if !a.newlyAsks(s) {
 			unasked = time.Now()
 		} else if time.Since(unasked) > modalDelay {
-			return nil, errModal
+			return nil, ui.ErrModal
 		}
 		now.outdated(a.c)
 	}
@@ -101,9 +100,9 @@ func (a *action) newlyAsks(s *scene) bool {
 }
 
 // missed reports an action whose until text did not show, with the widgets of the focused window.
-func (a *action) missed(reason error) (*desk.Outcome, error) {
+func (a *action) missed(reason error) (*screen.Outcome, error) {
 	reason = cmp.Or(context.Cause(a.c), reason)
-	if !wire.HasCode(reason, wire.CodeTimeout) && !wire.HasCode(reason, errModal.Code) {
+	if !wire.HasCode(reason, wire.CodeTimeout) && !wire.HasCode(reason, ui.CodeDialog) {
 		return nil, reason
 	}
 	late, cancel := context.WithTimeout(context.WithoutCancel(a.c), lastLookWait)

@@ -14,7 +14,8 @@ import (
 	"github.com/syl-tools/syl/tools/internal/desktop/apps"
 	"github.com/syl-tools/syl/tools/internal/desktop/backend"
 	"github.com/syl-tools/syl/tools/internal/hostcmd"
-	"github.com/syl-tools/syl/tools/internal/keys"
+	"github.com/syl-tools/syl/tools/internal/ui/keys"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
 )
 
 // vetting is one judgement of some input.
@@ -80,7 +81,7 @@ func (v *vetting) command(input *desk.Input) {
 }
 
 // target returns the window of a target, its widgets, and the one that is meant, if any.
-func (v *vetting) target(t desk.Target) (backend.Window, *scene, *widget, error) {
+func (v *vetting) target(t screen.Target) (backend.Window, *scene, *widget, error) {
 	if t.Ref != "" {
 		s, w, _, err := v.resolve(v.c, v.windows, t.Ref)
 		if err != nil {
@@ -91,7 +92,7 @@ func (v *vetting) target(t desk.Target) (backend.Window, *scene, *widget, error)
 	return v.widgetAt(v.c, v.windows, v.place(t))
 }
 
-func (v *vetting) place(t desk.Target) image.Point {
+func (v *vetting) place(t screen.Target) image.Point {
 	if v.seen == nil {
 		return everywhere.Min
 	}
@@ -144,7 +145,7 @@ func (v *vetting) input(input *desk.Input) error {
 }
 
 // pressed judges a control by its name, or where there is no tree to give one, by the text that it shows.
-func (v *vetting) pressed(t desk.Target, button string) error {
+func (v *vetting) pressed(t screen.Target, button string) error {
 	window, s, w, err := v.target(t)
 	if err != nil {
 		return err
@@ -181,7 +182,7 @@ func (v *vetting) pressed(t desk.Target, button string) error {
 	if err != nil {
 		v.because("what is there has no name, and cannot be read: %v", err)
 	}
-	for _, line := range desk.ReadingOf(lines, 0).Lines {
+	for _, line := range screen.ReadingOf(lines, 0).Lines {
 		if word := desk.RiskyWord(line.Text); word != "" && at.In(line.Box.Rect().Inset(-margin)) {
 			v.because("the text there says %s", word)
 		}

@@ -13,6 +13,8 @@ import (
 	"github.com/syl-tools/syl/tools/internal/atspi"
 	"github.com/syl-tools/syl/tools/internal/desk"
 	"github.com/syl-tools/syl/tools/internal/ocr"
+	"github.com/syl-tools/syl/tools/internal/ui"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
 )
 
 // recheck is how often a wait looks without damage: a title, a tree and the clipboard can change unseen.
@@ -30,11 +32,11 @@ func (l *look) outdated(ctx context.Context) {
 // finding is whether a condition holds, without regard to Gone, and what shows it.
 type finding struct {
 	holds bool
-	desk.Found
+	screen.Found
 }
 
 func found(holds bool, format string, args ...any) (finding, error) {
-	return finding{holds, desk.Found{Text: fmt.Sprintf(format, args...)}}, nil
+	return finding{holds, screen.Found{Text: fmt.Sprintf(format, args...)}}, nil
 }
 
 // watch tests one condition, again and again.
@@ -74,7 +76,7 @@ func (w *watch) decide(g ground) (finding, error) {
 	switch {
 	case w.Clipboard != "":
 		text, _, err := w.clipboardText(w.c)
-		return finding{strings.Contains(text, w.Clipboard), desk.Found{Text: fmt.Sprintf("the clipboard holds %.200q", text)}}, err
+		return finding{strings.Contains(text, w.Clipboard), screen.Found{Text: fmt.Sprintf("the clipboard holds %.200q", text)}}, err
 	case w.Window != "" && g.only.ID == 0:
 		return found(false, "the windows are: %s", g.windows)
 	case w.Text+w.Widget+w.Role+w.Focus == "":
@@ -94,7 +96,7 @@ func (w *watch) decide(g ground) (finding, error) {
 		if focus == nil {
 			return found(false, "%s has the focus", title(g.windows.focused()))
 		}
-		return w.widget(s, focus, g, desk.FitOf(focus.label, w.Focus) != desk.NoFit)
+		return w.widget(s, focus, g, ui.FitOf(focus.label, w.Focus) != ui.NoFit)
 	}
 	if matches, _ := s.search(g.area, w.Widget, w.Role); len(matches) > 0 {
 		return w.widget(s, matches[0], g, true)
@@ -107,7 +109,7 @@ func (w *watch) decide(g ground) (finding, error) {
 
 func (w *watch) widget(s *scene, match *widget, g ground, holds bool) (finding, error) {
 	listed := w.publish(s, match, g.view)
-	return finding{holds, desk.Found{Widget: listed, Via: "a11y", Text: fmt.Sprintf("%s in %s", listed, title(match.window))}}, nil
+	return finding{holds, screen.Found{Widget: listed, Via: "a11y", Text: fmt.Sprintf("%s in %s", listed, title(match.window))}}, nil
 }
 
 // focus returns the widget that keys go to, or nil.
@@ -121,17 +123,16 @@ func (s *scene) focus() *widget {
 }
 
 // count is how often a widget that can be seen says a text.
-func (w *widget) count(folded string) int {
+func (w *widget) count(text string) int {
 	if w.area.Empty() {
 		return 0
 	}
-	return strings.Count(desk.Fold(w.Name), folded) + strings.Count(desk.Fold(w.Value), folded)
+	return ui.Element{Name: w.Name, Value: w.Value}.Count(text)
 }
 
 func (w *watch) text(g ground, s *scene) (_ finding, err error) {
-	folded := desk.Fold(w.Text)
 	for _, candidate := range s.widgets {
-		if candidate.count(folded) > 0 {
+		if candidate.count(w.Text) > 0 {
 			return w.widget(s, candidate, g, true)
 		}
 	}
@@ -145,7 +146,7 @@ func (w *watch) text(g ground, s *scene) (_ finding, err error) {
 		}
 		w.read = g.look
 	}
-	return finding{desk.Count(w.lines, w.Text) > 0, desk.Sighting(w.lines, w.Text)}, nil
+	return finding{screen.Count(w.lines, w.Text) > 0, screen.Sighting(w.lines, w.Text)}, nil
 }
 
 // Wait returns once the condition holds.

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/syl-tools/syl/tools/internal/atspi"
-	"github.com/syl-tools/syl/tools/internal/desk"
 	"github.com/syl-tools/syl/tools/internal/desktop/backend"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
 )
 
 // appPatience is how long an app gets to list its widgets before the others are shown without it.
@@ -276,8 +276,8 @@ func (s *scene) obstacle(w *widget, at image.Point) string {
 }
 
 // publish gives a widget its ref, and describes it in the pixels of a view.
-func (d *Desktop) publish(s *scene, w *widget, v view) desk.Widget {
-	out := desk.Widget{Ref: d.refs.name(w), Role: w.Role, Name: w.label, Value: w.Value, Window: w.window.ID}
+func (d *Desktop) publish(s *scene, w *widget, v view) screen.Widget {
+	out := screen.Widget{Ref: d.refs.name(w), Role: w.Role, Name: w.label, Value: w.Value, Window: w.window.ID}
 	if !w.window.Unplaced {
 		out.Box = v.box(w.area)
 	}
@@ -299,4 +299,4 @@ func (d *Desktop) publish(s *scene, w *widget, v view) desk.Widget {
 	return out
 }
 
-func (w *widget) String() string { return desk.Widget{Role: w.Role, Name: w.label}.String() }
+func (w *widget) String() string { return screen.Widget{Role: w.Role, Name: w.label}.String() }

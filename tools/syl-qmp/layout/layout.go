@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/syl-tools/syl/tools/internal/keys"
+	"github.com/syl-tools/syl/tools/internal/ui/keys"
 )
 
 // Chord is the numbers of keys that are down together, in the order of pressing. A number is the PC's

@@ -13,9 +13,9 @@ import (
 	"github.com/syl-tools/syl/lib/frame"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
-	"github.com/syl-tools/syl/tools/internal/desk"
-	"github.com/syl-tools/syl/tools/internal/guest"
 	"github.com/syl-tools/syl/tools/internal/ocr"
+	"github.com/syl-tools/syl/tools/internal/ui"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
 )
 
 const (
@@ -63,7 +63,7 @@ func releases(pressed []event) (events []event) {
 type action struct {
 	*VM
 	c      *tool.Call
-	guards desk.Guarded
+	guards screen.Guarded
 	// seen is what the request's obs showed, if anything. Before is the screen at the checks, unless there is
 	// none, and baseline is what the effect is measured from.
 	seen             look
@@ -80,14 +80,14 @@ type action struct {
 	note string
 }
 
-func checkGuards(guards desk.Guarded, refs string) error {
+func checkGuards(guards screen.Guarded, refs string) error {
 	if refs != "" || guards.ExpectWindow != "" {
 		return errors.New("a guest's screen has pixels, and no refs or windows: give x and y")
 	}
 	return nil
 }
 
-func (v *VM) begin(c *tool.Call, guards desk.Guarded) (a *action, err error) {
+func (v *VM) begin(c *tool.Call, guards screen.Guarded) (a *action, err error) {
 	a = &action{VM: v, c: c, guards: guards}
 	data, _ := c.Seen()
 	a.seen, _ = data.(look)
@@ -106,9 +106,9 @@ func (v *VM) begin(c *tool.Call, guards desk.Guarded) (a *action, err error) {
 		return nil, wire.Errorf(wire.CodeInvalid, "strict needs the obs of a picture to compare with")
 	case a.seen.pixels == nil:
 	case a.seen.pixels.Rect != a.before.Rect:
-		return nil, guest.Stale("the screen has changed its size")
+		return nil, ui.Stale("the screen has changed its size")
 	case guards.Strict && len(frame.Diff(a.seen.pixels, a.before, a.before.Rect)) > 0:
-		return nil, guest.Stale("the screen is no longer exactly as it was")
+		return nil, ui.Stale("the screen is no longer exactly as it was")
 	}
 	return a, nil
 }
@@ -193,7 +193,7 @@ func (a *action) holding(r receipt, pressed []event, step func() error) error {
 
 // Outcome is what input did. Received is false if the guest's device cannot show that it was read.
 type Outcome struct {
-	guest.Outcome
+	screen.Pictured
 	Received bool   `json:"received"`
 	Note     string `json:"note,omitempty"`
 }
@@ -206,7 +206,7 @@ func (a *action) rest() (*image.RGBA, error) {
 		}
 		return a.await(a.c, a.guards.Until, times)
 	}
-	return guest.Rest(a.c, a.baseline, time.Duration(a.guards.Settle), recheck, func() (*image.RGBA, error) { return a.screen(a.c) },
+	return screen.Rest(a.c, a.baseline, time.Duration(a.guards.Settle), recheck, func() (*image.RGBA, error) { return a.screen(a.c) },
 		func(was, is *image.RGBA) (bool, error) { return !changes(was, is, is.Rect).Empty(), nil })
 }
 
@@ -247,7 +247,7 @@ func (a *action) finish(err error) (*Outcome, error) {
 // describe adds the screen after the action to its outcome.
 func (a *action) describe(out *Outcome, pixels *image.RGBA) error {
 	now, changed := look{pixels, a.seen.view.After(a.c, pixels.Rect)}, changes(a.baseline, pixels, pixels.Rect)
-	out.Effect, out.Changed = guest.Effect(!changed.Empty(), a.guards.Settling), now.view.Box(changed)
+	out.Effect, out.Changed = screen.Effect(!changed.Empty(), a.guards.Settling), now.view.Box(changed)
 	picture, err := now.show(a.c)
 	if err == nil {
 		out.Picture = *picture

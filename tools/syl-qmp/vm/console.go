@@ -14,6 +14,7 @@ import (
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/guest"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
 )
 
 const (
@@ -230,14 +231,14 @@ func (v *VM) SendSerial(c *tool.Call, r *SendRequest) (*Said, error) {
 	if r.Until != "" {
 		err = v.console.await(c, before, r.Until, occurrences(text, r.Until)) // its echo does not count
 	} else {
-		_, err = guest.Rest(c, before, time.Duration(r.Settle), recheck/3, func() (int, error) {
+		_, err = screen.Rest(c, before, time.Duration(r.Settle), recheck/3, func() (int, error) {
 			_, total := v.console.marks()
 			return total, nil
 		}, func(was, is int) (bool, error) { return was != is, nil })
 	}
 	said := v.console.report(c, shown)
 	if _, total := v.console.marks(); total == before {
-		if said.Effect = guest.Effect(false, r.Settling); err == nil {
+		if said.Effect = screen.Effect(false, r.Settling); err == nil {
 			err = v.running(c)
 		}
 		return said, err

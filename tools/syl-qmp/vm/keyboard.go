@@ -8,8 +8,8 @@ import (
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
-	"github.com/syl-tools/syl/tools/internal/desk"
-	"github.com/syl-tools/syl/tools/internal/keys"
+	"github.com/syl-tools/syl/tools/internal/ui/keys"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
 	"github.com/syl-tools/syl/tools/syl-qmp/layout"
 )
 
@@ -64,7 +64,8 @@ func (a *action) press(chords []layout.Chord, pace Pace) error {
 
 // TypeRequest types.
 type TypeRequest struct {
-	desk.TypeRequest
+	screen.TypeRequest
+	OnVM
 	Pace
 }
 
@@ -94,7 +95,7 @@ func (v *VM) Type(c *tool.Call, r *TypeRequest) (*Outcome, error) {
 		locked, err = a.checkCaps(r.Text)
 	}
 	if err == nil && r.Target().Given() {
-		err = a.click(r.Target(), desk.Grip{Button: "left"}, 1, 0)
+		err = a.click(r.Target(), screen.Grip{Button: "left"}, 1, 0)
 	}
 	if err == nil && locked {
 		err = a.unlockCaps()
@@ -107,7 +108,8 @@ func (v *VM) Type(c *tool.Call, r *TypeRequest) (*Outcome, error) {
 
 // KeyRequest presses keys.
 type KeyRequest struct {
-	desk.KeyRequest
+	screen.KeyRequest
+	OnVM
 	Pace
 }
 

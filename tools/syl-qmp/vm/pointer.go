@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/syl-tools/syl/lib/tool"
-	"github.com/syl-tools/syl/tools/internal/desk"
-	"github.com/syl-tools/syl/tools/internal/guest"
+	"github.com/syl-tools/syl/tools/internal/ui"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
 )
 
 const (
@@ -27,13 +27,13 @@ func buttonPress(name string) []event {
 }
 
 // aim returns the place on the tablet of a pixel that is still as it was seen.
-func (a *action) aim(t desk.Target) (image.Point, error) {
+func (a *action) aim(t screen.Target) (image.Point, error) {
 	if a.seen.pixels == nil {
-		return image.Point{}, guest.NoPicture("syl-qmp")
+		return image.Point{}, screen.NoPicture("syl-qmp")
 	}
 	x, y, err := a.seen.view.Place(image.Pt(*t.X, *t.Y))
 	if around := image.Rect(int(x), int(y), int(x)+1, int(y)+1).Inset(-targetRadius); err == nil && !changes(a.seen.pixels, a.before, around).Empty() {
-		err = guest.Stale("what is at %d,%d has changed", *t.X, *t.Y)
+		err = ui.Stale("what is at %d,%d has changed", *t.X, *t.Y)
 	}
 	size := a.before.Rect.Size()
 	return image.Pt(int(x*tabletSize/float64(size.X)), int(y*tabletSize/float64(size.Y))), err
@@ -44,7 +44,7 @@ func (a *action) moveTo(at image.Point) error {
 }
 
 // gripping brings the pointer to any target, and then runs a step while the modifiers are held.
-func (a *action) gripping(t desk.Target, modifiers []string, hover time.Duration, step func() error) (err error) {
+func (a *action) gripping(t screen.Target, modifiers []string, hover time.Duration, step func() error) (err error) {
 	var at image.Point
 	var held []event
 	if t.Given() {
@@ -83,12 +83,15 @@ func (a *action) tap(button string, times int) (err error) {
 	return err
 }
 
-func (a *action) click(t desk.Target, grip desk.Grip, count int, hover time.Duration) error {
+func (a *action) click(t screen.Target, grip screen.Grip, count int, hover time.Duration) error {
 	return a.gripping(t, grip.Modifiers, max(hover, hoverTime), func() error { return a.tap(grip.Button, count) })
 }
 
 // ClickRequest clicks.
-type ClickRequest struct{ desk.ClickRequest }
+type ClickRequest struct {
+	screen.ClickRequest
+	OnVM
+}
 
 // Validate wants a pixel.
 func (r *ClickRequest) Validate() error {
@@ -105,7 +108,10 @@ func (v *VM) Click(c *tool.Call, r *ClickRequest) (*Outcome, error) {
 }
 
 // MoveRequest moves the pointer.
-type MoveRequest struct{ desk.MoveRequest }
+type MoveRequest struct {
+	screen.MoveRequest
+	OnVM
+}
 
 // Validate wants a pixel.
 func (r *MoveRequest) Validate() error {
@@ -122,7 +128,10 @@ func (v *VM) Move(c *tool.Call, r *MoveRequest) (*Outcome, error) {
 }
 
 // DragRequest drags.
-type DragRequest struct{ desk.DragRequest }
+type DragRequest struct {
+	screen.DragRequest
+	OnVM
+}
 
 // Validate wants two pixels.
 func (r *DragRequest) Validate() error {
@@ -152,7 +161,10 @@ func (v *VM) Drag(c *tool.Call, r *DragRequest) (*Outcome, error) {
 }
 
 // ScrollRequest turns the wheel.
-type ScrollRequest struct{ desk.ScrollRequest }
+type ScrollRequest struct {
+	screen.ScrollRequest
+	OnVM
+}
 
 // Validate wants a distance.
 func (r *ScrollRequest) Validate() error {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
-	"github.com/syl-tools/syl/tools/internal/desk"
 	"github.com/syl-tools/syl/tools/internal/guest"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
 	"github.com/syl-tools/syl/tools/syl-qmp/machine"
 )
 
@@ -155,7 +155,7 @@ var SurveySpec = tool.Spec{Name: "survey", Kind: wire.Read, Internal: true}
 // Surveyed is how the guest is, and its screen if it has one.
 type Surveyed struct {
 	Status machine.Status `json:"status"`
-	desk.Picture
+	screen.Picture
 }
 
 // SurveyRequest says whether the caller may use the guest agent, to remove what a broken push left.

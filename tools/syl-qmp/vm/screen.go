@@ -9,25 +9,25 @@ import (
 	"github.com/syl-tools/syl/lib/frame"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
-	"github.com/syl-tools/syl/tools/internal/desk"
 	"github.com/syl-tools/syl/tools/internal/guest"
 	"github.com/syl-tools/syl/tools/internal/ocr"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
 	"github.com/syl-tools/syl/tools/syl-qmp/machine"
 )
 
 // look is the screen at one moment, and the part of it that the caller was shown.
 type look struct {
 	pixels *image.RGBA
-	view   guest.View
+	view   screen.View
 }
 
-func (l look) show(c *tool.Call) (*desk.Picture, error) {
+func (l look) show(c *tool.Call) (*screen.Picture, error) {
 	saved, err := l.view.Save(c, l.view.Encode(l.pixels))
 	if err != nil {
 		return nil, err
 	}
 	c.Remember(l)
-	return &desk.Picture{Frame: saved}, nil
+	return &screen.Picture{Frame: saved}, nil
 }
 
 // screen explains a picture that could not be had, and tries again if it was only the connection that had died.
@@ -60,7 +60,10 @@ func changes(was, is *image.RGBA, within image.Rectangle) (changed image.Rectang
 }
 
 // ShotRequest takes a picture.
-type ShotRequest struct{ desk.ShotRequest }
+type ShotRequest struct {
+	screen.ShotRequest
+	OnVM
+}
 
 // Validate refuses what only a desktop has.
 func (r *ShotRequest) Validate() error {
@@ -71,13 +74,13 @@ func (r *ShotRequest) Validate() error {
 }
 
 // Shot takes a picture.
-func (v *VM) Shot(c *tool.Call, r *ShotRequest) (*desk.Picture, error) {
+func (v *VM) Shot(c *tool.Call, r *ShotRequest) (*screen.Picture, error) {
 	c.Observe()
 	pixels, err := v.screen(c)
 	if err != nil {
 		return nil, err
 	}
-	view, err := guest.ViewFor(c, r.ShotRequest, pixels.Rect)
+	view, err := screen.ViewFor(c, r.ShotRequest, pixels.Rect)
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +93,7 @@ func (v *VM) Look(c *tool.Call) (any, error) { return v.Shot(c, &ShotRequest{}) 
 // count is how often a text shows.
 func (v *VM) count(c *tool.Call, pixels *image.RGBA, text string) (int, error) {
 	lines, _, err := v.reader.Read(c, pixels, pixels.Rect, 1, tool.Setting("SYL_OCR_LANG"))
-	return desk.Count(lines, text), err
+	return screen.Count(lines, text), err
 }
 
 // await returns the screen once it shows a text more than a number of times.
@@ -122,7 +125,7 @@ func (r *WaitRequest) Validate() error {
 }
 
 // Wait returns a picture once it shows a text.
-func (v *VM) Wait(c *tool.Call, r *WaitRequest) (*desk.Picture, error) {
+func (v *VM) Wait(c *tool.Call, r *WaitRequest) (*screen.Picture, error) {
 	if err := ocr.Check(); err != nil {
 		return nil, err
 	}
@@ -131,5 +134,5 @@ func (v *VM) Wait(c *tool.Call, r *WaitRequest) (*desk.Picture, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the text did not show: %w", err)
 	}
-	return look{pixels, guest.ViewOf(pixels.Rect, c.FromModel())}.show(c)
+	return look{pixels, screen.ViewOf(pixels.Rect, c.FromModel())}.show(c)
 }

@@ -1,12 +1,13 @@
 package pane
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/ui/keys"
 )
 
 // key is what a key sends. tmux is not given key names, since it types one that it does not know as
@@ -30,64 +31,43 @@ const (
 	ctrl
 )
 
-func modifierNamed(name string) int {
-	switch name {
-	case "s", "shift":
-		return shift
-	case "m", "a", "alt", "meta":
-		return alt
-	case "c", "ctrl", "control":
-		return ctrl
-	}
-	return 0
-}
+var modifierBits = map[string]int{"shift": shift, "alt": alt, "meta": alt, "control": ctrl}
 
 // characterKeys send one character. functionKeys send a sequence with that number and final letter.
 var (
-	characterKeys = map[string]string{
-		"enter": enter, "return": enter, "tab": "\t", "escape": escape, "esc": escape, "space": " ",
-		"backspace": "\x7f", "bspace": "\x7f", "comma": ",",
-	}
-	functionKeys = map[string]string{
-		"up": "A", "down": "B", "right": "C", "left": "D", "home": "H", "end": "F",
-		"insert": "2~", "ic": "2~", "delete": "3~", "del": "3~", "dc": "3~",
-		"pageup": "5~", "pgup": "5~", "ppage": "5~", "pagedown": "6~", "pgdn": "6~", "npage": "6~",
+	characterKeys = map[string]rune{"enter": '\r', "tab": '\t', "escape": '\x1b', "backspace": '\x7f'}
+	functionKeys  = map[string]string{
+		"arrowup": "A", "arrowdown": "B", "arrowright": "C", "arrowleft": "D", "home": "H", "end": "F",
+		"insert": "2~", "delete": "3~", "pageup": "5~", "pagedown": "6~",
 		"f1": "P", "f2": "Q", "f3": "R", "f4": "S", "f5": "15~", "f6": "17~", "f7": "18~", "f8": "19~",
 		"f9": "20~", "f10": "21~", "f11": "23~", "f12": "24~",
 	}
 )
 
-// parseKey reads a name such as Enter, C-c, ctrl+shift+Up or x. The error leaves the name out: it may
-// be a password that was put in the wrong field.
+var errNoCode = wire.Errorf(wire.CodeInvalid, "is a combination that a terminal has no code for")
+
+// parseKey gives a key's name its meaning in a terminal. The error leaves the name out: it may be a password
+// that was put in the wrong field.
 func parseKey(name string) (key, error) {
-	if name != " " {
-		name = strings.TrimSpace(name)
-	}
-	modifiers := 0
-	if len(name) == 2 && name[0] == '^' {
-		name, modifiers = name[1:], ctrl
-	}
-	for {
-		i := strings.IndexAny(name, "-+")
-		if i < 1 || i == len(name)-1 || modifierNamed(strings.ToLower(name[:i])) == 0 {
-			break
+	written, modifiers := keys.Read(name), 0
+	for _, held := range written.Held {
+		if modifierBits[held] == 0 {
+			return key{}, errNoCode
 		}
-		name, modifiers = name[i+1:], modifiers|modifierNamed(strings.ToLower(name[:i]))
+		modifiers |= modifierBits[held]
 	}
-	lower := strings.TrimPrefix(strings.ToLower(name), "arrow")
+	char := cmp.Or(written.Char, characterKeys[written.Name])
 	switch {
-	case lower == "btab" || (lower == "tab" && modifiers == shift):
+	case written.Name == "tab" && modifiers == shift:
 		return key{bytes: "\x1b[Z"}, nil
-	case functionKeys[lower] != "":
-		return functionKey(lower, modifiers), nil
-	case characterKeys[lower] != "":
-		name = characterKeys[lower]
-	case utf8.RuneCountInString(name) != 1:
+	case functionKeys[written.Name] != "":
+		return functionKey(written.Name, modifiers), nil
+	case char == 0:
 		return key{}, wire.Errorf(wire.CodeInvalid, "is not a key").WithHint(
 			"keys are one character, Enter, Tab, Escape, Space, Backspace, Delete, Insert, Up, Down, Left, Right, " +
 				"Home, End, PageUp, PageDown, F1 to F12 or Comma, after any of C-, M- and S-; words go in text")
 	}
-	return characterKey(name, modifiers)
+	return characterKey(char, modifiers)
 }
 
 func functionKey(name string, modifiers int) key {
@@ -99,7 +79,7 @@ func functionKey(name string, modifiers int) key {
 	case modifiers != 0:
 		return key{bytes: fmt.Sprintf("\x1b[%s;%d~", number, modifiers+1)}
 	case final <= "D":
-		return key{arrow: name}
+		return key{arrow: strings.TrimPrefix(name, "arrow")}
 	case name == "home":
 		return key{bytes: "\x1b[1~"}
 	case name == "end":
@@ -110,8 +90,7 @@ func functionKey(name string, modifiers int) key {
 	return key{bytes: "\x1b[" + code}
 }
 
-func characterKey(text string, modifiers int) (key, error) {
-	r, _ := utf8.DecodeRuneInString(text)
+func characterKey(r rune, modifiers int) (key, error) {
 	upper := unicode.ToUpper(r)
 	switch modifiers &^ alt {
 	case 0:
@@ -134,7 +113,7 @@ func characterKey(text string, modifiers int) (key, error) {
 		r = -1
 	}
 	if r < 0 {
-		return key{}, wire.Errorf(wire.CodeInvalid, "is a combination that a terminal has no code for")
+		return key{}, errNoCode
 	}
 	if modifiers&alt != 0 {
 		return key{bytes: escape + string(r)}, nil

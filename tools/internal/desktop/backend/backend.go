@@ -8,7 +8,7 @@ import (
 	"context"
 	"image"
 
-	"github.com/syl-tools/syl/tools/internal/keys"
+	"github.com/syl-tools/syl/tools/internal/ui/keys"
 )
 
 // Backend is one desktop's abilities.

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/syl-tools/syl/tools/internal/keys"
+	"github.com/syl-tools/syl/tools/internal/ui/keys"
 )
 
 // Typist is a Keyboard that must make do with the desktop's own layout.

@@ -18,8 +18,8 @@ import (
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
-	"github.com/syl-tools/syl/tools/internal/desk"
 	"github.com/syl-tools/syl/tools/internal/desktop/backend"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
 )
 
 const name = "org.syl.Shell1"
@@ -43,10 +43,10 @@ type State struct {
 	Windows []struct {
 		ID, PID                     int
 		App, Title, Workspace       string
-		Box                         desk.Box
+		Box                         screen.Box
 		Focused, Visible, Maximised bool
 	}
-	Menus []desk.Box
+	Menus []screen.Box
 	// Ready says that the shell has started, and shows windows and not its overview.
 	Ready               bool
 	Pointer             image.Point
@@ -111,7 +111,7 @@ func (s *Shell) Grab(ctx context.Context) ([]backend.Output, <-chan struct{}, er
 	s.grabbing.Lock()
 	defer s.grabbing.Unlock()
 	var frame uint64
-	var areas []desk.Box
+	var areas []screen.Box
 	var pictures [][]byte
 	damaged := s.damage.Next()
 	if err := s.call(ctx, "Shot", s.frame).Store(&frame, &areas, &pictures); err != nil {
@@ -142,7 +142,7 @@ func opaque(decoded image.Image) *image.RGBA {
 }
 
 func (s *Shell) notice(ctx context.Context, stop, gone func()) (image.Rectangle, func(), error) {
-	var area desk.Box
+	var area screen.Box
 	s.holder.Store(&holder{stop, gone})
 	err := s.call(ctx, "Hold").Store(&area)
 	return area.Rect(), func() {

@@ -16,7 +16,7 @@ import (
 	"github.com/syl-tools/syl/tools/internal/desktop/linux/uinput"
 	"github.com/syl-tools/syl/tools/internal/desktop/linux/wlroots"
 	"github.com/syl-tools/syl/tools/internal/desktop/linux/x11"
-	"github.com/syl-tools/syl/tools/internal/keys"
+	"github.com/syl-tools/syl/tools/internal/ui/keys"
 )
 
 // Person is what to do when a person steps in. No function may wait.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/syl-tools/syl/tools/internal/keys"
+	"github.com/syl-tools/syl/tools/internal/ui/keys"
 )
 
 // The requests of zwp_virtual_keyboard_v1.

@@ -1,27 +1,13 @@
-package desk_test
+package screen_test
 
 import (
 	"image"
 	"strings"
 	"testing"
 
-	"github.com/syl-tools/syl/tools/internal/desk"
 	"github.com/syl-tools/syl/tools/internal/ocr"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
 )
-
-func TestFitOf(t *testing.T) {
-	for _, c := range []struct {
-		name, query string
-		want        desk.Fit
-	}{
-		{"Save  ", "Save", desk.ExactFit}, {"Save As…", "save as", desk.LooseFit}, {"Don’t Save", "Don't save", desk.LooseFit}, {"−", "-", desk.LooseFit},
-		{"Save All", "Save", desk.WordsFit}, {"Autosave", "save", desk.PartFit}, {"Bookmarks", "OK", desk.NoFit}, {"", "x", desk.NoFit},
-	} {
-		if got := desk.FitOf(c.name, c.query); got != c.want {
-			t.Errorf("%q answers %q with %d, not %d", c.name, c.query, got, c.want)
-		}
-	}
-}
 
 // line lays words out in cells of ten pixels, from a column.
 func line(row, column int, text string) (l ocr.Line) {
@@ -37,7 +23,7 @@ func TestInLines(t *testing.T) {
 	for query, want := range map[string]string{
 		"place order": "20,0 110x10", "Save": "0,40 40x10", "Files": "0,60 50x10", "Aug 9": "0,80 60x10", "Have": "",
 	} {
-		matches, _ := desk.InLines(lines, query)
+		matches, _ := screen.InLines(lines, query)
 		var got []string
 		for _, match := range matches {
 			got = append(got, match.Box.String())

@@ -1,4 +1,3 @@
-// Package keys names the keys of a keyboard, and reads chords such as ctrl+shift+t.
 package keys
 
 import (
@@ -6,7 +5,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 )
 
 // Key is one key.
@@ -45,16 +43,6 @@ var Named = slices.Concat(
 	namedRow(102, "Home Up Prior Left Right End Down Next Insert Delete"), namedRow(119, "Pause"), namedRow(127, "Menu"),
 )
 
-var aliases = map[string]string{
-	"shift": "shiftl", "ctrl": "controll", "control": "controll", "alt": "altl", "option": "altl",
-	"super": "superl", "meta": "superl", "win": "superl", "cmd": "superl",
-	"enter": "return", "esc": "escape", "del": "delete", "ins": "insert", "printscreen": "print", "contextmenu": "menu",
-	"pageup": "prior", "pgup": "prior", "pagedown": "next", "pgdn": "next",
-	"arrowup": "up", "arrowdown": "down", "arrowleft": "left", "arrowright": "right",
-	"plus": "+", "minus": "-", "equal": "=", "comma": ",", "period": ".", "slash": "/", "backslash": `\`,
-	"semicolon": ";", "apostrophe": "'", "grave": "`", "bracketleft": "[", "bracketright": "]",
-}
-
 func characterRow(first int, plain, shifted string) (row []Key) {
 	for i := range plain {
 		row = append(row, Key{Code: first + i, Char: rune(plain[i]), Shifted: rune(shifted[i])})
@@ -69,21 +57,22 @@ func namedRow(first int, symbols string) (row []Key) {
 	return row
 }
 
-var plainName = strings.NewReplacer("_", "", "-", "", " ", "")
-
+// named returns the key with a name, as [Read] spells it.
 func named(name string) (Key, bool) {
-	for _, key := range Named {
-		if strings.EqualFold(plainName.Replace(key.Symbol), name) {
-			return key, true
-		}
+	if name == "meta" {
+		name = "super"
 	}
-	return Key{}, false
+	i := slices.IndexFunc(Named, func(key Key) bool { return canonical(key.Symbol) == name })
+	if i < 0 {
+		return Key{}, false
+	}
+	return Named[i], true
 }
 
 // ForChar returns the key that gives a character on a US keyboard.
 func ForChar(r rune) (key Key, shift, ok bool) {
 	if i := strings.IndexRune(" \t\n", r); i >= 0 {
-		key, ok = named([]string{"space", "tab", "return"}[i])
+		key, ok = named([]string{" ", "tab", "enter"}[i])
 		return key, false, ok
 	}
 	for _, key := range Characters {
@@ -94,51 +83,35 @@ func ForChar(r rune) (key Key, shift, ok bool) {
 	return Key{Char: r}, false, false
 }
 
-// Parse reads a chord. Letter case means nothing beside a modifier: ctrl+S is ctrl+s.
+// Parse reads a chord as the keys of a US keyboard. Letter case means nothing beside a modifier: ctrl+S is ctrl+s.
 func Parse(text string) (Chord, error) {
-	names := strings.Split(text, "+")
-	if n := len(names); n >= 2 && names[n-1] == "" && names[n-2] == "" {
-		names = append(names[:n-2], "+")
-	}
+	written := Read(text)
 	var chord Chord
-	for i, name := range names {
-		if name = strings.TrimSpace(name); len(names) > 1 {
-			name = strings.ToLower(name)
-		}
-		more, ok := lookup(name)
-		if !ok {
-			return nil, fmt.Errorf("%.40q is not a key: write a character, or a name such as Enter, Escape, Tab, PageDown or F5, after any of ctrl+ alt+ shift+ super+", name)
-		}
-		if i < len(names)-1 && more[len(more)-1].Mask == 0 {
-			return nil, fmt.Errorf("%.40q is not a modifier: those are ctrl, alt, shift and super", name)
-		}
-		for _, key := range more {
-			if !slices.Contains(chord, key) {
-				chord = append(chord, key)
-			}
+	add := func(key Key) {
+		if !slices.Contains(chord, key) {
+			chord = append(chord, key)
 		}
 	}
+	for _, name := range written.Held {
+		modifier, _ := named(name)
+		add(modifier)
+	}
+	key, known := named(written.Name)
+	if char := written.Char; char != 0 {
+		if len(written.Held) > 0 {
+			char = unicode.ToLower(char)
+		}
+		var shift bool
+		if key, shift, _ = ForChar(char); shift {
+			add(Shift)
+		}
+		known = unicode.IsGraphic(char)
+	}
+	if !known {
+		return nil, ErrUnknown
+	}
+	add(key)
 	return chord, nil
-}
-
-func lookup(name string) (Chord, bool) {
-	if utf8.RuneCountInString(name) > 1 {
-		if name = strings.ToLower(plainName.Replace(name)); aliases[name] != "" {
-			name = aliases[name]
-		} else if len(name) == 1 {
-			return nil, false
-		}
-	}
-	r, size := utf8.DecodeRuneInString(name)
-	if name == "" || size < len(name) {
-		key, ok := named(name)
-		return Chord{key}, ok
-	}
-	key, shift, _ := ForChar(r)
-	if shift {
-		return Chord{Shift, key}, true
-	}
-	return Chord{key}, unicode.IsGraphic(r)
 }
 
 // SwitchesConsole reports whether the chord is Ctrl+Alt with a function key, which leaves the desktop.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/syl-tools/syl/tools/internal/keys"
+	"github.com/syl-tools/syl/tools/internal/ui/keys"
 )
 
 // compiled returns the groups of a keymap as the X11 compiler writes it.

@@ -1,4 +1,4 @@
-package outline
+package ui
 
 import (
 	"fmt"
@@ -14,7 +14,7 @@ const (
 
 // Page returns one page of lines, counted from 1, and how many pages there are. The first page has what
 // is in view; then comes what is below, and last what is above, nearest first. Each page is in document order.
-func (p Printer) Page(lines []Line, page int) (text string, pages int) {
+func (p Printer) Page(lines []Element, page int) (text string, pages int) {
 	sizer := Printer{Budget: p.Budget, Ref: func(Node) string { return widestRef }}
 	var scratch []byte
 	var chosen []int
@@ -54,7 +54,7 @@ func appendGap(out []byte, lines int) []byte {
 	return fmt.Appendf(out, "… %d lines\n", lines)
 }
 
-func viewportFirst(lines []Line) []int {
+func viewportFirst(lines []Element) []int {
 	order := make([]int, 0, len(lines))
 	for i, l := range lines {
 		if l.Is(InView) {

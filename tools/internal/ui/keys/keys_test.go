@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/syl-tools/syl/tools/internal/keys"
+	"github.com/syl-tools/syl/tools/internal/ui/keys"
 )
 
 func TestParse(t *testing.T) {

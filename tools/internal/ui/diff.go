@@ -1,4 +1,4 @@
-package outline
+package ui
 
 import (
 	"fmt"
@@ -18,7 +18,7 @@ type key struct {
 	role, name, states, value string
 }
 
-func keys(lines []Line) []key {
+func keys(lines []Element) []key {
 	all := make([]key, len(lines))
 	var parents []Node
 	for i, l := range lines {
@@ -37,19 +37,19 @@ func keys(lines []Line) []key {
 }
 
 // Same reports whether two outlines read alike. Elements that were only replaced by their likes do.
-func Same(a, b []Line) bool { return slices.EqualFunc(a, b, alike) }
+func Same(a, b []Element) bool { return slices.EqualFunc(a, b, alike) }
 
-func alike(x, y Line) bool {
+func alike(x, y Element) bool {
 	return x.Role == y.Role && x.Name == y.Name && x.States == y.States && x.Value == y.Value
 }
 
 // Diff returns what is gone (-), then what is new (+) or has changed or moved (~).
-func (p Printer) Diff(before, after []Line) string {
+func (p Printer) Diff(before, after []Element) string {
 	kept, stayed := match(keys(before), keys(after))
 	was, is := nodes(before, kept), nodes(after, stayed)
 	var out []byte
 	left, removed := 0, 0
-	add := func(mark string, l Line) {
+	add := func(mark string, l Element) {
 		line := append(p.append([]byte(mark), l), '\n')
 		if left > 0 || len(out)+len(line) > p.Budget-noteRoom {
 			left++
@@ -85,7 +85,7 @@ func (p Printer) Diff(before, after []Line) string {
 }
 
 // nodes returns the elements of the lines that have no match.
-func nodes(lines []Line, matched []bool) map[Node]bool {
+func nodes(lines []Element, matched []bool) map[Node]bool {
 	set := map[Node]bool{}
 	for i, l := range lines {
 		if !matched[i] && l.Is(HasRef) {

@@ -1,20 +1,12 @@
-// Package guest is what the tools that drive another machine from outside have in common: a screen that
-// is known only by its pictures, and commands and files that go to it.
-package guest
+package screen
 
 import (
-	"context"
 	"image"
-	"time"
 
 	"github.com/syl-tools/syl/lib/frame"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
-	"github.com/syl-tools/syl/tools/internal/desk"
 )
-
-// A program gets reactionTime to show anything, and restLimit to come to rest.
-const reactionTime, restLimit = 300 * time.Millisecond, 3 * time.Second
 
 // View is the part of a screen's pixels that a caller is shown, perhaps shrunk.
 type View struct {
@@ -31,7 +23,7 @@ func ViewOf(area image.Rectangle, fit bool) View {
 }
 
 // ViewFor returns what a shot asks to see. Its region is in pixels of the whole picture as this caller would get it.
-func ViewFor(c *tool.Call, r desk.ShotRequest, screen image.Rectangle) (View, error) {
+func ViewFor(c *tool.Call, r ShotRequest, screen image.Rectangle) (View, error) {
 	fit := r.Fit || c.FromModel()
 	whole := ViewOf(screen, fit)
 	if r.Region == nil {
@@ -62,18 +54,18 @@ func (v View) bounds() image.Rectangle {
 // Place returns where on the screen a pixel of the view is.
 func (v View) Place(pixel image.Point) (x, y float64, err error) {
 	if !pixel.In(v.bounds()) {
-		return 0, 0, wire.Errorf(wire.CodeInvalid, "%d,%d is outside the picture, which is %s", pixel.X, pixel.Y, desk.BoxOf(v.bounds()))
+		return 0, 0, wire.Errorf(wire.CodeInvalid, "%d,%d is outside the picture, which is %s", pixel.X, pixel.Y, BoxOf(v.bounds()))
 	}
 	x, y = v.transform().ToScreen(pixel)
 	return x, y, nil
 }
 
 // Box returns a part of the screen in pixels of the view, or nil if it is empty.
-func (v View) Box(part image.Rectangle) desk.Box {
+func (v View) Box(part image.Rectangle) Box {
 	if part.Empty() {
 		return nil
 	}
-	return desk.BoxOf(v.transform().Map(part, unscaled))
+	return BoxOf(v.transform().Map(part, unscaled))
 }
 
 // Encode returns the view of a screen as a PNG.
@@ -96,57 +88,4 @@ func (v View) Save(c *tool.Call, png []byte) (frame.Frame, error) {
 func NoPicture(binary string) error {
 	return wire.Errorf(wire.CodeInvalid, "x and y are pixels of a picture, so they need its obs").
 		WithHint("take a shot and pass its obs, as in: %[1]s shot | %[1]s click --x 10 --y 20 -", binary)
-}
-
-// Stale is the error for a screen that is no longer as the caller saw it.
-func Stale(format string, args ...any) error {
-	return wire.Errorf(wire.CodeStale, format, args...).WithHint("look again, and decide from what is there now")
-}
-
-// OnScreen is the spec of an action that answers with the screen.
-func OnScreen(s tool.Spec) tool.Spec {
-	s.Kind, s.Image = wire.Action, true
-	return s
-}
-
-// Outcome is what an action on a screen did, with the new picture.
-type Outcome struct {
-	desk.Outcome
-	desk.Picture
-}
-
-// Rest looks at a screen, with a pause between looks, until it has changed and been quiet since, or has
-// had its time to react. A quiet of zero does not wait, so that an unchanged screen then says nothing.
-func Rest[Look any](ctx context.Context, before Look, quiet, pause time.Duration, look func() (Look, error), differ func(earlier, now Look) (bool, error)) (now Look, err error) {
-	if quiet == 0 {
-		return look()
-	}
-	began, last := time.Now(), before
-	for due := began.Add(max(reactionTime, quiet)); ; {
-		if err := tool.Pause(ctx, min(pause, time.Until(due))); err != nil {
-			return now, err
-		}
-		asked := time.Now()
-		if now, err = look(); err != nil {
-			return now, err
-		}
-		moved, err := differ(last, now)
-		if err != nil || (!moved && asked.After(due)) || time.Since(began) > restLimit+quiet {
-			return now, err
-		}
-		if moved {
-			last, due = now, time.Now().Add(quiet)
-		}
-	}
-}
-
-// Effect is that of an action after which the screen has or has not changed.
-func Effect(changed bool, s tool.Settling) wire.Effect {
-	switch {
-	case changed:
-		return wire.EffectChanged
-	case s.Settle == 0:
-		return wire.EffectUnknown
-	}
-	return wire.EffectNone
 }

@@ -1,0 +1,70 @@
+package ui
+
+// MaxCandidates is the most matches that an ambiguous result lists.
+const MaxCandidates = 20
+
+// Query describes an element in words. Role and Near narrow the search if they are given.
+type Query struct {
+	Name, Role string
+	// Near is a text of the element's row, card or label.
+	Near string
+	// Exact wants the whole name.
+	Exact bool
+}
+
+// rank orders matches, by its fields in turn.
+type rank struct {
+	// fit goes no higher than LooseFit, since a colon does not outweigh the rest: "Name:" means the field, and
+	// not its label.
+	fit                       Fit
+	reachable, control, exact bool
+	near                      Fit
+}
+
+func (r rank) number() (n int) {
+	n = int(r.fit)
+	for _, holds := range []bool{r.reachable, r.control, r.exact} {
+		if n *= 2; holds {
+			n++
+		}
+	}
+	return n*int(ExactFit+1) + int(r.near)
+}
+
+// Find returns the indexes of the elements that fit a query best, and how well. Several are equally good: the
+// caller must not pick one. An element without a node cannot be found.
+func Find(outline []Element, q Query) (matches []int, fit Fit) {
+	name, near := Match(q.Name), Match(q.Near)
+	around := NewSurroundings(outline)
+	var best Best[int]
+	for i, e := range outline {
+		if e.Node == (Node{}) || !e.HasRole(q.Role) {
+			continue
+		}
+		own := name.fitElement(e)
+		if own == NoFit || (q.Exact && own < LooseFit) {
+			continue
+		}
+		r := rank{fit: min(own, LooseFit), reachable: e.Is(Reachable), control: e.Is(Control), exact: own == ExactFit}
+		if near.folded != "" {
+			if r.near = around.fit(i, near); r.near < WordsFit {
+				continue
+			}
+		}
+		best.Add(r.number(), i)
+		fit = max(fit, r.fit)
+	}
+	return best.Matches, fit
+}
+
+// fitElement goes by the name first. An id must match whole, and a description or a value counts for less.
+func (m Matcher) fitElement(e Element) Fit {
+	if m.folded == "" {
+		return ExactFit
+	}
+	byID := NoFit
+	if m.Fit(e.ID) == ExactFit {
+		byID = LooseFit
+	}
+	return max(m.Fit(e.Name), byID, min(m.Fit(e.Description), WordsFit), min(m.Fit(e.Value), PartFit))
+}
