@@ -1,72 +1,42 @@
 package browser
 
 import (
-	"context"
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
+	"strings"
 
-	"github.com/chromedp/cdproto/target"
 	"github.com/chromedp/chromedp"
 
+	"github.com/syl-tools/syl/lib/sandbox"
+	"github.com/syl-tools/syl/lib/sys/proc"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/tunnel"
 	"github.com/syl-tools/syl/tools/syl-browse/devtools"
+	"github.com/syl-tools/syl/tools/syl-browse/gate"
+	"github.com/syl-tools/syl/tools/syl-browse/network"
+	"github.com/syl-tools/syl/tools/syl-browse/tab"
 )
 
-// Launch says which browser a new session gets.
-type Launch struct {
-	Headed    bool     `json:"headed" syl:"operator" help:"Show the window"`
-	Profile   string   `json:"profile" syl:"operator,log" help:"Keep logins in the profile of this name"`
-	CDP       string   `json:"cdp" syl:"operator,log" help:"Use the running browser with this loopback debugging port"`
-	ShareFrom string   `json:"share_from" syl:"operator,log" help:"Borrow logins from the running browser with this loopback debugging port"`
-	Share     []string `json:"share" syl:"operator,commas,log" help:"The origins whose logins to borrow"`
-	// Private are the private addresses that pages may reach. It has no JSON name, so a request cannot set it; Assess does.
-	Private []string `json:",omitempty"`
-}
-
-var profileName = regexp.MustCompile(`^\w[\w.-]{0,63}$`)
-
-// inherit takes from the settings what the request left out: they are how an operator chooses for a model.
-func (l *Launch) inherit() {
-	l.Headed = l.Headed || tool.Setting("SYL_BROWSER_HEADED") == "1"
-	if !l.isReal() {
-		l.Profile, l.CDP = tool.Setting("SYL_BROWSER_PROFILE"), tool.Setting("SYL_BROWSER_CDP")
-		l.ShareFrom, l.Share = tool.Setting("SYL_BROWSER_SHARE_FROM"), settingList("SYL_BROWSER_SHARE", ',')
+// Ensure starts the session's browser, unless it has one, and lets its pages reach l's private addresses.
+func (b *Browser) Ensure(c *tool.Call, l Launch) (err error) {
+	select {
+	case <-b.started:
+		err = b.checkSame(l)
+	default:
+		err = b.start(c, l)
 	}
-}
-
-func (l *Launch) check() error {
-	chosen := slices.DeleteFunc([]string{l.Profile, l.CDP, l.ShareFrom}, func(s string) bool { return s == "" })
-	switch {
-	case len(chosen) > 1:
-		return wire.Errorf(wire.CodeInvalid, "give only one of profile, cdp and share_from")
-	case (l.ShareFrom == "") != (len(l.Share) == 0):
-		return wire.Errorf(wire.CodeInvalid, "share_from and share go together: a port, and the origins to borrow")
-	case l.Profile != "" && !profileName.MatchString(l.Profile):
-		return wire.Errorf(wire.CodeInvalid, "a profile's name is up to 64 letters, digits and ._-")
-	case l.Profile == "" && len(chosen) == 1:
-		if _, err := devtools.Endpoint(chosen[0]); err != nil {
-			return err
-		}
+	if err == nil && b.gate != nil {
+		b.gate.Allow(l.Private)
 	}
-	_, err := sharedHosts(l.Share)
 	return err
 }
 
-// isReal reports whether the session would hold the user's own logins.
-func (l *Launch) isReal() bool { return l.Profile != "" || l.CDP != "" || l.ShareFrom != "" }
-
-// ensure starts the session's browser, unless it has one.
-func (b *Browser) ensure(c *tool.Call, l Launch) error {
-	if !b.isStarted() {
-		if b.conn != nil {
-			return tool.ErrReopen
-		}
-		return b.start(c, l)
-	}
+// checkSame refuses a request for another kind of browser than the one that is running.
+func (b *Browser) checkSame(l Launch) error {
 	select {
 	case <-b.conn.Lost():
 		return tool.ErrReopen
@@ -74,30 +44,39 @@ func (b *Browser) ensure(c *tool.Call, l Launch) error {
 	}
 	same := l.Profile == b.launch.Profile && l.CDP == b.launch.CDP && l.ShareFrom == b.launch.ShareFrom && slices.Equal(l.Share, b.launch.Share)
 	if (l.isReal() && !same) || (l.Headed && !b.launch.Headed) {
-		return wire.Errorf(wire.CodeBusy, "session %s has another kind of browser", b.session.Name()).WithHint("close it first, or give another session name")
+		return wire.Errorf(wire.CodeBusy, "session %s has another kind of browser", b.Session.Name()).WithHint("close it first, or give another session name")
 	}
 	return nil
 }
 
 func (b *Browser) start(c *tool.Call, l Launch) error {
-	b.launch = l
-	if !l.Headed && l.CDP == "" {
-		b.device = defaultDevice
+	if b.conn != nil {
+		return tool.ErrReopen // an earlier start has failed
 	}
+	b.launch = l
 	transport, err := b.connect(c)
 	if err != nil {
 		return err
 	}
-	b.locked(func() { b.conn = devtools.Connect(transport, b.handle) })
-	if err := b.greet(c); errors.Is(err, devtools.ErrLost) && b.process != nil {
+	owned := b.process != nil
+	b.Tabs, b.conn = tab.Connect(transport, tab.Options{
+		Owned: owned, Headless: owned && !l.Headed, DownloadDir: filepath.Join(b.Session.Dir(), "downloads"),
+		Bounds: &b.Bounds, Pages: b.Pages, Secrets: &b.Secrets, LoadError: b.LoadError,
+	})
+	err = b.Tabs.Attach(c)
+	if err == nil {
+		err = b.borrowLogins(c)
+	}
+	if errors.Is(err, devtools.ErrLost) && owned {
 		return b.process.Failure()
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	close(b.started)
 	go func() {
 		<-b.conn.Lost()
-		b.session.End()
+		b.Session.End()
 	}()
 	return nil
 }
@@ -106,7 +85,7 @@ func (b *Browser) connect(c *tool.Call) (chromedp.Transport, error) {
 	if b.launch.CDP != "" {
 		return devtools.Attach(c, b.launch.CDP)
 	}
-	options := devtools.Options{Scratch: b.session.Dir(), Profile: filepath.Join(b.session.Dir(), "profile"), Headed: b.launch.Headed}
+	options := devtools.Options{Scratch: b.Session.Dir(), Profile: filepath.Join(b.Session.Dir(), "profile"), Headed: b.launch.Headed}
 	if b.launch.Profile != "" {
 		// A keeper's environment always spells out the state folder.
 		options.Profile = filepath.Join(os.Getenv("SYL_STATE_DIR"), "browser", b.launch.Profile)
@@ -124,25 +103,43 @@ func (b *Browser) connect(c *tool.Call) (chromedp.Transport, error) {
 	return b.process.Transport, nil
 }
 
-// greet attaches to every tab, and holds each new one until it has been set up.
-func (b *Browser) greet(ctx context.Context) error {
-	acks := []devtools.Ack{devtools.Send(b.conn.Browser(), target.SetAutoAttach, autoAttach("page"))}
-	if b.process != nil {
-		acks = append(acks, b.acceptDownloads(true))
+// proxyFlags opens the proxies that a new browser needs, and returns the flags that make it use them.
+func (b *Browser) proxyFlags(c *tool.Call) ([]string, error) {
+	rules, err := c.OriginRules()
+	if err != nil || (rules == nil && !c.Sandboxed() && !tunnel.ProxyHasPassword()) {
+		return nil, err
 	}
-	if err := devtools.All(ctx, acks...); err != nil || b.process == nil {
-		return err
+	var task *sandbox.Spec
+	if c.Sandboxed() {
+		task = new(c.SandboxSpec())
 	}
-	if _, err := b.await(ctx, forever, func() bool { return b.current != nil }); err != nil {
-		return err
+	if b.gate, err = gate.Open(task, b.Bounds.NoteRefusal); err != nil {
+		return nil, err
 	}
-	return b.borrowLogins(ctx)
+	server := b.gate.URL()
+	if task == nil && len(proc.ProxyVariables()) == 0 {
+		server = "direct://"
+	}
+	if rules != nil {
+		if b.sockets, err = b.gate.OpenSockets(b.Bounds.AdmitSocket); err != nil {
+			return nil, err
+		}
+		// The proxy for "everything else" is the first that WebSockets try.
+		server = "http=" + server + ";https=" + server + ";socks=" + b.sockets.URL()
+	}
+	return []string{"--proxy-server=" + server, "--proxy-bypass-list=<-loopback>", "--webrtc-ip-handling-policy=disable_non_proxied_udp"}, nil
 }
 
-func autoAttach(kinds ...string) target.SetAutoAttachParams {
-	params := target.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true), Filter: make(target.Filter, len(kinds))}
-	for i, kind := range kinds {
-		params.Filter[i].Type = kind
+// LoadError is the error for a page that did not load, with the gate's reason if it failed there.
+func (b *Browser) LoadError(address, reason string) error {
+	if b.gate != nil && strings.Contains(reason, "ERR_SOCKS_") {
+		failure := b.gate.Failure(network.HostPort(address))
+		if wire.HasCode(failure, wire.CodeDenied) {
+			return failure
+		}
+		if failure != nil {
+			reason = gate.Reason(failure)
+		}
 	}
-	return params
+	return wire.Errorf("unreachable", "%s could not be loaded: %s", cmp.Or(network.Origin(address), "the page"), reason)
 }

@@ -157,9 +157,9 @@ func permits(box *sandbox.Box, allowed []string, address string) bool {
 	return verdict.Private
 }
 
-// NeedsLeave reports whether a person must be asked before a model's browser opens an address. Only a browser
+// NeedsApproval reports whether a person must be asked before a model's browser opens an address. Only a browser
 // with a gate reaches the servers of the task's sandbox.
-func NeedsLeave(ctx context.Context, task sandbox.Spec, gated bool, allowed []string, address string) bool {
+func NeedsApproval(ctx context.Context, task sandbox.Spec, gated bool, allowed []string, address string) bool {
 	box := sandbox.Find(sandbox.TaskName(), task)
 	if conn := dialInside(box, address); conn != nil {
 		if _ = conn.Close(); gated {

@@ -189,7 +189,7 @@ function optionsOf(select) {
   return ` options=${JSON.stringify(labels)}${more ? `+${more}` : ""}`;
 }
 
-/** The type detail of look.go. @typedef {{keyword?: string, places?: boolean, beforeAction?: boolean}} Detail */
+/** The type Detail of walk.go. @typedef {{keyword?: string, places?: boolean, beforeAction?: boolean}} Detail */
 
 /** Gives lines their ids, and writes them out. @type {(lines: Line[], detail: Detail) => string} */
 function written(lines, { keyword, places: placed }) {

@@ -1,0 +1,124 @@
+package action
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/ui"
+	"github.com/syl-tools/syl/tools/syl-browse/browser"
+	"github.com/syl-tools/syl/tools/syl-browse/page"
+)
+
+// Spot is an element, or a pixel of an observation's picture.
+type Spot struct {
+	Ref string   `json:"ref" syl:"arg,log"`
+	X   *float64 `json:"x" syl:"rare" min:"0" help:"Instead of ref: a pixel of the last screenshot, with its obs"`
+	Y   *float64 `json:"y" syl:"rare" min:"0" help:"With x"`
+}
+
+// Validate asks for one of the two.
+func (s *Spot) Validate() error {
+	if (s.X == nil) != (s.Y == nil) || (s.Ref == "" && s.X == nil) {
+		return errors.New("give ref, or both x and y")
+	}
+	return nil
+}
+
+// Assess gives the origin of the element's own frame.
+func (s *Spot) Assess(c *tool.Call) (tool.Risk, error) { return browser.Assess(c, s.Ref) }
+
+// Need says what an element must be, beyond visible, still and uncovered.
+type Need bool
+
+// The needs.
+const (
+	Enabled  Need = true
+	AnyState Need = false
+)
+
+// Place takes the baseline, and returns where a spot is in the viewport, and its element if it has one. It
+// aims at an element, and checks a pixel against the request's observation.
+func (a *Action) Place(s Spot, patience wire.Duration, need Need) (at page.Point, e page.Element, err error) {
+	if s.Ref == "" {
+		at, err = a.fromPicture(*s.X, *s.Y)
+	} else if e, err = a.Browser.Tabs.Resolve(s.Ref); err == nil {
+		at, err = a.Aim(e, patience, need)
+	}
+	isCanvas := func(other ui.Element) bool { return other.Role == "canvas" && other.Node == e.Node() }
+	if err == nil && a.pixels == nil && (e.Doc == nil || slices.ContainsFunc(a.Before.Outline, isCanvas)) {
+		a.pixels, err = a.capturePixels()
+	}
+	return at, e, err
+}
+
+// fromPicture turns a pixel of the request's observation into a point of the viewport.
+func (a *Action) fromPicture(x, y float64) (page.Point, error) {
+	if err := a.Baseline(); err != nil {
+		return page.Point{}, err
+	}
+	seen, given := a.Call.Seen()
+	if !given {
+		return page.Point{}, wire.Errorf(wire.CodeInvalid, "coordinates need the obs of the screenshot that they are from")
+	}
+	picture, _ := seen.(page.Picture) // one that was not kept is of no page, and so stale
+	return picture.Point(x, y, a.Before)
+}
+
+// Aim scrolls to an element, waits until it can take input, and returns where. It also takes the baseline.
+func (a *Action) Aim(e page.Element, patience wire.Duration, need Need) (page.Point, error) {
+	deadline := time.Now().Add(time.Duration(patience))
+	for {
+		began := time.Now()
+		at, temporary, err := a.tryAim(e, need)
+		if err == nil || !temporary || time.Now().After(deadline) {
+			return at, err
+		}
+		if err := a.Browser.Tabs.AwaitNextLook(a.Ctx, began); err != nil {
+			return at, err
+		}
+	}
+}
+
+// recheckAfter is about one frame: a check that is younger is not worth a round trip to repeat.
+const recheckAfter = 16 * time.Millisecond
+
+// tryAim scrolls to the element, and takes the baseline in the same round trip. That may be slow on a
+// large page, so it then checks again: nothing but the guard is left before the input.
+func (a *Action) tryAim(e page.Element, need Need) (at page.Point, temporary bool, err error) {
+	if !e.Doc.IsMain() {
+		return a.tryAimInFrame(e, need)
+	}
+	began := time.Now()
+	var aim page.Reply
+	if a.guard.armsEarly {
+		aim = e.Call("aimGuarded", need, a.arm(e, PointerDown))
+	} else {
+		aim = e.Call("aim", need)
+	}
+	if err := a.Baseline(); err != nil {
+		return at, false, err
+	}
+	at, temporary, err = e.Locate(a.Ctx, aim)
+	if err == nil && time.Since(began) > recheckAfter {
+		return e.Locate(a.Ctx, e.Call("aim", need))
+	}
+	return at, temporary, err
+}
+
+// tryAimInFrame also waits for a paint: input is routed to a frame by what was last drawn, not by the layout.
+func (a *Action) tryAimInFrame(e page.Element, need Need) (at page.Point, temporary bool, err error) {
+	at, temporary, err = e.Locate(a.Ctx, e.Call("aim", need))
+	if err != nil {
+		return at, temporary, err
+	}
+	if err := errors.Join(e.Doc.AwaitPaint(a.Ctx), e.Doc.Top().AwaitPaint(a.Ctx)); err != nil {
+		return at, false, err
+	}
+	if err := a.Baseline(); err != nil {
+		return at, false, err
+	}
+	return e.Locate(a.Ctx, e.Call("aim", need))
+}

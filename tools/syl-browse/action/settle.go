@@ -1,0 +1,172 @@
+package action
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/ui"
+	"github.com/syl-tools/syl/tools/syl-browse/page"
+	"github.com/syl-tools/syl/tools/syl-browse/tab"
+)
+
+const (
+	// lateEffectWait is how long an action that seems to have done nothing is given to prove otherwise.
+	lateEffectWait = 600 * time.Millisecond
+	// lastAnswerWait is how long a write that is under way at an action's timeout may still take.
+	lastAnswerWait = time.Second
+	// lastLookWait bounds the look that a timed-out action still takes.
+	lastLookWait = time.Second
+)
+
+// awaitOutcome is settle, with the verdict on a wait that came to nothing. The input has been delivered, so
+// that is a doubt only if a write has no answer, or the page cannot be seen.
+func (a *Action) awaitOutcome() (*tab.View, error) {
+	v, err := a.settle()
+	if err == nil && !a.untilShowed {
+		var waited bool
+		waited, err = a.Watch.AwaitWrites(a.Ctx, tab.Forever)
+		if waited && err == nil {
+			v, err = a.settle()
+		}
+	}
+	timedOut := wire.HasCode(err, wire.CodeTimeout)
+	if a.untilShowed || (err != nil && !timedOut && !errors.Is(err, ui.ErrModal)) {
+		return v, err
+	}
+	if timedOut {
+		// A tab answers nothing while it waits for its next page, which is no sign that it is lost.
+		navigating := a.Watch.Signs().Navigating
+		v = a.lastLook()
+		if v == nil && !navigating {
+			return nil, cmp.Or(a.Watch.WriteInDoubt(), err)
+		}
+	}
+	switch doubt := a.Watch.WriteInDoubt(); {
+	case doubt != nil:
+		return v, doubt
+	case err != nil && a.settling.Until != "":
+		return v, tool.UntilMissed(err)
+	case err != nil:
+		return v, tool.Proven(fmt.Errorf("the input was delivered, but the page had not settled: %w", err))
+	}
+	return v, nil
+}
+
+// lastLook goes on briefly past the timeout. It returns nil if the page does not answer.
+func (a *Action) lastLook() *tab.View {
+	late, stop := a.Browser.Tabs.UntilDialog(context.WithoutCancel(a.Ctx))
+	defer stop()
+	if _, err := a.Watch.AwaitWrites(late, lastAnswerWait); err != nil {
+		return nil
+	}
+	late, cancel := context.WithTimeout(late, lastLookWait)
+	defer cancel()
+	v, _ := a.Browser.Observe(late, a.Call, page.Detail{})
+	return v
+}
+
+// settle waits for what the action caused, and returns the last view, if there was one, even with an error.
+func (a *Action) settle() (*tab.View, error) {
+	if a.settling.Until != "" {
+		return a.awaitText()
+	}
+	if a.settling.Settle == 0 {
+		// A caller that will not wait cannot be told that nothing happened.
+		a.Expect.Effect = cmp.Or(a.Expect.Effect, wire.EffectUnknown)
+	}
+	sent := time.Now()
+	if v := a.viewAtRest(); v != nil {
+		return v, nil
+	}
+	quietSince := sent
+	for {
+		if err := a.Watch.AwaitQuiet(a.Ctx, sent, quietSince, time.Duration(a.settling.Settle)); err != nil {
+			return nil, err
+		}
+		looked := time.Now()
+		v, err := a.observe()
+		if err != nil {
+			return nil, err
+		}
+		if a.Watch.Loading(sent) {
+			continue
+		}
+		if v.FrameLoading.After(a.Watch.Began) && time.Since(sent) < page.FrameWait {
+			if err := a.Browser.Tabs.AwaitNextLook(a.Ctx, looked); err != nil {
+				return v, err
+			}
+			continue
+		}
+		left := lateEffectWait - time.Since(sent)
+		if left <= 0 || a.hasOutcome(v) {
+			return v, nil
+		}
+		if err := a.Browser.Tabs.AwaitChange(a.Ctx, looked, left); err != nil {
+			return v, err
+		}
+		quietSince = time.Time{}
+	}
+}
+
+// viewAtRest returns the page if it has changed and there is nothing to wait for: no timer, animation,
+// message or request. Otherwise it returns nil, within the settle time.
+func (a *Action) viewAtRest() *tab.View {
+	still := func() bool {
+		signs := a.Watch.Signs()
+		return !signs.Event && !signs.Workers
+	}
+	if !a.Expect.EndsAtRest || a.Before.Frames > 0 || !still() {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(a.Ctx, time.Duration(a.settling.Settle))
+	defer cancel()
+	var rests bool
+	if a.Before.Doc.Call("atRest").Into(ctx, &rests) != nil || !rests || !still() {
+		return nil
+	}
+	v, err := a.observe()
+	if err != nil || !still() || v.Frames > 0 || a.ticks.Same(a.Before.Outline, v.Outline) {
+		return nil
+	}
+	return v
+}
+
+// hasOutcome reports whether there is no need to wait for a late effect.
+func (a *Action) hasOutcome(v *tab.View) bool {
+	return len(a.checks) > 0 || a.Expect.Effect != "" || a.changed(v) || a.Watch.NavigationError() != nil || a.pixelsChanged()
+}
+
+// awaitText waits for the until text. A failed navigation ends the wait, and so does a new modal dialog.
+func (a *Action) awaitText() (last *tab.View, err error) {
+	for {
+		began := time.Now()
+		a.Watch.FollowPopup()
+		v, err := a.observe()
+		if err != nil {
+			return last, err
+		}
+		last = v
+		var before []ui.Element
+		if a.Before != nil && a.Before.Doc == v.Doc {
+			before = a.Before.Outline
+		}
+		if ui.NewlyShows(before, v.Outline, a.Browser.Secrets.Mask(a.settling.Until), a.ticks) {
+			a.untilShowed = true
+			return v, nil
+		}
+		if err := a.Watch.NavigationError(); err != nil {
+			return v, err
+		}
+		if ui.NewlyAsks(before, v.Outline) && a.Watch.RestedBefore(began) {
+			return v, ui.ErrModal
+		}
+		if err := a.Browser.Tabs.AwaitNextLook(a.Ctx, began); err != nil {
+			return v, err
+		}
+	}
+}

@@ -1,0 +1,90 @@
+package network
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"html"
+	"io"
+	"mime"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/chromedp/cdproto/fetch"
+	"golang.org/x/sys/unix"
+
+	"github.com/syl-tools/syl/lib/wire"
+)
+
+// maxServed bounds a local file that a model's page loads.
+const maxServed = 64 << 20
+
+// openChecked opens a real path that was found to be allowed. A link that a command has put in it since is an error.
+func openChecked(path string) (*os.File, os.FileInfo, error) {
+	how := &unix.OpenHow{Flags: unix.O_RDONLY | unix.O_CLOEXEC | unix.O_NONBLOCK, Resolve: unix.RESOLVE_NO_SYMLINKS}
+	fd, err := unix.Openat2(unix.AT_FDCWD, path, how)
+	if err != nil {
+		return nil, nil, err
+	}
+	f := os.NewFile(uintptr(fd), path)
+	info, err := f.Stat()
+	if err != nil {
+		return nil, nil, errors.Join(err, f.Close())
+	}
+	return f, info, nil
+}
+
+// PinFile returns a path of the same base name, under dir, that leads to this very file until it is closed.
+// Chromium reads an upload only when its form is sent, by when the file's own path could lead anywhere.
+func PinFile(path, dir string) (pinned string, file *os.File, err error) {
+	file, info, err := openChecked(path)
+	if err != nil || !info.Mode().IsRegular() {
+		_ = file.Close()
+		return "", nil, wire.Errorf(wire.CodeStale, "%s changed after it was checked", path)
+	}
+	dir, err = os.MkdirTemp(dir, "upload")
+	if err == nil {
+		pinned = filepath.Join(dir, filepath.Base(path))
+		err = os.Symlink(fmt.Sprintf("/proc/%d/fd/%d", os.Getpid(), file.Fd()), pinned)
+	}
+	if err != nil {
+		return "", nil, errors.Join(err, file.Close())
+	}
+	return pinned, file, nil
+}
+
+// serveFile answers a request for a file URL itself, as Chromium would look the path up a second time.
+func serveFile(path string, id fetch.RequestID) (answer fetch.FulfillRequestParams, err error) {
+	f, info, err := openChecked(path)
+	if err != nil {
+		return answer, err
+	}
+	defer f.Close()
+	var body []byte
+	kind := mime.TypeByExtension(filepath.Ext(path))
+	switch {
+	case info.IsDir():
+		kind = "text/html; charset=utf-8"
+		body, err = listFolder(f)
+	case !info.Mode().IsRegular() || info.Size() > maxServed:
+		err = wire.Errorf(wire.CodeTooLarge, "%s is not a plain file of up to 64 MiB; serve it over HTTP", path)
+	default:
+		body, err = io.ReadAll(io.LimitReader(f, maxServed))
+	}
+	headers := []*fetch.HeaderEntry{{Name: "Content-Type", Value: cmp.Or(kind, http.DetectContentType(body))}}
+	return fetch.FulfillRequestParams{RequestID: id, ResponseCode: http.StatusOK, ResponseHeaders: headers, Body: body}, err
+}
+
+func listFolder(folder *os.File) ([]byte, error) {
+	names, err := folder.Readdirnames(0)
+	slices.Sort(names)
+	listing := fmt.Appendf(nil, "<h1>%s</h1><ul>", html.EscapeString(folder.Name()))
+	for _, name := range names {
+		link := url.URL{Scheme: "file", Path: filepath.Join(folder.Name(), name)}
+		listing = fmt.Appendf(listing, `<li><a href="%s">%s</a>`, html.EscapeString(link.String()), html.EscapeString(name))
+	}
+	return listing, err
+}

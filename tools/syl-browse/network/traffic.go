@@ -1,0 +1,165 @@
+package network
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	cdpnetwork "github.com/chromedp/cdproto/network"
+
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/syl-browse/devtools"
+)
+
+const (
+	maxRequests = 1000
+	// maxURL bounds a URL as it is stored. Less is shown, so that a secret is masked before it is cut.
+	maxURL = 4 << 10
+	// followUp is how soon a request must follow an input, or a document's answer, to count as its result.
+	followUp = time.Second
+	// A long poll is held open for more than pollHeld, and renewed within pollRenewed of its answer.
+	pollHeld    = time.Second
+	pollRenewed = 100 * time.Millisecond
+	// idleTime is how long the network must have been still to be idle.
+	idleTime = 500 * time.Millisecond
+)
+
+// Traffic is the latest requests, oldest first. It and its requests need their owner's lock.
+type Traffic []*Request
+
+// Record takes an event of the Network domain, and reports whether it may change how the tab's page looks.
+func (tr *Traffic) Record(tab int, e devtools.Event) bool {
+	var r *Request
+	if sent, ok := devtools.As(e, cdpnetwork.RequestWillBeSent); ok && Origin(sent.Request.URL) != "" {
+		r = tr.add(tab, sent)
+	} else if got, ok := devtools.As(e, cdpnetwork.ResponseReceived); ok {
+		if r = tr.find(got.RequestID); r != nil {
+			r.Status = int(got.Response.Status)
+			r.answered = time.Now()
+		}
+	} else if finished, ok := devtools.As(e, cdpnetwork.LoadingFinished); ok {
+		if r = tr.find(finished.RequestID); r != nil {
+			r.done = true
+		}
+	} else if failed, ok := devtools.As(e, cdpnetwork.LoadingFailed); ok {
+		if r = tr.find(failed.RequestID); r != nil {
+			r.done = true
+			if r.Status == 0 {
+				r.Error = failed.ErrorText
+			}
+		}
+	}
+	return r != nil && r.shapesPage()
+}
+
+func (tr *Traffic) add(tab int, sent *cdpnetwork.EventRequestWillBeSent) *Request {
+	if hop := tr.find(sent.RequestID); hop != nil && sent.RedirectResponse != nil {
+		hop.Status = int(sent.RedirectResponse.Status)
+		hop.answered = time.Now()
+		hop.done = true
+	}
+	r := &Request{
+		Method: sent.Request.Method, URL: strings.Clone(wire.Shorten(sent.Request.URL, maxURL)), Type: strings.ToLower(string(sent.Type)),
+		Tab: tab, id: sent.RequestID, frame: sent.FrameID, loader: sent.LoaderID, started: time.Now(),
+	}
+	r.polls = tr.renews(r)
+	*tr = append((*tr)[max(0, len(*tr)-maxRequests+1):], r)
+	return r
+}
+
+// renews reports whether a new request follows at once on the answer to one like it that was long open,
+// as a long poll does.
+func (tr Traffic) renews(next *Request) bool {
+	path, _, _ := strings.Cut(next.URL, "?")
+	for _, r := range slices.Backward(tr) {
+		if earlier, _, _ := strings.Cut(r.URL, "?"); earlier == path && r.Method == next.Method && r.Tab == next.Tab {
+			wasHeld := r.polls || r.answered.Sub(r.started) > pollHeld
+			return wasHeld && next.started.Sub(r.answered) < pollRenewed
+		}
+	}
+	return false
+}
+
+func (tr Traffic) find(id cdpnetwork.RequestID) *Request {
+	for _, r := range slices.Backward(tr) {
+		if r.id == id {
+			return r
+		}
+	}
+	return nil
+}
+
+// Navigation returns the request that loaded a document, or nil.
+func (tr Traffic) Navigation(loader cdp.LoaderID) *Request {
+	return tr.find(cdpnetwork.RequestID(loader))
+}
+
+// FailedNavigation returns the first request for a frame's document that got no answer, or nil.
+func (tr Traffic) FailedNavigation(frame cdp.FrameID) *Request {
+	for _, r := range tr {
+		if r.Type == "document" && r.frame == frame && r.Error != "" {
+			return r
+		}
+	}
+	return nil
+}
+
+// Since returns the requests that started at t or later.
+func (tr Traffic) Since(t time.Time) Traffic {
+	i, _ := slices.BinarySearchFunc(tr, t, func(r *Request, t time.Time) int { return r.started.Compare(t) })
+	return tr[i:]
+}
+
+// Abandon ends a tab's requests, except those of one document. The browser reports no end for them.
+func (tr Traffic) Abandon(tab int, except cdp.LoaderID) {
+	for _, r := range tr {
+		if r.Tab == tab && r.loader != except {
+			r.done = true
+		}
+	}
+}
+
+// Pending reports whether an answer may still come to any request.
+func (tr Traffic) Pending() bool { return slices.ContainsFunc(tr, (*Request).Pending) }
+
+// UnansweredWrites returns the writes that are pending or were cut off.
+func (tr Traffic) UnansweredWrites() (writes Traffic) {
+	for _, r := range tr {
+		if r.isWrite() && (r.Pending() || cutOff.MatchString(r.Error)) {
+			writes = append(writes, r)
+		}
+	}
+	return writes
+}
+
+// LoadingAt reports whether any request but a long poll counts as under way at t.
+func (tr Traffic) LoadingAt(t time.Time) bool {
+	return slices.ContainsFunc(tr, func(r *Request) bool { return !r.polls && r.awaitedUntil().After(t) })
+}
+
+// BusyUntil is when the requests that follow from input sent to a tab stop counting as under way. A request
+// that comes long after the last one that counted is the page's own, such as a poll.
+func (tr Traffic) BusyUntil(tab int, sent time.Time) (until time.Time) {
+	horizon := sent.Add(followUp)
+	for _, r := range tr {
+		if r.Tab != tab || r.started.After(horizon) {
+			continue
+		}
+		if r.Type == "document" && r.answered.Add(followUp).After(horizon) {
+			horizon = r.answered.Add(followUp)
+		}
+		if end := r.awaitedUntil(); end.After(until) {
+			until = end
+		}
+	}
+	return until
+}
+
+// Idle reports whether a tab waits for no answer, and has had no request for half a second.
+func (tr Traffic) Idle(tab int) bool {
+	return !slices.ContainsFunc(tr, func(r *Request) bool {
+		recent := time.Since(r.started) < idleTime || time.Since(r.answered) < idleTime
+		return r.Tab == tab && (recent || (r.Pending() && r.loader != ""))
+	})
+}

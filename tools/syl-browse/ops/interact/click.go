@@ -1,0 +1,46 @@
+package interact
+
+import (
+	"time"
+
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/syl-browse/action"
+	"github.com/syl-tools/syl/tools/syl-browse/browser"
+	"github.com/syl-tools/syl/tools/syl-browse/gesture"
+)
+
+// Click first waits for its element to be visible, enabled, still and uncovered, or checks that its pixel's
+// page has not moved. It checks in the page that the click reaches the element. By default it returns as
+// soon as the page has changed and has nothing left to do.
+var Click = browser.Op(tool.Spec{
+	Name: "click", Kind: wire.Action, Core: true, Click: true, Input: []wire.Input{wire.InputClick},
+	Summary: "Click, and return what changed.", Example: "syl-browse click e12 --until Saved",
+}, click)
+
+// clickRequest clicks.
+type clickRequest struct {
+	action.Spot
+	Button    string         `json:"button" default:"left" enum:"left,right,middle" syl:"rare" help:"Mouse button"`
+	Count     int            `json:"count" default:"1" min:"1" max:"3" syl:"rare" help:"2 for a double click"`
+	Modifiers []string       `json:"modifiers" enum:"ctrl,shift,alt,super" syl:"rare,commas" help:"Keys to hold"`
+	Patience  wire.Duration  `json:"patience" default:"2s" syl:"rare" help:"How long to wait for the element to be visible, enabled, still and uncovered"`
+	Until     string         `json:"until,omitempty" help:"Return as soon as this text newly shows"`
+	Settle    *wire.Duration `json:"settle" syl:"rare" help:"Without until, return after this much quiet; by default 50ms, or once the page has changed and put nothing off"`
+}
+
+const defaultSettle = wire.Duration(50 * time.Millisecond)
+
+func click(b *browser.Browser, c *tool.Call, r *clickRequest) (*browser.Shown, error) {
+	if r.Button == "middle" && b.Secrets.Restricts(c) {
+		return nil, errPaste
+	}
+	settling := action.Settling{Until: r.Until, Settle: defaultSettle}
+	if r.Settle != nil {
+		settling.Settle = *r.Settle
+	}
+	return action.Run(b, c, settling, func(a *action.Action) error {
+		a.Expect.EndsAtRest = r.Settle == nil && r.Until == "" && r.Ref != ""
+		return a.Click(r.Spot, r.Patience, gesture.Button(r.Button, r.Modifiers), r.Count)
+	})
+}

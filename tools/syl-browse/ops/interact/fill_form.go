@@ -1,0 +1,80 @@
+package interact
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/syl-browse/action"
+	"github.com/syl-tools/syl/tools/syl-browse/browser"
+	"github.com/syl-tools/syl/tools/syl-browse/devtools"
+)
+
+// FillForm checks every field as fill does, before it fills the first. It waits for the page to settle once, and
+// then reads all of them back.
+var FillForm = browser.Op(tool.Spec{
+	Name: "fill_form", Kind: wire.Action,
+	Summary: "Fill several fields.", Example: `syl-browse fill-form '[{"ref":"e3","value":"Ada"},{"ref":"e5","value":"true"}]'`,
+}, fillForm)
+
+// formRequest fills several fields.
+type formRequest struct {
+	Fields []entry `json:"fields" syl:"arg,required"`
+	action.Waiting
+}
+
+// entry is one field of a form.
+type entry struct {
+	Ref   string `json:"ref" syl:"required"`
+	Value string `json:"value" syl:"required"`
+}
+
+const maxFields = 200
+
+// Validate bounds the form.
+func (r *formRequest) Validate() error {
+	if len(r.Fields) > maxFields {
+		return wire.Errorf(wire.CodeTooLarge, "a form has up to %d fields", maxFields)
+	}
+	return nil
+}
+
+// Assess gives the origin of the fields, which must all have the same.
+func (r *formRequest) Assess(c *tool.Call) (tool.Risk, error) {
+	refs := make([]string, len(r.Fields))
+	for i, given := range r.Fields {
+		refs[i] = given.Ref
+	}
+	return browser.Assess(c, refs...)
+}
+
+func fillForm(b *browser.Browser, c *tool.Call, r *formRequest) (*browser.Shown, error) {
+	return action.Run(b, c, r.Settling, func(a *action.Action) error {
+		steps := make([]step, len(r.Fields))
+		for i, given := range r.Fields {
+			f, err := fieldOf(a, given.Ref, r.Patience)
+			if err == nil {
+				steps[i], err = f.planFill(given.Value)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		for i, give := range steps {
+			sent := a.Inputs()
+			err := give()
+			if err == nil {
+				continue
+			}
+			if a.Inputs() == sent && c.Err() == nil && !errors.Is(err, devtools.ErrLost) {
+				err = tool.Proven(err) // the fields before it are done, and nothing was sent to this one
+			}
+			if i > 0 {
+				err = fmt.Errorf("after %d of %d fields: %w", i, len(steps), err)
+			}
+			return err
+		}
+		return nil
+	})
+}

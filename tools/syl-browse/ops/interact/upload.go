@@ -1,0 +1,128 @@
+package interact
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/chromedp/cdproto/dom"
+
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/ui"
+	"github.com/syl-tools/syl/tools/syl-browse/action"
+	"github.com/syl-tools/syl/tools/syl-browse/browser"
+	"github.com/syl-tools/syl/tools/syl-browse/devtools"
+	"github.com/syl-tools/syl/tools/syl-browse/tab"
+)
+
+// Upload first checks that its files exist and are allowed. A file input gets them at once, and is read back once
+// the page has settled. Any other element is clicked, and its file chooser is waited for.
+var Upload = browser.Op(tool.Spec{
+	Name: "upload", Kind: wire.Action,
+	Summary: "Give files to an input or button.", Example: "syl-browse upload e6 report.pdf",
+}, upload)
+
+// chooserWait is how long a click gets to ask for a file.
+const chooserWait = 3 * time.Second
+
+// uploadRequest gives files to a page.
+type uploadRequest struct {
+	oneElement
+	Files []string `json:"files" syl:"arg,required,log"`
+	browser.LocalFiles
+	action.Waiting
+}
+
+// Assess refuses files that are missing or not allowed.
+func (r *uploadRequest) Assess(c *tool.Call) (tool.Risk, error) {
+	confine := r.Confine(c)
+	for i, given := range r.Files {
+		path, err := confine(given)
+		if err != nil {
+			return tool.Risk{}, err
+		}
+		info, err := os.Stat(path)
+		if errors.Is(err, fs.ErrNotExist) {
+			return tool.Risk{}, wire.Errorf(wire.CodeNotFound, "there is no file %s", given)
+		}
+		if err != nil || !info.Mode().IsRegular() {
+			return tool.Risk{}, wire.Errorf(wire.CodeInvalid, "%s is not a plain file", given)
+		}
+		file, err := os.Open(path)
+		if err != nil {
+			return tool.Risk{}, wire.Errorf(wire.CodeDenied, "%s cannot be read", given)
+		}
+		_ = file.Close()
+		r.Files[i] = path
+	}
+	return browser.Assess(c, r.Ref)
+}
+
+func upload(b *browser.Browser, c *tool.Call, r *uploadRequest) (shown *browser.Shown, err error) {
+	if c.FromModel() {
+		for i, path := range r.Files {
+			if r.Files[i], err = b.PinUpload(path); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return actOnField(b, c, r.Ref, r.Waiting, func(f *field) (step, error) {
+		switch {
+		case f.Kind != "file":
+			return func() error { return f.chooseFiles(r.Files) }, nil
+		case f.Disabled:
+			return nil, wire.Errorf(ui.CodeDisabled, "%s is disabled", f.Ref)
+		case len(r.Files) > 1 && !f.Multiple:
+			return nil, wire.Errorf(wire.CodeInvalid, "%s takes one file", f.Ref)
+		}
+		return func() error { return f.setFiles(r.Files) }, nil
+	})
+}
+
+// setFiles gives files to a file input.
+func (f *field) setFiles(paths []string) error {
+	a := f.action
+	object, release, err := f.Handle(a.Ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
+	if err := a.Baseline(); err != nil {
+		return err
+	}
+	if err := a.Dispatch(); err != nil {
+		return err
+	}
+	if err := devtools.Send(f.Doc.Session, dom.SetFileInputFiles, dom.SetFileInputFilesParams{Files: paths, ObjectID: object}).Err(a.Ctx); err != nil {
+		return action.Delivered(err)
+	}
+	names := make([]string, len(paths))
+	for i, path := range paths {
+		names[i] = filepath.Base(path)
+	}
+	return f.readBack("hasFiles", names)
+}
+
+// chooseFiles clicks the element, and gives files to the chooser that it opens.
+func (f *field) chooseFiles(paths []string) error {
+	a := f.action
+	stop := a.Browser.Tabs.InterceptChooser(f.Doc)
+	defer stop()
+	if err := a.ClickAsStep(f.Element, f.patience); err != nil {
+		return err
+	}
+	chooser, err := a.Browser.Tabs.AwaitChooser(a.Ctx, chooserWait)
+	switch {
+	case err != nil && !errors.Is(err, tab.ErrDialog):
+		return err
+	case chooser == nil:
+		return tool.Proven(wire.Errorf(wire.CodeInvalid, "%s was clicked, but asked for no file", f.Ref))
+	case len(paths) > 1 && !chooser.Multiple:
+		return tool.Proven(wire.Errorf(wire.CodeInvalid, "%s takes one file", f.Ref))
+	}
+	a.Expect.Effect = wire.EffectUnknown
+	return action.Delivered(chooser.Choose(a.Ctx, paths))
+}

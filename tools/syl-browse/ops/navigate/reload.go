@@ -1,0 +1,28 @@
+package navigate
+
+import (
+	cdppage "github.com/chromedp/cdproto/page"
+
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/syl-browse/action"
+	"github.com/syl-tools/syl/tools/syl-browse/browser"
+	"github.com/syl-tools/syl/tools/syl-browse/gesture"
+)
+
+// Reload first checks that the page is not the answer to a form: under a debugger Chromium does not ask
+// before it repeats a POST. It waits for the page to load and settle.
+var Reload = browser.Op(tool.Spec{Name: "reload", Kind: wire.Action, Summary: "Reload."}, reload)
+
+var errResend = &wire.Error{
+	Code: wire.CodeDenied, Message: "this page is the answer to a form, which a reload would send again", Hint: "open its URL, or go back and submit the form if it is to be sent twice",
+}
+
+func reload(b *browser.Browser, c *tool.Call, r *historyRequest) (*browser.Shown, error) {
+	return action.Run(b, c, r.Settling, func(a *action.Action) error {
+		if a.Tab.State().Posted {
+			return errResend
+		}
+		return navigate(a, gesture.Command(cdppage.Reload, cdppage.ReloadParams{}))
+	})
+}

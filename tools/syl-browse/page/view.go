@@ -1,0 +1,74 @@
+package page
+
+import (
+	"slices"
+	"time"
+
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/ui"
+)
+
+// View is a page at one moment, with its passwords masked.
+type View struct {
+	// Doc is the main document.
+	Doc        *Document
+	Taken      time.Time
+	URL, Title string
+	// Viewport is the part of the main document that is on the screen.
+	Viewport   Rect
+	PixelRatio float64
+	// Outline has that of each frame in its place, and Frames counts those.
+	Outline []ui.Element
+	Frames  int
+	// FrameLoading is when the latest of the frames that are not yet parsed began to load.
+	FrameLoading time.Time
+	// TitleTicks says that the title changes by itself.
+	TitleTicks bool
+	// Mutations counts the changes of the DOM so far, apart from those that the page makes by itself.
+	Mutations int
+
+	// showsSecret says that a password of the vault is in sight.
+	showsSecret bool
+}
+
+// Focused returns the element that has the focus, if one has.
+func (v *View) Focused() (ui.Element, bool) {
+	// A frame has the focus along with the element inside it, which comes later.
+	for _, e := range slices.Backward(v.Outline) {
+		if e.Is(ui.Focused) {
+			return e, true
+		}
+	}
+	return ui.Element{}, false
+}
+
+// CheckPicture refuses a model a picture of a view that shows what the vault put into a password field.
+func (v *View) CheckPicture(c *tool.Call) error {
+	if c.FromModel() && v.showsSecret {
+		return wire.Errorf(wire.CodeDenied, "the page shows a secret of the vault, and pictures are not masked").WithHint("use snapshot or read")
+	}
+	return nil
+}
+
+// ticksKept lets a clock be known to an action that follows another too soon to see it tick.
+const ticksKept = 5 * time.Second
+
+// TicksSince returns the lines that have lately changed by themselves. Earlier is a view since which
+// nothing was done to the page, or nil.
+func (v *View) TicksSince(earlier *View) ui.Ticks {
+	d := v.Doc
+	var ticks ui.Ticks
+	if earlier != nil && earlier.Doc == d {
+		ticks = ui.TicksBetween(earlier.Outline, v.Outline)
+	}
+	d.page.registry.mu.Lock()
+	defer d.page.registry.mu.Unlock()
+	if len(ticks) > 0 {
+		d.ticks, d.ticked = ticks, time.Now()
+	}
+	if time.Since(d.ticked) >= ticksKept {
+		return nil
+	}
+	return d.ticks
+}

@@ -1,0 +1,64 @@
+package tab
+
+import (
+	"context"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/dom"
+	"github.com/chromedp/cdproto/input"
+	cdppage "github.com/chromedp/cdproto/page"
+
+	"github.com/syl-tools/syl/tools/syl-browse/devtools"
+	"github.com/syl-tools/syl/tools/syl-browse/page"
+)
+
+// FileChooser is a page's request for files, which the browser has passed on instead of showing its own dialog.
+type FileChooser struct {
+	Multiple bool
+	session  devtools.Session
+	input    cdp.BackendNodeID
+}
+
+// Choose answers with files.
+func (c *FileChooser) Choose(ctx context.Context, paths []string) error {
+	return devtools.Send(c.session, dom.SetFileInputFiles, dom.SetFileInputFilesParams{Files: paths, BackendNodeID: c.input}).Err(ctx)
+}
+
+// InterceptChooser has a document's file choosers passed on until stop is called. Without a window they always are.
+func (s *Set) InterceptChooser(d *page.Document) (stop func()) {
+	if s.options.Headless {
+		return func() {}
+	}
+	interceptChooser(d.Session, true)
+	return func() { interceptChooser(d.Session, false) }
+}
+
+func interceptChooser(s devtools.Session, on bool) {
+	devtools.Send(s, cdppage.SetInterceptFileChooserDialog, cdppage.SetInterceptFileChooserDialogParams{Enabled: on})
+}
+
+// AwaitChooser takes the file chooser that has opened, or returns nil if none does within limit.
+func (s *Set) AwaitChooser(ctx context.Context, limit time.Duration) (chooser *FileChooser, err error) {
+	_, err = s.await(ctx, limit, func() bool {
+		chooser, s.chooser = s.chooser, nil
+		return chooser != nil
+	})
+	return chooser, err
+}
+
+// InterceptDrags has the tab's HTML drags passed on until stop is called.
+func (t *Tab) InterceptDrags() (stop func()) {
+	t.set.locked(func() { t.set.dragged = nil })
+	devtools.Send(t.Session, input.SetInterceptDrags, input.SetInterceptDragsParams{Enabled: true})
+	return func() { devtools.Send(t.Session, input.SetInterceptDrags, input.SetInterceptDragsParams{}) }
+}
+
+// AwaitDrag returns the data of the HTML drag that has begun, or nil if none does within limit.
+func (t *Tab) AwaitDrag(ctx context.Context, limit time.Duration) (data *input.DragData, err error) {
+	_, err = t.set.await(ctx, limit, func() bool {
+		data = t.set.dragged
+		return data != nil
+	})
+	return data, err
+}

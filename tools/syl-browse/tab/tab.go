@@ -1,0 +1,125 @@
+package tab
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	cdppage "github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/target"
+
+	"github.com/syl-tools/syl/tools/syl-browse/devtools"
+	"github.com/syl-tools/syl/tools/syl-browse/gesture"
+	"github.com/syl-tools/syl/tools/syl-browse/page"
+)
+
+// Tab is one tab or popup.
+type Tab struct {
+	// ID is the number by which callers name the tab.
+	ID      int
+	Session devtools.Session
+
+	set    *Set
+	page   *page.Page
+	target target.ID
+	opener *Tab
+	opened time.Time
+	// own tabs go with the session. The user's tabs are left alone, unless one is switched to and so driven.
+	own, driven bool
+	// setUp is the last command of drive. A renderer that navigates before it has answered may crash.
+	setUp devtools.Ack
+
+	origin string
+	status int
+	// showsError says that the tab shows the browser's error page, for want of an answer.
+	showsError bool
+	// loading is when a navigation began that has not yet given a parsed document.
+	loading time.Time
+	// navigations counts those that have ended, with or without a new document.
+	navigations int
+	// posted says that the page is the answer to a form, which loading it again would send again.
+	posted bool
+	// hasWorkers says that the page has started a worker, whose work cannot be seen.
+	hasWorkers bool
+	dialog     *cdppage.EventJavascriptDialogOpening
+	// shown is what the caller last saw, which diffs are against.
+	shown *page.View
+}
+
+func (t *Tab) mainFrame() cdp.FrameID { return cdp.FrameID(t.target) }
+
+// State is what is known of a tab without asking its page.
+type State struct {
+	// Origin is that of the tab's URL.
+	Origin string
+	// Status is the HTTP status of its document, or 0.
+	Status int
+	// Posted says that the page is the answer to a form, which loading it again would send again.
+	Posted bool
+	// Main is its main document, or nil if that has not been looked at.
+	Main *page.Document
+}
+
+// State returns the tab's state now.
+func (t *Tab) State() (state State) {
+	t.set.locked(func() { state = State{t.origin, t.status, t.posted, t.page.Main()} })
+	return state
+}
+
+// Idle reports whether the tab is not loading, and has had no request for half a second.
+func (t *Tab) Idle() (idle bool) {
+	t.set.locked(func() { idle = t.loading.IsZero() && t.set.traffic.Idle(t.ID) })
+	return idle
+}
+
+// Shown returns the view that the caller last saw of the tab, or nil.
+func (t *Tab) Shown() (v *page.View) {
+	t.set.locked(func() { v = t.shown })
+	return v
+}
+
+// SetShown records the view that the caller now sees, and returns the one before.
+func (t *Tab) SetShown(v *page.View) (old *page.View) {
+	t.set.locked(func() { old, t.shown = t.shown, v })
+	return old
+}
+
+// Select makes the tab the current one.
+func (t *Tab) Select() { t.set.locked(func() { t.set.makeCurrent(t) }) }
+
+// Raise brings the tab to the front of its window.
+func (t *Tab) Raise(ctx context.Context) error {
+	return devtools.Send(t.set.conn.Browser(), target.ActivateTarget, target.ActivateTargetParams{TargetID: t.target}).Err(ctx)
+}
+
+// Close closes the tab, and waits until it is gone.
+func (t *Tab) Close(ctx context.Context) error {
+	if err := t.sendClose().Err(ctx); err != nil {
+		return err
+	}
+	return t.set.awaitForever(ctx, t.closed)
+}
+
+func (t *Tab) closed() bool { return !slices.Contains(t.set.tabs, t) }
+
+func (t *Tab) sendClose() devtools.Ack {
+	return devtools.Send(t.set.conn.Browser(), target.CloseTarget, target.CloseTargetParams{TargetID: t.target})
+}
+
+// AwaitSetUp returns once the tab may navigate.
+func (t *Tab) AwaitSetUp(ctx context.Context) error { return t.setUp.Err(ctx) }
+
+// Navigate sends a command that only starts a navigation, and waits for that to end.
+func (t *Tab) Navigate(ctx context.Context, command gesture.Gesture) error {
+	var earlier int
+	t.set.locked(func() { earlier = t.navigations })
+	if err := command.Do(ctx, t.Session); err != nil {
+		return err
+	}
+	// A history entry may be a frame's, and the tab itself then does not navigate.
+	if _, err := t.set.await(ctx, MaxSettling, func() bool { return t.navigations > earlier }); err != nil {
+		return err
+	}
+	return t.set.awaitForever(ctx, func() bool { return t.navigations > earlier || t.loading.IsZero() })
+}

@@ -1,0 +1,245 @@
+package tab
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/syl-browse/network"
+	"github.com/syl-tools/syl/tools/syl-browse/page"
+)
+
+// modalQuiet is how long a page with a new modal dialog must rest before the dialog is taken to want an answer.
+const modalQuiet = 150 * time.Millisecond
+
+// Watch is what the browser has done since a moment, which is that of an action's first input.
+type Watch struct {
+	Began time.Time
+	set   *Set
+}
+
+// Watch starts a watch now.
+func (s *Set) Watch() *Watch { return &Watch{time.Now(), s} }
+
+// WatchInput is Watch for input that is about to be sent. It drops a file chooser that opened earlier.
+func (s *Set) WatchInput() *Watch {
+	s.locked(func() { s.chooser = nil })
+	return s.Watch()
+}
+
+// Signs are what has happened outside the outline.
+type Signs struct {
+	// Event is true after any event but a script's, such as a request or a socket's message.
+	Event bool
+	// Request is true if a page made one, and Mutation if the current page's DOM changed.
+	Request, Mutation bool
+	// File is true if a download began, or a file chooser is open.
+	File bool
+	// Navigating is true while the current tab waits for a page that it began to load.
+	Navigating bool
+	// Workers is true if the current page has a worker, from any time, whose work cannot be seen.
+	Workers bool
+}
+
+// Signs returns the signs so far.
+func (w *Watch) Signs() Signs {
+	s := w.set
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return Signs{
+		Event:      s.lastEvent.After(w.Began),
+		Request:    len(w.requests()) > 0,
+		Mutation:   s.mutated.After(w.Began),
+		File:       s.chooser != nil || s.downloadSince(w.Began) != nil,
+		Navigating: w.navigating(),
+		Workers:    s.current != nil && s.current.hasWorkers,
+	}
+}
+
+func (w *Watch) requests() network.Traffic { return w.set.traffic.Since(w.Began) }
+
+func (w *Watch) navigating() bool {
+	return w.set.current != nil && w.set.current.loading.After(w.Began)
+}
+
+// GuardReported reports whether the last thing that guard.js told starts with prefix.
+func (w *Watch) GuardReported(prefix string) (reported bool) {
+	w.set.locked(func() { reported = strings.HasPrefix(w.set.guardReport, prefix) })
+	return reported
+}
+
+// FollowPopup makes a tab that has opened the current one.
+func (w *Watch) FollowPopup() { w.set.locked(w.followPopup) }
+
+func (w *Watch) followPopup() {
+	for _, t := range w.set.tabs {
+		if t.own && t.opened.After(w.Began) {
+			w.set.current = t
+		}
+	}
+}
+
+// Loading reports whether something that follows from input sent at a time is still loading. It follows a popup.
+func (w *Watch) Loading(sent time.Time) (loading bool) {
+	w.set.locked(func() { loading = w.busyUntil(sent).After(time.Now()) })
+	return loading
+}
+
+// busyUntil is when that loading stops being waited for, unless it ends sooner.
+func (w *Watch) busyUntil(sent time.Time) (until time.Time) {
+	w.followPopup()
+	t := w.set.current
+	if t == nil {
+		return until
+	}
+	until = w.requests().BusyUntil(t.ID, sent)
+	if w.navigating() {
+		until = later(until, t.loading.Add(network.MaxWait))
+	}
+	if t.opened.After(w.Began) && t.navigations == 0 {
+		until = later(until, t.opened.Add(MaxSettling)) // a new tab is blank for a moment before it starts to load
+	}
+	if limit := sent.Add(network.MaxWait); until.After(limit) {
+		return limit
+	}
+	return until
+}
+
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
+
+// AwaitQuiet returns once nothing is Loading, and nothing has changed for quiet, counted from since at the
+// earliest. It gives up on a page that keeps changing.
+func (w *Watch) AwaitQuiet(ctx context.Context, sent, since time.Time, quiet time.Duration) error {
+	s := w.set
+	loaded := sent
+	for {
+		s.mu.Lock()
+		wake := s.wake
+		left := time.Until(w.busyUntil(sent))
+		loading := left > 0
+		quietFrom := later(s.changed, since)
+		// A new document says nothing of its changes until the script is in it.
+		needsScript := s.current != nil && s.current.page.Main() == nil && (!w.navigating() || !loading)
+		s.mu.Unlock()
+		if needsScript {
+			if err := s.InMain(ctx, func(*page.Document) error { return nil }); err != nil {
+				return err
+			}
+			continue
+		}
+		if !loading {
+			giveUp := loaded.Add(max(MaxSettling, 4*quiet))
+			left = min(time.Until(quietFrom.Add(quiet)), time.Until(giveUp))
+		}
+		if left <= 0 {
+			return nil
+		}
+		if _, err := s.await(ctx, left, func() bool { return s.wake != wake }); err != nil {
+			return err
+		}
+		if loading {
+			loaded = time.Now()
+		}
+	}
+}
+
+// RestedBefore reports whether nothing had changed for a while before a look, and nothing is loading.
+func (w *Watch) RestedBefore(look time.Time) bool {
+	w.set.mu.Lock()
+	defer w.set.mu.Unlock()
+	quiet := look.Sub(w.set.changed) > modalQuiet || look.Sub(w.Began) > MaxSettling
+	return quiet && !w.requests().LoadingAt(look) && !w.requests().UnansweredWrites().Pending()
+}
+
+// AwaitDownload waits for a download to begin from a click in a document of a tab. An error page that loads
+// instead is proof enough that no file is coming.
+func (w *Watch) AwaitDownload(ctx context.Context, t *Tab, clicked *page.Document) (d *Download, err error) {
+	var instead error
+	err = w.set.awaitForever(ctx, func() bool {
+		d = w.set.downloadSince(w.Began)
+		instead = w.navigationError()
+		if t.page.Main() != clicked.Top() && t.status >= 400 {
+			instead = tool.Proven(wire.Errorf(wire.CodeNotFound, "the server answered %d instead of a file", t.status))
+		}
+		return d != nil || instead != nil
+	})
+	return d, cmp.Or(err, instead)
+}
+
+// NavigationError is the error for having gone to a page that is denied or cannot be reached, or nil.
+func (w *Watch) NavigationError() (err error) {
+	w.set.locked(func() { err = w.navigationError() })
+	return err
+}
+
+func (w *Watch) navigationError() error {
+	s := w.set
+	for _, refusal := range s.options.Bounds.RefusalsSince(w.Began) {
+		if refusal.Top {
+			return tool.Proven(refusal.Err)
+		}
+	}
+	if s.current == nil || !s.current.showsError {
+		return nil
+	}
+	r := w.requests().FailedNavigation(s.current.mainFrame())
+	switch {
+	case r == nil:
+		return nil
+	case r.Method != http.MethodGet && !r.NeverSent():
+		return wire.Errorf("unreachable", "the form was sent to %s, but no answer came: %s", network.Origin(r.URL), r.Error)
+	}
+	return tool.Proven(s.options.LoadError(r.URL, r.Error))
+}
+
+// Notes says what went on out of sight, and returns the status of the first request that failed. Requests
+// that went well are listed only with allRequests. A file chooser is noted once.
+func (w *Watch) Notes(allRequests bool) (notes []string, status int) {
+	const maxNotes = 5
+	s := w.set
+	mask := s.options.Secrets.Mask
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, r := range w.requests() {
+		if r.ByScript() && r.Status >= 400 {
+			status = cmp.Or(status, r.Status)
+		}
+		if r.ByScript() && (allRequests || r.Failed() || !r.Answered()) {
+			notes = append(notes, "request "+r.Line(mask))
+		}
+	}
+	for _, refusal := range s.options.Bounds.RefusalsSince(w.Began) {
+		notes = append(notes, "blocked: "+refusal.Err.Error())
+	}
+	for _, m := range s.console {
+		if m.thrown.After(w.Began) && m.tab == s.current {
+			first, _, _ := strings.Cut(tool.Redact(mask(m.text)), "\n")
+			notes = append(notes, "script error "+strconv.QuoteToGraphic(wire.Shorten(first, 200)))
+		}
+	}
+	if len(notes) > maxNotes {
+		notes = append(notes[:maxNotes], fmt.Sprintf("and %d more: see logs", len(notes)-maxNotes))
+	}
+	if d := s.downloadSince(w.Began); d != nil && !d.saved {
+		notes = append(notes, fmt.Sprintf("downloading %q: save it with download", d.Name))
+	}
+	if s.chooser != nil {
+		s.chooser = nil
+		notes = append(notes, "it asks for a file: use upload on it")
+	}
+	if w.navigating() {
+		notes = append(notes, "the page is still loading")
+	}
+	return notes, status
+}
