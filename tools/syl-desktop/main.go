@@ -9,19 +9,19 @@ import (
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/desk"
+	"github.com/syl-tools/syl/tools/internal/desktop/system"
 	"github.com/syl-tools/syl/tools/syl-desktop/session"
 )
 
 type desktop = session.Desktop
 
 func main() {
-	if len(os.Args) == 2 && os.Args[1] == session.HeirFlag {
-		session.Inherit()
+	if system.RunHelper(os.Args[1:]) {
 		return
 	}
 	tool.Main(tool.Tool{
 		Name: "desktop", Summary: "desktops, their apps, windows and clipboard", Surface: desk.Surface,
-		Prefix: "desktop_", Profiles: []string{desk.Profile}, Check: desk.Check, Driver: session.New,
+		Prefix: "desktop_", Profiles: []string{desk.Profile}, Check: desk.Check, Driver: session.Driver(system.Native),
 		Advice: "For graphical apps: desktop_start, desktop_launch, ui_see, then input_* by ref. A desktop is private, unless its session is real. Apps open and save in the workspace.",
 		Ops: []tool.Op{
 			tool.Kept(tool.Spec{

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/syl-tools/syl/lib/tool"
-	"github.com/syl-tools/syl/tools/internal/atspi"
+	"github.com/syl-tools/syl/tools/internal/desktop/backend"
 )
 
 // approach dispatches, and brings the pointer to the target. The effect is measured from after that, or
@@ -91,7 +91,7 @@ func (a *action) nudge() error {
 // recheck proves that the widget is still under the pointer, and takes a press. It walks the tree again only if
 // the pixels or the app say that more than a highlight has changed.
 func (a *action) recheck() error {
-	if !a.redrawn() && a.bus.Unchanged(a.c, a.target.lineage()) {
+	if !a.redrawn() && a.seat.Tree.Unchanged(a.c, a.target.lineage()) {
 		return nil
 	}
 	s, w, err := a.widget(a.ref)
@@ -112,7 +112,7 @@ func (a *action) recheck() error {
 		return err
 	}
 	// The walk has taken a while too.
-	if w.States, err = a.bus.States(a.c, w.ID); err != nil {
+	if w.States, err = a.seat.Tree.States(a.c, w.ID); err != nil {
 		return err
 	}
 	return w.usable(a.ref)
@@ -127,7 +127,7 @@ func (a *action) redrawn() bool {
 }
 
 // lineage is the widget's ancestors from the top, and then itself.
-func (w *widget) lineage() []*atspi.Node {
+func (w *widget) lineage() []*backend.Node {
 	if w == nil {
 		return nil
 	}

@@ -15,11 +15,8 @@ import (
 	"github.com/syl-tools/syl/lib/frame"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
-	"github.com/syl-tools/syl/tools/internal/atspi"
 	"github.com/syl-tools/syl/tools/internal/desk"
 	"github.com/syl-tools/syl/tools/internal/desktop/backend"
-	"github.com/syl-tools/syl/tools/internal/desktop/linux/headless"
-	"github.com/syl-tools/syl/tools/internal/desktop/linux/probe"
 	"github.com/syl-tools/syl/tools/internal/hostcmd"
 	"github.com/syl-tools/syl/tools/internal/ocr"
 )
@@ -27,21 +24,17 @@ import (
 // Desktop is one session.
 type Desktop struct {
 	session  *tool.Session
+	system   backend.System
 	starting sync.Mutex
 	// The fields down to up are set by Start, and fixed once up is.
-	shape headless.Shape
-	// A private desktop has a host, and on the real one syl is a guest.
-	host  *headless.Desktop
-	guest *guest
-	site  *probe.Site
+	shape backend.Shape
 	seat  *backend.Backend
-	bus   *atspi.Bus
+	// guest is set on the real desktop.
+	guest *guest
 	up    atomic.Bool
 
 	reader ocr.Reader
 	refs   refs
-	// shells has, for each terminal in a sandbox, the hold on its task and the listener that starts its shell.
-	shells sync.Map
 	// pictured is the transform of the last picture that a model got.
 	pictured atomic.Pointer[frame.Transform]
 
@@ -58,9 +51,11 @@ type Desktop struct {
 	recording *recording
 }
 
-// New returns a desktop that has not started.
-func New(s *tool.Session) tool.Driver {
-	return &Desktop{session: s, restore: map[int]image.Rectangle{}}
+// Driver makes the sessions of a system. A new one has not started.
+func Driver(system backend.System) func(*tool.Session) tool.Driver {
+	return func(s *tool.Session) tool.Driver {
+		return &Desktop{session: s, system: system, restore: map[int]image.Rectangle{}}
+	}
 }
 
 // Running makes an op refuse a desktop that is still starting, and puts it under the rules of the real one.
@@ -86,21 +81,13 @@ func (d *Desktop) Close() (err error) {
 		err = r.discard()
 	}
 	if d.guest != nil {
+		d.seat.Leave(d.guest.sending.Load())
 		d.guest.close()
-	}
-	if d.bus != nil {
-		_ = d.bus.Close()
 	}
 	if d.seat != nil {
 		err = errors.Join(err, d.seat.Close())
 	}
-	if d.site != nil {
-		err = errors.Join(err, d.site.Close())
-	}
-	if d.host != nil {
-		err = errors.Join(err, d.host.Stop())
-	}
-	return errors.Join(err, d.releaseShells())
+	return err
 }
 
 // Status describes a running desktop.
@@ -119,9 +106,10 @@ type Status struct {
 
 func (d *Desktop) status() *Status {
 	s := &Status{Backend: d.seat.Name, Size: fmt.Sprintf("%dx%d", d.shape.Size.X, d.shape.Size.Y), Scale: d.shape.Scale, Outputs: d.shape.Outputs, Problems: d.seat.Problems}
-	if d.host != nil {
-		s.User, s.Home, s.Workspace = d.host.User, d.host.Home, d.host.Workspace
-		if why := d.host.NoWorkspace; why != nil {
+	if d.guest == nil {
+		home := d.seat.Home
+		s.User, s.Home, s.Workspace = home.User, home.Folder, home.Workspace
+		if why := home.NoWorkspace; why != nil {
 			s.Problems = append(slices.Clone(s.Problems), fmt.Sprintf("apps open and save in the desktop's home, as %v: start in a folder that this user can write", why))
 		}
 	} else if err := d.guest.monitor.Health(); err != nil {
@@ -162,11 +150,8 @@ type Environment struct {
 
 // Env leaves out what describes the account, so that a shell can take it as it is.
 func (d *Desktop) Env(*tool.Call, *desk.OnDesktop) (*Environment, error) {
-	e, env := &Environment{Text: "unset DISPLAY WAYLAND_DISPLAY SWAYSOCK HYPRLAND_INSTANCE_SIGNATURE SYL_HEADLESS\n"}, d.site.Env()
-	if d.host != nil {
-		env = d.host.Env
-	}
-	for _, pair := range env {
+	e := &Environment{Text: "unset DISPLAY WAYLAND_DISPLAY SWAYSOCK HYPRLAND_INSTANCE_SIGNATURE SYL_HEADLESS\n"}
+	for _, pair := range d.seat.Programs.Variables() {
 		if name, value, _ := strings.Cut(pair, "="); !slices.Contains([]string{"PATH", "LANG", "SHELL", "HOME", "USER"}, name) {
 			e.Env = append(e.Env, pair)
 			e.Text += "export " + name + "=" + hostcmd.Line(nil, []string{value}) + "\n"

@@ -224,7 +224,7 @@ func (d *Desktop) Read(c *tool.Call, r *desk.ReadRequest) (*desk.Content, error)
 	if w.Secret() {
 		return nil, wire.Errorf(wire.CodeDenied, "%s is a password field, which is not read", r.Ref)
 	}
-	text, ok, err := d.bus.Text(c, w.ID)
+	text, ok, err := d.seat.Tree.Text(c, w.ID)
 	if !ok {
 		text = w.label
 	}

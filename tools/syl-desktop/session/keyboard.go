@@ -10,10 +10,10 @@ import (
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
-	"github.com/syl-tools/syl/tools/internal/atspi"
 	"github.com/syl-tools/syl/tools/internal/deed"
 	"github.com/syl-tools/syl/tools/internal/desk"
 	"github.com/syl-tools/syl/tools/internal/desktop/apps"
+	"github.com/syl-tools/syl/tools/internal/desktop/backend"
 	"github.com/syl-tools/syl/tools/internal/ui"
 	"github.com/syl-tools/syl/tools/internal/ui/keys"
 	"github.com/syl-tools/syl/tools/internal/ui/screen"
@@ -34,11 +34,11 @@ const (
 
 // keepsFocus lets the app catch up with the keys so far, and returns an error if no more may follow.
 func (a *action) keepsFocus(sent, all int, what string) error {
-	for began := time.Now(); process(a.window.PID).reading() && time.Since(began) < catchUp && a.c.Err() == nil; {
+	for began := time.Now(); a.seat.Programs.Process(a.window.PID).Reading() && time.Since(began) < catchUp && a.c.Err() == nil; {
 		time.Sleep(time.Millisecond)
 	}
 	if a.guest != nil && time.Since(a.unlocked) > lockCheck {
-		if a.site.Locked(a.c, a.site.Bus) {
+		if a.seat.Locked(a.c) {
 			return tool.Proven(wire.Errorf(desk.CodeLocked, "after %d of %d %s the screen was locked, and the rest was not sent", sent, all, what))
 		}
 		a.unlocked = time.Now()
@@ -172,11 +172,11 @@ func (a *action) enter(t screen.Target, accept func(*widget) error) (*widget, er
 			return nil, err
 		}
 	}
-	if target != nil && target.States.Has(atspi.Focused) && a.window.Focused {
+	if target != nil && target.States.Has(backend.Focused) && a.window.Focused {
 		return target, a.dispatch()
 	}
 	// A click on anything else would press it.
-	if target != nil && !target.States.Has(atspi.Editable) && !slices.Contains([]string{"text", "entry", "terminal", "spin button", "combo box"}, target.Role) {
+	if target != nil && !target.States.Has(backend.Editable) && !slices.Contains([]string{"text", "entry", "terminal", "spin button", "combo box"}, target.Role) {
 		return nil, wire.Errorf(wire.CodeInvalid, "%s (%s) takes no text", t.Ref, target).WithHint("find the field with role text")
 	}
 	if err := a.approach(0); err != nil {
@@ -215,10 +215,10 @@ func (a *action) awaitFocus(target *widget) (*widget, error) {
 
 // content returns the text of a widget that can be read back.
 func (a *action) content(w *widget) (string, bool) {
-	if w == nil || w.Secret() || !w.States.Has(atspi.Editable) {
+	if w == nil || w.Secret() || !w.States.Has(backend.Editable) {
 		return "", false
 	}
-	text, ok, err := a.bus.Text(a.c, w.ID)
+	text, ok, err := a.seat.Tree.Text(a.c, w.ID)
 	return text, ok && err == nil
 }
 
@@ -260,7 +260,7 @@ func (d *Desktop) Type(c *tool.Call, r *desk.TypeRequest) (*screen.Outcome, erro
 	}
 	a.focus = focusOf(focus)
 	had, readable := a.content(focus)
-	if a.multiline = focus != nil && focus.States.Has(atspi.MultiLine); focus != nil {
+	if a.multiline = focus != nil && focus.States.Has(backend.MultiLine); focus != nil {
 		a.lull = buttonDelay
 	}
 	switch {

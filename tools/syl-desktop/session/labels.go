@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/syl-tools/syl/tools/internal/atspi"
+	"github.com/syl-tools/syl/tools/internal/desktop/backend"
 )
 
 // captionReach is how far a label may be from the field that it names.
@@ -18,7 +18,7 @@ var (
 )
 
 // ownName is a widget's name, if that means anything to a person.
-func ownName(n *atspi.Node) string {
+func ownName(n *backend.Node) string {
 	name := strings.TrimSpace(n.Name)
 	if !n.GTK4 || n.Role == "label" {
 		return name
@@ -39,7 +39,7 @@ func (w *widget) wraps() bool {
 
 // nameAll gives each widget of a window its label.
 func nameAll(widgets []*widget) {
-	byID := map[atspi.ID]*widget{}
+	byID := map[backend.ID]*widget{}
 	for _, w := range widgets {
 		byID[w.ID] = w
 	}
@@ -61,7 +61,7 @@ func nameAll(widgets []*widget) {
 
 // caption returns the label that stands just before or above a one-line field, in a form that does not tie the two.
 func (w *widget) caption(all []*widget) (text string) {
-	if w.States.Has(atspi.MultiLine) || (!w.States.Has(atspi.Editable) && w.Role != "combo box") {
+	if w.States.Has(backend.MultiLine) || (!w.States.Has(backend.Editable) && w.Role != "combo box") {
 		return ""
 	}
 	nearest := captionReach
@@ -83,7 +83,7 @@ func (w *widget) caption(all []*widget) (text string) {
 	return text
 }
 
-func innerText(n *atspi.Node, depth int) string {
+func innerText(n *backend.Node, depth int) string {
 	for _, child := range n.Children {
 		if !child.Shown || depth > 4 {
 			continue

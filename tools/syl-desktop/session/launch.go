@@ -118,13 +118,13 @@ type Launched struct {
 
 // Launch returns once a new window is there and has been drawn.
 func (d *Desktop) Launch(c *tool.Call, r *LaunchRequest) (*Launched, error) {
-	program, err := hostcmd.Locate(r.Argv[0], c.Dir(), slices.Concat(d.environment(), r.Env))
+	program, err := hostcmd.Locate(r.Argv[0], c.Dir(), slices.Concat(d.seat.Programs.Environment(), r.Env))
 	if err != nil {
 		return nil, err
 	}
 	argv := slices.Concat([]string{program}, r.Argv[1:])
 	if r.Shell != nil {
-		shell, err := d.confinedShell(r.Shell)
+		shell, err := d.seat.Programs.ConfinedShell(r.Shell)
 		if err != nil {
 			return nil, err
 		}
@@ -137,7 +137,7 @@ func (d *Desktop) Launch(c *tool.Call, r *LaunchRequest) (*Launched, error) {
 	if err := a.proceed(); err != nil {
 		return nil, err
 	}
-	child, pid, err := d.run(r.Env, argv)
+	child, pid, err := d.seat.Programs.Run(r.Env, argv)
 	if err != nil {
 		return nil, tool.Proven(err)
 	}
@@ -149,7 +149,7 @@ func (d *Desktop) Launch(c *tool.Call, r *LaunchRequest) (*Launched, error) {
 	}
 	patient, cancel := context.WithTimeout(c, appPatience)
 	defer cancel()
-	_, _ = d.bus.Apps(patient) // greeted now, an app has its cache ready for the first look
+	_, _ = d.seat.Tree.Apps(patient) // greeted now, an app has its cache ready for the first look
 	out, err := a.finish()
 	if err != nil {
 		return nil, err
@@ -160,7 +160,7 @@ func (d *Desktop) Launch(c *tool.Call, r *LaunchRequest) (*Launched, error) {
 	return &Launched{*out, pid, a.window.ID}, nil
 }
 
-func (a *action) awaitWindow(child program) (backend.Window, error) {
+func (a *action) awaitWindow(child backend.Program) (backend.Window, error) {
 	var exited time.Time
 	began := time.Now()
 	for now, running := a.start, child.Done(); ; {

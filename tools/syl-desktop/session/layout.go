@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/syl-tools/syl/lib/wire"
-	"github.com/syl-tools/syl/tools/internal/atspi"
 	"github.com/syl-tools/syl/tools/internal/desktop/apps"
 	"github.com/syl-tools/syl/tools/internal/desktop/backend"
 	"github.com/syl-tools/syl/tools/internal/ui/keys"
@@ -62,8 +61,8 @@ func (a *action) takesPaste(focus *widget, text []rune, lacks *wire.Error) error
 		return lacks.WithHint("nothing was typed, and a password is not put on the clipboard")
 	case apps.Pastes(a.window.App):
 		return nil
-	case focus == nil || !focus.States.Has(atspi.Editable):
-	case !focus.States.Has(atspi.MultiLine) && leaves >= 0 && a.layout.Missing(text[leaves:]) >= 0:
+	case focus == nil || !focus.States.Has(backend.Editable):
+	case !focus.States.Has(backend.MultiLine) && leaves >= 0 && a.layout.Missing(text[leaves:]) >= 0:
 		return lacks.WithHint("nothing was typed, since the next field may not take a paste: type each field by itself")
 	default:
 		return nil

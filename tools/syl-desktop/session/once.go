@@ -8,7 +8,6 @@ import (
 	"unicode"
 
 	"github.com/syl-tools/syl/lib/tool"
-	"github.com/syl-tools/syl/tools/internal/atspi"
 	"github.com/syl-tools/syl/tools/internal/deed"
 	"github.com/syl-tools/syl/tools/internal/desktop/backend"
 	"github.com/syl-tools/syl/tools/internal/ui/keys"
@@ -106,7 +105,7 @@ func (s *scene) pressedBy(chord keys.Chord, focus *widget) []*widget {
 			return true
 		case isEnter(key) && w.web && (focusOf(focus) == deed.Anywhere || !focus.web): // a page's default button is its form's
 			return true
-		case isEnter(key) && w.States.Has(atspi.Default):
+		case isEnter(key) && w.States.Has(backend.Default):
 			return inLines && len(chord) == 1
 		case !deed.IsOneShot(w.label): // a guess is worth a question only about what sends or pays
 			return true
@@ -122,9 +121,9 @@ func (s *scene) pressedBy(chord keys.Chord, focus *widget) []*widget {
 
 func focusOf(w *widget) deed.Focus {
 	switch {
-	case w == nil || (!w.States.Has(atspi.Editable) && w.Role != "terminal"):
+	case w == nil || (!w.States.Has(backend.Editable) && w.Role != "terminal"):
 		return deed.Anywhere
-	case w.States.Has(atspi.MultiLine) || w.Role == "terminal":
+	case w.States.Has(backend.MultiLine) || w.Role == "terminal":
 		return deed.InLines
 	}
 	return deed.InLine
@@ -179,7 +178,7 @@ func (a *action) foresee(text []rune, focus *widget) error {
 
 // beforeOwnAction comes before a widget's own action. That of a field is Enter.
 func (a *action) beforeOwnAction(w *widget) error {
-	if w.States.Has(atspi.Editable) {
+	if w.States.Has(backend.Editable) {
 		return a.once(a.scene, 1, a.scene.pressedBy(chordOf('\n'), w)...)
 	}
 	if control := w.pressedWith(); control != nil {

@@ -9,9 +9,9 @@ import (
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
-	"github.com/syl-tools/syl/tools/internal/atspi"
 	"github.com/syl-tools/syl/tools/internal/deed"
 	"github.com/syl-tools/syl/tools/internal/desk"
+	"github.com/syl-tools/syl/tools/internal/desktop/backend"
 	"github.com/syl-tools/syl/tools/internal/ui"
 	"github.com/syl-tools/syl/tools/internal/ui/keys"
 	"github.com/syl-tools/syl/tools/internal/ui/screen"
@@ -32,7 +32,7 @@ func (d *Desktop) byTree(c *tool.Call, guards screen.Guarded, ref string) (*acti
 }
 
 func refusal(err error) error {
-	if errors.Is(err, atspi.ErrRefused) {
+	if errors.Is(err, backend.ErrRefused) {
 		return tool.Proven(err)
 	}
 	return err
@@ -44,7 +44,7 @@ func (d *Desktop) Press(c *tool.Call, r *desk.PressRequest) (*screen.Outcome, er
 	if err != nil {
 		return nil, err
 	}
-	names, err := d.bus.Actions(c, w.ID)
+	names, err := d.seat.Tree.Actions(c, w.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -62,8 +62,8 @@ func (d *Desktop) Press(c *tool.Call, r *desk.PressRequest) (*screen.Outcome, er
 	if err := a.dispatch(); err != nil {
 		return nil, err
 	}
-	if err := d.bus.Do(c, w.ID, i); err != nil {
-		if errors.Is(err, atspi.ErrRefused) {
+	if err := d.seat.Tree.Do(c, w.ID, i); err != nil {
+		if errors.Is(err, backend.ErrRefused) {
 			c.NotDone()
 		}
 		return nil, refusal(err)
@@ -80,15 +80,15 @@ func (d *Desktop) SetText(c *tool.Call, r *desk.SetTextRequest) (*screen.Outcome
 	if err != nil {
 		return nil, err
 	}
-	if !w.States.Has(atspi.Editable) {
+	if !w.States.Has(backend.Editable) {
 		return nil, wire.Errorf(wire.CodeInvalid, "%s (%s) is not editable", r.Ref, w)
 	}
-	direct, err := d.bus.Can(c, w.ID, "EditableText")
+	direct, err := d.seat.Tree.CanSetText(c, w.ID)
 	switch {
 	case err != nil:
 	case direct:
 		if err = a.dispatch(); err == nil {
-			err = refusal(d.bus.SetText(c, w.ID, r.Text))
+			err = refusal(d.seat.Tree.SetText(c, w.ID, r.Text))
 		}
 	case w.Secret() && r.Text != "":
 		err = a.retype(r.Ref, r.Text)
@@ -115,8 +115,8 @@ func (d *Desktop) SetText(c *tool.Call, r *desk.SetTextRequest) (*screen.Outcome
 // readBack returns a widget's text once that is the one wanted, or has had its time: Chromium's tree lags its page.
 func (a *action) readBack(w *widget, want string) (has string, readable bool) {
 	for began := time.Now(); ; {
-		has, _, err := a.bus.Text(a.c, w.ID)
-		late := time.Since(began) > restLimit && (!process(w.window.PID).busy() || time.Since(began) > workLimit)
+		has, _, err := a.seat.Tree.Text(a.c, w.ID)
+		late := time.Since(began) > restLimit && (!a.seat.Programs.Process(w.window.PID).Busy() || time.Since(began) > workLimit)
 		if err != nil || has == want || late {
 			return has, err == nil
 		}

@@ -5,9 +5,6 @@ import (
 	"context"
 	"image"
 	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -17,9 +14,6 @@ import (
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/desk"
 	"github.com/syl-tools/syl/tools/internal/desktop/backend"
-	"github.com/syl-tools/syl/tools/internal/desktop/linux/human"
-	"github.com/syl-tools/syl/tools/internal/desktop/linux/login"
-	"github.com/syl-tools/syl/tools/internal/desktop/linux/probe"
 )
 
 // defaultRest is how long after its last request syl lets go of the real desktop.
@@ -27,8 +21,7 @@ const defaultRest = 2 * time.Minute
 
 // guest is what syl needs on a desktop that is a person's.
 type guest struct {
-	monitor *human.Monitor
-	heir    *heir
+	monitor backend.Monitor
 	// terms is those of the running action, and sending says that it has been dispatched.
 	terms   desk.Terms
 	sending atomic.Bool
@@ -43,54 +36,27 @@ type guest struct {
 	covers  image.Rectangle
 }
 
-var errLocked = wire.Errorf(desk.CodeLocked, "the screen is locked").WithHint("a person must unlock it")
-
-func monitorOf(s login.Session, halt func()) *human.Monitor {
-	if s.Headless() {
-		return human.Absent(wire.Errorf(wire.CodeUnavailable, "the desktop is headless, so a person's input cannot be seen").WithHint("set %s=1 to go without", desk.Unmonitored))
-	}
-	return human.Watch(halt)
-}
-
-func forcedBackend(given string) (string, error) {
-	name := cmp.Or(given, strings.ToLower(strings.TrimSpace(tool.Setting("SYL_REAL_BACKEND"))))
-	if name != "" && !slices.Contains(probe.Names, name) {
-		return "", wire.Errorf(wire.CodeInvalid, "SYL_REAL_BACKEND is %.40q, not one of %s", name, strings.Join(probe.Names, ", "))
-	}
-	return name, nil
-}
-
-func (d *Desktop) startReal(c *tool.Call, r *StartRequest) error {
-	rest, restErr := desk.Span("SYL_REAL_REST", time.Second, time.Hour)
-	forced, forcedErr := forcedBackend(r.Backend)
-	if err := cmp.Or(restErr, forcedErr); err != nil {
-		return err
-	}
-	d.site = probe.Open(c, probe.Find(c))
-	name, err := d.site.Choose(c, forced)
+func (d *Desktop) startReal(c *tool.Call, name string) error {
+	rest, err := desk.Span("SYL_REAL_REST", time.Second, time.Hour)
 	if err != nil {
 		return err
 	}
-	if d.site.Locked(c, d.site.Bus) {
-		return errLocked
-	}
-	haltKey := func() { d.halt("a person pressed Super+Ctrl+Escape") }
-	heir, err := leaveHeir(c, d.site.Session, filepath.Dir(d.session.Dir()))
+	d.seat, err = d.system.ConnectReal(c, backend.Real{
+		Backend: name, Dir: d.session.Dir(),
+		HaltKey: func() { d.halt("a person pressed Super+Ctrl+Escape") },
+		Revoked: func() { d.dismiss("the desktop's screen sharing was stopped") },
+	})
 	if err != nil {
 		return err
 	}
-	notified := func(id uint32) { heir.tell(func(w *will) { w.Notification = id }) }
-	g := &guest{heir: heir, monitor: monitorOf(d.site.Session, haltKey), rest: cmp.Or(rest, defaultRest)}
-	d.guest, d.shape.Backend = g, name
-	if err := d.connect(c, name, probe.Person{HaltKey: haltKey, Revoked: d.revoked, Notified: notified}); err != nil {
-		return err
-	}
-	g.heir.tell(func(w *will) { w.Release = d.seat.Wake == nil && name != "uinput" })
+	d.standInForWindows()
+	g := &guest{monitor: d.seat.Monitor, rest: cmp.Or(rest, defaultRest)}
+	d.guest, d.shape.Backend = g, d.seat.Name
 	// Second best: a compositor cannot tell our input from a person's, so this is deaf during an action.
 	if d.seat.OnInput != nil {
 		d.seat.OnInput(func() {
 			if !g.sending.Load() && g.monitor.Health() != nil {
-				g.monitor.Stir()
+				g.monitor.NoteInput()
 			}
 		})
 	}
@@ -120,22 +86,8 @@ func (d *Desktop) halt(reason string) {
 
 // dismiss halts, and leaves the desktop, so that the person sees the notice go.
 func (d *Desktop) dismiss(reason string) {
-	d.guest.monitor.Stir()
 	d.halt(reason)
 	d.session.End()
-}
-
-// revoked takes the end of the remote session for the desktop's own Stop button, unless a lock explains it.
-func (d *Desktop) revoked() {
-	const lockLag = 700 * time.Millisecond
-	for began := time.Now(); time.Since(began) < lockLag; time.Sleep(recheck / 2) {
-		if d.guest.monitor.Stir(); d.site.Locked(context.Background(), d.site.Bus) {
-			return
-		}
-	}
-	if d.site.Bus.Connected() {
-		d.dismiss("the desktop's screen sharing was stopped")
-	}
 }
 
 // hold keeps the notice up until release, and for a while after. Release must be called even after an error.
@@ -159,7 +111,11 @@ func (d *Desktop) hold(ctx context.Context) (release func(), err error) {
 	}
 	why := "the desktop has no way to show one"
 	if d.seat.Notice != nil {
-		area, hide, err := d.seat.Notice(ctx, func() { d.dismiss("a person pressed Stop") }, func() { g.dropped.Store(true) })
+		stop := func() {
+			g.monitor.NoteInput()
+			d.dismiss("a person pressed Stop")
+		}
+		area, hide, err := d.seat.Notice(ctx, stop, func() { g.dropped.Store(true) })
 		if err == nil {
 			g.covers, g.hide = area, hide
 			return release, nil
@@ -200,8 +156,6 @@ func (d *Desktop) letGo() {
 }
 
 func (g *guest) close() {
-	g.heir.tell(func(w *will) { w.Release = w.Release && g.sending.Load() })
-	g.monitor.Close()
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.takeDown()
@@ -215,8 +169,8 @@ func (d *Desktop) admit(c *tool.Call, kind wire.Kind, request any) (done func(),
 			return func() {}, err
 		}
 	}
-	if kind != wire.Control && d.site.Locked(c, d.site.Bus) {
-		return func() {}, errLocked
+	if kind != wire.Control && d.seat.Locked(c) {
+		return func() {}, backend.ErrLocked
 	}
 	release, err := d.hold(c)
 	if kind != wire.Action {

@@ -7,20 +7,20 @@ import (
 	"sync"
 
 	"github.com/syl-tools/syl/lib/wire"
-	"github.com/syl-tools/syl/tools/internal/atspi"
+	"github.com/syl-tools/syl/tools/internal/desktop/backend"
 )
 
 // refs names widgets. A number is never used twice.
 type refs struct {
 	mu    sync.Mutex
 	last  int
-	byID  map[atspi.ID]string
+	byID  map[backend.ID]string
 	shown map[string]shownAs
 }
 
 // shownAs is what a caller was last told of a widget.
 type shownAs struct {
-	id          atspi.ID
+	id          backend.ID
 	role, label string
 	window      int
 }
@@ -32,7 +32,7 @@ func (r *refs) name(w *widget) string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.byID == nil || len(r.byID) >= maxRefs {
-		r.byID, r.shown = map[atspi.ID]string{}, map[string]shownAs{}
+		r.byID, r.shown = map[backend.ID]string{}, map[string]shownAs{}
 	}
 	ref := r.byID[w.ID]
 	if ref == "" {

@@ -100,21 +100,21 @@ func (a *action) rest(quiet, patience time.Duration) (now *look, gaveUp bool, er
 // idle watches the app for a frame, and returns a look from after that. One glance would not do: an app
 // that has its input but waits for its turn to draw is asleep too.
 func (a *action) idle() (now *look, idle bool, err error) {
-	app := process(a.window.PID)
-	sleeps, idle := app.sleeps(), !app.busy()
+	app := a.seat.Programs.Process(a.window.PID)
+	sleeps, idle := app.Sleeps(), !app.Busy()
 	if err := tool.Pause(a.c, frameTime); err != nil {
 		return nil, false, err
 	}
 	if a.keyed {
 		// GTK 3 sleeps on every key until the registry has been told of it. If it was in such a sleep, it
 		// has woken by the time that the registry answers us.
-		a.bus.Ping(a.c)
-		idle = idle && !app.reading() && app.sleeps() == sleeps
+		a.seat.Tree.Ping(a.c)
+		idle = idle && !app.Reading() && app.Sleeps() == sleeps
 	}
-	idle = idle && !app.busy()
+	idle = idle && !app.Busy()
 	now, err = a.look(a.c)
 	// The look's frame wakes an app that was waiting for a slow compositor.
-	return now, idle && !app.reading(), err
+	return now, idle && !app.Reading(), err
 }
 
 // finish waits for what the action caused, and reports it under a new obs.

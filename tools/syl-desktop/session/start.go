@@ -2,25 +2,20 @@ package session
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"image"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/syl-tools/syl/lib/control"
 	"github.com/syl-tools/syl/lib/frame"
 	"github.com/syl-tools/syl/lib/sandbox"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
-	"github.com/syl-tools/syl/tools/internal/atspi"
 	"github.com/syl-tools/syl/tools/internal/desk"
-	"github.com/syl-tools/syl/tools/internal/desktop/linux/headless"
-	"github.com/syl-tools/syl/tools/internal/desktop/linux/login"
-	"github.com/syl-tools/syl/tools/internal/desktop/linux/probe"
-	"github.com/syl-tools/syl/tools/internal/ui/keys"
+	"github.com/syl-tools/syl/tools/internal/desktop/backend"
+	"github.com/syl-tools/syl/tools/internal/desktop/system"
 	"github.com/syl-tools/syl/tools/internal/ui/screen"
 )
 
@@ -53,8 +48,8 @@ func workspaceOf(c *tool.Call) string {
 	return dir
 }
 
-func (r *StartRequest) shape(otherwise headless.Shape) (headless.Shape, error) {
-	s := headless.Shape{
+func (r *StartRequest) shape(otherwise backend.Shape) (backend.Shape, error) {
+	s := backend.Shape{
 		Backend: cmp.Or(r.Backend, otherwise.Backend), Size: otherwise.Size, Scale: cmp.Or(r.Scale, otherwise.Scale), Outputs: cmp.Or(r.Outputs, otherwise.Outputs),
 	}
 	if size := strings.ReplaceAll(strings.ToLower(strings.TrimSpace(r.Size)), "×", "x"); size != "" {
@@ -69,7 +64,7 @@ func (r *StartRequest) shape(otherwise headless.Shape) (headless.Shape, error) {
 	return s, nil
 }
 
-var defaultShape = headless.Shape{Size: image.Pt(1920, 1080), Scale: 1, Outputs: 1}
+var defaultShape = backend.Shape{Size: image.Pt(1920, 1080), Scale: 1, Outputs: 1}
 
 // Validate checks the shape.
 func (r *StartRequest) Validate() error {
@@ -82,14 +77,18 @@ func (r *StartRequest) Validate() error {
 func (r *StartRequest) Assess(c *tool.Call) (tool.Risk, error) {
 	r.Workspace = workspaceOf(c)
 	launches := r.App != "" || len(r.Argv) > 0
-	switch {
-	case desk.IsReal(c) && (launches || r.Size != "" || r.Scale != 0 || r.Outputs != 0):
+	if desk.IsReal(c) && (launches || r.Size != "" || r.Scale != 0 || r.Outputs != 0) {
 		return tool.Risk{}, wire.Errorf(wire.CodeInvalid, "the real desktop has its own outputs, and its start launches nothing").WithHint("use launch afterwards")
-	case !desk.IsReal(c) && r.Backend == "uinput":
-		return tool.Risk{}, probe.ErrHeadless
-	case launches:
-		r.Launch = &LaunchRequest{App: r.App, Argv: r.Argv, Settling: defaultSettling, backend: cmp.Or(r.Backend, headless.Best())}
-		return r.Launch.Assess(c)
+	}
+	if !desk.IsReal(c) {
+		name, err := system.Native.PrivateBackend(r.Backend)
+		if err != nil {
+			return tool.Risk{}, err
+		}
+		if launches {
+			r.Launch = &LaunchRequest{App: r.App, Argv: r.Argv, Settling: defaultSettling, backend: name}
+			return r.Launch.Assess(c)
+		}
 	}
 	risk, err := desk.Gates(c)
 	risk.ReadOnly = true
@@ -116,14 +115,17 @@ func (d *Desktop) Start(c *tool.Call, r *StartRequest) (*Started, error) {
 		}
 		return &Started{Status: status}, nil
 	}
-	if d.host != nil || d.site != nil { // an earlier start failed, and the session is about to end
+	if d.seat != nil { // an earlier start failed, and the session is about to end
 		return nil, tool.ErrReopen
 	}
-	start := d.startPrivate
+	var err error
 	if d.session.Name() == desk.Real {
-		start = d.startReal
+		err = d.startReal(c, r.Backend)
+	} else {
+		shape, _ := r.shape(defaultShape)
+		err = d.startPrivate(c, shape, r.Workspace)
 	}
-	if err := start(c, r); err != nil {
+	if err != nil {
 		return nil, tool.Proven(err) // the session ends, and takes with it whatever did start
 	}
 	d.up.Store(true)
@@ -142,75 +144,21 @@ func (d *Desktop) Start(c *tool.Call, r *StartRequest) (*Started, error) {
 	return started, nil
 }
 
-func (d *Desktop) startPrivate(c *tool.Call, r *StartRequest) (err error) {
-	d.shape, _ = r.shape(defaultShape)
-	d.shape.Backend = cmp.Or(d.shape.Backend, headless.Best())
-	files := headless.Files{Workspace: r.Workspace, Saved: control.SavedFolder(c.StateRoot(), d.session.Name())}
-	if d.host, err = headless.Prepare(c, d.shape, files); err != nil {
+func (d *Desktop) startPrivate(c *tool.Call, shape backend.Shape, workspace string) (err error) {
+	d.shape = shape
+	if d.shape.Backend, err = d.system.PrivateBackend(shape.Backend); err != nil {
 		return err
 	}
-	if err := c.Dispatch(); err != nil {
+	files := backend.Files{Workspace: workspace, Saved: control.SavedFolder(c.StateRoot(), d.session.Name())}
+	if d.seat, err = d.system.StartPrivate(c, d.shape, files, c.Dispatch); err != nil {
 		return err
 	}
-	if err := d.host.Start(c); err != nil {
-		return err
-	}
-	if err := d.awaitCompositor(c); err != nil {
-		return err
-	}
-	if err := d.connect(c, d.shape.Backend, probe.Person{HaltKey: func() {}, Revoked: func() {}}); err != nil {
-		return err
-	}
+	d.standInForWindows()
 	now, err := d.look(c)
 	if err != nil {
 		return err
 	}
-	// Without a keyboard the shell gives apps no keymap, and its own comes with the first key.
-	if d.shape.Backend == "gnome" {
-		if err := d.seat.Keyboard.Tap(c, keys.Chord{keys.Shift}); err != nil {
-			return err
-		}
-	}
 	// In the corner the pointer highlights nothing.
 	corner := now.outputs[0].Area.Max
 	return d.moveTo(c, now, point{float64(corner.X) - 0.5, float64(corner.Y) - 0.5})
-}
-
-// awaitCompositor waits out the start of GNOME Shell, which takes connections long before it is of use.
-func (d *Desktop) awaitCompositor(ctx context.Context) error {
-	for ; ; time.Sleep(frameTime) {
-		if d.site == nil {
-			d.site = probe.Open(ctx, login.Of(d.host.Env))
-		}
-		if err := cmp.Or(context.Cause(ctx), d.host.Failure()); err != nil {
-			return err
-		}
-		if !d.site.Connected() {
-			_, d.site = d.site.Close(), nil
-		} else if d.shape.Backend != "gnome" {
-			return nil
-		} else if shell := d.site.Extension(ctx); shell != nil {
-			if now, err := shell.State(ctx); err == nil && now.Ready {
-				return nil
-			}
-		}
-	}
-}
-
-func (d *Desktop) connect(ctx context.Context, name string, person probe.Person) (err error) {
-	if d.seat, err = d.site.Assemble(ctx, name, person); err != nil {
-		return err
-	}
-	address, err := d.site.A11y(ctx, d.site.Bus)
-	if err == nil {
-		d.bus, err = atspi.Dial(address)
-	}
-	if err != nil {
-		d.bus = atspi.Absent(err)
-		d.seat.Without("there are no widget trees", "install at-spi2-core, and log in again")
-	}
-	if d.seat.Windows == nil {
-		d.seat.Windows = &treeWindows{desktop: d, ids: map[atspi.ID]int{}}
-	}
-	return nil
 }

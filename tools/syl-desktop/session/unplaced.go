@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/syl-tools/syl/lib/wire"
-	"github.com/syl-tools/syl/tools/internal/atspi"
 	"github.com/syl-tools/syl/tools/internal/desktop/backend"
 )
 
@@ -21,12 +20,19 @@ var errUnplaced = wire.Errorf(wire.CodeUnavailable, "this desktop does not tell 
 // treeWindows is the windows of a desktop that lists none: those that apps tell of on the accessibility bus.
 // That proves where the focus is, though not where anything is on the screen.
 type treeWindows struct {
-	desktop *Desktop
+	tree backend.Tree
 
 	mu     sync.Mutex
-	ids    map[atspi.ID]int
+	ids    map[backend.ID]int
 	last   int
 	screen image.Rectangle
+}
+
+// standInForWindows gives treeWindows to a backend that lists no windows.
+func (d *Desktop) standInForWindows() {
+	if d.seat.Windows == nil {
+		d.seat.Windows = &treeWindows{tree: d.seat.Tree, ids: map[backend.ID]int{}}
+	}
 }
 
 func (t *treeWindows) cover(screen image.Rectangle) {
@@ -38,7 +44,7 @@ func (t *treeWindows) cover(screen image.Rectangle) {
 func (t *treeWindows) List(ctx context.Context) ([]backend.Window, error) {
 	patient, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
-	tops, _ := t.desktop.bus.Tops(patient) // without them there still is the screen
+	tops, _ := t.tree.Tops(patient) // without them there still is the screen
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	rest := backend.Window{ID: restOfScreen, Title: "the screen", Area: t.screen, Frame: t.screen, Visible: true, Unplaced: true}

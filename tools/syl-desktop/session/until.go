@@ -9,7 +9,7 @@ import (
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
-	"github.com/syl-tools/syl/tools/internal/atspi"
+	"github.com/syl-tools/syl/tools/internal/desktop/backend"
 	"github.com/syl-tools/syl/tools/internal/ocr"
 	"github.com/syl-tools/syl/tools/internal/ui"
 	"github.com/syl-tools/syl/tools/internal/ui/screen"
@@ -86,7 +86,7 @@ func (a *action) until() (*look, error) {
 func (a *action) newlyAsks(s *scene) bool {
 	for _, top := range s.widgets {
 		isNew := top.window.ID != a.window.ID && a.start.windows.byID(top.window.ID).ID == 0
-		if top.parent != nil || !isNew || !top.States.Has(atspi.Modal) {
+		if top.parent != nil || !isNew || !top.States.Has(backend.Modal) {
 			continue
 		}
 		has := func(role string) bool {

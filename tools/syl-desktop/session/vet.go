@@ -9,7 +9,6 @@ import (
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
-	"github.com/syl-tools/syl/tools/internal/atspi"
 	"github.com/syl-tools/syl/tools/internal/desk"
 	"github.com/syl-tools/syl/tools/internal/desktop/apps"
 	"github.com/syl-tools/syl/tools/internal/desktop/backend"
@@ -128,7 +127,7 @@ func (v *vetting) input(input *desk.Input) error {
 			window, s, focus, err = v.target(input.Into)
 		}
 		// A click on what is not known for a field may leave the focus where it is, or put it anywhere.
-		if err == nil && (focus == nil || !focus.States.Has(atspi.Editable)) {
+		if err == nil && (focus == nil || !focus.States.Has(backend.Editable)) {
 			v.secrets(s.shown())
 			focus = cmp.Or(focus, s.focus())
 		}
@@ -153,7 +152,7 @@ func (v *vetting) pressed(t screen.Target, button string) error {
 	if button == "middle" && (mayBeTerminal(window, w) || (w != nil && w.Secret())) {
 		v.because("a middle click pastes into %s", title(window))
 	}
-	if button == "" && w != nil && w.States.Has(atspi.Editable) { // a field's own action is that of Enter
+	if button == "" && w != nil && w.States.Has(backend.Editable) { // a field's own action is that of Enter
 		v.keys([]keys.Chord{chordOf('\n')}, window, s, w)
 	}
 	if w != nil && mayBeTerminal(window, w) && desk.SaysPaste(w.label) {
@@ -191,7 +190,7 @@ func (v *vetting) pressed(t screen.Target, button string) error {
 }
 
 func (v *vetting) control(w *widget) {
-	if word := cmp.Or(desk.RiskyWord(w.label), desk.RiskyWord(w.Description)); word != "" && w.parent != nil && !w.States.Has(atspi.Editable) {
+	if word := cmp.Or(desk.RiskyWord(w.label), desk.RiskyWord(w.Description)); word != "" && w.parent != nil && !w.States.Has(backend.Editable) {
 		v.because("%s says %s", w, word)
 	}
 }
@@ -209,8 +208,8 @@ func (v *vetting) keys(chords []keys.Chord, window backend.Window, s *scene, foc
 	}
 	shown := s.shown()
 	v.unseenMenus(chords, s.menu)
-	inText := focus != nil && focus.States.Has(atspi.Editable)
-	inLines := inText && focus.States.Has(atspi.MultiLine)
+	inText := focus != nil && focus.States.Has(backend.Editable)
+	inLines := inText && focus.States.Has(backend.MultiLine)
 	v.secrets(reached)
 	for _, chord := range chords {
 		if what := chord.SystemShortcut(); what != "" {
@@ -261,10 +260,10 @@ func (s *scene) shown() []*widget {
 // isDefault reports whether Enter may press a button: the one that the app marks, or else any of the form
 // or dialog that the focus is in.
 func isDefault(w, focus *widget, shown []*widget) bool {
-	if slices.ContainsFunc(shown, func(w *widget) bool { return w.States.Has(atspi.Default) }) {
-		return w.States.Has(atspi.Default)
+	if slices.ContainsFunc(shown, func(w *widget) bool { return w.States.Has(backend.Default) }) {
+		return w.States.Has(backend.Default)
 	}
-	if focus == nil || !focus.States.Has(atspi.Editable) || w.Role != "button" {
+	if focus == nil || !focus.States.Has(backend.Editable) || w.Role != "button" {
 		return false
 	}
 	for focus != nil && !slices.Contains([]string{"form", "dialog", "alert"}, focus.Role) {

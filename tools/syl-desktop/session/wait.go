@@ -10,8 +10,8 @@ import (
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
-	"github.com/syl-tools/syl/tools/internal/atspi"
 	"github.com/syl-tools/syl/tools/internal/desk"
+	"github.com/syl-tools/syl/tools/internal/desktop/backend"
 	"github.com/syl-tools/syl/tools/internal/ocr"
 	"github.com/syl-tools/syl/tools/internal/ui"
 	"github.com/syl-tools/syl/tools/internal/ui/screen"
@@ -115,7 +115,7 @@ func (w *watch) widget(s *scene, match *widget, g ground, holds bool) (finding, 
 // focus returns the widget that keys go to, or nil.
 func (s *scene) focus() *widget {
 	for _, w := range slices.Backward(s.widgets) {
-		if w.window.Focused && w.States.Has(atspi.Focused) && !w.Box.Empty() {
+		if w.window.Focused && w.States.Has(backend.Focused) && !w.Box.Empty() {
 			return w
 		}
 	}

@@ -10,7 +10,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/syl-tools/syl/tools/internal/atspi"
 	"github.com/syl-tools/syl/tools/internal/desktop/backend"
 	"github.com/syl-tools/syl/tools/internal/ui/screen"
 )
@@ -20,7 +19,7 @@ const appPatience = 10 * time.Second
 
 // widget is a node of an app's tree, placed on the screen.
 type widget struct {
-	*atspi.Node
+	*backend.Node
 	// label is its name, or else what a person would call it.
 	label  string
 	window backend.Window
@@ -45,11 +44,11 @@ func (w *widget) actionable() bool {
 	if w.wraps() || (w.GTK4 && w.Role == "menu") {
 		return false
 	}
-	return slices.Contains(actionRoles, w.Role) || w.States.Has(atspi.Editable) || (w.Role == "menu" && w.Name != "") ||
-		(w.Role == "text" && w.States.Has(atspi.Focusable))
+	return slices.Contains(actionRoles, w.Role) || w.States.Has(backend.Editable) || (w.Role == "menu" && w.Name != "") ||
+		(w.Role == "text" && w.States.Has(backend.Focusable))
 }
 
-func (w *widget) enabled() bool { return w.States.Has(atspi.Enabled | atspi.Sensitive) }
+func (w *widget) enabled() bool { return w.States.Has(backend.Enabled | backend.Sensitive) }
 
 // repeats returns the control or heading around the widget if it only says the same again, as a button's
 // label does, and otherwise nil.
@@ -87,17 +86,17 @@ func (d *Desktop) survey(ctx context.Context, all, chosen windows, hidden bool) 
 	if teller, ok := d.seat.Windows.(backend.Menus); ok {
 		s.menus = sync.OnceValues(func() ([]image.Rectangle, error) { return teller.Menus(ctx) })
 	}
-	s.exact = d.site.Wayland() == ""
+	s.exact = d.seat.ExactPopups
 	patient, cancel := context.WithTimeout(ctx, appPatience)
 	defer cancel()
-	apps, busErr := d.bus.Apps(patient)
-	apps = slices.DeleteFunc(apps, func(a atspi.App) bool {
+	apps, busErr := d.seat.Tree.Apps(patient)
+	apps = slices.DeleteFunc(apps, func(a backend.App) bool {
 		return chosen.first(func(w backend.Window) bool { return w.PID == a.PID }).ID == 0
 	})
-	roots, errs := make([]*atspi.Node, len(apps)), make([]error, len(apps))
+	roots, errs := make([]*backend.Node, len(apps)), make([]error, len(apps))
 	var wg sync.WaitGroup
 	for i, app := range apps {
-		wg.Go(func() { roots[i], errs[i] = d.bus.Walk(patient, app, hidden) })
+		wg.Go(func() { roots[i], errs[i] = d.seat.Tree.Walk(patient, app, hidden) })
 	}
 	wg.Wait()
 	for _, w := range chosen {
@@ -117,11 +116,11 @@ func (d *Desktop) survey(ctx context.Context, all, chosen windows, hidden bool) 
 }
 
 // pair gives each of an app's windows the toplevel node that is most like it. Neither side knows the other's ids.
-func pair(own windows, tops []*atspi.Node) (pairs map[int]*atspi.Node, left []*atspi.Node) {
-	pairs, left = map[int]*atspi.Node{}, slices.Clone(tops)
+func pair(own windows, tops []*backend.Node) (pairs map[int]*backend.Node, left []*backend.Node) {
+	pairs, left = map[int]*backend.Node{}, slices.Clone(tops)
 	for want := 7; want >= 0; want-- {
 		for _, w := range slices.Backward(own) {
-			i := slices.IndexFunc(left, func(top *atspi.Node) bool { return top.Shown && top.Role != "window" && likeness(w, top) == want })
+			i := slices.IndexFunc(left, func(top *backend.Node) bool { return top.Shown && top.Role != "window" && likeness(w, top) == want })
 			if pairs[w.ID] == nil && i >= 0 {
 				pairs[w.ID] = left[i]
 				left = slices.Delete(left, i, i+1)
@@ -131,14 +130,14 @@ func pair(own windows, tops []*atspi.Node) (pairs map[int]*atspi.Node, left []*a
 	return pairs, left
 }
 
-func likeness(w backend.Window, top *atspi.Node) (score int) {
+func likeness(w backend.Window, top *backend.Node) (score int) {
 	if top.Name == w.Title {
 		score += 4
 	}
 	if _, exact := origin(top, w.Area.Size()); exact {
 		score += 2
 	}
-	if top.States.Has(atspi.Active) == w.Focused {
+	if top.States.Has(backend.Active) == w.Focused {
 		score++
 	}
 	return score
@@ -146,10 +145,10 @@ func likeness(w backend.Window, top *atspi.Node) (score int) {
 
 // origin finds where a window's content begins among its widgets. Their coordinates may count a shadow,
 // which is wider below than above, and of which the compositor says nothing.
-func origin(top *atspi.Node, size image.Point) (corner image.Point, exact bool) {
-	for level := []*atspi.Node{top}; len(level) > 0 && len(level) < 50; {
+func origin(top *backend.Node, size image.Point) (corner image.Point, exact bool) {
+	for level := []*backend.Node{top}; len(level) > 0 && len(level) < 50; {
 		var union image.Rectangle
-		var below []*atspi.Node
+		var below []*backend.Node
 		for _, n := range level {
 			if n.Box.Size() == size {
 				return n.Box.Min, true
@@ -164,7 +163,7 @@ func origin(top *atspi.Node, size image.Point) (corner image.Point, exact bool) 
 	return top.Box.Min.Add(top.Box.Size().Sub(size).Div(2)), false
 }
 
-func (s *scene) addWindow(w backend.Window, tops []*atspi.Node) {
+func (s *scene) addWindow(w backend.Window, tops []*backend.Node) {
 	own := slices.DeleteFunc(slices.Clone(s.windows), func(other backend.Window) bool { return other.PID != w.PID })
 	pairs, unpaired := pair(own, tops)
 	top := pairs[w.ID]
@@ -194,7 +193,7 @@ func (s *scene) addWindow(w backend.Window, tops []*atspi.Node) {
 	nameAll(s.widgets[first:])
 }
 
-func magnify(n *atspi.Node, factor int) {
+func magnify(n *backend.Node, factor int) {
 	n.Box = image.Rectangle{n.Box.Min.Mul(factor), n.Box.Max.Mul(factor)}
 	for _, child := range n.Children {
 		magnify(child, factor)
@@ -285,8 +284,8 @@ func (d *Desktop) publish(s *scene, w *widget, v view) screen.Widget {
 		name string
 		is   bool
 	}{
-		{"hidden", !w.Shown}, {"disabled", w.actionable() && !w.enabled()}, {"focused", w.States.Has(atspi.Focused)},
-		{"checked", w.States.Has(atspi.Checked | atspi.Pressed)}, {"selected", w.States.Has(atspi.Selected)}, {"expanded", w.States.Has(atspi.Expanded)},
+		{"hidden", !w.Shown}, {"disabled", w.actionable() && !w.enabled()}, {"focused", w.States.Has(backend.Focused)},
+		{"checked", w.States.Has(backend.Checked | backend.Pressed)}, {"selected", w.States.Has(backend.Selected)}, {"expanded", w.States.Has(backend.Expanded)},
 	} {
 		if state.is {
 			out.States = append(out.States, state.name)

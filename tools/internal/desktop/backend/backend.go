@@ -1,12 +1,15 @@
-// Package backend is what the desktop ops need of a compositor. Each ability is an interface of its own,
-// since a desktop may take its pixels from one source, its input from another, and lack a third.
+// Package backend is what the desktop ops need of an operating system and its compositor.
+// Each ability is an interface of its own, since a desktop may take its pixels from one source, its input from
+// another, and lack a third.
 //
 // Places are in screen units: the compositor's logical coordinates, across all outputs.
 package backend
 
 import (
 	"context"
+	"errors"
 	"image"
+	"slices"
 
 	"github.com/syl-tools/syl/tools/internal/ui/keys"
 )
@@ -19,10 +22,24 @@ type Backend struct {
 	Pointer   Pointer
 	Keyboard  Keyboard
 	Clipboard Clipboard
+	Tree      Tree
+	Programs  Programs
+	// ExactPopups says that apps know where their menus and popovers are.
+	ExactPopups bool
+	// Lost is closed when the desktop has ended.
+	Lost <-chan struct{}
 	// Problems says what the desktop cannot do, and the remedy.
 	Problems []string
 
-	// The fields down to Close may be nil, as may Windows.
+	// Home is set for a private desktop.
+	Home Home
+	// Monitor, Locked and Leave are set for the real desktop. Leave comes before Close, and is told whether
+	// an action is under way, which may be holding a key or a button down.
+	Monitor Monitor
+	Locked  func(context.Context) bool
+	Leave   func(sending bool)
+
+	// The fields from here on may be nil, as may Windows.
 
 	Notice Notice
 	// Locate says where the pointer is.
@@ -32,10 +49,19 @@ type Backend struct {
 	Rest func()
 	// OnInput has a function called when the seat gets input after a pause, be it ours or a person's.
 	OnInput func(func())
-	// Lost is closed when the desktop has ended.
-	Lost <-chan struct{}
-	// Close drops the connections, and leaves the desktop running.
-	Close func() error
+
+	closers []func() error
+}
+
+// OnClose adds a step to Close. The last one that was added runs first.
+func (b *Backend) OnClose(step func() error) { b.closers = append(b.closers, step) }
+
+// Close ends a private desktop and everything on it. Of the real one it only drops the connections.
+func (b *Backend) Close() (err error) {
+	for _, step := range slices.Backward(b.closers) {
+		err = errors.Join(err, step())
+	}
+	return err
 }
 
 // Notice shows a person that syl holds the desktop, and returns the area that it covers, if it knows. It

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/syl-tools/syl/tools/internal/desktop/backend"
 	"github.com/syl-tools/syl/tools/internal/desktop/linux/login"
 )
 
@@ -34,7 +35,7 @@ func (d *Desktop) bus(socket, config string) server {
 	return server{at(d.dir.Path + "/" + socket), nil, []string{"dbus-daemon", "--nofork", "--nosyslog", "--config-file", d.dir.Path + "/" + config}}
 }
 
-func (d *Desktop) furnish(ctx context.Context, k kind, shape Shape) error {
+func (d *Desktop) furnish(ctx context.Context, k kind, shape backend.Shape) error {
 	dir := d.dir.Path
 	d.Home = dir + "/home"
 	// Nothing else is inherited, so nothing names the user's own display or buses.

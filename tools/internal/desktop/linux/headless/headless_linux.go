@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"image"
 	"os"
 	"slices"
 	"sync"
@@ -14,27 +13,11 @@ import (
 	"time"
 
 	"github.com/syl-tools/syl/lib/sys/proc"
+	"github.com/syl-tools/syl/tools/internal/desktop/backend"
 )
 
 // stopGrace is how long apps get to end by themselves.
 const stopGrace = 500 * time.Millisecond
-
-// Shape is a desktop's backend, and its outputs, which stand side by side.
-type Shape struct {
-	Backend string
-	// Size is each output's pixels.
-	Size    image.Point
-	Scale   float64
-	Outputs int
-}
-
-// Files says where a desktop's files go.
-type Files struct {
-	// Workspace, a real path or "", is where apps are to open and save.
-	Workspace string
-	// Saved gets the files that are in the home when the desktop ends.
-	Saved string
-}
 
 // housekeeping is what apps and the desktop write in the home for their own use. It is no work of the user's,
 // and may hold a login.
@@ -65,7 +48,7 @@ type Desktop struct {
 }
 
 // Prepare does all that can refuse a desktop, and starts nothing. Whatever it returns must be stopped.
-func Prepare(ctx context.Context, shape Shape, files Files) (d *Desktop, err error) {
+func Prepare(ctx context.Context, shape backend.Shape, files backend.Files) (d *Desktop, err error) {
 	d = &Desktop{}
 	k, err := kindOf(shape.Backend)
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/desktop/backend"
 	"github.com/syl-tools/syl/tools/internal/desktop/linux/gnome"
 	"github.com/syl-tools/syl/tools/internal/desktop/linux/login"
 )
@@ -27,7 +28,7 @@ type kind struct {
 	programs []string
 	packages string
 	// furnish adds to the desktop's variables and files, and returns the servers: each group starts once the one before is ready.
-	furnish func(ctx context.Context, d *Desktop, shape Shape, files map[string]string) ([][]server, error)
+	furnish func(ctx context.Context, d *Desktop, shape backend.Shape, files map[string]string) ([][]server, error)
 }
 
 var kinds = []kind{
@@ -87,7 +88,7 @@ mouse_warping none
 seat * xcursor_theme blank
 `
 
-func furnishSway(_ context.Context, d *Desktop, shape Shape, files map[string]string) ([][]server, error) {
+func furnishSway(_ context.Context, d *Desktop, shape backend.Shape, files map[string]string) ([][]server, error) {
 	dir := d.dir.Path
 	d.Env = slices.Concat(d.Env, onWayland, []string{"XDG_CURRENT_DESKTOP=sway", "SWAYSOCK=" + dir + "/sway"})
 	config := swayConfig + fmt.Sprintf("floating_maximum_size %d x %d\n", int(float64(shape.Size.X)/shape.Scale), int(float64(shape.Size.Y)/shape.Scale))
@@ -114,7 +115,7 @@ picture-options='none'
 dynamic-workspaces=false
 `
 
-func furnishGnome(ctx context.Context, d *Desktop, shape Shape, files map[string]string) ([][]server, error) {
+func furnishGnome(ctx context.Context, d *Desktop, shape backend.Shape, files map[string]string) ([][]server, error) {
 	dir := d.dir.Path
 	if shape.Scale != float64(int(shape.Scale)) || float64(shape.Size.X) < 800*shape.Scale || float64(shape.Size.Y) < 600*shape.Scale {
 		return nil, wire.Errorf(wire.CodeInvalid, "GNOME takes a whole scale, and a size of at least 800x600 times that")
@@ -143,7 +144,7 @@ const openboxConfig = `<openbox_config xmlns="http://openbox.org/3.4/rc">
 </openbox_config>
 `
 
-func furnishX11(_ context.Context, d *Desktop, shape Shape, files map[string]string) ([][]server, error) {
+func furnishX11(_ context.Context, d *Desktop, shape backend.Shape, files map[string]string) ([][]server, error) {
 	dir := d.dir.Path
 	if shape.Scale != 1 || shape.Outputs != 1 {
 		return nil, wire.Errorf(wire.CodeInvalid, "an X11 desktop has one output, at scale 1")

@@ -170,8 +170,8 @@ func (m *Monitor) Last() time.Time {
 	return m.last
 }
 
-// Stir notes a person's input that was learnt of elsewhere.
-func (m *Monitor) Stir() {
+// NoteInput records a person's input that was learnt of elsewhere.
+func (m *Monitor) NoteInput() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.last = time.Now()

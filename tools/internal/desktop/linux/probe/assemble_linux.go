@@ -8,6 +8,7 @@ import (
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/tools/internal/desktop/backend"
+	"github.com/syl-tools/syl/tools/internal/desktop/linux/atspi"
 	"github.com/syl-tools/syl/tools/internal/desktop/linux/gnome"
 	"github.com/syl-tools/syl/tools/internal/desktop/linux/hyprland"
 	"github.com/syl-tools/syl/tools/internal/desktop/linux/notice"
@@ -27,10 +28,11 @@ type Person struct {
 	Notified func(id uint32)
 }
 
-// Assemble puts together a backend that has passed Check. A backend is named for its input, and takes each
-// other ability from the best source that the session has. Whatever is returned must be closed.
-func (s *Site) Assemble(ctx context.Context, name string, person Person) (b *backend.Backend, err error) {
-	b = &backend.Backend{Close: func() error { return nil }}
+// Assemble gives b the abilities of a backend that has passed Check. A backend is named for its input, and
+// takes each other ability from the best source that the session has.
+func (s *Site) Assemble(ctx context.Context, b *backend.Backend, name string, person Person) error {
+	b.Name, b.ExactPopups = name, s.Wayland() == ""
+	var err error
 	var shell *gnome.Shell
 	switch {
 	case s.compositor != nil:
@@ -42,27 +44,37 @@ func (s *Site) Assemble(ctx context.Context, name string, person Person) (b *bac
 			}
 		}
 	case s.Found():
-		connected, err := x11.Connect(ctx, s.Session)
-		if err != nil {
-			return b, err
-		}
-		b = connected
+		err = x11.Connect(ctx, b, s.Session)
 	default:
 		console := new(uinput.Console)
 		b.Screen, b.Notice, b.Keyboard = console, console.Notice, &backend.Typist{Layout: console.Layout}
 	}
-	if b.Name = name; err == nil {
-		err = s.addInput(ctx, b, shell, person)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		s.addLacks(b, person)
+	if err := s.addInput(ctx, b, shell, person); err != nil {
+		return err
 	}
-	return b, err
+	s.addLacks(b, person)
+	s.addTree(ctx, b)
+	return nil
 }
 
-func onClose(b *backend.Backend, first func() error) {
-	then := b.Close
-	b.Close = func() error { return errors.Join(first(), then()) }
+func (s *Site) addTree(ctx context.Context, b *backend.Backend) {
+	var bus *atspi.Bus
+	address, err := s.A11y(ctx, s.Bus)
+	if err == nil {
+		bus, err = atspi.Dial(address)
+	}
+	if err != nil {
+		bus = atspi.Absent(err)
+		b.Without("there are no widget trees", "install at-spi2-core, and log in again")
+	}
+	b.Tree = bus
+	b.OnClose(func() error {
+		_ = bus.Close() // it may have ended with the desktop
+		return nil
+	})
 }
 
 func (s *Site) addWindows(b *backend.Backend, name string) {
@@ -71,7 +83,7 @@ func (s *Site) addWindows(b *backend.Backend, name string) {
 	case s.Session["SWAYSOCK"] != "" && name != "hyprland":
 		var hangUp func()
 		b.Windows, hangUp = sway.Windows(s.Session["SWAYSOCK"])
-		onClose(b, func() error {
+		b.OnClose(func() error {
 			hangUp()
 			return nil
 		})
@@ -95,7 +107,7 @@ func (s *Site) addInput(ctx context.Context, b *backend.Backend, shell *gnome.Sh
 		if typist, ok := b.Keyboard.(*backend.Typist); ok {
 			layout = typist.Layout
 		}
-		onClose(b, devices.Close)
+		b.OnClose(devices.Close)
 		b.Pointer, b.Keyboard = devices, &backend.Typist{Layout: layout, Send: devices.Send}
 		return nil
 	case "gnome":
@@ -115,7 +127,7 @@ func (s *Site) addInput(ctx context.Context, b *backend.Backend, shell *gnome.Sh
 	default:
 		return errors.Join(wlroots.AddInput(b, s.compositor), s.compositor.Sync(ctx))
 	}
-	onClose(b, func() error {
+	b.OnClose(func() error {
 		seat.Rest()
 		return nil
 	})

@@ -68,8 +68,20 @@ func Check(ctx context.Context, s login.Session) error {
 	})
 }
 
-// Connect returns the backend. Without a window manager it has no Windows.
-func Connect(ctx context.Context, s login.Session) (*backend.Backend, error) {
+// Connect gives b the abilities of the X server. Without a window manager it gets no Windows.
+func Connect(ctx context.Context, b *backend.Backend, s login.Session) error {
+	made, err := connect(ctx, s)
+	if err != nil {
+		return err
+	}
+	b.Screen, b.Windows, b.Clipboard, b.Notice = made.Screen, made.Windows, made.Clipboard, made.Notice
+	b.Pointer, b.Keyboard, b.Locate, b.Lost = made.Pointer, made.Keyboard, made.Locate, made.Lost
+	b.OnClose(made.Close)
+	return nil
+}
+
+// connect fills a backend of its own, since its work may go on after the context has ended.
+func connect(ctx context.Context, s login.Session) (*backend.Backend, error) {
 	return within(ctx, func() (*backend.Backend, error) {
 		conn, err := dial(s)
 		if err != nil {
@@ -87,11 +99,11 @@ func Connect(ctx context.Context, s login.Session) (*backend.Backend, error) {
 		}
 		b := &backend.Backend{
 			Screen: pixels, Pointer: pointer{x}, Keyboard: keyboard, Clipboard: clipboard, Notice: pixels.notice, Locate: pointer{x}.locate, Lost: x.lost,
-			Close: func() error {
-				conn.Close()
-				return nil
-			},
 		}
+		b.OnClose(func() error {
+			conn.Close()
+			return nil
+		})
 		if len(x.numbers(x.root, "_NET_SUPPORTING_WM_CHECK")) > 0 {
 			b.Windows = windows{x}
 		}

@@ -1,5 +1,7 @@
 package atspi
 
+import "github.com/syl-tools/syl/tools/internal/desktop/backend"
+
 // roles is the protocol's roles by number. Toolkits agree on the numbers, but not on the names.
 var roles = []string{
 	"invalid", "accelerator label", "alert", "animation", "arrow", "calendar", "canvas", "check box", "check menu item",
@@ -29,35 +31,12 @@ func roleName(number uint32) string {
 // Roles returns the name of every role.
 func Roles() []string { return roles }
 
-// States is a set of a widget's states.
-type States uint64
+// unlistable is the state "manages descendants": such a widget may have millions.
+const unlistable backend.States = 1 << 31
 
-// The states that syl heeds.
-const (
-	Active     States = 1 << 1
-	Checked    States = 1 << 4
-	Editable   States = 1 << 7
-	Enabled    States = 1 << 8
-	Expanded   States = 1 << 10
-	Focusable  States = 1 << 11
-	Focused    States = 1 << 12
-	Modal      States = 1 << 16
-	MultiLine  States = 1 << 17
-	Pressed    States = 1 << 20
-	Selected   States = 1 << 23
-	Sensitive  States = 1 << 24
-	Showing    States = 1 << 25
-	Visible    States = 1 << 30
-	Default    States = 1 << 39
-	unlistable States = 1 << 31 // "manages descendants": it may have millions
-)
-
-// Has reports whether any of the states is in the set.
-func (s States) Has(states States) bool { return s&states != 0 }
-
-func asStates(value any) States {
+func asStates(value any) backend.States {
 	if words := as[[]uint32](value); len(words) == 2 {
-		return States(words[0]) | States(words[1])<<32
+		return backend.States(words[0]) | backend.States(words[1])<<32
 	}
 	return 0
 }

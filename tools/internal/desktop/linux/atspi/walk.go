@@ -6,6 +6,8 @@ import (
 	"image"
 	"slices"
 	"strings"
+
+	"github.com/syl-tools/syl/tools/internal/desktop/backend"
 )
 
 const (
@@ -16,27 +18,11 @@ const (
 	previewLength = 200
 )
 
-// Node is a widget at the time of a walk.
-type Node struct {
-	ID
-	Role, Name, Description string
-	States                  States
-	// Shown says that the toolkit draws it and all its ancestors. Only then has it a Box, which is
-	// relative to its window's surface, and a Value, which is the start of a field's text.
-	Shown    bool
-	Box      image.Rectangle
-	Value    string
-	Children []*Node
-	// GTK4 says that its toolkit is GTK 4, whose names and places need more care than the others'.
-	GTK4 bool
-	// LabelledBy is the widget that names it, if it has no name of its own.
-	LabelledBy ID
-	// Cut says that some of its descendants were left out, for their number.
-	Cut bool
-
+// node is a widget, with what the app's cache says of its place in the tree.
+type node struct {
+	backend.Node
+	// childCount is -1 if it is not known.
 	childCount, index int
-	// stated is the Box as the app gave it.
-	stated image.Rectangle
 }
 
 type walk struct {
@@ -44,26 +30,26 @@ type walk struct {
 	hidden bool
 	// gtk4 marks only windows as showing, and knows no coordinates but the window's.
 	gtk4   bool
-	cached map[ID]*Node
-	below  map[ID][]*Node
-	seen   map[ID]bool
+	cached map[backend.ID]*node
+	below  map[backend.ID][]*node
+	seen   map[backend.ID]bool
 }
 
 // Walk returns an app's tree, with the widgets that are not shown only if hidden is set. It takes what
 // it can from the app's cache in one call, and asks for the rest without waiting for each answer.
-func (b *Bus) Walk(ctx context.Context, app App, hidden bool) (*Node, error) {
-	w := &walk{batch: b.batch(ctx), hidden: hidden, cached: map[ID]*Node{}, below: map[ID][]*Node{}, seen: map[ID]bool{}}
+func (b *Bus) Walk(ctx context.Context, app backend.App, hidden bool) (*backend.Node, error) {
+	w := &walk{batch: b.batch(ctx), hidden: hidden, cached: map[backend.ID]*node{}, below: map[backend.ID][]*node{}, seen: map[backend.ID]bool{}}
 	w.ask(app.Root, properties+"Get", func(body []any) { w.gtk4 = as[string](body[0]) == "GTK" }, prefix+"Application", "ToolkitName")
-	w.ask(ID{app.Root.App, "/org/a11y/atspi/cache"}, prefix+"Cache.GetItems", w.takeItems)
+	w.ask(backend.ID{App: app.Root.App, Path: "/org/a11y/atspi/cache"}, prefix+"Cache.GetItems", w.takeItems)
 	if err := w.wait(); err != nil {
 		return nil, err
 	}
 	// An app's cache can be late to list a new window.
-	root := &Node{ID: app.Root, Role: "application", Shown: true}
+	root := &node{Node: backend.Node{ID: app.Root, Role: "application", Shown: true}}
 	w.list(root, 0)
 	err := w.wait()
-	w.prune(root)
-	return root, err
+	w.prune(&root.Node)
+	return &root.Node, err
 }
 
 func (w *walk) takeItems(body []any) {
@@ -71,16 +57,16 @@ func (w *walk) takeItems(body []any) {
 		if len(item) != 10 { // old Qt has another layout
 			return
 		}
-		n := &Node{
-			ID: asID(item[0]), index: int(as[int32](item[3])), childCount: int(as[int32](item[4])),
-			Name: as[string](item[6]), Role: roleName(as[uint32](item[7])), Description: as[string](item[8]), States: asStates(item[9]),
+		n := &node{index: int(as[int32](item[3])), childCount: int(as[int32](item[4]))}
+		n.Node = backend.Node{
+			ID: asID(item[0]), Name: as[string](item[6]), Role: roleName(as[uint32](item[7])), Description: as[string](item[8]), States: asStates(item[9]),
 		}
 		parent := asID(item[2])
 		w.cached[n.ID], w.below[parent] = n, append(w.below[parent], n)
 	}
 }
 
-func (w *walk) list(parent *Node, depth int) {
+func (w *walk) list(parent *node, depth int) {
 	w.ask(parent.ID, prefix+"Accessible.GetChildren", func(body []any) {
 		for _, id := range asIDs(body[0]) {
 			w.add(parent, id, depth+1)
@@ -88,7 +74,7 @@ func (w *walk) list(parent *Node, depth int) {
 	})
 }
 
-func (w *walk) add(parent *Node, id ID, depth int) {
+func (w *walk) add(parent *node, id backend.ID, depth int) {
 	if w.seen[id] {
 		return
 	}
@@ -98,12 +84,12 @@ func (w *walk) add(parent *Node, id ID, depth int) {
 	}
 	w.seen[id] = true
 	if n := w.cached[id]; n != nil {
-		parent.Children = append(parent.Children, n)
+		parent.Children = append(parent.Children, &n.Node)
 		w.visit(parent, n, depth)
 		return
 	}
-	n := &Node{ID: id}
-	parent.Children = append(parent.Children, n)
+	n := &node{Node: backend.Node{ID: id}}
+	parent.Children = append(parent.Children, &n.Node)
 	w.ask(id, prefix+"Accessible.GetState", func(body []any) {
 		if n.States = asStates(body[0]); !w.hidden && !w.shows(n) {
 			return
@@ -120,13 +106,15 @@ func (w *walk) add(parent *Node, id ID, depth int) {
 	})
 }
 
-func (w *walk) shows(n *Node) bool { return n.States.Has(Showing) || (w.gtk4 && n.States.Has(Visible)) }
-
-func (n *Node) interactive() bool {
-	return n.States.Has(Focusable|Editable) || strings.Contains(n.Role, "button")
+func (w *walk) shows(n *node) bool {
+	return n.States.Has(backend.Showing) || (w.gtk4 && n.States.Has(backend.Visible))
 }
 
-func (w *walk) visit(parent, n *Node, depth int) {
+func (n *node) interactive() bool {
+	return n.States.Has(backend.Focusable|backend.Editable) || strings.Contains(n.Role, "button")
+}
+
+func (w *walk) visit(parent, n *node, depth int) {
 	if n.GTK4, n.Shown = w.gtk4, parent.Shown && w.shows(n); n.Shown {
 		w.detail(n)
 	} else if !w.hidden {
@@ -144,14 +132,14 @@ func (w *walk) visit(parent, n *Node, depth int) {
 	case len(known) != n.childCount || (w.gtk4 && n.childCount != 0):
 		w.list(n, depth)
 	default:
-		slices.SortStableFunc(known, func(a, b *Node) int { return cmp.Compare(a.index, b.index) })
+		slices.SortStableFunc(known, func(a, b *node) int { return cmp.Compare(a.index, b.index) })
 		for _, child := range known {
 			w.add(n, child.ID, depth+1)
 		}
 	}
 }
 
-func (q *batch) askBox(n *Node, take func(image.Rectangle)) {
+func (q *batch) askBox(n *backend.Node, take func(image.Rectangle)) {
 	// On Wayland "screen" means the toplevel's surface, which also places the widgets of its popups.
 	const screen, window = uint32(0), uint32(1)
 	origin := screen
@@ -166,10 +154,10 @@ func (q *batch) askBox(n *Node, take func(image.Rectangle)) {
 	}, origin)
 }
 
-func (w *walk) detail(n *Node) {
+func (w *walk) detail(n *node) {
 	const labelledBy = 2
-	w.askBox(n, func(box image.Rectangle) { n.Box, n.stated = box, box })
-	if (n.States.Has(Editable) || n.Role == "text" || n.Role == "entry") && !n.Secret() {
+	w.askBox(&n.Node, func(box image.Rectangle) { n.Box, n.Stated = box, box })
+	if (n.States.Has(backend.Editable) || n.Role == "text" || n.Role == "entry") && !n.Secret() {
 		w.ask(n.ID, properties+"Get", func(body []any) {
 			// Chromium answers a range that passes the end with nothing.
 			if count := as[int32](body[0]); count > 0 {
@@ -189,12 +177,9 @@ func (w *walk) detail(n *Node) {
 }
 
 // prune drops what vanished during the walk, and what was not asked for.
-func (w *walk) prune(n *Node) {
-	n.Children = slices.DeleteFunc(n.Children, func(child *Node) bool { return child.Role == "" || (!child.Shown && !w.hidden) })
+func (w *walk) prune(n *backend.Node) {
+	n.Children = slices.DeleteFunc(n.Children, func(child *backend.Node) bool { return child.Role == "" || (!child.Shown && !w.hidden) })
 	for _, child := range n.Children {
 		w.prune(child)
 	}
 }
-
-// Secret reports whether the widget is a password field.
-func (n *Node) Secret() bool { return n.Role == "password text" }

@@ -2,24 +2,22 @@ package atspi
 
 import (
 	"context"
-	"errors"
 	"image"
 	"slices"
 	"strconv"
+
+	"github.com/syl-tools/syl/tools/internal/desktop/backend"
 )
 
-// ErrRefused is an app's answer that it did not do what was asked.
-var ErrRefused = errors.New("the app refused")
-
-// Can reports whether a widget has an interface, such as "EditableText".
-func (b *Bus) Can(ctx context.Context, id ID, name string) (bool, error) {
+// CanSetText reports whether a widget has the interface EditableText.
+func (b *Bus) CanSetText(ctx context.Context, id backend.ID) (bool, error) {
 	var interfaces []string
 	err := b.call(ctx, id, prefix+"Accessible.GetInterfaces").Store(&interfaces)
-	return slices.Contains(interfaces, prefix+name), err
+	return slices.Contains(interfaces, prefix+"EditableText"), err
 }
 
 // States returns a widget's states as they are now.
-func (b *Bus) States(ctx context.Context, id ID) (States, error) {
+func (b *Bus) States(ctx context.Context, id backend.ID) (backend.States, error) {
 	var words []uint32
 	err := b.call(ctx, id, prefix+"Accessible.GetState").Store(&words)
 	return asStates(words), err
@@ -27,12 +25,12 @@ func (b *Bus) States(ctx context.Context, id ID) (States, error) {
 
 // Unchanged reports whether widgets of a walk still have their names and boxes, and are as shown and enabled
 // as they were. They are asked in order, so the answer is freshest for the last.
-func (b *Bus) Unchanged(ctx context.Context, nodes []*Node) bool {
-	const usable = Showing | Visible | Enabled | Sensitive
+func (b *Bus) Unchanged(ctx context.Context, nodes []*backend.Node) bool {
+	const usable = backend.Showing | backend.Visible | backend.Enabled | backend.Sensitive
 	type facts struct {
 		name   string
 		box    image.Rectangle
-		states States
+		states backend.States
 	}
 	q, now := b.batch(ctx), make([]facts, len(nodes))
 	for i, n := range nodes {
@@ -40,11 +38,11 @@ func (b *Bus) Unchanged(ctx context.Context, nodes []*Node) bool {
 		q.askBox(n, func(box image.Rectangle) { now[i].box = box })
 		q.ask(n.ID, prefix+"Accessible.GetState", func(body []any) { now[i].states = asStates(body[0]) & usable })
 	}
-	return q.wait() == nil && slices.EqualFunc(nodes, now, func(n *Node, is facts) bool { return is == facts{n.Name, n.stated, n.States & usable} })
+	return q.wait() == nil && slices.EqualFunc(nodes, now, func(n *backend.Node, is facts) bool { return is == facts{n.Name, n.Stated, n.States & usable} })
 }
 
 // Text returns a widget's text, or else its number. It is not ok if it has neither.
-func (b *Bus) Text(ctx context.Context, id ID) (text string, ok bool, err error) {
+func (b *Bus) Text(ctx context.Context, id backend.ID) (text string, ok bool, err error) {
 	var interfaces []string
 	if err := b.call(ctx, id, prefix+"Accessible.GetInterfaces").Store(&interfaces); err != nil {
 		return "", false, err
@@ -66,7 +64,7 @@ func (b *Bus) Text(ctx context.Context, id ID) (text string, ok bool, err error)
 }
 
 // Actions returns the names of a widget's own actions, the default one first.
-func (b *Bus) Actions(ctx context.Context, id ID) ([]string, error) {
+func (b *Bus) Actions(ctx context.Context, id backend.ID) ([]string, error) {
 	var names []string
 	q := b.batch(ctx)
 	q.ask(id, properties+"Get", func(body []any) {
@@ -80,19 +78,19 @@ func (b *Bus) Actions(ctx context.Context, id ID) ([]string, error) {
 }
 
 // Do performs one of a widget's Actions.
-func (b *Bus) Do(ctx context.Context, id ID, action int) error {
+func (b *Bus) Do(ctx context.Context, id backend.ID, action int) error {
 	return b.request(ctx, id, "Action.DoAction", int32(action))
 }
 
-// SetText replaces the text of a widget that Can "EditableText".
-func (b *Bus) SetText(ctx context.Context, id ID, text string) error {
+// SetText replaces the text of a widget that CanSetText.
+func (b *Bus) SetText(ctx context.Context, id backend.ID, text string) error {
 	return b.request(ctx, id, "EditableText.SetTextContents", text)
 }
 
-func (b *Bus) request(ctx context.Context, id ID, method string, args ...any) error {
+func (b *Bus) request(ctx context.Context, id backend.ID, method string, args ...any) error {
 	var done bool
 	if err := b.call(ctx, id, prefix+method, args...).Store(&done); err != nil || done {
 		return err
 	}
-	return ErrRefused
+	return backend.ErrRefused
 }

@@ -3,24 +3,18 @@ package atspi
 import (
 	"context"
 	"errors"
+
+	"github.com/syl-tools/syl/tools/internal/desktop/backend"
 )
 
-// Top is a window as its app tells of it.
-type Top struct {
-	ID
-	PID        int
-	App, Title string
-	Active     bool
-}
-
 // Tops lists the windows that apps show. If the context ends, it returns those of the apps that answered.
-func (b *Bus) Tops(ctx context.Context) ([]Top, error) {
+func (b *Bus) Tops(ctx context.Context) ([]backend.Top, error) {
 	apps, err := b.Apps(ctx)
-	answers := make(chan []Top, len(apps))
+	answers := make(chan []backend.Top, len(apps))
 	for _, app := range apps {
 		go func() { answers <- b.topsOf(ctx, app) }()
 	}
-	var all []Top
+	var all []backend.Top
 	for range apps {
 		all = append(all, <-answers...)
 	}
@@ -30,20 +24,20 @@ func (b *Bus) Tops(ctx context.Context) ([]Top, error) {
 	return all, err
 }
 
-func (b *Bus) topsOf(ctx context.Context, app App) (tops []Top) {
+func (b *Bus) topsOf(ctx context.Context, app backend.App) (tops []backend.Top) {
 	var name string
-	var found []*Top
+	var found []*backend.Top
 	q := b.batch(ctx)
 	q.ask(app.Root, properties+"Get", func(body []any) { name = as[string](body[0]) }, prefix+"Accessible", "Name")
 	q.ask(app.Root, prefix+"Accessible.GetChildren", func(body []any) {
 		for _, id := range asIDs(body[0]) {
-			top := &Top{ID: id, PID: app.PID}
+			top := &backend.Top{ID: id, PID: app.PID}
 			q.ask(id, properties+"Get", func(body []any) { top.Title = as[string](body[0]) }, prefix+"Accessible", "Name")
 			q.ask(id, prefix+"Accessible.GetState", func(body []any) {
 				states := asStates(body[0])
 				q.ask(id, prefix+"Accessible.GetRole", func(body []any) {
-					if role := roleName(as[uint32](body[0])); states.Has(Showing) && role != "window" && role != "tool tip" {
-						top.Active, found = states.Has(Active), append(found, top)
+					if role := roleName(as[uint32](body[0])); states.Has(backend.Showing) && role != "window" && role != "tool tip" {
+						top.Active, found = states.Has(backend.Active), append(found, top)
 					}
 				})
 			})

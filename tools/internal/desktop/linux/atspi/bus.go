@@ -7,6 +7,8 @@ import (
 	"sync"
 
 	"github.com/godbus/dbus/v5"
+
+	"github.com/syl-tools/syl/tools/internal/desktop/backend"
 )
 
 const (
@@ -15,26 +17,14 @@ const (
 	rootPath   = "/org/a11y/atspi/accessible/root"
 )
 
-// ID names a widget for good: a bus never reuses an app's name, nor a toolkit a path.
-type ID struct {
-	App  string
-	Path dbus.ObjectPath
-}
-
-// App is a program that has a widget tree.
-type App struct {
-	Root ID
-	PID  int
-}
-
-// Bus is a held connection to the accessibility bus.
+// Bus is a held connection to the accessibility bus, and a backend.Tree.
 type Bus struct {
 	conn *dbus.Conn
 	// absent is why there is no connection.
 	absent error
 
 	mu    sync.Mutex
-	known map[ID]App
+	known map[backend.ID]backend.App
 }
 
 // Dial connects to the bus at a D-Bus address.
@@ -65,9 +55,9 @@ type batch struct {
 func (b *Bus) batch(ctx context.Context) *batch { return &batch{ctx: ctx, conn: b.conn} }
 
 // ask sends a call. Take is given the answer, unless that is an error: widgets come and go.
-func (q *batch) ask(id ID, method string, take func(body []any), args ...any) {
+func (q *batch) ask(id backend.ID, method string, take func(body []any), args ...any) {
 	// With a context, the library would start a goroutine for each call.
-	q.calls = append(q.calls, q.conn.Object(id.App, id.Path).Go(method, dbus.FlagNoAutoStart, nil, args...))
+	q.calls = append(q.calls, q.conn.Object(id.App, dbus.ObjectPath(id.Path)).Go(method, dbus.FlagNoAutoStart, nil, args...))
 	q.takes = append(q.takes, take)
 }
 
@@ -90,8 +80,8 @@ func (q *batch) wait() error {
 	return nil
 }
 
-func (b *Bus) call(ctx context.Context, id ID, method string, args ...any) *dbus.Call {
-	return b.conn.Object(id.App, id.Path).CallWithContext(ctx, method, 0, args...)
+func (b *Bus) call(ctx context.Context, id backend.ID, method string, args ...any) *dbus.Call {
+	return b.conn.Object(id.App, dbus.ObjectPath(id.Path)).CallWithContext(ctx, method, 0, args...)
 }
 
 // as is a value of an answer, or the zero value if the app sent another type.
@@ -103,14 +93,14 @@ func as[T any](value any) T {
 	return typed
 }
 
-func asID(value any) ID {
+func asID(value any) backend.ID {
 	if pair := as[[]any](value); len(pair) == 2 {
-		return ID{as[string](pair[0]), as[dbus.ObjectPath](pair[1])}
+		return backend.ID{App: as[string](pair[0]), Path: string(as[dbus.ObjectPath](pair[1]))}
 	}
-	return ID{}
+	return backend.ID{}
 }
 
-func asIDs(value any) (ids []ID) {
+func asIDs(value any) (ids []backend.ID) {
 	for _, pair := range as[[][]any](value) {
 		if id := asID(pair); id.App != "" && id.Path != "/org/a11y/atspi/null" {
 			ids = append(ids, id)
@@ -128,18 +118,18 @@ func (b *Bus) Ping(ctx context.Context) {
 }
 
 // Apps lists the apps. It asks nothing of them, so one that hangs delays nobody.
-func (b *Bus) Apps(ctx context.Context) ([]App, error) {
+func (b *Bus) Apps(ctx context.Context) ([]backend.App, error) {
 	if b.absent != nil {
 		return nil, b.absent
 	}
-	listed := b.call(ctx, ID{prefix + "Registry", rootPath}, prefix+"Accessible.GetChildren")
+	listed := b.call(ctx, backend.ID{App: prefix + "Registry", Path: rootPath}, prefix+"Accessible.GetChildren")
 	if listed.Err != nil || len(listed.Body) == 0 {
 		return nil, listed.Err
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	var apps []App
-	known := map[ID]App{}
+	var apps []backend.App
+	known := map[backend.ID]backend.App{}
 	for _, root := range asIDs(listed.Body[0]) {
 		a, ok := b.known[root]
 		if !ok {
@@ -148,7 +138,7 @@ func (b *Bus) Apps(ctx context.Context) ([]App, error) {
 				continue
 			}
 			// GTK 3 and Chromium build the cache that makes a walk fast only once a client has asked this.
-			b.conn.Object(root.App, root.Path).Go(prefix+"Application.GetApplicationBusAddress", dbus.FlagNoAutoStart, nil)
+			b.conn.Object(root.App, dbus.ObjectPath(root.Path)).Go(prefix+"Application.GetApplicationBusAddress", dbus.FlagNoAutoStart, nil)
 		}
 		known[root], apps = a, append(apps, a)
 	}

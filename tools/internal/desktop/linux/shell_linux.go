@@ -1,4 +1,4 @@
-package session
+package linux
 
 import (
 	"crypto/rand"
@@ -13,18 +13,14 @@ import (
 	"github.com/syl-tools/syl/tools/internal/hostcmd"
 )
 
-// confinedShell writes a program that a terminal can run to get a shell in the task's sandbox. The terminal
+// ConfinedShell writes a program that a terminal can run to get a shell in the task's sandbox. The terminal
 // itself stays outside: its display would let a command send keys to any window.
-func (d *Desktop) confinedShell(shell *sandbox.Launch) (string, error) {
-	dir := d.session.Dir()
-	if d.host != nil {
-		dir = filepath.Dir(d.host.Home)
-	}
+func (p *programs) ConfinedShell(shell *sandbox.Launch) (string, error) {
 	lender, err := client.Beside(sandbox.Program)
 	if err != nil {
 		return "", err
 	}
-	path, socket := filepath.Join(dir, "shell-"+rand.Text()[:8]), filepath.Join(dir, rand.Text()[:7])
+	path, socket := filepath.Join(p.dir, "shell-"+rand.Text()[:8]), filepath.Join(p.dir, rand.Text()[:7])
 	if os.Geteuid() == 0 { // the desktop's user may not be able to reach syl's folder
 		program, err := os.ReadFile(lender)
 		lender = path + "-" + sandbox.Program
@@ -40,18 +36,18 @@ func (d *Desktop) confinedShell(shell *sandbox.Launch) (string, error) {
 	if err != nil {
 		return "", errors.Join(err, listener.Close())
 	}
-	d.shells.Store(task, listener)
+	p.shells.Store(task, listener)
 	go hostcmd.ServeTerminals(listener, *shell)
 	script := "#!/bin/sh\nexec " + hostcmd.Line(nil, []string{lender, hostcmd.TerminalFlag, socket}) + "\n"
-	return path, errors.Join(d.share(socket), writeProgram(path, []byte(script)))
+	return path, errors.Join(p.share(socket), writeProgram(path, []byte(script)))
 }
 
 // share lets the desktop's user connect to a socket.
-func (d *Desktop) share(socket string) error {
+func (p *programs) share(socket string) error {
 	if os.Geteuid() != 0 {
 		return nil
 	}
-	owner := d.site.Owner()
+	owner := p.site.Owner()
 	return os.Lchown(socket, int(owner.Uid), int(owner.Gid))
 }
 
@@ -67,8 +63,8 @@ func writeProgram(path string, content []byte) error {
 }
 
 // releaseShells lets go of the sandboxes that the desktop's terminals have kept.
-func (d *Desktop) releaseShells() (err error) {
-	for task, listener := range d.shells.Range {
+func (p *programs) releaseShells() (err error) {
+	for task, listener := range p.shells.Range {
 		err = errors.Join(err, listener.(*net.UnixListener).Close(), task.(*sandbox.Task).Release())
 	}
 	return err

@@ -1,0 +1,126 @@
+package linux
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+	"os/exec"
+	"sync"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/syl-tools/syl/lib/sys/proc"
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/tools/internal/desktop/linux/login"
+	"github.com/syl-tools/syl/tools/internal/desktop/linux/notice"
+	"github.com/syl-tools/syl/tools/internal/desktop/linux/wlroots"
+	"github.com/syl-tools/syl/tools/internal/desktop/linux/x11"
+)
+
+// cleanerFlag makes syl-desktop the crash cleaner of the real desktop's keeper. It waits for the keeper to
+// die, however that happens, and then clears away what the desktop would keep.
+const cleanerFlag = "--crash-cleaner"
+
+// cleanup is what the crash cleaner is to do. The keeper sends it anew at each change, and the last one counts.
+type cleanup struct {
+	// Release is for what may be held down. Mutter and the kernel let go by themselves; wlroots does so only
+	// for keys, and an X server not at all.
+	Release bool
+	// Notification is the notice, if it is one.
+	Notification uint32
+}
+
+// crashCleaner is the keeper's end of the pipe to its cleaner.
+type crashCleaner struct {
+	mu   sync.Mutex
+	pipe *os.File
+	todo cleanup
+}
+
+const (
+	// cleanerWait bounds the wait for the cleaner of an earlier keeper.
+	cleanerWait = 5 * time.Second
+	cleanerPoll = 100 * time.Millisecond
+)
+
+// startCrashCleaner lets an earlier cleaner finish first, by a lock on a folder that each holds for life. GNOME
+// queues a new notice behind the dead keeper's, and may never show it once that is withdrawn.
+func startCrashCleaner(ctx context.Context, s login.Session, folder string) (*crashCleaner, error) {
+	turn, err := os.Open(folder)
+	if err != nil {
+		return nil, err
+	}
+	defer turn.Close()
+	for began := time.Now(); errors.Is(unix.Flock(int(turn.Fd()), unix.LOCK_EX|unix.LOCK_NB), unix.EWOULDBLOCK) && time.Since(began) < cleanerWait; {
+		if err := tool.Pause(ctx, cleanerPoll); err != nil {
+			return nil, err
+		}
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	theirs, ours, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer theirs.Close()
+	cmd := exec.Command(self, cleanerFlag)
+	cmd.Dir, cmd.Env, cmd.Stdin = "/", append([]string{}, s.Env()...), theirs
+	cmd.ExtraFiles = []*os.File{turn}
+	if _, err := proc.Detach(cmd); err != nil {
+		return nil, errors.Join(err, ours.Close())
+	}
+	return &crashCleaner{pipe: ours}, nil
+}
+
+func (c *crashCleaner) setRelease(release bool) {
+	c.update(func(todo *cleanup) { todo.Release = release })
+}
+
+func (c *crashCleaner) setNotification(id uint32) {
+	c.update(func(todo *cleanup) { todo.Notification = id })
+}
+
+func (c *crashCleaner) update(change func(*cleanup)) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	change(&c.todo)
+	_ = json.NewEncoder(c.pipe).Encode(c.todo) // the session is of use without its cleaner too
+}
+
+// RunCrashCleaner is the life of a crash cleaner, if the arguments ask for one, and reports whether they do.
+func RunCrashCleaner(args []string) bool {
+	if len(args) != 1 || args[0] != cleanerFlag {
+		return false
+	}
+	var last cleanup
+	updates := json.NewDecoder(os.Stdin)
+	for {
+		if err := updates.Decode(&last); err != nil { // the keeper has gone
+			last.run()
+			return true
+		}
+	}
+}
+
+// run drops its errors: nobody is left to tell of them.
+func (todo cleanup) run() {
+	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
+	defer cancel()
+	s := login.Of(os.Environ())
+	if todo.Release && s.Wayland() != "" {
+		_ = wlroots.Release(ctx, s.Wayland())
+	} else if todo.Release {
+		_ = x11.Release(ctx, s)
+	}
+	if todo.Notification == 0 {
+		return
+	}
+	// The server may take a moment to see that the sender has gone, and until then lets nobody else close it.
+	for bus, err := s.Bus(); err == nil && notice.Withdraw(ctx, bus, todo.Notification) != nil; {
+		err = tool.Pause(ctx, cleanerPoll)
+	}
+}

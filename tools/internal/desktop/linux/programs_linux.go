@@ -1,0 +1,85 @@
+package linux
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"slices"
+	"sync"
+	"syscall"
+
+	"github.com/syl-tools/syl/tools/internal/desktop/apps"
+	"github.com/syl-tools/syl/tools/internal/desktop/backend"
+	"github.com/syl-tools/syl/tools/internal/desktop/linux/headless"
+	"github.com/syl-tools/syl/tools/internal/desktop/linux/probe"
+)
+
+// programs is the backend.Programs of a desktop.
+type programs struct {
+	site *probe.Site
+	// host is nil on the real desktop.
+	host *headless.Desktop
+	// dir is a folder that ends with the session, and that apps can reach.
+	dir string
+	// shells has, for each terminal in a sandbox, the hold on its task and the listener that starts its shell.
+	shells sync.Map
+}
+
+func (*programs) Process(pid int) backend.Process { return process(pid) }
+
+func (p *programs) Variables() []string {
+	if p.host != nil {
+		return p.host.Env
+	}
+	return p.site.Env()
+}
+
+func (p *programs) Environment() []string {
+	if p.host != nil {
+		return p.host.Env
+	}
+	return append(p.site.Command(context.Background(), "").Env, "ACCESSIBILITY_ENABLED=1", "QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1")
+}
+
+func (p *programs) Run(env, argv []string) (backend.Program, int, error) {
+	if p.host != nil {
+		child, err := p.host.Run(p.host.Folder(), env, apps.Complete(argv, p.site.Wayland() != ""))
+		if err != nil {
+			return nil, 0, err
+		}
+		return child, child.PID, nil
+	}
+	// On the real desktop an app is the user's, and outlives the session.
+	app := &usersApp{cmd: exec.Command(argv[0], argv[1:]...), done: make(chan struct{})}
+	app.cmd.Env, app.cmd.SysProcAttr = slices.Concat(p.Environment(), env), &syscall.SysProcAttr{Setsid: true}
+	if owner := p.site.Owner(); os.Geteuid() == 0 && owner.Uid != 0 {
+		app.cmd.SysProcAttr.Credential = &owner
+	} else {
+		app.cmd.Dir, _ = os.UserHomeDir()
+	}
+	if err := app.cmd.Start(); err != nil {
+		return nil, 0, err
+	}
+	go func() {
+		_ = app.cmd.Wait() // the exit code says it
+		close(app.done)
+	}()
+	return app, app.cmd.Process.Pid, nil
+}
+
+type usersApp struct {
+	cmd  *exec.Cmd
+	done chan struct{}
+}
+
+func (a *usersApp) Done() <-chan struct{} { return a.done }
+func (a *usersApp) Output() string        { return "nothing that syl keeps on the real desktop" }
+
+func (a *usersApp) Wait(ctx context.Context) (int, error) {
+	select {
+	case <-a.done:
+		return a.cmd.ProcessState.ExitCode(), nil
+	case <-ctx.Done():
+		return 0, context.Cause(ctx)
+	}
+}
