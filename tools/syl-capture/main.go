@@ -3,16 +3,17 @@ package main
 
 import (
 	"github.com/syl-tools/syl/lib/tool"
-	"github.com/syl-tools/syl/tools/internal/desk"
+	"github.com/syl-tools/syl/tools/internal/desktop"
+	"github.com/syl-tools/syl/tools/internal/desktop/capture"
 )
 
 func main() {
 	tool.Main(tool.Tool{
-		Name: "capture", Summary: "pixels of a desktop", Surface: desk.Surface, Prefix: "screen_", Profiles: []string{desk.Profile}, Check: desk.Check,
+		Name: "capture", Summary: "pixels of a desktop", Surface: desktop.Surface, Prefix: "screen_", Profiles: []string{desktop.Profile}, Check: desktop.Installed,
 		Advice: "Pictures are shrunk to fit; screen_zoom shows a region unshrunk.",
 		Ops: []tool.Op{
-			desk.Shot.Forward(), desk.Zoom.Forward(), desk.WaitChange.Forward(), desk.WaitSettle.Forward(),
-			desk.RecordStart.Forward(), desk.RecordStop.Forward(),
+			capture.Shot.Forward(), capture.Zoom.Forward(), capture.WaitChange.Forward(), capture.WaitSettle.Forward(),
+			capture.RecordStart.Forward(), capture.RecordStop.Forward(),
 		},
 	})
 }

@@ -3,16 +3,17 @@ package main
 
 import (
 	"github.com/syl-tools/syl/lib/tool"
-	"github.com/syl-tools/syl/tools/internal/desk"
+	"github.com/syl-tools/syl/tools/internal/desktop"
+	"github.com/syl-tools/syl/tools/internal/desktop/input"
 )
 
 func main() {
 	tool.Main(tool.Tool{
-		Name: "input", Summary: "pointer, keyboard and widget actions", Surface: desk.Surface, Prefix: "input_", Profiles: []string{desk.Profile}, Check: desk.Check,
+		Name: "input", Summary: "pointer, keyboard and widget actions", Surface: desktop.Surface, Prefix: "input_", Profiles: []string{desktop.Profile}, Check: desktop.Installed,
 		Advice: "Prefer a ref to x and y. An effect of none means that the input changed nothing.",
 		Ops: []tool.Op{
-			desk.Click.Forward(), desk.Type.Forward(), desk.Key.Forward(), desk.Move.Forward(), desk.Drag.Forward(), desk.Scroll.Forward(),
-			desk.Hold.Forward(), desk.Press.Forward(), desk.SetText.Forward(), desk.Position.Forward(),
+			input.Click.Forward(), input.Type.Forward(), input.Key.Forward(), input.Move.Forward(), input.Drag.Forward(), input.Scroll.Forward(),
+			input.Hold.Forward(), input.Press.Forward(), input.SetText.Forward(), input.Position.Forward(),
 		},
 	})
 }

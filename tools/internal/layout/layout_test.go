@@ -14,13 +14,13 @@ import (
 const root = "github.com/syl-tools/syl/"
 
 type pkg struct {
-	ImportPath, Doc string
-	GoFiles, Deps   []string
+	ImportPath, Doc        string
+	GoFiles, Imports, Deps []string
 }
 
 func packages(t *testing.T) (all []pkg) {
 	t.Helper()
-	out, err := exec.Command("go", "list", "-json=ImportPath,Doc,GoFiles,Deps", "work").Output()
+	out, err := exec.Command("go", "list", "-json=ImportPath,Doc,GoFiles,Imports,Deps", "work").Output()
 	for listing := json.NewDecoder(bytes.NewReader(out)); err == nil && listing.More(); {
 		var p pkg
 		if err = listing.Decode(&p); len(p.GoFiles) > 0 {
@@ -54,6 +54,23 @@ func TestImports(t *testing.T) {
 				continue
 			}
 			t.Errorf("%s imports %s, but %s", p.ImportPath, dep, broken)
+		}
+	}
+}
+
+func TestOnlyOnePlaceChoosesTheDesktopsBackends(t *testing.T) {
+	const desktop = "tools/internal/desktop/"
+	isBackend := func(path string) bool { return strings.HasPrefix(strings.TrimPrefix(path, root), desktop+"linux") }
+	for _, p := range packages(t) {
+		if isBackend(p.ImportPath) || p.ImportPath == desktop+"system" {
+			continue
+		}
+		if i := slices.IndexFunc(p.Imports, isBackend); i >= 0 {
+			t.Errorf("%s imports %s, but only %ssystem may", p.ImportPath, p.Imports[i], desktop)
+		}
+		keepsDesktops := p.ImportPath == "tools/syl-desktop" || p.ImportPath == desktop+"windows"
+		if i := slices.IndexFunc(p.Deps, isBackend); i >= 0 && !keepsDesktops {
+			t.Errorf("%s links %s, but only syl-desktop has the backends", p.ImportPath, p.Deps[i])
 		}
 	}
 }

@@ -130,12 +130,15 @@ type Numbered interface {
 	Count(context.Context) (int, error)
 }
 
+// Buttons is the evdev code of each button of a Pointer.
+var Buttons = map[string]int{"left": 0x110, "right": 0x111, "middle": 0x112, "back": 0x113, "forward": 0x114}
+
 // Pointer is a mouse. Each method returns once the compositor has the event. A release must be sent even
 // if its context has ended.
 type Pointer interface {
 	// Move is also given the bounds of all outputs.
 	Move(ctx context.Context, x, y float64, layout image.Rectangle) error
-	// Button takes an evdev code.
+	// Button takes one of Buttons.
 	Button(ctx context.Context, code int, down bool) error
 	Scroll(ctx context.Context, dx, dy int) error
 }

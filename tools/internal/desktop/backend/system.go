@@ -1,6 +1,7 @@
 package backend
 
 import (
+	"cmp"
 	"context"
 	"image"
 	"time"
@@ -29,8 +30,11 @@ type System interface {
 	InstallExtension(ctx context.Context, dispatch func() error) (path, next string, err error)
 }
 
+// CodeLocked is the error code of a locked screen.
+const CodeLocked wire.Code = "locked"
+
 // ErrLocked refuses a locked screen, where keys would go to the password prompt.
-var ErrLocked = wire.Errorf("locked", "the screen is locked").WithHint("a person must unlock it")
+var ErrLocked = wire.Errorf(CodeLocked, "the screen is locked").WithHint("a person must unlock it")
 
 // Shape is a desktop's backend, and its outputs, which stand side by side.
 type Shape struct {
@@ -39,6 +43,11 @@ type Shape struct {
 	Size    image.Point
 	Scale   float64
 	Outputs int
+}
+
+// Or fills in from another shape what this one leaves out.
+func (s Shape) Or(other Shape) Shape {
+	return Shape{cmp.Or(s.Backend, other.Backend), cmp.Or(s.Size, other.Size), cmp.Or(s.Scale, other.Scale), cmp.Or(s.Outputs, other.Outputs)}
 }
 
 // Files says where a private desktop's files go.

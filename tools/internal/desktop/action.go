@@ -1,0 +1,261 @@
+package desktop
+
+import (
+	"bytes"
+	"cmp"
+	"image"
+	"slices"
+	"time"
+
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/desktop/backend"
+	"github.com/syl-tools/syl/tools/internal/desktop/scene"
+	"github.com/syl-tools/syl/tools/internal/ui"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
+)
+
+// TargetRadius is how far around a clicked pixel the screen must be as the caller saw it.
+const TargetRadius = 24
+
+// Action is one action, from its checks to its outcome.
+type Action struct {
+	*Session
+	Call   *tool.Call
+	Guards screen.Guarded
+	// Seen is what the request's obs showed, if it has one, and view is what its pixels mean.
+	Seen *scene.Look
+	view scene.View
+	// Start is the desktop at the checks, and before is what the effect is measured against.
+	Start, Before *scene.Look
+	// Window gets the input, at a place if it is the pointer's.
+	Window backend.Window
+	At     *scene.Point
+	// Target is the widget there, if a ref named it.
+	Target *scene.Widget
+	Ref    string
+	// Scene is the widgets among which the target or the focus was last found.
+	Scene   *scene.Scene
+	Clicked bool
+	// Ambient is what changed while nothing was being done, as a clock does. A change there proves nothing.
+	Ambient []image.Rectangle
+	// untilCount is how often titles and widgets had the text of until.
+	untilCount int
+	// SentKeys says that keys were sent.
+	SentKeys bool
+	// humanInput is when a person had last done anything, as the action began.
+	humanInput time.Time
+}
+
+// Begin starts an action. On the real desktop it first yields to a person. Then it takes the look that the
+// action's checks compare with the request's obs.
+func (d *Session) Begin(c *tool.Call, guards screen.Guarded) (*Action, error) {
+	a := &Action{Session: d, Call: c, Guards: guards}
+	var err error
+	if a.Seen, a.view, err = Seen(c); err != nil {
+		return nil, err
+	}
+	if guards.Strict && a.Seen == nil {
+		return nil, wire.Errorf(wire.CodeInvalid, "strict needs the obs of a picture to compare with")
+	}
+	if d.OnReal() {
+		if err := a.yieldToPerson(); err != nil {
+			return nil, err
+		}
+	}
+	if d.Backend.Wake != nil {
+		if err := d.Backend.Wake(c); err != nil {
+			return nil, err
+		}
+	}
+	if guards.Until != "" {
+		if a.untilCount, _, err = a.countInWidgets(); err != nil {
+			return nil, err
+		}
+	}
+	if a.Start, err = d.TakeLook(c); err != nil {
+		return nil, err
+	}
+	if a.Before = a.Start; a.Seen == nil {
+		a.view = d.PlainView(c, a.Start)
+	}
+	return a, nil
+}
+
+// BeginWithoutLook starts an action that has nothing to do with what is on the screen.
+func (d *Session) BeginWithoutLook(c *tool.Call) (*Action, error) {
+	a := &Action{Session: d, Call: c}
+	if d.OnReal() {
+		return a, a.yieldToPerson()
+	}
+	return a, nil
+}
+
+// CheckFresh checks what all input needs: that no window has appeared since the obs, nor its own moved.
+func (a *Action) CheckFresh() error {
+	if name := a.Guards.ExpectWindow; name != "" && a.Start.Windows.Matching(name).ByID(a.Window.ID).ID == 0 {
+		if len(a.Start.Windows.Matching(name)) == 0 {
+			return wire.Errorf(wire.CodeNotFound, "there is no window %.80q, and this would go to %s", name, scene.Title(a.Window))
+		}
+		if a.At == nil {
+			return wire.Errorf(ui.CodeUnfocused, "this would go to %s, not to %.80q", scene.Title(a.Window), name).WithHint("activate that window first")
+		}
+		return wire.Errorf(ui.CodeCovered, "this would land on %s, not on %.80q", scene.Title(a.Window), name).WithHint("activate that window, or move the other")
+	}
+	if a.Seen == nil {
+		return nil
+	}
+	if err := CheckSameWindows(a.Seen, a.Start, a.Window); err != nil {
+		return err
+	}
+	if a.Guards.Strict && !bytes.Equal(a.Seen.Draw(a.view).Pix, a.Start.Draw(a.view).Pix) {
+		return scene.Stale("the picture is no longer exactly as it was")
+	}
+	return nil
+}
+
+func CheckSameWindows(then, now *scene.Look, target backend.Window) error {
+	for _, w := range now.Windows {
+		switch was := then.Windows.ByID(w.ID); {
+		case w.Visible && !was.Visible:
+			return scene.Stale("%s has appeared", scene.Title(w))
+		case w.ID == target.ID && was.Area != w.Area:
+			return scene.Stale("%s has moved or changed its size", scene.Title(w))
+		}
+	}
+	if target.ID != 0 && now.Windows.ByID(target.ID).ID == 0 {
+		return scene.Stale("%s has closed", scene.Title(target))
+	}
+	return nil
+}
+
+// ResolveRef returns what a ref names, if it still is what the caller was shown.
+func (a *Action) ResolveRef(ref string) (*scene.Scene, *scene.Widget, error) {
+	s, w, was, err := a.Resolve(a.Call, a.Start.Windows, ref)
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case w.Role != was.role || w.Label != was.label:
+		return nil, nil, scene.Stale("%s was %s %.80q, and is now %s", ref, was.role, was.label, w)
+	}
+	a.Scene = s
+	return s, w, CheckEnabled(w, ref)
+}
+
+func CheckEnabled(w *scene.Widget, ref string) error {
+	if w.Actionable() && !w.Enabled() {
+		return wire.Errorf(ui.CodeDisabled, "%s (%s) is disabled", ref, w)
+	}
+	return nil
+}
+
+// Locate returns the place of a target and the window there, and the widget if the target is a ref.
+func (a *Action) Locate(t screen.Target) (scene.Point, backend.Window, *scene.Widget, error) {
+	if t.Ref == "" {
+		p, err := a.pixel(image.Pt(*t.X, *t.Y))
+		return p, a.Start.Windows.At(p.Unit()), nil, err
+	}
+	s, w, err := a.ResolveRef(t.Ref)
+	if err != nil {
+		return scene.Point{}, backend.Window{}, nil, err
+	}
+	p, obstacle := s.ClickPoint(w, a.Start.Layout())
+	if obstacle != "" {
+		err = wire.Errorf(ui.CodeCovered, "%s (%s) %s", t.Ref, w, obstacle).WithHint("bring it into sight, or use press")
+		// If the obstacle is news to the caller, that is the better answer.
+		if a.Seen != nil {
+			err = cmp.Or(CheckSameWindows(a.Seen, a.Start, w.Window), err)
+		}
+	}
+	return p, w.Window, w, err
+}
+
+func (a *Action) pixel(pixel image.Point) (p scene.Point, err error) {
+	if a.Seen == nil {
+		return p, wire.Errorf(wire.CodeInvalid, "x and y are pixels of a picture, so they need its obs").
+			WithHint("take a shot and pass its obs, as in: syl-capture shot | syl-input click --x 10 --y 20 -")
+	}
+	if p.X, p.Y = a.view.ToScreen(pixel); !pixel.In(a.view.Bounds) {
+		return p, wire.Errorf(wire.CodeInvalid, "%d,%d is outside the picture, which is %dx%d", pixel.X, pixel.Y, a.view.Bounds.Dx(), a.view.Bounds.Dy())
+	}
+	if !a.Start.Shows(p.Unit()) {
+		return p, wire.Errorf(wire.CodeInvalid, "%d,%d is on no output", pixel.X, pixel.Y)
+	}
+	was, is := a.Seen.Windows.At(p.Unit()), a.Start.Windows.At(p.Unit())
+	if err := CheckSameWindows(a.Seen, a.Start, was); err != nil {
+		return p, err
+	}
+	if was.ID != is.ID {
+		return p, scene.Stale("%s was at %d,%d, and now %s is", scene.Title(was), pixel.X, pixel.Y, scene.Title(is))
+	}
+	// The wider area keeps a caret whole, so that it is known by its shape.
+	for _, c := range a.Start.ChangesSince(a.Seen, p.Around(3*TargetRadius)) {
+		if !c.Caret && c.Area.Overlaps(p.Around(TargetRadius)) {
+			return p, scene.Stale("what is at %d,%d has changed", pixel.X, pixel.Y)
+		}
+	}
+	return p, nil
+}
+
+// AimPointer checks a target of the pointer.
+func (a *Action) AimPointer(t screen.Target) (w *scene.Widget, err error) {
+	var p scene.Point
+	if p, a.Window, w, err = a.Locate(t); err != nil {
+		return nil, err
+	}
+	if a.At, a.Target, a.Ref = &p, w, t.Ref; a.OnReal() && a.real.noticeCovers(p.Unit()) {
+		return nil, wire.Errorf(ui.CodeCovered, "that place is under syl's own notice, which is for a person").WithHint("move the window, or use press")
+	}
+	if a.Guards.ExpectWindow != "" && a.Window.Unplaced {
+		return nil, ErrUnplaced
+	}
+	return w, a.CheckFresh()
+}
+
+// AimKeys proves that the focus is where the caller means it to be.
+func (a *Action) AimKeys() error {
+	if a.Window = a.Start.Windows.Focused(); a.Window.ID == 0 {
+		return wire.Errorf(ui.CodeUnfocused, "no window has the focus").WithHint("launch or activate one")
+	}
+	if err := a.CheckFresh(); err != nil {
+		return err
+	}
+	switch {
+	case a.Seen != nil:
+		if was := a.Seen.Windows.Focused(); was.ID != a.Window.ID {
+			return scene.Stale("the focus has gone from %s to %s", scene.Title(was), scene.Title(a.Window))
+		}
+	case a.Guards.ExpectWindow == "":
+		a.claimed = slices.DeleteFunc(a.claimed, func(id int) bool { return a.Start.Windows.ByID(id).ID == 0 })
+		if n := len(a.claimed); n == 0 || a.claimed[n-1] != a.Window.ID {
+			return wire.Errorf(ui.CodeUnfocused, "%s has the focus, and is not the window last launched, activated or clicked", scene.Title(a.Window)).
+				WithHint("activate the window that you mean, or name this one with expect_window")
+		}
+	}
+	return nil
+}
+
+// Dispatch looks at the windows one last time, since checking a widget takes a while.
+func (a *Action) Dispatch() error {
+	all, err := a.Backend.Windows.List(a.Call)
+	if err != nil {
+		return err
+	}
+	if err := a.CheckUndisturbed(&scene.Look{Windows: all}); err != nil {
+		return err
+	}
+	return a.Proceed()
+}
+
+func (a *Action) CheckUndisturbed(now *scene.Look) error {
+	if was, is := a.Start.Windows.Focused(), now.Windows.Focused(); was.ID != is.ID {
+		return scene.Stale("the focus has just gone to %s", scene.Title(is))
+	}
+	return CheckSameWindows(a.Start, now, a.Window)
+}
+
+func (d *Session) claim(w backend.Window) {
+	if w.ID != 0 {
+		d.claimed = append(slices.DeleteFunc(d.claimed, func(id int) bool { return id == w.ID }), w.ID)
+	}
+}

@@ -1,0 +1,44 @@
+package capture
+
+import (
+	"image"
+	"time"
+
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/desktop"
+	"github.com/syl-tools/syl/tools/internal/desktop/scene"
+)
+
+// WaitSettle checks the part as Shot does, and waits until it has not changed for the settle time.
+var WaitSettle = desktop.NewOp(tool.Spec{
+	Name: "wait_settle", Kind: wire.Read, Overview: true, Image: true, AnySurface: true, Summary: "Wait until a part of the screen has stopped changing.",
+}, waitSettle)
+
+// SettleRequest waits for stillness.
+type SettleRequest struct {
+	desktop.Part
+	Settle wire.Duration `json:"settle" default:"300ms" help:"How long nothing must change"`
+}
+
+func waitSettle(d *desktop.Session, c *tool.Call, r *SettleRequest) (*Waited, error) {
+	still, v, err := d.Observe(c, r.Part, c.FromModel())
+	if err != nil {
+		return nil, err
+	}
+	var changed image.Rectangle
+	alarm := time.NewTimer(time.Duration(r.Settle))
+	defer alarm.Stop()
+	for now := still; ; {
+		if now, err = d.NextLook(c, now, alarm.C); err != nil {
+			return nil, err
+		} else if now == nil {
+			return waited(d, c, v, changed)
+		}
+		// Against the last change, not the last frame, so that a slow fade adds up.
+		if more := scene.BoundsOf(now.ChangesSince(still, v.Area())); !more.Empty() {
+			still, changed = now, changed.Union(more)
+			alarm.Reset(time.Duration(r.Settle))
+		}
+	}
+}

@@ -1,0 +1,69 @@
+package input
+
+import (
+	"cmp"
+
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/desktop"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
+)
+
+// Key first checks that the layout has every key, and that the focus is in the window of the obs, of expect_window, or
+// else the one last launched, activated or clicked. It checks the focus again after each key. Then it waits as Click
+// does.
+var Key = desktop.NewOp(tool.Spec{
+	Name: "key", Kind: wire.Action, Core: true, Input: []wire.Input{wire.InputKey}, Summary: "Press keys in the focused window.", Example: "syl-input key ctrl+a Delete",
+}, pressKeys)
+
+// KeyRequest presses keys.
+type KeyRequest struct {
+	screen.KeyRequest
+	desktop.OnDesktop
+}
+
+// Validate reads the keys.
+func (r *KeyRequest) Validate() error {
+	_, err := parseChords(r.Keys...)
+	return cmp.Or(r.KeyRequest.Validate(), err)
+}
+
+// Assess judges the keys by where they go.
+func (r *KeyRequest) Assess(c *tool.Call) (tool.Risk, error) {
+	return assess(c, &r.OnDesktop, &Input{Keys: r.Keys})
+}
+
+func pressKeys(d *desktop.Session, c *tool.Call, r *KeyRequest) (*screen.Outcome, error) {
+	chords, err := parseChords(r.Keys...)
+	if err != nil {
+		return nil, err
+	}
+	a, err := begin(d, c, r.Guarded)
+	if err == nil {
+		err = a.checkPressable(chords...)
+	}
+	if err == nil {
+		err = a.AimKeys()
+	}
+	if err == nil {
+		_, err = a.beforeKey(chords[0])
+	}
+	if err == nil {
+		err = a.Dispatch()
+	}
+	for i := 0; i < len(chords) && err == nil; i++ {
+		a.SentKeys = true
+		if err = d.Backend.Keyboard.Tap(c, chords[i]); err == nil && i+1 < len(chords) {
+			if a.keyDelay = 0; chords[i][len(chords[i])-1].Symbol == "Return" {
+				a.keyDelay = desktop.ButtonDelay
+			}
+			if err = a.awaitKeyEffect(i+1, len(chords), "keys"); err == nil {
+				_, err = a.beforeKey(chords[i+1])
+			}
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return a.Finish()
+}

@@ -1,0 +1,243 @@
+package input
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/deed"
+	"github.com/syl-tools/syl/tools/internal/desktop"
+	"github.com/syl-tools/syl/tools/internal/desktop/apps"
+	"github.com/syl-tools/syl/tools/internal/desktop/backend"
+	"github.com/syl-tools/syl/tools/internal/desktop/scene"
+	"github.com/syl-tools/syl/tools/internal/ui"
+	"github.com/syl-tools/syl/tools/internal/ui/keys"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
+)
+
+const (
+	// burst is how many characters go out between two checks of the focus. A compositor drops an app
+	// that falls some thousands of keys behind, so the app also gets to catch up, for at most catchUp.
+	burst   = 32
+	catchUp = 500 * time.Millisecond
+	// realBurst is the same on the real desktop, where other programs may take the focus too.
+	realBurst = 8
+	// lockCheck is how often keys stop there to see that they do not go to a screen locker, which may leave the focus as it is.
+	lockCheck = 200 * time.Millisecond
+	// pasteLimit is how long an app gets to ask for the clipboard.
+	pasteLimit = 5 * time.Second
+)
+
+// checkFocus lets the app catch up with the keys so far, and returns an error if no more may follow.
+func (a *action) checkFocus(sent, all int, what string) error {
+	for began := time.Now(); a.Backend.Programs.Process(a.Window.PID).Reading() && time.Since(began) < catchUp && a.Call.Err() == nil; {
+		time.Sleep(time.Millisecond)
+	}
+	if a.OnReal() && time.Since(a.unlocked) > lockCheck {
+		if a.Backend.Locked(a.Call) {
+			return tool.Proven(wire.Errorf(backend.CodeLocked, "after %d of %d %s the screen was locked, and the rest was not sent", sent, all, what))
+		}
+		a.unlocked = time.Now()
+	}
+	now, err := a.Backend.Windows.List(a.Call)
+	if err != nil {
+		return err
+	}
+	if focused := scene.Windows(now).Focused(); focused.ID != a.Window.ID {
+		return tool.Proven(wire.Errorf(ui.CodeUnfocused, "after %d of %d %s the focus went to %s, and the rest was not sent", sent, all, what, scene.Title(focused)))
+	}
+	return a.proceedAfter(sent, all, what)
+}
+
+// proceedAfter is proceed, and says how far the action got.
+func (a *action) proceedAfter(sent, all int, what string) error {
+	err := a.Proceed()
+	if interrupted, ok := errors.AsType[*wire.Error](err); ok && interrupted.Code == desktop.CodeInterrupted {
+		interrupted.Message = fmt.Sprintf("after %d of %d %s %s", sent, all, what, interrupted.Message)
+	}
+	return err
+}
+
+// awaitKeyEffect is keepsFocus after a key that may open or close a window, which takes the app a moment.
+func (a *action) awaitKeyEffect(sent, all int, what string) error {
+	if _, _, err := a.AwaitRest(a.keyDelay, a.keyDelay); err != nil {
+		return err
+	}
+	return a.checkFocus(sent, all, what)
+}
+
+// typeText types a text, whose spaces and line ends may press controls on the way.
+func (a *action) typeText(text []rune) error {
+	before := func(key rune) (deed.Focus, error) { return a.beforeKey(chordOf(key)) }
+	err := deed.Type(text, a.focus, before, func(from, to int) error { return a.typeRun(text, from, to) })
+	if slices.ContainsFunc(text, leavesField) {
+		a.focus = deed.Anywhere
+	}
+	return err
+}
+
+func (a *action) typeRun(text []rune, from, to int) (err error) {
+	size, step := burst, burst
+	if a.SentKeys = true; a.OnReal() {
+		size, step = realBurst, 1 // a person may want the keyboard at any moment
+	}
+	for sent := from; sent < to && err == nil; {
+		part := text[sent:min(to, sent+size)]
+		check := a.checkFocus
+		if i := slices.Index(part, '\n'); i >= 0 {
+			if part = part[:i+1]; !a.multiline {
+				check = a.awaitKeyEffect
+			}
+		}
+		for chunk := range slices.Chunk(part, step) {
+			if err = a.proceedAfter(sent, len(text), "characters"); err != nil {
+				return err
+			}
+			if err, sent = a.Backend.Keyboard.Type(a.Call, chunk), sent+len(chunk); err != nil {
+				return err
+			}
+		}
+		if sent < len(text) {
+			err = check(sent, len(text), "characters")
+		}
+	}
+	return err
+}
+
+func (a *action) paste(text string) (err error) {
+	board := a.Backend.Clipboard
+	taken, err := board.Write(a.Call, desktop.AsText(text))
+	if err != nil {
+		return err
+	}
+	chord := "ctrl+v"
+	if apps.Pastes(a.Window.App) {
+		chord = "ctrl+shift+v"
+	}
+	if err := a.tap(chord); err != nil {
+		return err
+	}
+	select {
+	case <-taken:
+		_, _, err = a.AwaitRest(time.Duration(a.Guards.Settle), desktop.ReactionTime) // it may ask again, in another type
+		return err
+	case <-time.After(pasteLimit):
+		return fmt.Errorf("%s was pressed, and the app did not ask for the clipboard", chord)
+	case <-a.Call.Done():
+		return context.Cause(a.Call)
+	}
+}
+
+func (a *action) tap(name string) error {
+	chord, err := keys.Parse(name)
+	if err == nil {
+		err = a.Proceed()
+	}
+	if err != nil {
+		return err
+	}
+	a.SentKeys = true
+	return a.Backend.Keyboard.Tap(a.Call, chord)
+}
+
+func anyWidget(*scene.Widget) error { return nil }
+
+// focusTarget dispatches, and gives the focus to a target by a click unless it has it. It returns the widget
+// that keys now go to, if the app says. Accept may refuse that widget, as soon as it is known.
+func (a *action) focusTarget(t screen.Target, accept func(*scene.Widget) error) (*scene.Widget, error) {
+	if !t.Given() {
+		if err := a.AimKeys(); err != nil {
+			return nil, err
+		}
+		s, err := a.Survey(a.Call, a.Start.Windows, scene.Windows{a.Window}, false)
+		if err != nil {
+			return nil, err
+		}
+		a.Scene = s
+		if err := accept(s.Focus()); err != nil {
+			return nil, err
+		}
+		return s.Focus(), a.Dispatch()
+	}
+	target, err := a.AimPointer(t)
+	if err != nil {
+		return nil, err
+	}
+	if target != nil {
+		if err := accept(target); err != nil {
+			return nil, err
+		}
+	}
+	if target != nil && target.States.Has(backend.Focused) && a.Window.Focused {
+		return target, a.Dispatch()
+	}
+	// A click on anything else would press it.
+	if target != nil && !target.States.Has(backend.Editable) && !slices.Contains([]string{"text", "entry", "terminal", "spin button", "combo box"}, target.Role) {
+		return nil, wire.Errorf(wire.CodeInvalid, "%s (%s) takes no text", t.Ref, target).WithHint("find the field with role text")
+	}
+	if err := a.approach(0); err != nil {
+		return nil, err
+	}
+	if err := a.click("left", 1); err != nil {
+		return nil, err
+	}
+	focus, err := a.awaitFocus(target)
+	if err == nil {
+		err = tool.Proven(accept(focus))
+	}
+	return focus, err
+}
+
+func (a *action) awaitFocus(target *scene.Widget) (*scene.Widget, error) {
+	for began := time.Now(); ; {
+		now, _, err := a.AwaitRest(0, 0)
+		if err != nil {
+			return nil, err
+		}
+		s, err := a.Survey(a.Call, now.Windows, scene.Windows{now.Windows.Focused()}, false)
+		if err != nil {
+			return nil, err
+		}
+		focus := s.Focus()
+		a.Scene = s
+		if a.Before = now; (target == nil || focus.Inside(target)) && a.Window.ID != 0 && now.Windows.Focused().ID == a.Window.ID {
+			return focus, nil
+		}
+		if time.Since(began) > desktop.WorkLimit {
+			return nil, tool.Proven(wire.Errorf(ui.CodeUnfocused, "the click did not give the target the focus, so nothing was typed"))
+		}
+	}
+}
+
+// parseChords reads keys, and refuses those that would leave the desktop for a text console.
+func parseChords(names ...string) (chords []keys.Chord, err error) {
+	for _, name := range names {
+		chord, err := keys.Parse(name)
+		if err != nil {
+			return nil, err
+		}
+		chords = append(chords, chord)
+	}
+	if slices.ContainsFunc(chords, keys.Chord.SwitchesConsole) {
+		return nil, wire.Errorf(wire.CodeDenied, "Ctrl+Alt with a function key switches the console, and is never sent")
+	}
+	return chords, nil
+}
+
+// parseHeld returns the keys with these names as one chord.
+func parseHeld(names ...string) (keys.Chord, error) {
+	text := strings.Join(names, "+")
+	if text == "" {
+		return nil, nil
+	}
+	chords, err := parseChords(text)
+	if err != nil {
+		return nil, err
+	}
+	return chords[0], nil
+}

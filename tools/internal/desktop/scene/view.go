@@ -1,0 +1,122 @@
+package scene
+
+import (
+	"image"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/syl-tools/syl/lib/frame"
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/desktop/backend"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
+)
+
+// Units is the transform of the screen itself.
+var Units = frame.Transform{Scale: 1}
+
+// Point is a place on the screen.
+type Point struct{ X, Y float64 }
+
+func (p Point) Unit() image.Point { return Units.ToPixel(p.X, p.Y) }
+
+func (p Point) Around(radius int) image.Rectangle {
+	return image.Rectangle{p.Unit(), p.Unit().Add(image.Pt(1, 1))}.Inset(-radius)
+}
+
+// PointAt is the middle of a screen unit.
+func PointAt(unit image.Point) Point {
+	x, y := Units.ToScreen(unit)
+	return Point{x, y}
+}
+
+// View is the geometry of a picture, whether or not it is drawn.
+type View struct {
+	frame.Transform
+	Bounds image.Rectangle
+}
+
+// Area is the part of the screen that the view shows.
+func (v View) Area() image.Rectangle { return Units.Map(v.Bounds, v.Transform) }
+
+func (v View) Fitted() View {
+	size := v.Bounds.Size()
+	factor := frame.Fit(size)
+	v.Scale *= factor
+	v.Bounds = image.Rect(0, 0, max(1, int(float64(size.X)*factor+1e-6)), max(1, int(float64(size.Y)*factor+1e-6)))
+	return v
+}
+
+// Box returns the pixels that show an area, or nil if none do.
+func (v View) Box(area image.Rectangle) screen.Box {
+	if r := v.Map(area, Units).Intersect(v.Bounds); !r.Empty() {
+		return screen.BoxOf(r)
+	}
+	return nil
+}
+
+// TransformOf allows for an output's size in units having been rounded down.
+func TransformOf(o backend.Output) frame.Transform {
+	pixels := float64(o.Pixels.Rect.Dx())
+	scale := pixels / float64(o.Area.Dx())
+	if round := math.Round(scale*20) / 20; int(pixels/round) == o.Area.Dx() {
+		scale = round
+	}
+	return frame.Transform{X: float64(o.Area.Min.X), Y: float64(o.Area.Min.Y), Scale: scale}
+}
+
+func WholeOutput(o backend.Output) View { return View{TransformOf(o), o.Pixels.Rect} }
+
+// ViewOf shows a rectangle of some picture in the pixels of the finest output that it touches.
+func (l *Look) ViewOf(r image.Rectangle, of frame.Transform) View {
+	finest := Units
+	for _, o := range l.Outputs {
+		if t := TransformOf(o); t.Map(r, of).Overlaps(o.Pixels.Rect) && t.Scale >= finest.Scale {
+			finest = t
+		}
+	}
+	r = finest.Map(r, of)
+	corner := frame.Transform{X: finest.X + float64(r.Min.X)/finest.Scale, Y: finest.Y + float64(r.Min.Y)/finest.Scale, Scale: finest.Scale}
+	return View{corner, image.Rect(0, 0, max(1, r.Dx()), max(1, r.Dy()))}
+}
+
+func (l *Look) Output(name string) (View, error) {
+	if strings.EqualFold(name, "all") {
+		return l.ViewOf(l.Layout(), Units), nil
+	}
+	var names []string
+	for i, o := range l.Outputs {
+		if strings.EqualFold(name, o.Name) || name == strconv.Itoa(i+1) {
+			return WholeOutput(o), nil
+		}
+		names = append(names, o.Name)
+	}
+	return View{}, wire.Errorf(wire.CodeNotFound, "there is no output %.40q", name).WithHint("there are: %s", strings.Join(names, ", "))
+}
+
+func (l *Look) Draw(v View) *image.RGBA {
+	if i := slices.IndexFunc(l.Outputs, func(o backend.Output) bool { return WholeOutput(o) == v }); i >= 0 {
+		return l.Outputs[i].Pixels
+	}
+	picture := image.NewRGBA(v.Bounds)
+	for _, o := range l.Outputs {
+		t := TransformOf(o)
+		if from := t.Map(v.Bounds, v.Transform).Intersect(o.Pixels.Rect); !from.Empty() {
+			frame.Draw(picture, v.Map(from, t), o.Pixels, from)
+		}
+	}
+	return picture
+}
+
+func (l *Look) Picture(c *tool.Call, v View) (screen.Picture, error) {
+	path, err := c.SaveFrame(frame.PNG(l.Draw(v)), ".png")
+	if err != nil {
+		return screen.Picture{}, err
+	}
+	focused := l.Windows.Focused()
+	return screen.Picture{Frame: frame.Frame{Image: path, Width: v.Bounds.Dx(), Height: v.Bounds.Dy(), Transform: v.Transform}, App: focused.App, Title: focused.Title}, nil
+}
+
+var Everywhere = image.Rect(-1<<20, -1<<20, 1<<20, 1<<20)

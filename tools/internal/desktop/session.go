@@ -1,0 +1,117 @@
+// Package desktop is a desktop's session inside its keeper: what the ops of syl-desktop, syl-capture, syl-ground and
+// syl-input stand on. It takes looks and ties them to an obs, checks and settles actions, and yields to a person on the
+// real desktop. It knows the operating system only as package backend describes it.
+package desktop
+
+import (
+	"errors"
+	"image"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/syl-tools/syl/lib/frame"
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/desktop/backend"
+	"github.com/syl-tools/syl/tools/internal/desktop/scene"
+	"github.com/syl-tools/syl/tools/internal/ocr"
+)
+
+// Surface is the kind of session.
+const Surface = "desktop"
+
+// Session is one session.
+type Session struct {
+	Keeper *tool.Session
+	system backend.System
+	// overview answers beside a stale refusal.
+	overview func(*Session, *tool.Call) (any, error)
+	starting sync.Mutex
+	// The fields down to up are set by Start, and fixed once up is.
+	shape   backend.Shape
+	Backend *backend.Backend
+	// real is set on the real desktop.
+	real *realDesktop
+	up   atomic.Bool
+
+	reader ocr.Reader
+	refs   refs
+	// lastPicture is the transform of the last picture that a model got.
+	lastPicture atomic.Pointer[frame.Transform]
+
+	// Only actions, which run one at a time, use these.
+	claimed      []int // the windows that were launched, activated or clicked, the latest last
+	RestoreAreas map[int]image.Rectangle
+	Previous     LastAction
+
+	mu      sync.Mutex
+	Pointer scene.Point
+	// pointerMoved is when syl put it there.
+	pointerMoved time.Time
+	observed     []*observation
+	recorder     Recorder
+}
+
+// Driver makes the sessions of a system. A new one has not started. Overview is the result that a private
+// desktop shows beside a stale refusal.
+func Driver(system backend.System, overview func(*Session, *tool.Call) (any, error)) func(*tool.Session) tool.Driver {
+	return func(s *tool.Session) tool.Driver {
+		return &Session{Keeper: s, system: system, overview: overview, RestoreAreas: map[int]image.Rectangle{}}
+	}
+}
+
+// OnReal reports whether the desktop is the user's own.
+func (d *Session) OnReal() bool { return d.real != nil }
+
+// Look shows a private desktop beside a stale refusal. The user's own is shown only to a read, which has its own guards.
+func (d *Session) Look(c *tool.Call) (any, error) {
+	if d.OnReal() {
+		return nil, nil
+	}
+	return d.overview(d, c)
+}
+
+// Recorder is a video that is being made of the desktop.
+type Recorder interface {
+	// Discard ends it, and removes its file.
+	Discard() error
+}
+
+// StartRecorder keeps what start returns, unless a recording is under way.
+func (d *Session) StartRecorder(start func() (Recorder, error)) (err error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.recorder != nil {
+		return wire.Errorf(wire.CodeBusy, "a recording is under way").WithHint("stop it first")
+	}
+	d.recorder, err = start()
+	return err
+}
+
+// TakeRecorder hands over the recording that is under way, or returns nil.
+func (d *Session) TakeRecorder() Recorder {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	recorder := d.recorder
+	d.recorder = nil
+	return recorder
+}
+
+// Close ends a private desktop and everything on it, or leaves the real one as it is.
+func (d *Session) Close() (err error) {
+	if r := d.TakeRecorder(); r != nil {
+		err = r.Discard()
+	}
+	if d.OnReal() {
+		d.Backend.Leave(d.real.sending.Load())
+		d.real.close()
+	}
+	if d.Backend != nil {
+		err = errors.Join(err, d.Backend.Close())
+	}
+	return err
+}
+
+// Running reports whether the desktop has started.
+func (d *Session) Running() bool { return d.up.Load() }

@@ -1,0 +1,174 @@
+package desktop
+
+import (
+	"image"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/desktop/scene"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
+)
+
+const (
+	// ReactionTime is how long an idle app gets to show anything before an action counts as a miss.
+	ReactionTime = 150 * time.Millisecond
+	// FrameTime is a little over the longest that an app sleeps between taking input and drawing.
+	FrameTime = 20 * time.Millisecond
+	// An action waits no longer than restLimit for what it changed to come to rest, and no longer than
+	// workLimit for a busy app to change anything.
+	RestLimit, WorkLimit = 1500 * time.Millisecond, 5 * time.Second
+	// ButtonDelay is a little over how long GTK shows a button down, before it acts on a press that was no click.
+	ButtonDelay = 300 * time.Millisecond
+)
+
+var DefaultSettling = tool.Settling{Settle: wire.Duration(50 * time.Millisecond)}
+
+// EffectArea is where the action's effect is looked for. What other windows do is their own affair.
+func (a *Action) EffectArea() image.Rectangle {
+	if a.At != nil {
+		return a.Window.Frame.Union(a.At.Around(TargetRadius))
+	}
+	return a.Window.Frame
+}
+
+// effect returns the bounds of what the action changed between two looks.
+func (a *Action) effect(before, now *scene.Look) image.Rectangle {
+	changes := slices.DeleteFunc(now.ChangesSince(before, a.EffectArea()), func(c scene.Change) bool {
+		if a.At != nil && c.Area.Overlaps(a.At.Around(TargetRadius)) {
+			return false
+		}
+		top := now.Windows.At(screen.Middle(c.Area))
+		return (top.ID != a.Window.ID && top.Frame.Intersect(c.Area) == c.Area) ||
+			slices.ContainsFunc(a.Ambient, func(r image.Rectangle) bool { return c.Area.In(r.Inset(-TargetRadius)) })
+	})
+	// A caret that comes where the click went is no blink.
+	if len(changes) == 1 && a.At != nil && changes[0].Area.Overlaps(a.At.Around(TargetRadius/3)) {
+		return changes[0].Area
+	}
+	return scene.BoundsOf(changes)
+}
+
+// windowChanges tells what happened to the windows between two looks.
+func (a *Action) windowChanges(before, now *scene.Look) (lines []string) {
+	for _, w := range before.Windows {
+		if now.Windows.ByID(w.ID).ID == 0 {
+			lines = append(lines, "- "+scene.Title(w))
+		}
+	}
+	for _, w := range now.Windows {
+		was := before.Windows.ByID(w.ID)
+		switch {
+		case was.ID == 0:
+			lines = append(lines, "+ "+scene.DescribeWindow(w, a.view.Transform).String())
+		case was.Area != w.Area || was.Visible != w.Visible || (w.Focused && !was.Focused) || (w.ID == a.Window.ID && was.Title != w.Title):
+			lines = append(lines, "~ "+scene.DescribeWindow(w, a.view.Transform).String())
+		}
+	}
+	return lines
+}
+
+func (a *Action) differs(before, now *scene.Look) bool {
+	return len(a.windowChanges(before, now)) > 0 || !a.effect(before, now).Empty()
+}
+
+// AwaitRest waits until nothing has changed for quiet, or for patience if nothing has changed at all. An app
+// that is still working extends the wait, so that a slow machine does not turn a hit into a miss; if it
+// works on past the limit, rest reports that it gave up.
+func (a *Action) AwaitRest(quiet, patience time.Duration) (now *scene.Look, gaveUp bool, err error) {
+	began, still := time.Now(), a.Before
+	due, limit := began.Add(patience), max(WorkLimit, patience)
+	for now = still; ; {
+		next, err := a.NextLook(a.Call, now, time.After(time.Until(due)-FrameTime))
+		idle := false
+		if err == nil && (next == nil || time.Until(due) < FrameTime) {
+			next, idle, err = a.idle()
+		}
+		if err != nil {
+			return nil, false, err
+		}
+		if now = next; a.differs(still, now) {
+			still, due, limit, idle = now, time.Now().Add(quiet), max(RestLimit, 2*quiet), false
+		}
+		if idle || time.Since(began) > limit {
+			return now, !idle, nil
+		}
+	}
+}
+
+// idle watches the app for a frame, and returns a look from after that. One glance would not do: an app
+// that has its input but waits for its turn to draw is asleep too.
+func (a *Action) idle() (now *scene.Look, idle bool, err error) {
+	app := a.Backend.Programs.Process(a.Window.PID)
+	sleeps, idle := app.Sleeps(), !app.Busy()
+	if err := tool.Pause(a.Call, FrameTime); err != nil {
+		return nil, false, err
+	}
+	if a.SentKeys {
+		// GTK 3 sleeps on every key until the registry has been told of it. If it was in such a sleep, it
+		// has woken by the time that the registry answers us.
+		a.Backend.Tree.Ping(a.Call)
+		idle = idle && !app.Reading() && app.Sleeps() == sleeps
+	}
+	idle = idle && !app.Busy()
+	now, err = a.TakeLook(a.Call)
+	// The look's frame wakes an app that was waiting for a slow compositor.
+	return now, idle && !app.Reading(), err
+}
+
+// Finish waits for what the action caused, and reports it under a new obs.
+func (a *Action) Finish() (*screen.Outcome, error) {
+	return a.FinishWithin(max(ReactionTime, time.Duration(a.Guards.Settle)))
+}
+
+// SkipsWait reports whether the caller wants no wait for an effect, and so no verdict.
+func (a *Action) SkipsWait() bool { return a.Guards.Settle == 0 && a.Guards.Until == "" }
+
+func (a *Action) FinishWithin(patience time.Duration) (_ *screen.Outcome, err error) {
+	a.Call.Observe()
+	a.Previous = LastAction{Sent: time.Now(), Clicked: a.Clicked, At: a.Pointer}
+	var now *scene.Look
+	var gaveUp bool
+	if a.SkipsWait() {
+		now, err = a.TakeLook(a.Call)
+	} else if a.Guards.Until == "" {
+		now, gaveUp, err = a.AwaitRest(time.Duration(a.Guards.Settle), patience)
+	} else if now, err = a.until(); err != nil {
+		return a.untilMissed(err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return a.report(now, a.Guards.Until != "", gaveUp), nil
+}
+
+// report says what differs in a look after the action, and ties that look to the new obs.
+func (a *Action) report(now *scene.Look, untilShowed, gaveUp bool) *screen.Outcome {
+	a.Remember(a.Call, now, a.view)
+	news, changed := a.windowChanges(a.Before, now), a.effect(a.Before, now)
+	for _, c := range now.ChangesSince(a.Before, now.Layout()) {
+		if min(c.Area.Dx(), c.Area.Dy()) > TargetRadius && len(now.Windows) == len(a.Before.Windows) {
+			a.Previous.Opened = append(a.Previous.Opened, c.Area)
+		}
+	}
+	out := &screen.Outcome{Effect: wire.EffectNone, Text: strings.Join(news, "\n"), Changed: a.view.Box(changed)}
+	if a.SkipsWait() {
+		out.Effect, out.Changed = wire.EffectUnknown, nil
+	} else if len(news) > 0 || !changed.Empty() || untilShowed {
+		out.Effect = wire.EffectChanged
+	} else if a.Ambient = nil; !a.effect(a.Before, now).Empty() {
+		out.Effect = tool.EffectAmbient
+	} else if gaveUp {
+		out.Effect = wire.EffectUnknown
+	}
+	if a.OnReal() && now.HumanInput.After(a.humanInput) {
+		out.Effect, out.Text = wire.EffectUnknown, strings.TrimSpace(out.Text+"\na person used the desktop after the input, so what changed may be their doing")
+	}
+	// The caller is told of a window that its action gave the focus, so keys may go there next.
+	if focused := now.Windows.Focused(); focused.ID == a.Window.ID || focused.ID != a.Before.Windows.Focused().ID {
+		a.claim(focused)
+	}
+	return out
+}
