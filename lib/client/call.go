@@ -96,11 +96,12 @@ func (c *Client) call(ctx context.Context, r Request) wire.Result {
 	if c.Keep {
 		fill("keep", []byte("true"))
 	}
-	if c.Hold && op.Kind != wire.Control && op.Has("surface") {
-		lease.AwaitHandBack(ctx, op.Tool.Surface+":"+gjson.GetBytes(line, "session").Str)
+	key := keeper.Key{Surface: op.Tool.Surface, Name: gjson.GetBytes(line, "session").Str}
+	if err := c.yieldToPerson(ctx, op, key); err != nil {
+		return refusal(op.Tool.Tool, err)
 	}
 	if op.Kind == wire.Action && op.Has("obs") && !op.Has("keep") {
-		s := c.session(keeper.Key{Surface: op.Tool.Surface, Name: gjson.GetBytes(line, "session").Str})
+		s := c.session(key)
 		select {
 		case s.turn <- struct{}{}:
 			defer func() { <-s.turn }()
@@ -121,19 +122,41 @@ func (c *Client) call(ctx context.Context, r Request) wire.Result {
 	if err != nil {
 		return refusal(op.Tool.Tool, err)
 	}
+	opensExternal := p.wouldOpenExternal(ctx, op, key.Name)
 	began := time.Now()
 	result := p.Do(ctx, op.Kind, json.RawMessage(jsonobj.Add(line, "op", quoted(op.Name))), r.Approve)
 	if !r.Unseen {
 		status, body := modelView(result)
 		c.NoteShown(status + body)
 	}
-	if result.Surface != "" && result.Session != "" {
-		c.note(ctx, r, result)
-		if c.Keep && op.Has("keep") {
-			c.noteOpened(keeper.Key{Surface: result.Surface, Name: result.Session}, began)
+	if opensExternal && (result.State == wire.Confirmed || result.WasDispatched()) {
+		c.noteOpened(Kept{Surface: key.Surface, Session: key.Name})
+	}
+	if result.Surface == "" || result.Session == "" {
+		return result
+	}
+	key = keeper.Key{Surface: result.Surface, Name: result.Session}
+	c.note(ctx, key, r, result)
+	if c.Keep && op.Has("keep") {
+		// A session that was there before the request is someone else's.
+		if record, ok := keeper.Lookup(key); ok && !record.Opened.Before(began) {
+			c.noteOpened(Kept{key.Surface, key.Name, record.Keeper})
 		}
 	}
 	return result
+}
+
+// yieldToPerson holds back a request for a session that a person has taken over. A tool with keepers refuses such
+// a request itself, and one with external sessions cannot.
+func (c *Client) yieldToPerson(ctx context.Context, op *Op, key keeper.Key) error {
+	external := op.Tool.Lister() != nil
+	if c.Hold && op.Kind != wire.Control && (external || op.Has("surface")) {
+		lease.AwaitHandBack(ctx, key.String())
+	}
+	if external && ctx.Err() == nil {
+		return lease.CheckNotTaken(key.String())
+	}
+	return nil
 }
 
 // sessionFor gives each call of a tool without sessions a name of its own, so that a long one holds up no other.
@@ -153,8 +176,7 @@ func (c *Client) lastSeen(s *session) string {
 	return s.obs
 }
 
-func (c *Client) note(ctx context.Context, r Request, result wire.Result) {
-	key := keeper.Key{Surface: result.Surface, Name: result.Session}
+func (c *Client) note(ctx context.Context, key keeper.Key, r Request, result wire.Result) {
 	s := c.session(key)
 	c.mu.Lock()
 	defer c.mu.Unlock()

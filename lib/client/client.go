@@ -157,6 +157,11 @@ func (c *Client) Close() error {
 	for range c.processes {
 		err = errors.Join(err, <-failures)
 	}
+	if !c.Keep { // only external sessions were noted, and they do not end with a stream
+		for _, s := range externalLeft(c.Tools, c.Env, c.opened, true) {
+			err = errors.Join(err, wire.Errorf(wire.CodeUnavailable, "%s:%s did not end", s.Surface, s.Session))
+		}
+	}
 	for _, s := range c.sessions {
 		if s.release != nil {
 			s.release()

@@ -2,6 +2,7 @@ package client
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -37,7 +38,7 @@ type Op struct {
 
 // Has reports whether a model may give the op a field.
 func (op *Op) Has(field string) bool {
-	return op.Schema.Properties[field] != nil && !slices.Contains(op.OperatorFields, field)
+	return op.Takes(field) && !slices.Contains(op.OperatorFields, field)
 }
 
 // ModelSchema is the op's schema as a model should see it. A brief one leaves out the rare fields, and
@@ -120,6 +121,12 @@ func (t *Tool) describe(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("%s --describe: %w", t.Path, err)
 	}
+	for i := range t.Ops {
+		schema := cmp.Or(t.Ops[i].Schema, &wire.Schema{})
+		schema.Type = "object"
+		t.Ops[i].Schema = schema
+	}
+	t.assumeRoles()
 	return nil
 }
 
@@ -130,10 +137,6 @@ func catalogue(tools []*Tool) ([]*Op, error) {
 	for _, t := range tools {
 		for _, described := range t.Ops {
 			op := &Op{described, t.ModelName(described), t}
-			if op.Schema == nil {
-				op.Schema = &wire.Schema{}
-			}
-			op.Schema.Type = "object"
 			bad := len(op.ModelName) > maxName || strings.ContainsFunc(strings.ToLower(op.ModelName), func(r rune) bool {
 				return (r < 'a' || r > 'z') && (r < '0' || r > '9') && r != '_' && r != '-'
 			})

@@ -1,27 +1,27 @@
 package client
 
 import (
+	"context"
 	"slices"
 	"time"
 
-	"github.com/syl-tools/syl/lib/internal/keeper"
 	"github.com/syl-tools/syl/lib/sys/proc"
 )
 
-// Kept is a session that a Client opened with Keep. Its keeper's identity tells it from a successor.
+// Kept is a session that a Client opened with Keep. Its keeper's identity tells it from a successor. An external
+// session has no keeper.
 type Kept struct {
 	Surface string  `json:"surface"`
 	Session string  `json:"session"`
-	Keeper  proc.ID `json:"keeper"`
+	Keeper  proc.ID `json:"keeper,omitzero"`
 }
 
-// noteOpened passes over a session that was there before the request: it is someone else's.
-func (c *Client) noteOpened(key keeper.Key, began time.Time) {
+func (s Kept) external() bool { return s.Keeper == proc.ID{} }
+
+func (c *Client) noteOpened(s Kept) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if record, ok := keeper.Lookup(key); ok && !record.Opened.Before(began) {
-		c.opened = append(c.opened, Kept{key.Surface, key.Name, record.Keeper})
-	}
+	c.opened = append(c.opened, s)
 }
 
 // TakeOpened returns the sessions that were opened with Keep since it was last called.
@@ -33,15 +33,39 @@ func (c *Client) TakeOpened() []Kept {
 	return opened
 }
 
-// End tells the sessions to end, and returns those that have not yet done so within wait.
+// StillOpen returns those of some sessions that have not ended.
+func StillOpen(sessions []Kept) []Kept {
+	return append(withLiveKeepers(sessions), visitExternal(sessions, false)...)
+}
+
+// End tells the sessions to end, and returns those that have not. It waits for their keepers at most wait.
 func End(sessions []Kept, wait time.Duration) []Kept {
-	for _, s := range sessions {
+	for _, s := range withLiveKeepers(sessions) {
 		_ = s.Keeper.Terminate() // it may have ended already
 	}
-	left := slices.Clone(sessions)
-	for deadline := time.Now().Add(wait); ; time.Sleep(2 * time.Millisecond) {
-		if left = slices.DeleteFunc(left, func(s Kept) bool { return !s.Keeper.Alive() }); len(left) == 0 || time.Now().After(deadline) {
-			return left
+	deadline := time.Now().Add(wait)
+	external := visitExternal(sessions, true)
+	for len(withLiveKeepers(sessions)) > 0 && time.Now().Before(deadline) {
+		time.Sleep(2 * time.Millisecond)
+	}
+	return append(withLiveKeepers(sessions), external...)
+}
+
+func withLiveKeepers(sessions []Kept) []Kept {
+	return slices.DeleteFunc(slices.Clone(sessions), func(s Kept) bool { return s.external() || !s.Keeper.Alive() })
+}
+
+// visitExternal is externalLeft for sessions of any kind, with the tools that are installed now.
+func visitExternal(sessions []Kept, end bool) []Kept {
+	var external []Kept
+	for _, s := range sessions {
+		if s.external() && !slices.Contains(external, s) {
+			external = append(external, s)
 		}
 	}
+	if external == nil {
+		return nil
+	}
+	tools, _ := Discover(context.Background()) // without their tools, the sessions are reported as open
+	return externalLeft(tools, nil, external, end)
 }

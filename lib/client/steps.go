@@ -41,7 +41,7 @@ func (c *Client) Plan(ctx context.Context, ops []*Op, steps []Step) ([]Request, 
 			step.Args, err = op.arguments(step.Args)
 		}
 		// A step that will get its ref from the one before cannot be validated without it.
-		if err == nil && (i == 0 || !strings.HasSuffix(plan[i-1].Op.Name, "find") || !lacksTarget(op, step.Args)) {
+		if err == nil && (i == 0 || !plan[i-1].Op.Finds || !lacksTarget(op, step.Args)) {
 			err = c.Validate(ctx, op, step.Args)
 		}
 		if err != nil {
@@ -64,7 +64,7 @@ func lacksTarget(op *Op, args []byte) bool {
 func Follow(plan []Request, call func(Request) wire.Result) []wire.Result {
 	var results []wire.Result
 	for i, r := range plan {
-		if i > 0 && strings.HasSuffix(plan[i-1].Op.Name, "find") && lacksTarget(r.Op, r.Args) {
+		if i > 0 && plan[i-1].Op.Finds && lacksTarget(r.Op, r.Args) {
 			found, names := results[i-1].Fields, []string{"ref"}
 			if !gjson.GetBytes(found, "ref").Exists() {
 				names = []string{"x", "y"}
@@ -75,7 +75,8 @@ func Follow(plan []Request, call func(Request) wire.Result) []wire.Result {
 				}
 			}
 		}
-		if results = append(results, call(r)); results[i].State != wire.Confirmed {
+		results = append(results, call(r))
+		if results[i].State != wire.Confirmed {
 			break
 		}
 	}

@@ -7,6 +7,10 @@ type Roles struct {
 	Opens bool `json:"opens,omitempty"`
 	// Closes marks the op that ends a session, given only its name.
 	Closes bool `json:"closes,omitempty"`
+	// Lists marks the read that gives the open sessions of a tool that holds them without a keeper.
+	Lists bool `json:"lists,omitempty"`
+	// Waits marks a read that fails unless something is so, or comes to be. A script keeps it as a step.
+	Waits bool `json:"waits,omitempty"`
 	// Finds marks the read that takes text and role, and gives a target: a ref, or else x and y.
 	Finds bool `json:"finds,omitempty"`
 	// Watch marks the read that shows a session to a person, and says in which form.

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -102,11 +101,44 @@ func TestOperatorsToolGetsOnlyTheGatesMeantForIt(t *testing.T) {
 
 func TestTheManualsExampleToolShowsUp(t *testing.T) {
 	b := tooltest.New(t)
-	page, _ := filepath.Abs("../../docs/writing-a-tool.md")
-	_, example, _ := strings.Cut(b.Read(page), "```python\n")
-	example, _, _ = strings.Cut(example, "```")
-	b.Env = append(b.Env, "SYL_TOOLS="+b.Write("words.py", example))
-	connect(t, b, "syl-mcp").call("words_count", `{"text":"one two three"}`, "confirmed words=3")
+	b.Env = append(b.Env, "HOME="+b.Dir+"/home", "SYL_TOOLS="+b.Write("words.py", tooltest.Example(t, "../../docs/writing-a-tool.md", "python")))
+	b.Write("home/.cache/words/theirs.txt", "not the model's")
+	s := connect(t, b, "syl-mcp")
+	s.call("words_count", `{"text":"one two three"}`, "confirmed words=3")
+	s.call("words_new", `{"session":"theirs"}`, "confirmed")
+	s.call("words_new", `{"session":"ours"}`, "confirmed")
+	pads := func() string { return b.Shell("ls home/.cache/words").Stdout }
+	if pads() != "ours.txt\ntheirs.txt\n" {
+		t.Errorf("it has %q", pads())
+	}
+	if s.Close() != 0 || pads() != "theirs.txt\n" {
+		t.Errorf("the server left %q", pads())
+	}
+}
+
+// rolelessTool is written as the manual of the first release has it: it declares no role.
+const rolelessTool = `#!/usr/bin/env python3
+import json, sys
+
+if "--describe" in sys.argv:
+    def op(name, field):
+        schema = {"type": "object", "properties": {field: {"type": "string"}}, "required": [field]}
+        return {"name": name, "kind": "read", "core": True, "summary": "An op.", "schema": schema}
+    print(json.dumps({"v": 1, "tool": "words", "prefix": "words_", "ops": [op("count", "text"), op("find", "text"), op("spell", "ref")]}))
+    sys.exit()
+
+for line in sys.stdin:
+    request = json.loads(line)
+    fields = {"count": {"words": len(request.get("text", "").split())}, "find": {"ref": "w7"}, "spell": {"spelt": request.get("ref")}}
+    print(json.dumps({"v": 1, "id": request["id"], "state": "confirmed", **fields[request["op"]]}), flush=True)
+`
+
+func TestAToolThatDeclaresNoRoleWorks(t *testing.T) {
+	b := tooltest.New(t)
+	b.Env = append(b.Env, "SYL_TOOLS="+b.Write("words.py", rolelessTool))
+	s := connect(t, b, "syl-mcp")
+	s.call("words_count", `{"text":"one two three"}`, "confirmed words=3")
+	s.call("do_steps", `{"steps":[{"tool":"words_find","args":{"text":"two"}},{"tool":"words_spell"}]}`, "spelt=w7")
 }
 
 func TestInstructionsAreShortAndTrueOfTheSandbox(t *testing.T) {

@@ -83,7 +83,8 @@ func (p *panel) serve(ctx context.Context, conn *websocket.Conn) {
 		working.Go(func() {
 			result, err := pg.handle(ctx, r)
 			reply := message{ID: r.ID, Result: result}
-			if <-pending; err != nil {
+			<-pending
+			if err != nil {
 				reply = message{ID: r.ID, Error: wire.AsError(err)}
 			}
 			pg.send(ctx, reply)
@@ -176,7 +177,7 @@ func (pg *page) controlOf(session string) *live.Control {
 }
 
 func (pg *page) takeOver(ctx context.Context, session, run string) error {
-	if open, err := control.Sessions(); err != nil || !slices.Contains(open, session) {
+	if open, _, err := pg.tools.Sessions(); err != nil || !slices.Contains(open, session) {
 		return cmp.Or[error](err, wire.Errorf(wire.CodeNotFound, "that session has ended"))
 	}
 	c, err := pg.tools.TakeOver(ctx, session, run)
@@ -192,7 +193,8 @@ func (pg *page) handBack(session string) error {
 	pg.mu.Lock()
 	c := pg.controls[session]
 	delete(pg.controls, session)
-	if pg.mu.Unlock(); c == nil {
+	pg.mu.Unlock()
+	if c == nil {
 		return nil
 	}
 	return c.HandBack()

@@ -32,7 +32,7 @@ type state struct {
 type session struct {
 	ID string `json:"id"`
 	// View is how it is shown, if it has a screen.
-	View string `json:"view"`
+	View wire.Watch `json:"view"`
 	// Holder is who has its lease, and Run the run that works in it, if those are known.
 	Holder string `json:"holder"`
 	Run    string `json:"run"`
@@ -68,14 +68,14 @@ func (pg *page) state() state {
 			s.Swarms = append(s.Swarms, h)
 		}
 	}
-	names, sessionsErr := control.Sessions()
+	names, toolsErr, sessionsErr := pg.tools.Sessions()
 	for _, name := range names {
 		s.Sessions = append(s.Sessions, pg.describe(name, holders, tasks))
 	}
 	if sessionsErr == nil {
 		pg.letGoOfEnded(names)
 	}
-	if err := errors.Join(taintsErr, tasksErr, runsErr, holdersErr, sessionsErr); err != nil {
+	if err := errors.Join(taintsErr, tasksErr, runsErr, holdersErr, toolsErr, sessionsErr); err != nil {
 		s.Problem = err.Error()
 	}
 	return s
@@ -88,7 +88,8 @@ func (pg *page) describe(id string, holders []control.Holder, tasks []timeline.T
 		s.Run = tasks[i].Run
 	}
 	for _, h := range holders {
-		if s.Taken = s.Taken || h.Name == control.PersonPrefix+id; h.Name == id {
+		s.Taken = s.Taken || h.Name == control.PersonPrefix+id
+		if h.Name == id {
 			s.Holder = wire.Printable(h.What)
 			if run, isAgent := strings.CutPrefix(h.What, "syl-agent "); isAgent {
 				s.Run = run

@@ -220,7 +220,7 @@ func (r *run) finish(ctx context.Context, end *journal.Ending) (open []client.Ke
 	case errors.Is(ctx.Err(), context.Canceled) && end.Outcome != journal.Indeterminate:
 		client.End(r.Opened, interruptedWait)
 	case end.KeepsSessions():
-		open = slices.DeleteFunc(slices.Clone(r.Opened), func(s client.Kept) bool { return !s.Keeper.Alive() })
+		open = client.StillOpen(r.Opened)
 	default:
 		if open = client.End(r.Opened, closeWait); len(open) > 0 {
 			err = errors.Join(err, errors.New("some of its sessions did not end"))

@@ -3,6 +3,7 @@ package live
 import (
 	"context"
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/tidwall/gjson"
@@ -14,8 +15,7 @@ import (
 
 // Input is one thing that a person did in a live view.
 type Input struct {
-	// Kind is click, drag, scroll, text, paste, key or dialog.
-	Kind string `json:"kind"`
+	Kind wire.Input `json:"kind"`
 	// Text is what was typed or pasted, a key such as ctrl+a, or a dialog's answer.
 	Text string `json:"text"`
 	// At and To are fractions of the picture, whose width was Aspect times its height.
@@ -54,9 +54,10 @@ func (c *Control) HandBack() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	handBack := c.handBack
-	if c.handBack = nil; handBack == nil {
+	if handBack == nil {
 		return nil
 	}
+	c.handBack = nil
 	c.close()
 	return handBack()
 }
@@ -71,13 +72,13 @@ func (c *Control) Send(ctx context.Context, in Input) error {
 	if c.surface == "desktop" && c.name == "real" { // a key would come back to the page, and be sent again
 		return wire.Errorf(wire.CodeDenied, "this is your own desktop: work on it directly, and then hand back")
 	}
-	op, requests := c.translate(in)
+	op := client.Choose(c.tools.all, c.surface, func(op wire.OpDescription) bool { return slices.Contains(op.Input, in.Kind) })
 	if op == nil {
 		return wire.Errorf(wire.CodeUnavailable, "a %s session takes no %.20s input", c.surface, in.Kind)
 	}
-	for _, req := range requests {
+	for _, req := range translate(op, in) {
 		// A desktop's keys need an observation too, or they could go only to the window that was last clicked.
-		result := c.act(ctx, op, req, in, takes(op, "expect_window"))
+		result := c.act(ctx, op, req, in, op.Takes("expect_window"))
 		if !result.WasDispatched() && (result.State == wire.Stale || result.Failure() == string(wire.CodeTainted)) {
 			result = c.act(ctx, op, req, in, true)
 		}
@@ -90,80 +91,78 @@ func (c *Control) Send(ctx context.Context, in Input) error {
 
 // act looks first where it must: the person decided from a frame that was only watched, and so has no obs.
 func (c *Control) act(ctx context.Context, op *client.Op, req request, in Input, look bool) wire.Result {
-	points := in.Kind == "click" || in.Kind == "drag" || in.Kind == "scroll"
-	if viewer, _ := c.tools.viewer(c.surface); viewer != nil && (look || points) {
+	points := in.Kind == wire.InputClick || in.Kind == wire.InputDrag || in.Kind == wire.InputScroll
+	if viewer := c.tools.viewer(c.surface); viewer != nil && (look || points) {
 		seen := c.do(ctx, viewer, request{Session: c.name})
-		if discard(seen); seen.Error != nil {
+		discard(seen)
+		if seen.Error != nil {
 			return seen
 		}
 		width, height := gjson.GetBytes(seen.Fields, "width").Num, gjson.GetBytes(seen.Fields, "height").Num
 		pixel := func(fraction, side float64) *int { return new(int(max(0, min(fraction*side, side-1)))) }
-		if req.Obs = seen.Obs; points {
+		req.Obs = seen.Obs
+		if points {
 			if !(math.Abs(width/height/in.Aspect-1) < 0.01) {
 				return client.Refusal(wire.Errorf(wire.CodeStale, "the screen has changed its shape; try again"))
 			}
 			req.X, req.Y = pixel(in.At[0], width), pixel(in.At[1], height)
 		}
-		if in.Kind == "drag" {
+		if in.Kind == wire.InputDrag {
 			req.ToX, req.ToY = pixel(in.To[0], width), pixel(in.To[1], height)
 		}
 	}
-	if req.Session = c.name; takes(op, "settle") {
+	req.Session = c.name
+	if op.Takes("settle") {
 		req.Settle = "0s" // the person sees for themselves
+	}
+	if op.Takes("gap") {
+		req.Gap = "0s" // a person's keys have their own pauses
 	}
 	result := c.do(ctx, op, req)
 	discard(result)
 	return result
 }
 
-// translate returns the op for an input, or nil, and its requests without their places.
-func (c *Control) translate(in Input) (*client.Op, []request) {
-	action := func(names ...string) *client.Op { return c.tools.find(c.surface, wire.Action, names...) }
-	keyboard := action("key", "send", "press")
-	var op *client.Op
+// translate puts an input in the fields that its op has for it. The requests lack only their places.
+func translate(op *client.Op, in Input) []request {
 	var req request
-	switch typed := in.Kind == "text" || in.Kind == "paste"; {
-	case in.Kind == "key" && takes(keyboard, "keys"):
-		op, req.Keys = keyboard, []string{in.Text}
-	case in.Kind == "key":
-		op, req.Key = keyboard, in.Text
-	case in.Kind == "text" && takes(keyboard, "key"): // a page's type goes to the end of a field, not to the caret
-		var requests []request
+	switch {
+	case in.Kind == wire.InputKey && op.Takes("keys"):
+		req.Keys = []string{in.Text}
+	case in.Kind == wire.InputKey:
+		req.Key = in.Text
+	case in.Kind == wire.InputText && !op.Takes("text"):
+		var presses []request
 		for _, char := range in.Text {
-			requests = append(requests, request{Key: string(char)})
+			presses = append(presses, request{Key: string(char)})
 		}
-		return keyboard, requests
-	case in.Kind == "paste" && takes(keyboard, "atoms"):
-		op, req.Atoms = keyboard, []atom{{in.Text}}
-	case typed:
-		op, req.Text = action("type", "send"), in.Text
-	case in.Kind == "click":
-		if op = action("click"); takes(op, "button") {
+		return presses
+	case in.Kind == wire.InputPaste && op.Takes("atoms"):
+		req.Atoms = []atom{{in.Text}}
+	case in.Kind == wire.InputText || in.Kind == wire.InputPaste:
+		req.Text = in.Text
+	case in.Kind == wire.InputClick:
+		if op.Takes("button") {
 			req.Button = in.Button
 		}
-		if takes(op, "count") {
+		if op.Takes("count") {
 			req.Count = in.Count
 		}
-	case in.Kind == "scroll":
-		op, req = scroll(action("scroll"), max(-100, min(in.Notches, 100)))
-	case in.Kind == "drag":
-		op = action("swipe", "drag")
-	case in.Kind == "dialog":
-		op, req.Answer = action("dialog"), in.Text
+	case in.Kind == wire.InputScroll:
+		req = scroll(op, max(-100, min(in.Notches, 100)))
+	case in.Kind == wire.InputDialog:
+		req.Answer = in.Text
 	}
-	if takes(op, "gap") {
-		req.Gap = "0s" // a person's keys have their own pauses
-	}
-	return op, []request{req}
+	return []request{req}
 }
 
-func scroll(op *client.Op, notches int) (*client.Op, request) {
+func scroll(op *client.Op, notches int) request {
 	const notchesToAScreen = 7
 	switch {
-	case takes(op, "dy"):
-		return op, request{DY: notches}
+	case op.Takes("dy"):
+		return request{DY: notches}
 	case notches < 0:
-		return op, request{Direction: "up", Screens: float64(-notches) / notchesToAScreen}
+		return request{Direction: "up", Screens: float64(-notches) / notchesToAScreen}
 	}
-	return op, request{Direction: "down", Screens: float64(notches) / notchesToAScreen}
+	return request{Direction: "down", Screens: float64(notches) / notchesToAScreen}
 }

@@ -1,5 +1,5 @@
 // Package live shows sessions to a person, and carries that person's input to one that is taken over.
-// It knows a surface only by the ops that its tools describe.
+// It knows a surface only by the roles that its tools declare.
 package live
 
 import (
@@ -13,12 +13,6 @@ import (
 	"github.com/syl-tools/syl/lib/wire"
 )
 
-// The ways in which a session is shown.
-const (
-	Picture  = "picture"
-	Terminal = "terminal"
-)
-
 // Tools are those that are installed.
 type Tools struct {
 	all []*client.Tool
@@ -26,6 +20,8 @@ type Tools struct {
 
 	mu       sync.Mutex
 	watchers map[string]*watcher
+	// external has the latest list of each tool that holds its own sessions.
+	external []*listing
 }
 
 // Open finds the tools. They get the gates of this process.
@@ -38,40 +34,26 @@ func Open(ctx context.Context) (*Tools, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Tools{all: c.Tools, env: c.Env, watchers: map[string]*watcher{}}, nil
-}
-
-// find returns a surface's first op of a kind that has one of the names, or nil.
-func (t *Tools) find(surface string, kind wire.Kind, names ...string) *client.Op {
-	for _, name := range names {
-		for _, tool := range t.all {
-			for _, op := range tool.Ops {
-				if tool.Surface == surface && op.Name == name && op.Kind == kind && op.Schema != nil {
-					return &client.Op{OpDescription: op, Tool: tool}
-				}
-			}
+	t := &Tools{all: c.Tools, env: c.Env, watchers: map[string]*watcher{}}
+	for _, tool := range c.Tools {
+		if lister := tool.Lister(); lister != nil {
+			t.external = append(t.external, &listing{op: lister})
 		}
 	}
-	return nil
+	return t, nil
 }
 
-func takes(op *client.Op, field string) bool { return op != nil && op.Schema.Properties[field] != nil }
-
-// viewer returns the op that shows a surface, and how.
-func (t *Tools) viewer(surface string) (op *client.Op, view string) {
-	if op = t.find(surface, wire.Read, "shot", "screenshot"); op != nil {
-		return op, Picture
-	}
-	if op = t.find(surface, wire.Read, "capture"); takes(op, "format") && slices.Contains(op.Schema.Properties["format"].Enum, "ansi") {
-		return op, Terminal
-	}
-	return nil, ""
+// viewer returns the op that shows a surface, or nil.
+func (t *Tools) viewer(surface string) *client.Op {
+	return client.Choose(t.all, surface, func(op wire.OpDescription) bool { return op.Watch != "" && op.Kind == wire.Read })
 }
 
 // View says how the sessions of a surface are shown, or is empty if they have no screen.
-func (t *Tools) View(surface string) string {
-	_, view := t.viewer(surface)
-	return view
+func (t *Tools) View(surface string) wire.Watch {
+	if op := t.viewer(surface); op != nil {
+		return op.Watch
+	}
+	return ""
 }
 
 // Read runs one read of a tool, such as "doctor", for a person.
@@ -126,21 +108,28 @@ type runner struct {
 	processes map[*client.Tool]*client.Process
 }
 
-func (r *runner) do(ctx context.Context, op *client.Op, req request) wire.Result {
-	p := r.processes[op.Tool]
-	if p != nil && !p.Alive() {
+func (r *runner) process(tool *client.Tool) (*client.Process, error) {
+	if p := r.processes[tool]; p != nil {
+		if p.Alive() {
+			return p, nil
+		}
 		r.close()
-		p = nil
 	}
-	if p == nil {
-		var err error
-		if p, err = client.Start(op.Tool.Path, []string{"--caller", "panel"}, slices.Clone(r.env)); err != nil {
-			return client.Refusal(err)
-		}
-		if r.processes == nil {
-			r.processes = map[*client.Tool]*client.Process{}
-		}
-		r.processes[op.Tool] = p
+	p, err := client.Start(tool.Path, []string{"--caller", "panel"}, slices.Clone(r.env))
+	if err != nil {
+		return nil, err
+	}
+	if r.processes == nil {
+		r.processes = map[*client.Tool]*client.Process{}
+	}
+	r.processes[tool] = p
+	return p, nil
+}
+
+func (r *runner) do(ctx context.Context, op *client.Op, req request) wire.Result {
+	p, err := r.process(op.Tool)
+	if err != nil {
+		return client.Refusal(err)
 	}
 	req.Op = op.Name
 	return p.Do(ctx, op.Kind, req, nil)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/syl-tools/syl/lib/client"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
@@ -47,7 +48,8 @@ type watcher struct {
 func (t *Tools) watch(session string) (w *watcher, done func()) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if w = t.watchers[session]; w == nil {
+	w = t.watchers[session]
+	if w == nil {
 		w = &watcher{runner: runner{env: t.env}}
 		w.idle = time.AfterFunc(linger, func() { t.dismiss(session, w) })
 		t.watchers[session] = w
@@ -67,7 +69,8 @@ func (t *Tools) dismiss(session string, w *watcher) {
 	if unused {
 		delete(t.watchers, session)
 	}
-	if t.mu.Unlock(); unused {
+	t.mu.Unlock()
+	if unused {
 		w.close()
 	}
 }
@@ -77,12 +80,12 @@ var seed = maphash.MakeSeed()
 // Frame takes one of SURFACE:NAME. Nothing else ever does, so a session that no page asks for costs nothing.
 func (t *Tools) Frame(ctx context.Context, session, known string, small bool) (Frame, error) {
 	surface, name := split(session)
-	op, view := t.viewer(surface)
+	op := t.viewer(surface)
 	if op == nil || name == "" {
 		return Frame{}, wire.Errorf(wire.CodeUnavailable, "no installed tool can show this session")
 	}
-	req := request{Session: name, Timeout: frameWait, Fit: small && takes(op, "fit")}
-	if view == Terminal {
+	req := request{Session: name, Timeout: frameWait, Fit: small && op.Takes("fit")}
+	if op.Watch == wire.WatchTerminal {
 		req.Format, req.MaxText = "ansi", maxScreen
 	}
 	w, done := t.watch(session)
@@ -94,7 +97,7 @@ func (t *Tools) Frame(ctx context.Context, session, known string, small bool) (F
 		return Frame{}, result.Error
 	}
 	f := Frame{Title: wire.Printable(gjson.GetBytes(result.Fields, "title").Str)}
-	if view == Terminal {
+	if op.Watch == wire.WatchTerminal {
 		f = screen(gjson.ParseBytes(result.Fields))
 	} else {
 		var err error
@@ -103,14 +106,15 @@ func (t *Tools) Frame(ctx context.Context, session, known string, small bool) (F
 		}
 		discard(result)
 	}
-	if tabs := t.find(surface, wire.Read, "tabs"); tabs != nil && !small {
+	if tabs := client.Choose(t.all, surface, func(op wire.OpDescription) bool { return op.Name == "tabs" }); tabs != nil && !small {
 		tab := gjson.GetBytes(w.do(ctx, tabs, request{Session: name, Timeout: frameWait}).Fields, "tabs.#(current==true)")
 		if address, err := url.Parse(tab.Get("url").Str); err == nil && address.Host != "" {
 			f.Origin = wire.Printable(address.Scheme + "://" + address.Host)
 		}
 		f.Title = wire.Printable(tab.Get("title").Str)
 	}
-	if f.Hash = fmt.Sprint(maphash.Bytes(seed, f.Image), maphash.String(seed, f.Origin+"\n"+f.Title+f.ANSI), f.Cols, f.Rows); f.Hash == known {
+	f.Hash = fmt.Sprint(maphash.Bytes(seed, f.Image), maphash.String(seed, f.Origin+"\n"+f.Title+f.ANSI), f.Cols, f.Rows)
+	if f.Hash == known {
 		return Frame{Hash: known}, nil
 	}
 	return f, nil
