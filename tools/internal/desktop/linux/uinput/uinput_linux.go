@@ -7,13 +7,17 @@ import (
 	"encoding/binary"
 	"errors"
 	"image"
+	"maps"
 	"os"
+	"slices"
 	"time"
 	"unsafe"
 
+	"github.com/bendahl/uinput"
 	"golang.org/x/sys/unix"
 
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/desktop/backend"
 	"github.com/syl-tools/syl/tools/internal/desktop/linux/human"
 	"github.com/syl-tools/syl/tools/internal/ui/keys"
 )
@@ -26,6 +30,8 @@ const (
 	gap = time.Millisecond
 	// adoption is how long udev and a compositor get to take up a new device. What it sends before is lost.
 	adoption = 500 * time.Millisecond
+	// libraryPause is the part of that which the library waits itself.
+	libraryPause = 200 * time.Millisecond
 
 	setEvent, setKey, setRelative, setAbsolute, create = 0x40045564, 0x40045565, 0x40045566, 0x40045567, 0x5501
 	wheel, sideWheel                                   = 8, 6
@@ -41,33 +47,34 @@ func Check() error {
 }
 
 // Devices is the two devices. The kernel releases their keys when they are closed, or this process dies.
-type Devices struct{ keyboard, tablet *os.File }
+type Devices struct {
+	keyboard uinput.Keyboard
+	tablet   *os.File
+}
 
 // Open plugs them in.
 func Open() (*Devices, error) {
-	// The kernel silently drops a code that was not declared.
-	var allKeys []int
-	for code := 1; code <= 127; code++ {
-		const power = 116
-		if code != power {
-			allKeys = append(allKeys, code)
-		}
-	}
-	keyboard, err := plug("keyboard", map[uint][]int{setEvent: {unix.EV_KEY}, setKey: allKeys})
+	tablet, err := createTablet()
 	if err != nil {
 		return nil, err
 	}
-	tablet, err := plug("tablet", map[uint][]int{
-		setEvent: {unix.EV_KEY, unix.EV_REL, unix.EV_ABS}, setKey: {0x110, 0x111, 0x112, 0x113, 0x114}, setRelative: {wheel, sideWheel}, setAbsolute: {0, 1},
-	})
+	keyboard, err := uinput.CreateKeyboard(path, []byte(human.OwnPrefix+"keyboard"))
 	if err != nil {
-		return nil, errors.Join(err, keyboard.Close())
+		return nil, errors.Join(err, tablet.Close())
 	}
-	time.Sleep(adoption)
+	time.Sleep(adoption - libraryPause)
 	return &Devices{keyboard, tablet}, nil
 }
 
-func plug(name string, abilities map[uint][]int) (*os.File, error) {
+// createTablet makes what the library lacks. Its absolute device has two buttons and no wheel, and none of
+// its devices has the back and forward buttons.
+func createTablet() (*os.File, error) {
+	abilities := map[uint][]int{
+		setEvent:    {unix.EV_KEY, unix.EV_REL, unix.EV_ABS},
+		setKey:      slices.Collect(maps.Values(backend.Buttons)),
+		setRelative: {wheel, sideWheel},
+		setAbsolute: {0, 1},
+	}
 	f, err := os.OpenFile(path, os.O_WRONLY, 0)
 	if err != nil {
 		return nil, err
@@ -83,7 +90,7 @@ func plug(name string, abilities map[uint][]int) (*os.File, error) {
 		Effects              uint32
 		Max, Min, Fuzz, Flat [64]int32
 	}{ID: [4]uint16{unix.BUS_VIRTUAL}, Max: [64]int32{span - 1, span - 1}}
-	copy(setup.Name[:], human.OwnPrefix+name)
+	copy(setup.Name[:], human.OwnPrefix+"tablet")
 	if err := errors.Join(err, binary.Write(f, binary.NativeEndian, &setup), unix.IoctlSetInt(int(f.Fd()), create, 0)); err != nil {
 		return nil, errors.Join(err, f.Close())
 	}
@@ -95,35 +102,36 @@ func (d *Devices) Close() error { return errors.Join(d.keyboard.Close(), d.table
 
 type event struct{ kind, code, value int }
 
-func report(device *os.File, events ...event) error {
+// report sends the tablet's events, and the one that ends a report, in one write.
+func (d *Devices) report(events ...event) error {
 	var data []byte
 	for _, e := range append(events, event{}) {
 		data = append(data, make([]byte, unsafe.Sizeof(unix.Timeval{}))...)
 		data = binary.NativeEndian.AppendUint16(binary.NativeEndian.AppendUint16(data, uint16(e.kind)), uint16(e.code))
 		data = binary.NativeEndian.AppendUint32(data, uint32(e.value))
 	}
-	_, err := device.Write(data)
+	_, err := d.tablet.Write(data)
 	time.Sleep(gap)
 	return err
 }
 
-func key(code int, down bool) event {
-	if down {
-		return event{unix.EV_KEY, code, 1}
-	}
-	return event{unix.EV_KEY, code, 0}
-}
-
 // Send sends keys by their codes. Once the context has ended it only releases.
-func (d *Devices) Send(ctx context.Context, events []keys.Event) (err error) {
+func (d *Devices) Send(ctx context.Context, events []keys.Event) (cancelled error) {
 	for _, e := range events {
 		if e.Down && ctx.Err() != nil {
-			err = context.Cause(ctx)
-		} else if failed := report(d.keyboard, key(e.Code, e.Down)); failed != nil {
-			return failed
+			cancelled = context.Cause(ctx)
+			continue
 		}
+		send := d.keyboard.KeyUp
+		if e.Down {
+			send = d.keyboard.KeyDown
+		}
+		if err := send(e.Code); err != nil {
+			return err
+		}
+		time.Sleep(gap)
 	}
-	return err
+	return cancelled
 }
 
 // Move takes the tablet to span the whole layout, as compositors do unless told otherwise.
@@ -131,20 +139,23 @@ func (d *Devices) Move(_ context.Context, x, y float64, layout image.Rectangle) 
 	across := min(span-1, int((x-float64(layout.Min.X))*span/float64(layout.Dx())))
 	down := min(span-1, int((y-float64(layout.Min.Y))*span/float64(layout.Dy())))
 	// The kernel drops a value that repeats the last, though another mouse may have moved the pointer since.
-	return errors.Join(report(d.tablet, event{unix.EV_ABS, 0, across ^ 1}, event{unix.EV_ABS, 1, down ^ 1}),
-		report(d.tablet, event{unix.EV_ABS, 0, across}, event{unix.EV_ABS, 1, down}))
+	return errors.Join(d.report(event{unix.EV_ABS, 0, across ^ 1}, event{unix.EV_ABS, 1, down ^ 1}),
+		d.report(event{unix.EV_ABS, 0, across}, event{unix.EV_ABS, 1, down}))
 }
 
 // Button presses or releases a button.
 func (d *Devices) Button(_ context.Context, code int, down bool) error {
-	return report(d.tablet, key(code, down))
+	if down {
+		return d.report(event{unix.EV_KEY, code, 1})
+	}
+	return d.report(event{unix.EV_KEY, code, 0})
 }
 
 // Scroll turns the wheel by notches, to the right and down.
 func (d *Devices) Scroll(_ context.Context, dx, dy int) (err error) {
 	for _, turn := range []event{{unix.EV_REL, wheel, -dy}, {unix.EV_REL, sideWheel, dx}} {
 		for left, sign := turn.value, max(-1, min(1, turn.value)); left != 0 && err == nil; left -= sign {
-			err = report(d.tablet, event{turn.kind, turn.code, sign})
+			err = d.report(event{turn.kind, turn.code, sign})
 		}
 	}
 	return err
