@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/syl-tools/syl/lib/tool"
@@ -26,15 +27,20 @@ type Control struct {
 
 var (
 	// sendsOrPays matches the words of a control's name, in English, German, French and Spanish.
-	sendsOrPays = regexp.MustCompile(`^(` +
+	sendsOrPays = lazily(`^(` +
 		`(\pL+ (and )?)?(pay|send) now|(confirm|agree|accept|sign|save) (and )?(pay|send|buy)|(order|book) now|` +
 		`send|resend|pay|buy|purchase|transfer|donate|(place|submit|confirm|complete|make) (\pL+ )?(order|payment|purchase|transfer)|` +
 		`(\pL+ )?(senden|absenden|abschicken|bezahlen|kaufen|bestellen|überweisen|spenden)|` +
 		`envoyer|payer|acheter|commander|enviar|pagar|comprar|transferir` +
 		`)( |$)`)
 	// arranges matches the commands of drawing programs that begin with such a word.
-	arranges = regexp.MustCompile(`^send (to back|to front|backwards?|forwards?)$`)
+	arranges = lazily(`^send (to back|to front|backwards?|forwards?)$`)
 )
+
+// lazily compiles a pattern at its first use, so that a tool does not pay for it at every start.
+func lazily(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
 
 // words is a name without case, amounts, counts or symbols.
 func words(name string) string {
@@ -44,7 +50,7 @@ func words(name string) string {
 // IsOneShot reports whether a control's name says that it sends or pays.
 func IsOneShot(name string) bool {
 	name = words(name)
-	return sendsOrPays.MatchString(name) && !arranges.MatchString(name)
+	return sendsOrPays().MatchString(name) && !arranges().MatchString(name)
 }
 
 // Pressed is the deed of pressing a control a number of times.

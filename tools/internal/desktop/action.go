@@ -26,7 +26,7 @@ type Action struct {
 	// Seen is what the request's obs showed, if it has one, and view is what its pixels mean.
 	Seen *scene.Look
 	view scene.View
-	// Start is the desktop at the checks, and before is what the effect is measured against.
+	// Start is the desktop at the checks, and Before is what the effect is measured against.
 	Start, Before *scene.Look
 	// Window gets the input, at a place if it is the pointer's.
 	Window backend.Window
@@ -76,7 +76,8 @@ func (d *Session) Begin(c *tool.Call, guards screen.Guarded) (*Action, error) {
 	if a.Start, err = d.TakeLook(c); err != nil {
 		return nil, err
 	}
-	if a.Before = a.Start; a.Seen == nil {
+	a.Before = a.Start
+	if a.Seen == nil {
 		a.view = d.PlainView(c, a.Start)
 	}
 	return a, nil
@@ -109,39 +110,41 @@ func (a *Action) CheckFresh() error {
 		return err
 	}
 	if a.Guards.Strict && !bytes.Equal(a.Seen.Draw(a.view).Pix, a.Start.Draw(a.view).Pix) {
-		return scene.Stale("the picture is no longer exactly as it was")
+		return ui.Stale("the picture is no longer exactly as it was")
 	}
 	return nil
 }
 
+// CheckSameWindows refuses as stale if a window has appeared between two looks, or the target has moved or closed.
 func CheckSameWindows(then, now *scene.Look, target backend.Window) error {
 	for _, w := range now.Windows {
 		switch was := then.Windows.ByID(w.ID); {
 		case w.Visible && !was.Visible:
-			return scene.Stale("%s has appeared", scene.Title(w))
+			return ui.Stale("%s has appeared", scene.Title(w))
 		case w.ID == target.ID && was.Area != w.Area:
-			return scene.Stale("%s has moved or changed its size", scene.Title(w))
+			return ui.Stale("%s has moved or changed its size", scene.Title(w))
 		}
 	}
 	if target.ID != 0 && now.Windows.ByID(target.ID).ID == 0 {
-		return scene.Stale("%s has closed", scene.Title(target))
+		return ui.Stale("%s has closed", scene.Title(target))
 	}
 	return nil
 }
 
 // ResolveRef returns what a ref names, if it still is what the caller was shown.
 func (a *Action) ResolveRef(ref string) (*scene.Scene, *scene.Widget, error) {
-	s, w, was, err := a.Resolve(a.Call, a.Start.Windows, ref)
+	s, w, was, err := a.resolve(a.Call, a.Start.Windows, ref)
 	switch {
 	case err != nil:
 		return nil, nil, err
 	case w.Role != was.role || w.Label != was.label:
-		return nil, nil, scene.Stale("%s was %s %.80q, and is now %s", ref, was.role, was.label, w)
+		return nil, nil, ui.Stale("%s was %s %.80q, and is now %s", ref, was.role, was.label, w)
 	}
 	a.Scene = s
 	return s, w, CheckEnabled(w, ref)
 }
 
+// CheckEnabled refuses a control that is disabled.
 func CheckEnabled(w *scene.Widget, ref string) error {
 	if w.Actionable() && !w.Enabled() {
 		return wire.Errorf(ui.CodeDisabled, "%s (%s) is disabled", ref, w)
@@ -175,7 +178,8 @@ func (a *Action) pixel(pixel image.Point) (p scene.Point, err error) {
 		return p, wire.Errorf(wire.CodeInvalid, "x and y are pixels of a picture, so they need its obs").
 			WithHint("take a shot and pass its obs, as in: syl-capture shot | syl-input click --x 10 --y 20 -")
 	}
-	if p.X, p.Y = a.view.ToScreen(pixel); !pixel.In(a.view.Bounds) {
+	p.X, p.Y = a.view.ToScreen(pixel)
+	if !pixel.In(a.view.Bounds) {
 		return p, wire.Errorf(wire.CodeInvalid, "%d,%d is outside the picture, which is %dx%d", pixel.X, pixel.Y, a.view.Bounds.Dx(), a.view.Bounds.Dy())
 	}
 	if !a.Start.Shows(p.Unit()) {
@@ -186,12 +190,12 @@ func (a *Action) pixel(pixel image.Point) (p scene.Point, err error) {
 		return p, err
 	}
 	if was.ID != is.ID {
-		return p, scene.Stale("%s was at %d,%d, and now %s is", scene.Title(was), pixel.X, pixel.Y, scene.Title(is))
+		return p, ui.Stale("%s was at %d,%d, and now %s is", scene.Title(was), pixel.X, pixel.Y, scene.Title(is))
 	}
 	// The wider area keeps a caret whole, so that it is known by its shape.
 	for _, c := range a.Start.ChangesSince(a.Seen, p.Around(3*TargetRadius)) {
 		if !c.Caret && c.Area.Overlaps(p.Around(TargetRadius)) {
-			return p, scene.Stale("what is at %d,%d has changed", pixel.X, pixel.Y)
+			return p, ui.Stale("what is at %d,%d has changed", pixel.X, pixel.Y)
 		}
 	}
 	return p, nil
@@ -203,7 +207,10 @@ func (a *Action) AimPointer(t screen.Target) (w *scene.Widget, err error) {
 	if p, a.Window, w, err = a.Locate(t); err != nil {
 		return nil, err
 	}
-	if a.At, a.Target, a.Ref = &p, w, t.Ref; a.OnReal() && a.real.noticeCovers(p.Unit()) {
+	a.At = &p
+	a.Target = w
+	a.Ref = t.Ref
+	if a.OnReal() && a.real.noticeCovers(p.Unit()) {
 		return nil, wire.Errorf(ui.CodeCovered, "that place is under syl's own notice, which is for a person").WithHint("move the window, or use press")
 	}
 	if a.Guards.ExpectWindow != "" && a.Window.Unplaced {
@@ -214,7 +221,8 @@ func (a *Action) AimPointer(t screen.Target) (w *scene.Widget, err error) {
 
 // AimKeys proves that the focus is where the caller means it to be.
 func (a *Action) AimKeys() error {
-	if a.Window = a.Start.Windows.Focused(); a.Window.ID == 0 {
+	a.Window = a.Start.Windows.Focused()
+	if a.Window.ID == 0 {
 		return wire.Errorf(ui.CodeUnfocused, "no window has the focus").WithHint("launch or activate one")
 	}
 	if err := a.CheckFresh(); err != nil {
@@ -223,7 +231,7 @@ func (a *Action) AimKeys() error {
 	switch {
 	case a.Seen != nil:
 		if was := a.Seen.Windows.Focused(); was.ID != a.Window.ID {
-			return scene.Stale("the focus has gone from %s to %s", scene.Title(was), scene.Title(a.Window))
+			return ui.Stale("the focus has gone from %s to %s", scene.Title(was), scene.Title(a.Window))
 		}
 	case a.Guards.ExpectWindow == "":
 		a.claimed = slices.DeleteFunc(a.claimed, func(id int) bool { return a.Start.Windows.ByID(id).ID == 0 })
@@ -247,9 +255,10 @@ func (a *Action) Dispatch() error {
 	return a.Proceed()
 }
 
+// CheckUndisturbed refuses as stale if the focus or the windows have changed since the action began.
 func (a *Action) CheckUndisturbed(now *scene.Look) error {
 	if was, is := a.Start.Windows.Focused(), now.Windows.Focused(); was.ID != is.ID {
-		return scene.Stale("the focus has just gone to %s", scene.Title(is))
+		return ui.Stale("the focus has just gone to %s", scene.Title(is))
 	}
 	return CheckSameWindows(a.Start, now, a.Window)
 }

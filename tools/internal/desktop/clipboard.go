@@ -11,6 +11,7 @@ import (
 // textTypes is the names under which apps offer and want text, the best first. Under the others GTK ends lines with CRLF.
 var textTypes = []string{"UTF8_STRING", "text/plain;charset=utf-8", "text/plain"}
 
+// AsText returns a text as the content of a clipboard.
 func AsText(text string) map[string][]byte {
 	content, data := map[string][]byte{}, []byte(text)
 	for _, mediaType := range textTypes {
@@ -19,6 +20,7 @@ func AsText(text string) map[string][]byte {
 	return content
 }
 
+// ClipboardText returns the clipboard's text, and every type in which its content is offered.
 func (d *Session) ClipboardText(ctx context.Context) (text string, types []string, err error) {
 	types, err = d.Backend.Clipboard.Types(ctx)
 	for _, mediaType := range textTypes {
@@ -30,6 +32,7 @@ func (d *Session) ClipboardText(ctx context.Context) (text string, types []strin
 	return "", types, err
 }
 
+// SaveClipboard returns the content in all its types, for RestoreClipboard.
 func (d *Session) SaveClipboard(ctx context.Context) (map[string][]byte, error) {
 	const maxTypes = 64
 	types, err := d.Backend.Clipboard.Types(ctx)

@@ -18,6 +18,7 @@ import (
 // maxObserved bounds the bytes of the pictures that are kept for unspent observations.
 const maxObserved = 192 << 20
 
+// TakeLook returns the pixels and the windows of a moment after the call. It mints no obs.
 func (d *Session) TakeLook(ctx context.Context) (*scene.Look, error) {
 	l := &scene.Look{Taken: time.Now()}
 	if d.OnReal() {
@@ -162,9 +163,10 @@ func (d *Session) Remember(c *tool.Call, l *scene.Look, v scene.View) {
 	}
 }
 
-// RememberShown is remember for a look whose view the caller now takes its bearings from.
+// RememberShown is Remember for a look whose view the caller now takes its bearings from.
 func (d *Session) RememberShown(c *tool.Call, l *scene.Look, v scene.View) {
-	if d.Remember(c, l, v); c.FromModel() {
+	d.Remember(c, l, v)
+	if c.FromModel() {
 		d.lastPicture.Store(&v.Transform)
 	}
 }
@@ -180,5 +182,5 @@ func Seen(c *tool.Call) (*scene.Look, scene.View, error) {
 			return l, o.view, nil
 		}
 	}
-	return nil, scene.View{}, scene.Stale("the obs is too old: many others came after it")
+	return nil, scene.View{}, ui.Stale("the obs is too old: many others came after it")
 }

@@ -9,10 +9,8 @@ import (
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/desktop/scene"
+	"github.com/syl-tools/syl/tools/internal/ui"
 )
-
-// Profile is the MCP profile of the four tools.
-const Profile = "visual"
 
 // CodeInterrupted is the error code of input that a person cut short.
 const CodeInterrupted wire.Code = "interrupted"
@@ -21,19 +19,24 @@ const CodeInterrupted wire.Code = "interrupted"
 const personPoll = 10 * time.Millisecond
 
 // checkMonitor refuses to act while a person's input might go unseen, unless the caller may.
-func (g *realDesktop) checkMonitor(terms Terms) error {
+func (rd *realDesktop) checkMonitor(terms Terms) error {
 	if terms.Unmonitored {
 		return nil
 	}
-	return g.monitor.Health()
+	return rd.monitor.Health()
 }
 
 // awaitPause waits until a person has done nothing for the idle time, but only a little longer than that takes:
 // they may just have pressed Enter on this very command. It returns when they last did anything.
-func (g *realDesktop) awaitPause(ctx context.Context, idle time.Duration) time.Time {
-	for limit := time.Now().Add(idle + time.Second); ; {
-		last := g.monitor.Last()
-		if due := last.Add(idle); time.Now().After(due) || due.After(limit) || tool.Pause(ctx, time.Until(due)) != nil {
+func (rd *realDesktop) awaitPause(ctx context.Context, idle time.Duration) time.Time {
+	limit := time.Now().Add(idle + time.Second)
+	for {
+		last := rd.monitor.Last()
+		due := last.Add(idle)
+		if time.Now().After(due) || due.After(limit) {
+			return last
+		}
+		if err := tool.Pause(ctx, time.Until(due)); err != nil {
 			return last
 		}
 	}
@@ -47,15 +50,15 @@ func awaitPause(d *Session, c *tool.Call, r *OnDesktop) (*tool.None, error) {
 }
 
 func errPersonCame() error {
-	return scene.Stale("a person has used the keyboard or the pointer since the look")
+	return ui.Stale("a person has used the keyboard or the pointer since the look")
 }
 
 // checkIdle checks that a person was idle at a look, and unless they were asked since, that they still are.
-func (g *realDesktop) checkIdle(seen *scene.Look, terms Terms, asked bool) error {
+func (rd *realDesktop) checkIdle(seen *scene.Look, terms Terms, asked bool) error {
 	if seen.Taken.Sub(seen.HumanInput) < terms.Idle() {
-		return scene.Stale("a person was using the keyboard or the pointer at the time of the look")
+		return ui.Stale("a person was using the keyboard or the pointer at the time of the look")
 	}
-	if !asked && g.monitor.Last().After(seen.HumanInput) {
+	if !asked && rd.monitor.Last().After(seen.HumanInput) {
 		return errPersonCame()
 	}
 	return nil
@@ -71,12 +74,12 @@ func (d *Session) CheckPerson(seen *scene.Look, terms Terms) error {
 
 // yieldToPerson is the first check of an action on the real desktop.
 func (a *Action) yieldToPerson() error {
-	g := a.real
-	if err := g.checkMonitor(g.terms); err != nil {
+	rd := a.real
+	if err := rd.checkMonitor(rd.terms); err != nil {
 		return err
 	}
 	if a.Seen != nil {
-		if err := g.checkIdle(a.Seen, g.terms, a.Call.Approved()); err != nil {
+		if err := rd.checkIdle(a.Seen, rd.terms, a.Call.Approved()); err != nil {
 			return err
 		}
 	}
@@ -84,7 +87,8 @@ func (a *Action) yieldToPerson() error {
 		a.humanInput = a.Seen.HumanInput
 		return nil
 	}
-	if a.humanInput = g.awaitPause(a.Call, g.terms.Idle()); time.Since(a.humanInput) < g.terms.Idle() {
+	a.humanInput = rd.awaitPause(a.Call, rd.terms.Idle())
+	if time.Since(a.humanInput) < rd.terms.Idle() {
 		return cmp.Or(context.Cause(a.Call), error(wire.Errorf(wire.CodeBusy, "a person is using the desktop").WithHint("try again when they have paused")))
 	}
 	if a.Seen != nil {
@@ -111,10 +115,10 @@ func (a *Action) refocus() error {
 }
 
 func (a *Action) checkPersonAway() error {
-	g := a.real
+	rd := a.real
 	// The monitor goes first: reading the halt key is what halts.
-	last := g.monitor.Last()
-	if err := cmp.Or(control.Halted(), g.checkMonitor(g.terms)); err != nil {
+	last := rd.monitor.Last()
+	if err := cmp.Or(control.Halted(), rd.checkMonitor(rd.terms)); err != nil {
 		return err
 	}
 	if last.After(a.humanInput) {
@@ -147,8 +151,10 @@ func (a *Action) Pause(length time.Duration) error {
 	if !a.OnReal() {
 		return tool.Pause(a.Call, length)
 	}
-	for end := time.Now().Add(length); ; {
-		if err := cmp.Or(tool.Pause(a.Call, min(personPoll, time.Until(end))), a.Proceed()); err != nil || time.Now().After(end) {
+	end := time.Now().Add(length)
+	for {
+		paused := tool.Pause(a.Call, min(personPoll, time.Until(end)))
+		if err := cmp.Or(paused, a.Proceed()); err != nil || time.Now().After(end) {
 			return err
 		}
 	}

@@ -18,6 +18,7 @@ type LastAction struct {
 	Opened []image.Rectangle
 }
 
+// MovePointer moves the pointer among the outputs of a look, and remembers where it is.
 func (d *Session) MovePointer(ctx context.Context, l *scene.Look, p scene.Point) error {
 	d.mu.Lock()
 	d.Pointer, d.pointerMoved = p, time.Now()

@@ -26,7 +26,8 @@ type realDesktop struct {
 	terms   Terms
 	sending atomic.Bool
 
-	mu           sync.Mutex
+	mu sync.Mutex
+	// busy counts the requests under way. The desktop is let go releaseAfter the last.
 	busy         int
 	releaseAfter time.Duration
 	releaseTimer *time.Timer
@@ -50,13 +51,14 @@ func (d *Session) startReal(c *tool.Call, name string) error {
 		return err
 	}
 	d.standInForWindows()
-	g := &realDesktop{monitor: d.Backend.Monitor, releaseAfter: cmp.Or(rest, defaultRelease)}
-	d.real, d.shape.Backend = g, d.Backend.Name
-	// Second best: a compositor cannot tell our input from a person's, so this is deaf during an action.
+	rd := &realDesktop{monitor: d.Backend.Monitor, releaseAfter: cmp.Or(rest, defaultRelease)}
+	d.real, d.shape.Backend = rd, d.Backend.Name
+	// Where the monitor does not work, the compositor reports input. It cannot tell ours from a person's, so its
+	// reports are ignored during an action.
 	if d.Backend.OnInput != nil {
 		d.Backend.OnInput(func() {
-			if !g.sending.Load() && g.monitor.Health() != nil {
-				g.monitor.NoteInput()
+			if !rd.sending.Load() && rd.monitor.Health() != nil {
+				rd.monitor.NoteInput()
 			}
 		})
 	}
@@ -71,7 +73,9 @@ func (d *Session) startReal(c *tool.Call, name string) error {
 	now, err := d.TakeLook(c)
 	if err == nil {
 		first := now.Outputs[0]
-		d.shape.Size, d.shape.Scale, d.shape.Outputs = first.Pixels.Rect.Size(), scene.TransformOf(first).Scale, len(now.Outputs)
+		d.shape.Size = first.Pixels.Rect.Size()
+		d.shape.Scale = scene.TransformOf(first).Scale
+		d.shape.Outputs = len(now.Outputs)
 	}
 	return err
 }
@@ -92,32 +96,34 @@ func (d *Session) dismiss(reason string) {
 
 // showNotice keeps the notice up until release, and for a while after. Release must be called even after an error.
 func (d *Session) showNotice(ctx context.Context) (release func(), err error) {
-	g := d.real
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if g.busy++; g.dropped.Swap(false) {
-		g.hideNotice()
+	rd := d.real
+	rd.mu.Lock()
+	defer rd.mu.Unlock()
+	rd.busy++
+	if rd.dropped.Swap(false) {
+		rd.hideNotice()
 	}
 	release = func() {
-		g.mu.Lock()
-		defer g.mu.Unlock()
-		if g.busy--; g.releaseTimer == nil {
-			g.releaseTimer = time.AfterFunc(g.releaseAfter, d.releaseIfUnused)
+		rd.mu.Lock()
+		defer rd.mu.Unlock()
+		rd.busy--
+		if rd.releaseTimer == nil {
+			rd.releaseTimer = time.AfterFunc(rd.releaseAfter, d.releaseIfUnused)
 		}
-		g.releaseTimer.Reset(g.releaseAfter)
+		rd.releaseTimer.Reset(rd.releaseAfter)
 	}
-	if g.hide != nil {
+	if rd.hide != nil {
 		return release, nil
 	}
 	why := "the desktop has no way to show one"
 	if d.Backend.Notice != nil {
 		stop := func() {
-			g.monitor.NoteInput()
+			rd.monitor.NoteInput()
 			d.dismiss("a person pressed Stop")
 		}
-		area, hide, err := d.Backend.Notice(ctx, stop, func() { g.dropped.Store(true) })
+		area, hide, err := d.Backend.Notice(ctx, stop, func() { rd.dropped.Store(true) })
 		if err == nil {
-			g.covers, g.hide = area, hide
+			rd.covers, rd.hide = area, hide
 			return release, nil
 		}
 		why = err.Error()
@@ -125,40 +131,41 @@ func (d *Session) showNotice(ctx context.Context) (release func(), err error) {
 	return release, wire.Errorf(wire.CodeUnavailable, "syl does not act without a notice on the screen, and %s", why).WithHint("start a notification daemon")
 }
 
-func (g *realDesktop) hideNotice() {
-	if g.hide != nil {
-		g.hide()
+func (rd *realDesktop) hideNotice() {
+	if rd.hide != nil {
+		rd.hide()
 	}
-	g.hide, g.covers = nil, image.Rectangle{}
+	rd.hide, rd.covers = nil, image.Rectangle{}
 }
 
-func (g *realDesktop) noticeCovers(p image.Point) bool {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return p.In(g.covers)
+func (rd *realDesktop) noticeCovers(p image.Point) bool {
+	rd.mu.Lock()
+	defer rd.mu.Unlock()
+	return p.In(rd.covers)
 }
 
 // releaseIfUnused closes the remote session and takes the notice down. The next request brings both back.
 func (d *Session) releaseIfUnused() {
-	g := d.real
+	rd := d.real
 	d.mu.Lock()
 	filming := d.recorder != nil
 	d.mu.Unlock()
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if g.busy > 0 || filming {
-		g.releaseTimer.Reset(g.releaseAfter)
+	rd.mu.Lock()
+	defer rd.mu.Unlock()
+	if rd.busy > 0 || filming {
+		rd.releaseTimer.Reset(rd.releaseAfter)
 		return
 	}
-	if g.hideNotice(); d.Backend.Rest != nil {
+	rd.hideNotice()
+	if d.Backend.Rest != nil {
 		d.Backend.Rest()
 	}
 }
 
-func (g *realDesktop) close() {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.hideNotice()
+func (rd *realDesktop) close() {
+	rd.mu.Lock()
+	defer rd.mu.Unlock()
+	rd.hideNotice()
 }
 
 // enterReal is around every op on the real desktop. Done must be called even after an error.

@@ -9,6 +9,7 @@ import (
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/desktop/backend"
 	"github.com/syl-tools/syl/tools/internal/desktop/scene"
+	"github.com/syl-tools/syl/tools/internal/ui"
 )
 
 // refs names widgets. A number is never used twice.
@@ -55,20 +56,26 @@ func (r *refs) lookup(ref string) (shownAs, error) {
 		return shownAs{}, wire.Errorf(wire.CodeInvalid, `"-" is not a ref`).WithHint(`to read a pipeline, put "-" last`)
 	}
 	if n, err := strconv.Atoi(strings.TrimPrefix(ref, "e")); err == nil && ref[0] == 'e' && n >= 1 && n <= r.last {
-		return shownAs{}, scene.Stale("%s is gone", ref)
+		return shownAs{}, ui.Stale("%s is gone", ref)
 	}
 	return shownAs{}, wire.Errorf(wire.CodeNotFound, "there is no widget %.40q", ref).WithHint("refs such as e12 come from see, tree and find")
 }
 
 // Resolve finds the widget that a ref names, as it is now.
-func (d *Session) Resolve(ctx context.Context, all scene.Windows, ref string) (*scene.Scene, *scene.Widget, shownAs, error) {
+func (d *Session) Resolve(ctx context.Context, all scene.Windows, ref string) (*scene.Scene, *scene.Widget, error) {
+	s, w, _, err := d.resolve(ctx, all, ref)
+	return s, w, err
+}
+
+// resolve also returns what the caller was last told of the widget.
+func (d *Session) resolve(ctx context.Context, all scene.Windows, ref string) (*scene.Scene, *scene.Widget, shownAs, error) {
 	was, err := d.refs.lookup(ref)
 	if err != nil {
 		return nil, nil, was, err
 	}
 	window := all.ByID(was.window)
 	if window.ID == 0 {
-		return nil, nil, was, scene.Stale("the window of %s has closed", ref)
+		return nil, nil, was, ui.Stale("the window of %s has closed", ref)
 	}
 	chosen := scene.Windows{window}
 	if focused := all.Focused(); focused.ID != 0 && focused.ID != window.ID { // it may have a menu open
@@ -86,5 +93,5 @@ func (d *Session) Resolve(ctx context.Context, all scene.Windows, ref string) (*
 			return s, w, was, nil
 		}
 	}
-	return nil, nil, was, scene.Stale("%s (%s %.80q) is gone or hidden", ref, was.role, was.label)
+	return nil, nil, was, ui.Stale("%s (%s %.80q) is gone or hidden", ref, was.role, was.label)
 }

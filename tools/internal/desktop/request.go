@@ -26,11 +26,11 @@ const (
 
 // OnDesktop is embedded in every request that works on a desktop. It is an op without other fields too.
 type OnDesktop struct {
-	// Terms has no name, so that only Assess can set it.
+	// Terms has no JSON name, so a request cannot set it; Assess does.
 	Terms Terms `json:",omitzero"`
 }
 
-// Terms is what the caller's environment says of the real desktop. The keeper's own has no say.
+// Terms is what the caller's environment says of the real desktop. The keeper's environment is not consulted.
 type Terms struct {
 	Unmonitored bool          `json:"unmonitored,omitempty"`
 	Pause       wire.Duration `json:"idle,omitzero"`
@@ -75,7 +75,7 @@ func Gates(c *tool.Call) (tool.Risk, error) {
 	return tool.Risk{}, nil
 }
 
-// Assess is that of a request that sends no input. On the real desktop it waits briefly for a person to pause.
+// Assess assesses a request that sends no input. On the real desktop it waits briefly for a person to pause.
 func (o *OnDesktop) Assess(c *tool.Call) (tool.Risk, error) {
 	return o.AssessBy(c, func() error {
 		_, err := AwaitPause.Ask(c, o)

@@ -24,7 +24,7 @@ func (s *Scope) Validate() error { return s.Region.Check() }
 
 // Search is where a search looks, and in whose pixels it answers.
 type Search struct {
-	// Look has the pixels of the request's obs if it has one, and windows is always of now.
+	// Look has the pixels of the request's obs if it has one, and Windows is always of now.
 	Look            *scene.Look
 	View            scene.View
 	Area            image.Rectangle
@@ -59,14 +59,15 @@ func (d *Session) BeginSearch(c *tool.Call, scope Scope) (g Search, err error) {
 	}
 	region, err := scope.Region.Within(g.View.Bounds)
 	g.Area = scene.Units.Map(region, g.View.Transform)
-	if g.Chosen = g.Windows.Within(g.Area); g.Only.ID != 0 {
+	g.Chosen = g.Windows.Within(g.Area)
+	if g.Only.ID != 0 {
 		g.Area, g.Chosen = g.Area.Intersect(g.Only.Area), scene.Windows{g.Only}
 	}
 	NotePartial(g.Look, c, g.Area)
 	return g, err
 }
 
-// ReadPixels returns the lines in the ground's area, in the pixels of its view. It reads each output's own
+// ReadPixels returns the lines in a search's area, in the pixels of its view. It reads each output's own
 // pixels, however small the picture was.
 func (d *Session) ReadPixels(ctx context.Context, g Search, language string) (all []ocr.Line, fresh int, err error) {
 	for _, o := range g.Look.Outputs {

@@ -18,10 +18,14 @@ import (
 	"github.com/syl-tools/syl/tools/internal/ocr"
 )
 
-// Surface is the kind of session.
-const Surface = "desktop"
+const (
+	// Surface is the kind of session.
+	Surface = "desktop"
+	// Profile is the MCP profile of the four tools.
+	Profile = "visual"
+)
 
-// Session is one session.
+// Session is one desktop, inside its keeper.
 type Session struct {
 	Keeper *tool.Session
 	system backend.System
@@ -41,13 +45,13 @@ type Session struct {
 	lastPicture atomic.Pointer[frame.Transform]
 
 	// Only actions, which run one at a time, use these.
-	claimed      []int // the windows that were launched, activated or clicked, the latest last
-	RestoreAreas map[int]image.Rectangle
+	claimed      []int                   // the windows that were launched, activated or clicked, the latest last
+	RestoreAreas map[int]image.Rectangle // where maximised windows were, on a desktop that does not remember
 	Previous     LastAction
 
-	mu      sync.Mutex
-	Pointer scene.Point
-	// pointerMoved is when syl put it there.
+	mu sync.Mutex
+	// Pointer is where syl last put the pointer, and pointerMoved is when. An action may read them without mu.
+	Pointer      scene.Point
 	pointerMoved time.Time
 	observed     []*observation
 	recorder     Recorder

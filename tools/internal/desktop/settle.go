@@ -17,13 +17,15 @@ const (
 	ReactionTime = 150 * time.Millisecond
 	// FrameTime is a little over the longest that an app sleeps between taking input and drawing.
 	FrameTime = 20 * time.Millisecond
-	// An action waits no longer than restLimit for what it changed to come to rest, and no longer than
-	// workLimit for a busy app to change anything.
-	RestLimit, WorkLimit = 1500 * time.Millisecond, 5 * time.Second
+	// RestLimit is how long an action waits at most for what it changed to come to rest.
+	RestLimit = 1500 * time.Millisecond
+	// WorkLimit is how long it waits at most for a busy app to change anything.
+	WorkLimit = 5 * time.Second
 	// ButtonDelay is a little over how long GTK shows a button down, before it acts on a press that was no click.
 	ButtonDelay = 300 * time.Millisecond
 )
 
+// DefaultSettling is that of an op whose request has no settle.
 var DefaultSettling = tool.Settling{Settle: wire.Duration(50 * time.Millisecond)}
 
 // EffectArea is where the action's effect is looked for. What other windows do is their own affair.
@@ -126,6 +128,7 @@ func (a *Action) Finish() (*screen.Outcome, error) {
 // SkipsWait reports whether the caller wants no wait for an effect, and so no verdict.
 func (a *Action) SkipsWait() bool { return a.Guards.Settle == 0 && a.Guards.Until == "" }
 
+// FinishWithin is Finish with a time for the app to show anything at all.
 func (a *Action) FinishWithin(patience time.Duration) (_ *screen.Outcome, err error) {
 	a.Call.Observe()
 	a.Previous = LastAction{Sent: time.Now(), Clicked: a.Clicked, At: a.Pointer}

@@ -80,6 +80,7 @@ type Status struct {
 	Problems []string `json:"problems,omitempty"`
 }
 
+// Status describes the desktop, which must be Running.
 func (d *Session) Status() *Status {
 	s := &Status{Backend: d.Backend.Name, Size: fmt.Sprintf("%dx%d", d.shape.Size.X, d.shape.Size.Y), Scale: d.shape.Scale, Outputs: d.shape.Outputs, Problems: d.Backend.Problems}
 	if !d.OnReal() {

@@ -15,6 +15,7 @@ import (
 // RestOfScreen is the id of the window that stands for all those without a widget tree.
 const RestOfScreen = 1
 
+// ErrUnplaced refuses what needs the places of windows, on a desktop that does not tell them.
 var ErrUnplaced = wire.Errorf(wire.CodeUnavailable, "this desktop does not tell where its windows are, nor let them be arranged").
 	WithHint("work with the pointer and the keys; on GNOME, run syl-desktop install-extension and log in again")
 
@@ -56,7 +57,11 @@ func (t *treeWindows) List(ctx context.Context) ([]backend.Window, error) {
 			t.ids[top.ID] = RestOfScreen + t.last
 		}
 		w := rest
-		w.ID, w.PID, w.App, w.Title, w.Focused = t.ids[top.ID], top.PID, top.App, top.Title, top.Active && all.Focused().ID == 0
+		w.ID = t.ids[top.ID]
+		w.PID = top.PID
+		w.App = top.App
+		w.Title = top.Title
+		w.Focused = top.Active && all.Focused().ID == 0
 		all = append(all, w)
 	}
 	rest.Focused = all.Focused().ID == 0

@@ -121,7 +121,8 @@ func readEntry(id, path string) (App, bool) {
 	text, _ := tool.ReadText(path) // what cannot be read is not offered
 	values, inEntry := map[string]string{}, false
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); strings.HasPrefix(line, "[") {
+		line = strings.TrimSpace(line)
+		if strings.HasPrefix(line, "[") {
 			inEntry = line == "[Desktop Entry]"
 		} else if key, value, ok := strings.Cut(line, "="); ok && inEntry {
 			values[strings.TrimSpace(key)] = strings.NewReplacer(`\\`, `\`, `\s`, " ").Replace(strings.TrimSpace(value))

@@ -87,7 +87,7 @@ func record(d *desktop.Session, c *tool.Call, req *RecordRequest, now *scene.Loo
 	r.stop = stop
 	go func() {
 		defer close(r.done)
-		r.err = errors.Join(film(d, ctx, r, now, v, time.Second/time.Duration(req.FPS)), r.frames.Close())
+		r.err = errors.Join(film(ctx, d, r, now, v, time.Second/time.Duration(req.FPS)), r.frames.Close())
 	}()
 	return r, nil
 }

@@ -44,7 +44,8 @@ func recordStop(d *desktop.Session, c *tool.Call, _ *desktop.OnDesktop) (*Video,
 	if err != nil {
 		return nil, err
 	}
-	if <-r.done; code != 0 {
+	<-r.done
+	if code != 0 {
 		return nil, fmt.Errorf("ffmpeg failed: %s", strings.TrimSpace(r.complaint.String()))
 	}
 	data, err := os.ReadFile(r.file)

@@ -51,7 +51,7 @@ func (r *recording) startEncoder(size image.Point, fps int) (err error) {
 }
 
 // film writes a frame for every interval, and looks anew only after damage. Its last frame is from after the stop.
-func film(d *desktop.Session, ctx context.Context, r *recording, now *scene.Look, v scene.View, interval time.Duration) (err error) {
+func film(ctx context.Context, d *desktop.Session, r *recording, now *scene.Look, v scene.View, interval time.Duration) (err error) {
 	began, picture := time.Now(), now.Draw(v)
 	last := picture
 	for stopped := false; ; {
@@ -59,12 +59,14 @@ func film(d *desktop.Session, ctx context.Context, r *recording, now *scene.Look
 			if _, err := r.frames.Write(picture.Pix); err != nil {
 				return err
 			}
-			if r.measure(last, picture); !first {
+			r.measure(last, picture)
+			if !first {
 				r.video.Late++
 			}
 			last = picture
 		}
-		if d.Keeper.Touch(); stopped {
+		d.Keeper.Touch()
+		if stopped {
 			return nil
 		}
 		stopped = tool.Pause(ctx, time.Until(began.Add(time.Duration(r.video.Frames)*interval))) != nil
@@ -75,7 +77,8 @@ func film(d *desktop.Session, ctx context.Context, r *recording, now *scene.Look
 		case <-now.Damaged:
 			patient, cancel := context.WithTimeout(context.Background(), 10*time.Second)
 			now, err = d.TakeLook(patient)
-			if cancel(); err != nil {
+			cancel()
+			if err != nil {
 				return err
 			}
 			picture = now.Draw(v)
@@ -94,7 +97,9 @@ func (r *recording) measure(before, after *image.RGBA) {
 	if v := &r.video; v.Frames > 0 {
 		jerk = round(math.Abs(change - v.Change[v.Frames-1]))
 	}
-	r.video.Frames, r.video.Change, r.video.Jerk = r.video.Frames+1, append(r.video.Change, change), append(r.video.Jerk, jerk)
+	r.video.Frames++
+	r.video.Change = append(r.video.Change, change)
+	r.video.Jerk = append(r.video.Jerk, jerk)
 }
 
 func (r *recording) Discard() error {

@@ -97,7 +97,8 @@ func (p *picture) marks(c *tool.Call, overview *desktop.Overview) (marks []mark,
 				treeless = treeless.Union(w.Box.Rect())
 			}
 		}
-		if p.within = p.within.Intersect(treeless); ocr.Check() != nil {
+		p.within = p.within.Intersect(treeless)
+		if ocr.Check() != nil {
 			return marks, nil //nolint:nilerr // without OCR the widgets are still worth marking
 		}
 		bare = func(at image.Point) bool {

@@ -23,7 +23,7 @@ type assertRequest struct {
 	Source
 }
 
-// Assess is the source's, since other surfaces than a desktop will do.
+// Assess goes by the source, which need not be a desktop.
 func (r *assertRequest) Assess(c *tool.Call) (tool.Risk, error) { return r.Source.Assess(c) }
 
 func assert(c *tool.Call, r *assertRequest) (*Evidence, error) {

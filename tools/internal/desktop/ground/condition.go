@@ -153,7 +153,7 @@ func (w *watch) text(g desktop.Search, s *scene.Scene) (_ finding, err error) {
 		return found(false, "no widget has the text, and %v", missing)
 	}
 	if w.read == nil || g.Only != w.read.Windows.ByID(g.Only.ID) || len(g.Look.ChangesSince(w.read, g.Area)) > 0 {
-		if w.lines, _, err = w.Session.ReadPixels(w.c, g, ""); err != nil {
+		if w.lines, _, err = w.ReadPixels(w.c, g, ""); err != nil {
 			return finding{}, err
 		}
 		w.read = g.Look

@@ -25,7 +25,8 @@ func recognise(c *tool.Call, r *ocrRequest) (*screen.Reading, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.Language = language(r.Language); live {
+	r.Language = language(r.Language)
+	if live {
 		return OCRLive.Ask(c, &r.Scope)
 	}
 	p, err := r.open(c, false, r.Scope)

@@ -28,7 +28,7 @@ func read(d *desktop.Session, c *tool.Call, r *ReadRequest) (*Content, error) {
 	if err != nil {
 		return nil, err
 	}
-	_, w, _, err := d.Resolve(c, all, r.Ref)
+	_, w, err := d.Resolve(c, all, r.Ref)
 	if err != nil {
 		return nil, err
 	}

@@ -50,7 +50,8 @@ func see(d *desktop.Session, c *tool.Call, r *SeeRequest) (*desktop.Overview, er
 		return nil, err
 	}
 	out := d.ListInSight(s, shown, v)
-	if out.Picture = picture; pictureErr != nil {
+	out.Picture = picture
+	if pictureErr != nil {
 		noPicture(out, pictureErr)
 	}
 	return out, nil

@@ -33,7 +33,7 @@ func (s *Source) live(c *tool.Call) (bool, error) {
 	return true, nil
 }
 
-// Assess is that of the desktop, if it is to answer.
+// Assess assesses a read of the desktop, if that is to answer. A picture needs no gate.
 func (s *Source) Assess(c *tool.Call) (tool.Risk, error) {
 	if live, err := s.live(c); !live {
 		return tool.Risk{}, err
@@ -41,7 +41,7 @@ func (s *Source) Assess(c *tool.Call) (tool.Risk, error) {
 	return new(desktop.OnDesktop).Assess(c)
 }
 
-// picture is a picture, and the part of it to look in.
+// picture is an image that is no live desktop, and the part of it to look in.
 type picture struct {
 	*image.RGBA
 	frame.Frame

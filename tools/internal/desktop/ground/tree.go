@@ -45,7 +45,8 @@ func tree(d *desktop.Session, c *tool.Call, r *TreeRequest) (*desktop.Overview, 
 	}
 	depths := map[*scene.Widget]int{}
 	return d.List(s, shown, g.View, func(w *scene.Widget, listed *screen.Widget) bool {
-		if depths[w] = depths[w.Parent]; !r.All && ((w.Label == "" && !w.Actionable()) || w.Repeated() != nil) {
+		depths[w] = depths[w.Parent]
+		if !r.All && ((w.Label == "" && !w.Actionable()) || w.Repeated() != nil) {
 			return false
 		}
 		*listed = d.DescribeWidget(s, w, g.View)

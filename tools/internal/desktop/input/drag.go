@@ -37,22 +37,27 @@ func drag(d *desktop.Session, c *tool.Call, r *DragRequest) (*screen.Outcome, er
 	if err != nil {
 		return nil, err
 	}
-	steps := max(4, int(time.Duration(r.Duration)/desktop.FrameTime))
-	return a.withPointer(r.Target, gesture{modifiers: r.Modifiers, button: r.Button, times: 1, release: &to}, func() error {
-		return a.pressOnTarget(r.Button, func() error {
-			for i, from := 1, *a.At; i <= steps; i++ {
-				share := float64(i) / float64(steps)
-				next := scene.Point{X: from.X + (to.X-from.X)*share, Y: from.Y + (to.Y-from.Y)*share}
-				if err := a.Pause(time.Duration(r.Duration) / time.Duration(steps)); err != nil {
-					return err
-				}
-				if err := a.MovePointer(c, a.Start, next); err != nil {
-					return err
-				}
-			}
-			// The drop counts only once the app under it has accepted the drag.
-			_, _, err := a.AwaitRest(0, 0)
-			return err
-		})
+	grab := gesture{modifiers: r.Modifiers, button: r.Button, times: 1, release: &to}
+	return a.withPointer(r.Target, grab, func() error {
+		return a.pressOnTarget(r.Button, func() error { return a.glide(to, time.Duration(r.Duration)) })
 	})
+}
+
+// glide moves the pointer from the target to a place, in even steps over a time.
+func (a *action) glide(to scene.Point, length time.Duration) error {
+	from := *a.At
+	steps := max(4, int(length/desktop.FrameTime))
+	for i := 1; i <= steps; i++ {
+		if err := a.Pause(length / time.Duration(steps)); err != nil {
+			return err
+		}
+		share := float64(i) / float64(steps)
+		next := scene.Point{X: from.X + (to.X-from.X)*share, Y: from.Y + (to.Y-from.Y)*share}
+		if err := a.MovePointer(a.Call, a.Start, next); err != nil {
+			return err
+		}
+	}
+	// The drop counts only once the app under it has accepted the drag.
+	_, _, err := a.AwaitRest(0, 0)
+	return err
 }

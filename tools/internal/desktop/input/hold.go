@@ -65,7 +65,8 @@ func hold(d *desktop.Session, c *tool.Call, r *HoldRequest) (*screen.Outcome, er
 				return nil, err
 			}
 		}
-		return a.withPointer(r.Target(), gesture{modifiers: []string{r.Keys}, button: r.Button, times: 1}, func() error { return a.pressOnTarget(r.Button, wait) })
+		held := gesture{modifiers: []string{r.Keys}, button: r.Button, times: 1}
+		return a.withPointer(r.Target(), held, func() error { return a.pressOnTarget(r.Button, wait) })
 	}
 	chord, err := parseHeld(r.Keys)
 	if err == nil {

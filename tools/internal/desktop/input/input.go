@@ -17,7 +17,7 @@ type action struct {
 	*desktop.Action
 	// focus is what is known of where keys go.
 	focus deed.Focus
-	// hovered says that the pointer has rested there, and before is from after that.
+	// hovered says that the pointer has rested there, and Before is from after that.
 	hovered bool
 	// multiline says that Enter only begins a new line.
 	multiline bool

@@ -126,7 +126,7 @@ func (v *judgement) command(input *Input) {
 // target returns the window of a target, its widgets, and the one that is meant, if any.
 func (v *judgement) target(t screen.Target) (backend.Window, *scene.Scene, *scene.Widget, error) {
 	if t.Ref != "" {
-		s, w, _, err := v.Resolve(v.c, v.windows, t.Ref)
+		s, w, err := v.Resolve(v.c, v.windows, t.Ref)
 		if err != nil {
 			return backend.Window{}, nil, nil, err
 		}
@@ -203,7 +203,8 @@ func (v *judgement) pressed(t screen.Target, button string) error {
 		v.addReason("it pastes into %s", scene.Title(window))
 	}
 	for outer := w; outer != nil; outer = outer.Parent { // a label or an image may be inside the control
-		if v.control(outer); outer.Actionable() {
+		v.control(outer)
+		if outer.Actionable() {
 			break
 		}
 	}
@@ -221,7 +222,12 @@ func (v *judgement) pressed(t screen.Target, button string) error {
 	if v.windows.Focused().ID != 0 && (w != nil || (s.NoTree[window.ID] == "" && !window.Unplaced && !s.MenuOpen)) {
 		return nil
 	}
-	lines, _, err := v.ReadPixels(v.c, desktop.Search{Look: v.seen, View: scene.View{Transform: scene.Units, Bounds: scene.Everywhere}, Area: image.Rect(at.X-reach, at.Y-2*margin, at.X+reach, at.Y+2*margin)}, "")
+	around := desktop.Search{
+		Look: v.seen,
+		View: scene.View{Transform: scene.Units, Bounds: scene.Everywhere},
+		Area: image.Rect(at.X-reach, at.Y-2*margin, at.X+reach, at.Y+2*margin),
+	}
+	lines, _, err := v.ReadPixels(v.c, around, "")
 	if err != nil {
 		v.addReason("what is there has no name, and cannot be read: %v", err)
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/desktop"
+	"github.com/syl-tools/syl/tools/internal/ui/keys"
 	"github.com/syl-tools/syl/tools/internal/ui/screen"
 )
 
@@ -13,7 +14,8 @@ import (
 // else the one last launched, activated or clicked. It checks the focus again after each key. Then it waits as Click
 // does.
 var Key = desktop.NewOp(tool.Spec{
-	Name: "key", Kind: wire.Action, Core: true, Input: []wire.Input{wire.InputKey}, Summary: "Press keys in the focused window.", Example: "syl-input key ctrl+a Delete",
+	Name: "key", Kind: wire.Action, Core: true, Input: []wire.Input{wire.InputKey},
+	Summary: "Press keys in the focused window.", Example: "syl-input key ctrl+a Delete",
 }, pressKeys)
 
 // KeyRequest presses keys.
@@ -51,19 +53,34 @@ func pressKeys(d *desktop.Session, c *tool.Call, r *KeyRequest) (*screen.Outcome
 	if err == nil {
 		err = a.Dispatch()
 	}
-	for i := 0; i < len(chords) && err == nil; i++ {
-		a.SentKeys = true
-		if err = d.Backend.Keyboard.Tap(c, chords[i]); err == nil && i+1 < len(chords) {
-			if a.keyDelay = 0; chords[i][len(chords[i])-1].Symbol == "Return" {
-				a.keyDelay = desktop.ButtonDelay
-			}
-			if err = a.awaitKeyEffect(i+1, len(chords), "keys"); err == nil {
-				_, err = a.beforeKey(chords[i+1])
-			}
-		}
+	if err == nil {
+		err = a.tapAll(chords)
 	}
 	if err != nil {
 		return nil, err
 	}
 	return a.Finish()
+}
+
+// tapAll checks before each chord but the first that it would still go where that one went.
+func (a *action) tapAll(chords []keys.Chord) error {
+	for i, chord := range chords {
+		if i > 0 {
+			if err := a.awaitKeyEffect(i, len(chords), "keys"); err != nil {
+				return err
+			}
+			if _, err := a.beforeKey(chord); err != nil {
+				return err
+			}
+		}
+		a.SentKeys = true
+		if err := a.Backend.Keyboard.Tap(a.Call, chord); err != nil {
+			return err
+		}
+		a.keyDelay = 0
+		if chord[len(chord)-1].Symbol == "Return" {
+			a.keyDelay = desktop.ButtonDelay
+		}
+	}
+	return nil
 }

@@ -54,7 +54,7 @@ func (a *action) checkFocus(sent, all int, what string) error {
 	return a.proceedAfter(sent, all, what)
 }
 
-// proceedAfter is proceed, and says how far the action got.
+// proceedAfter is Proceed, and says how far the action got.
 func (a *action) proceedAfter(sent, all int, what string) error {
 	err := a.Proceed()
 	if interrupted, ok := errors.AsType[*wire.Error](err); ok && interrupted.Code == desktop.CodeInterrupted {
@@ -63,7 +63,7 @@ func (a *action) proceedAfter(sent, all int, what string) error {
 	return err
 }
 
-// awaitKeyEffect is keepsFocus after a key that may open or close a window, which takes the app a moment.
+// awaitKeyEffect is checkFocus after a key that may open or close a window, which takes the app a moment.
 func (a *action) awaitKeyEffect(sent, all int, what string) error {
 	if _, _, err := a.AwaitRest(a.keyDelay, a.keyDelay); err != nil {
 		return err
@@ -83,14 +83,16 @@ func (a *action) typeText(text []rune) error {
 
 func (a *action) typeRun(text []rune, from, to int) (err error) {
 	size, step := burst, burst
-	if a.SentKeys = true; a.OnReal() {
+	a.SentKeys = true
+	if a.OnReal() {
 		size, step = realBurst, 1 // a person may want the keyboard at any moment
 	}
 	for sent := from; sent < to && err == nil; {
 		part := text[sent:min(to, sent+size)]
 		check := a.checkFocus
 		if i := slices.Index(part, '\n'); i >= 0 {
-			if part = part[:i+1]; !a.multiline {
+			part = part[:i+1]
+			if !a.multiline {
 				check = a.awaitKeyEffect
 			}
 		}
@@ -98,9 +100,10 @@ func (a *action) typeRun(text []rune, from, to int) (err error) {
 			if err = a.proceedAfter(sent, len(text), "characters"); err != nil {
 				return err
 			}
-			if err, sent = a.Backend.Keyboard.Type(a.Call, chunk), sent+len(chunk); err != nil {
+			if err = a.Backend.Keyboard.Type(a.Call, chunk); err != nil {
 				return err
 			}
+			sent += len(chunk)
 		}
 		if sent < len(text) {
 			err = check(sent, len(text), "characters")
@@ -205,7 +208,8 @@ func (a *action) awaitFocus(target *scene.Widget) (*scene.Widget, error) {
 		}
 		focus := s.Focus()
 		a.Scene = s
-		if a.Before = now; (target == nil || focus.Inside(target)) && a.Window.ID != 0 && now.Windows.Focused().ID == a.Window.ID {
+		a.Before = now
+		if (target == nil || focus.Inside(target)) && a.Window.ID != 0 && now.Windows.Focused().ID == a.Window.ID {
 			return focus, nil
 		}
 		if time.Since(began) > desktop.WorkLimit {

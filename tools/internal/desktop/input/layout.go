@@ -92,7 +92,8 @@ func (a *action) typeOrPaste(text []rune) (err error) {
 		} else {
 			err = a.paste(string(rest[:n]))
 		}
-		if sent += n; err == nil && sent < len(text) {
+		sent += n
+		if err == nil && sent < len(text) {
 			err = check(sent, len(text), "characters")
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/syl-tools/syl/tools/internal/desktop"
 	"github.com/syl-tools/syl/tools/internal/desktop/backend"
 	"github.com/syl-tools/syl/tools/internal/desktop/scene"
+	"github.com/syl-tools/syl/tools/internal/ui"
 	"github.com/syl-tools/syl/tools/internal/ui/keys"
 	"github.com/syl-tools/syl/tools/internal/ui/screen"
 )
@@ -36,7 +37,7 @@ func (a *action) withKeys(chord keys.Chord, during func() error) (err error) {
 	return during()
 }
 
-// withButton is holding for a button.
+// withButton is withKeys for a button.
 func (a *action) withButton(button string, during func() error) (err error) {
 	if err := a.Proceed(); err != nil {
 		return err
@@ -48,7 +49,7 @@ func (a *action) withButton(button string, during func() error) (err error) {
 	return during()
 }
 
-// pressOnTarget is pressing on the target.
+// pressOnTarget is withButton, after a last check of the target.
 func (a *action) pressOnTarget(button string, during func() error) error {
 	if err := a.prepareToPress(); err != nil {
 		return err
@@ -56,7 +57,8 @@ func (a *action) pressOnTarget(button string, during func() error) error {
 	return a.withButton(button, during)
 }
 
-// click keeps clear of the action before it, since a program can be faster than apps expect of a hand.
+// click first lets enough time pass that the app does not take it for part of the action before: a program can
+// be faster than apps expect of a hand.
 func (a *action) click(button string, count int) error {
 	last := a.Previous
 	again := last.Clicked && a.At.Unit().In(last.At.Around(doubleClickRadius))
@@ -91,6 +93,7 @@ type gesture struct {
 // withPointer checks a target, brings the pointer there, and does something with modifiers held.
 func (a *action) withPointer(t screen.Target, g gesture, do func() error) (*screen.Outcome, error) {
 	chord, err := parseHeld(g.modifiers...)
+	holdsKey := len(chord) > 0 && chord[len(chord)-1].Mask == 0 // and not only modifiers
 	if err == nil && len(chord) > 0 {
 		err = a.checkPressable(chord)
 	}
@@ -100,13 +103,13 @@ func (a *action) withPointer(t screen.Target, g gesture, do func() error) (*scre
 	if err == nil && g.button == "left" {
 		err = a.beforeClick(g.times, *cmp.Or(g.release, a.At))
 	}
-	if err == nil && len(chord) > 0 && chord[len(chord)-1].Mask == 0 {
+	if err == nil && holdsKey {
 		_, err = a.beforeKey(chord)
 	}
 	if err == nil {
 		err = a.approach(g.hover)
 	}
-	if err == nil && len(chord) > 0 && chord[len(chord)-1].Mask == 0 { // that key was meant for the focus as it was
+	if err == nil && holdsKey { // that key was meant for the focus as it was
 		err = a.onlyMoved(a.Dispatch())
 	}
 	if err == nil {
@@ -133,7 +136,7 @@ func (a *action) approach(hover time.Duration) error {
 			return err
 		}
 	}
-	// Only small things: a page that was still being drawn is no clock.
+	// What changed before the press is ambient, as a clock is. A large change is not: a page was still being drawn.
 	for _, c := range a.Before.ChangesSince(cmp.Or(a.Seen, a.Start), a.EffectArea()) {
 		if !c.Caret && c.Area.Dy() <= 2*desktop.TargetRadius && !c.Area.Overlaps(from.Around(desktop.TargetRadius)) {
 			a.Ambient = append(a.Ambient, c.Area)
@@ -156,7 +159,8 @@ func (a *action) hover(length time.Duration) error {
 		return err
 	}
 	// On many desktops the focus follows the pointer.
-	if err = a.CheckUndisturbed(now); a.Window.ID != 0 && now.Windows.Focused().ID == a.Window.ID {
+	err = a.CheckUndisturbed(now)
+	if a.Window.ID != 0 && now.Windows.Focused().ID == a.Window.ID {
 		err = desktop.CheckSameWindows(a.Start, now, a.Window)
 	}
 	a.Before, a.hovered = now, true
@@ -207,10 +211,10 @@ func (a *action) recheckTarget() error {
 		return err
 	}
 	if !a.At.Unit().In(w.Area) {
-		return scene.Stale("%s (%s) has just moved", a.Ref, w)
+		return ui.Stale("%s (%s) has just moved", a.Ref, w)
 	}
 	if obstacle := s.Obstacle(w, a.At.Unit()); obstacle != "" {
-		return scene.Stale("%s (%s) now %s", a.Ref, w, obstacle)
+		return ui.Stale("%s (%s) now %s", a.Ref, w, obstacle)
 	}
 	all, err := a.Backend.Windows.List(a.Call)
 	if err != nil {
@@ -234,6 +238,7 @@ func (a *action) redrawn() bool {
 	})
 }
 
+// onlyMoved marks an error from between the motion and the press, when the outcome is known.
 func (a *action) onlyMoved(err error) error {
 	if err == nil {
 		return nil

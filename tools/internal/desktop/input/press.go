@@ -87,6 +87,7 @@ func beginOnWidget(d *desktop.Session, c *tool.Call, guards screen.Guarded, ref 
 	return a, w, a.CheckFresh()
 }
 
+// refusal marks an app's refusal as a known outcome.
 func refusal(err error) error {
 	if errors.Is(err, backend.ErrRefused) {
 		return tool.Proven(err)

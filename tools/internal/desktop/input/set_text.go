@@ -85,7 +85,8 @@ func setText(d *desktop.Session, c *tool.Call, r *SetTextRequest) (*screen.Outco
 func (a *action) readBack(w *scene.Widget, want string) (has string, readable bool) {
 	for began := time.Now(); ; {
 		has, _, err := a.Backend.Tree.Text(a.Call, w.ID)
-		late := time.Since(began) > desktop.RestLimit && (!a.Backend.Programs.Process(w.Window.PID).Busy() || time.Since(began) > desktop.WorkLimit)
+		waited, app := time.Since(began), a.Backend.Programs.Process(w.Window.PID)
+		late := waited > desktop.WorkLimit || (waited > desktop.RestLimit && !app.Busy())
 		if err != nil || has == want || late {
 			return has, err == nil
 		}

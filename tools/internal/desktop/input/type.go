@@ -62,9 +62,11 @@ func typeInto(d *desktop.Session, c *tool.Call, r *TypeRequest) (*screen.Outcome
 		accept = func(focus *scene.Widget) error { return a.takesPaste(focus, text, lacks) }
 	}
 	if r.Paste || lacks != nil {
-		if saved, err = a.preparePaste(); err != nil && lacks != nil {
+		saved, err = a.preparePaste()
+		if err != nil && lacks != nil {
 			return nil, lacks.WithHint("nothing was typed, nor can it be pasted: %v", err)
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -79,7 +81,8 @@ func typeInto(d *desktop.Session, c *tool.Call, r *TypeRequest) (*screen.Outcome
 	}
 	a.focus = focusOf(focus)
 	had, readable := a.content(focus)
-	if a.multiline = focus != nil && focus.States.Has(backend.MultiLine); focus != nil {
+	a.multiline = focus != nil && focus.States.Has(backend.MultiLine)
+	if focus != nil {
 		a.keyDelay = desktop.ButtonDelay
 	}
 	switch {
@@ -100,11 +103,15 @@ func typeInto(d *desktop.Session, c *tool.Call, r *TypeRequest) (*screen.Outcome
 	if err != nil || !readable {
 		return out, err
 	}
-	if has, ok := a.content(focus); ok && has != had && strings.Count(has, string(text)) > 0 &&
-		(has == string(text) || strings.Count(has, string(text)) > strings.Count(had, string(text))) {
+	if has, ok := a.content(focus); ok && gained(had, has, string(text)) {
 		out.Effect = wire.EffectVerified
 	}
 	return out, nil
+}
+
+// gained reports whether a field has taken a text: in place of all that it had, or once more than it had it.
+func gained(had, has, text string) bool {
+	return has != had && (has == text || strings.Count(has, text) > strings.Count(had, text))
 }
 
 // content returns the text of a widget that can be read back.

@@ -68,7 +68,9 @@ func startCrashCleaner(ctx context.Context, s login.Session, folder string) (*cr
 	}
 	defer theirs.Close()
 	cmd := exec.Command(self, cleanerFlag)
-	cmd.Dir, cmd.Env, cmd.Stdin = "/", append([]string{}, s.Env()...), theirs
+	cmd.Dir = "/"
+	cmd.Env = append([]string{}, s.Env()...)
+	cmd.Stdin = theirs
 	cmd.ExtraFiles = []*os.File{turn}
 	if _, err := proc.Detach(cmd); err != nil {
 		return nil, errors.Join(err, ours.Close())

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/syl-tools/syl/lib/frame"
-	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/desktop/backend"
 	"github.com/syl-tools/syl/tools/internal/ui/screen"
 )
@@ -18,10 +17,11 @@ type Look struct {
 	Windows Windows
 	// Damaged is closed once the pixels may be out of date.
 	Damaged <-chan struct{}
-	// On the real desktop, stirred is when a person had last done anything as the look was taken.
+	// HumanInput is, on the real desktop, when a person had last done anything as the look was Taken.
 	Taken, HumanInput time.Time
 }
 
+// Layout is the bounds of all outputs.
 func (l *Look) Layout() (all image.Rectangle) {
 	for _, o := range l.Outputs {
 		all = all.Union(o.Area)
@@ -29,6 +29,7 @@ func (l *Look) Layout() (all image.Rectangle) {
 	return all
 }
 
+// Shows reports whether a place is on an output.
 func (l *Look) Shows(p image.Point) bool {
 	return slices.ContainsFunc(l.Outputs, func(o backend.Output) bool { return p.In(o.Area) })
 }
@@ -44,6 +45,7 @@ type Change struct {
 	Caret bool
 }
 
+// ChangesSince returns the patches of an area that differ from an earlier look. If the outputs have changed, all of it does.
 func (l *Look) ChangesSince(before *Look, within image.Rectangle) (changes []Change) {
 	if !slices.EqualFunc(l.Outputs, before.Outputs, func(a, b backend.Output) bool { return WholeOutput(a) == WholeOutput(b) }) {
 		return []Change{{Area: within}}
@@ -68,10 +70,6 @@ func BoundsOf(changes []Change) (all image.Rectangle) {
 		all = all.Union(c.Area)
 	}
 	return all
-}
-
-func Stale(format string, args ...any) error {
-	return wire.Errorf(wire.CodeStale, format, args...).WithHint("look again, and decide from what is there now")
 }
 
 // PollInterval is how often a wait looks without damage: a title, a tree and the clipboard can change unseen.

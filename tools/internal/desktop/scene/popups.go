@@ -113,10 +113,14 @@ func border(picture *image.RGBA, box, window image.Rectangle) (score int) {
 	across, down := image.Pt(1, 0), image.Pt(0, 1)
 	const slack = 4
 	on := func(a, b int) bool { return max(a-b, b-a) <= slack }
-	top, bottom, left, right := on(box.Min.Y, window.Min.Y), on(box.Max.Y, window.Max.Y), on(box.Min.X, window.Min.X), on(box.Max.X, window.Max.X)
+	top := on(box.Min.Y, window.Min.Y)
+	bottom := on(box.Max.Y, window.Max.Y)
+	left := on(box.Min.X, window.Min.X)
+	right := on(box.Max.X, window.Max.X)
 	hidden := 0
 	if (top && bottom) || (left && right) {
-		if hidden++; (top || bottom) && (left || right) {
+		hidden++
+		if (top || bottom) && (left || right) {
 			return 0
 		}
 	}
@@ -125,8 +129,10 @@ func border(picture *image.RGBA, box, window image.Rectangle) (score int) {
 		{image.Pt(box.Min.X, box.Max.Y), across.Mul(box.Dx()), down}, {image.Pt(box.Max.X, box.Min.Y), down.Mul(box.Dy()), across},
 	} {
 		more := edge(picture, side.from, side.length, side.through)
-		if score += more; more == 0 {
-			if hidden++; hidden > 1 {
+		score += more
+		if more == 0 {
+			hidden++
+			if hidden > 1 {
 				return 0
 			}
 		}
@@ -147,7 +153,10 @@ func edge(picture *image.RGBA, from, length, through image.Point) (score int) {
 		a, b, c, d := green[0], green[step], green[2*step], green[3*step]
 		if contrast := int(max(a, b, c, d) - min(a, b, c, d)); contrast >= borderContrast {
 			score += sampleWeight + min(contrast, 4*borderContrast)
-		} else if gaps++; gaps > borderGaps {
+			continue
+		}
+		gaps++
+		if gaps > borderGaps {
 			return 0
 		}
 	}

@@ -103,6 +103,7 @@ func (s *Scene) Search(area image.Rectangle, name, role string) ([]*Widget, ui.F
 	return found, fit
 }
 
+// Remedy says why a widget may not have been found in some windows.
 func (s *Scene) Remedy(chosen Windows) string {
 	for _, w := range chosen {
 		if why := s.NoTree[w.ID]; why != "" {

@@ -20,8 +20,10 @@ var Units = frame.Transform{Scale: 1}
 // Point is a place on the screen.
 type Point struct{ X, Y float64 }
 
+// Unit is the screen unit that the point is in.
 func (p Point) Unit() image.Point { return Units.ToPixel(p.X, p.Y) }
 
+// Around is a square with the point in its middle.
 func (p Point) Around(radius int) image.Rectangle {
 	return image.Rectangle{p.Unit(), p.Unit().Add(image.Pt(1, 1))}.Inset(-radius)
 }
@@ -41,6 +43,7 @@ type View struct {
 // Area is the part of the screen that the view shows.
 func (v View) Area() image.Rectangle { return Units.Map(v.Bounds, v.Transform) }
 
+// Fitted shrinks the view to what a model sees unscaled.
 func (v View) Fitted() View {
 	size := v.Bounds.Size()
 	factor := frame.Fit(size)
@@ -67,6 +70,7 @@ func TransformOf(o backend.Output) frame.Transform {
 	return frame.Transform{X: float64(o.Area.Min.X), Y: float64(o.Area.Min.Y), Scale: scale}
 }
 
+// WholeOutput shows an output pixel for pixel.
 func WholeOutput(o backend.Output) View { return View{TransformOf(o), o.Pixels.Rect} }
 
 // ViewOf shows a rectangle of some picture in the pixels of the finest output that it touches.
@@ -82,6 +86,7 @@ func (l *Look) ViewOf(r image.Rectangle, of frame.Transform) View {
 	return View{corner, image.Rect(0, 0, max(1, r.Dx()), max(1, r.Dy()))}
 }
 
+// Output shows the output with a name or a number, or "all" of them.
 func (l *Look) Output(name string) (View, error) {
 	if strings.EqualFold(name, "all") {
 		return l.ViewOf(l.Layout(), Units), nil
@@ -96,6 +101,7 @@ func (l *Look) Output(name string) (View, error) {
 	return View{}, wire.Errorf(wire.CodeNotFound, "there is no output %.40q", name).WithHint("there are: %s", strings.Join(names, ", "))
 }
 
+// Draw returns the pixels of a view, which must not be written to.
 func (l *Look) Draw(v View) *image.RGBA {
 	if i := slices.IndexFunc(l.Outputs, func(o backend.Output) bool { return WholeOutput(o) == v }); i >= 0 {
 		return l.Outputs[i].Pixels
@@ -110,6 +116,7 @@ func (l *Look) Draw(v View) *image.RGBA {
 	return picture
 }
 
+// Picture saves the pixels of a view as a frame of the session.
 func (l *Look) Picture(c *tool.Call, v View) (screen.Picture, error) {
 	path, err := c.SaveFrame(frame.PNG(l.Draw(v)), ".png")
 	if err != nil {
@@ -119,4 +126,5 @@ func (l *Look) Picture(c *tool.Call, v View) (screen.Picture, error) {
 	return screen.Picture{Frame: frame.Frame{Image: path, Width: v.Bounds.Dx(), Height: v.Bounds.Dy(), Transform: v.Transform}, App: focused.App, Title: focused.Title}, nil
 }
 
+// Everywhere is larger than any screen.
 var Everywhere = image.Rect(-1<<20, -1<<20, 1<<20, 1<<20)

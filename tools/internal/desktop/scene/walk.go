@@ -87,13 +87,17 @@ func (s *Scene) add(w *Widget, shift image.Point, clip image.Rectangle) {
 	}
 	if !w.Window.Unplaced && (!s.exact || w.GTK4) && w.misplaced() {
 		found := s.findPopup(w, w.Box.Add(shift))
-		if w.Popup, shift, clip = true, found.Min.Sub(w.Box.Min), Everywhere; found.Empty() {
+		w.Popup = true
+		shift = found.Min.Sub(w.Box.Min)
+		clip = Everywhere
+		if found.Empty() {
 			clip = found
 		}
 		s.popups = append(s.popups, found)
 	}
 	if w.Shown && w.Window.Visible {
-		if w.Area = w.Box.Add(shift).Intersect(clip); w.Window.Unplaced && !w.Box.Empty() {
+		w.Area = w.Box.Add(shift).Intersect(clip)
+		if w.Window.Unplaced && !w.Box.Empty() {
 			w.Area = w.Window.Area
 		}
 	}

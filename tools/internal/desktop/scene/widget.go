@@ -24,6 +24,7 @@ type Widget struct {
 	Web bool
 }
 
+// Actionable reports whether the widget is a control, which a person can work.
 func (w *Widget) Actionable() bool {
 	if w.wraps() || (w.GTK4 && w.Role == "menu") {
 		return false
@@ -32,6 +33,7 @@ func (w *Widget) Actionable() bool {
 		(w.Role == "text" && w.States.Has(backend.Focusable))
 }
 
+// Enabled reports whether it takes input now.
 func (w *Widget) Enabled() bool { return w.States.Has(backend.Enabled | backend.Sensitive) }
 
 // Repeated returns the control or heading around the widget if it only says the same again, as a button's

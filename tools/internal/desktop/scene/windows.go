@@ -45,6 +45,7 @@ func (w Window) String() string {
 // Windows is a list of windows, the topmost first. Its searches return a zero Window for none.
 type Windows []backend.Window
 
+// First returns the topmost window that matches.
 func (all Windows) First(match func(backend.Window) bool) backend.Window {
 	if i := slices.IndexFunc(all, match); i >= 0 {
 		return all[i]
@@ -52,14 +53,17 @@ func (all Windows) First(match func(backend.Window) bool) backend.Window {
 	return backend.Window{}
 }
 
+// ByID returns the window with an id.
 func (all Windows) ByID(id int) backend.Window {
 	return all.First(func(w backend.Window) bool { return w.ID == id })
 }
 
+// Focused returns the window that has the focus.
 func (all Windows) Focused() backend.Window {
 	return all.First(func(w backend.Window) bool { return w.Focused })
 }
 
+// At returns the window that shows at a place.
 func (all Windows) At(p image.Point) backend.Window {
 	return all.First(func(w backend.Window) bool { return w.Visible && p.In(w.Frame) })
 }
@@ -109,10 +113,12 @@ func (all Windows) String() string {
 
 var unpunctuated = strings.NewReplacer(".", "", "-", "", "_", "")
 
+// Within returns the windows that show in an area, or are under another there.
 func (all Windows) Within(area image.Rectangle) Windows {
 	return slices.DeleteFunc(slices.Clone(all), func(w backend.Window) bool { return !w.Visible || !w.Frame.Overlaps(area) })
 }
 
+// Title names a window in a message.
 func Title(w backend.Window) string {
 	if w.ID == 0 {
 		return "no window"
@@ -120,6 +126,7 @@ func Title(w backend.Window) string {
 	return fmt.Sprintf("window %d %.80q", w.ID, w.Title)
 }
 
+// DescribeWindow gives a window as results do, in the pixels of some picture.
 func DescribeWindow(w backend.Window, in frame.Transform) Window {
 	described := Window{ID: w.ID, App: w.App, Title: w.Title, PID: w.PID, Workspace: w.Workspace, Focused: w.Focused, Hidden: !w.Visible}
 	if !w.Unplaced {

@@ -37,6 +37,7 @@ type arrangement struct {
 	otherwise error
 }
 
+// arrange checks a window, changes it, and waits until it is as was asked, another has opened, or the time is up.
 func arrange(d *desktop.Session, c *tool.Call, which Which, plan arrangement) (*Arranged, error) {
 	if err := d.CheckPlaced(); err != nil {
 		return nil, err
@@ -66,7 +67,8 @@ func arrange(d *desktop.Session, c *tool.Call, which Which, plan arrangement) (*
 		if err != nil {
 			return nil, err
 		}
-		if w = now.Windows.ByID(a.Window.ID); plan.done(w) || len(now.Windows) > len(a.Start.Windows) || time.Since(began) > desktop.RestLimit {
+		w = now.Windows.ByID(a.Window.ID)
+		if plan.done(w) || len(now.Windows) > len(a.Start.Windows) || time.Since(began) > desktop.RestLimit {
 			break
 		}
 	}
@@ -75,7 +77,8 @@ func arrange(d *desktop.Session, c *tool.Call, which Which, plan arrangement) (*
 		return nil, err
 	}
 	result := &Arranged{Outcome: *out}
-	if result.Changed = nil; w.ID != 0 {
+	result.Changed = nil
+	if w.ID != 0 {
 		result.Window = new(scene.DescribeWindow(w, scene.Units))
 	}
 	if plan.done(w) {

@@ -61,7 +61,8 @@ func (r *LaunchRequest) Assess(c *tool.Call) (tool.Risk, error) {
 		return gated, err
 	}
 	risk, err := r.assessApp(c)
-	if risk.Gates = gated.Gates; desktop.IsReal(c) {
+	risk.Gates = gated.Gates
+	if desktop.IsReal(c) {
 		risk.Ask, risk.Reasons = true, append([]string{"it starts an app on the user's own desktop"}, risk.Reasons...)
 	}
 	return risk, err
@@ -76,7 +77,8 @@ func (r *LaunchRequest) assessApp(c *tool.Call) (tool.Risk, error) {
 		_ = c.Ask(statusSpec, tool.None{}, status) // a desktop that is about to start has none
 	}
 	app, err := apps.Find(r.App, cmp.Or(status.Backend, r.backend) != "x11")
-	if r.Argv = app.Argv; err != nil || !app.Shell {
+	r.Argv = app.Argv
+	if err != nil || !app.Shell {
 		risk := tool.Risk{Command: hostcmd.Line(r.Env, r.Argv)}
 		if reach := r.reach(c, status); reach != "" {
 			risk.Ask, risk.Reasons = true, []string{"it would run outside the sandbox, and " + reach}
@@ -93,7 +95,9 @@ func (r *LaunchRequest) assessApp(c *tool.Call) (tool.Risk, error) {
 		if need, _ := sandbox.Needed(c.FromModel()); need == sandbox.Required {
 			return risk, wire.Errorf(wire.CodeDenied, "%s", why)
 		}
-		risk.Sandboxed, risk.Ask, risk.Reasons = false, true, append([]string{why}, risk.Reasons...)
+		risk.Sandboxed = false
+		risk.Ask = true
+		risk.Reasons = append([]string{why}, risk.Reasons...)
 		return risk, nil
 	}
 	r.Shell = &sandbox.Launch{Box: box.Box}
@@ -161,7 +165,8 @@ func launch(d *desktop.Session, c *tool.Call, r *LaunchRequest) (*Launched, erro
 	if err != nil {
 		return nil, err
 	}
-	if out.Effect, out.Changed = wire.EffectVerified, nil; a.Window.ID == desktop.RestOfScreen && a.Window.Unplaced {
+	out.Effect, out.Changed = wire.EffectVerified, nil
+	if a.Window.ID == desktop.RestOfScreen && a.Window.Unplaced {
 		out.Effect, out.Text = wire.EffectChanged, "the screen has changed, but this desktop does not say whether that is the app's window"
 	}
 	return &Launched{*out, pid, a.Window.ID}, nil

@@ -35,12 +35,16 @@ func maximise(d *desktop.Session, c *tool.Call, r *MaximiseRequest) (*Arranged, 
 	return arrange(d, c, r.Which, arrangement{
 		check: func(a *desktop.Action) error {
 			w := a.Window
-			if want = a.Start.OutputOf(w).Area; !r.Restore {
-				if w.Area != want {
-					d.RestoreAreas[w.ID] = w.Area
+			if r.Restore {
+				want = d.RestoreAreas[w.ID]
+				if want.Empty() {
+					return wire.Errorf(wire.CodeInvalid, "%s was not maximised", scene.Title(w))
 				}
-			} else if want = d.RestoreAreas[w.ID]; want.Empty() {
-				return wire.Errorf(wire.CodeInvalid, "%s was not maximised", scene.Title(w))
+				return nil
+			}
+			want = a.Start.OutputOf(w).Area
+			if w.Area != want {
+				d.RestoreAreas[w.ID] = w.Area
 			}
 			return nil
 		},

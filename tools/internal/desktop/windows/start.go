@@ -75,7 +75,7 @@ func (r *StartRequest) Validate() error {
 	return cmp.Or(err, (&LaunchRequest{App: r.App, Argv: r.Argv}).Validate())
 }
 
-// Assess is that of the launch, if there is one. A bare start leaves a running desktop as it is, so it
+// Assess assesses the launch, if there is one. A bare start leaves a running desktop as it is, so it
 // takes no lease: starts in a race wait for each other, however slow the first is.
 func (r *StartRequest) Assess(c *tool.Call) (tool.Risk, error) {
 	r.Workspace = workspaceOf(c)

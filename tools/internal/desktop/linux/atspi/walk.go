@@ -91,7 +91,8 @@ func (w *walk) add(parent *node, id backend.ID, depth int) {
 	n := &node{Node: backend.Node{ID: id}}
 	parent.Children = append(parent.Children, &n.Node)
 	w.ask(id, prefix+"Accessible.GetState", func(body []any) {
-		if n.States = asStates(body[0]); !w.hidden && !w.shows(n) {
+		n.States = asStates(body[0])
+		if !w.hidden && !w.shows(n) {
 			return
 		}
 		// GetAll would also have the toolkit work out the parent, the locale and more.
@@ -115,7 +116,8 @@ func (n *node) interactive() bool {
 }
 
 func (w *walk) visit(parent, n *node, depth int) {
-	if n.GTK4, n.Shown = w.gtk4, parent.Shown && w.shows(n); n.Shown {
+	n.GTK4, n.Shown = w.gtk4, parent.Shown && w.shows(n)
+	if n.Shown {
 		w.detail(n)
 	} else if !w.hidden {
 		return
@@ -124,7 +126,8 @@ func (w *walk) visit(parent, n *node, depth int) {
 	switch {
 	case n.States.Has(unlistable):
 		w.ask(n.ID, properties+"Get", func(body []any) {
-			if n.Cut = as[int32](body[0]) > maxChildren; !n.Cut {
+			n.Cut = as[int32](body[0]) > maxChildren
+			if !n.Cut {
 				w.list(n, depth)
 			}
 		}, prefix+"Accessible", "ChildCount")

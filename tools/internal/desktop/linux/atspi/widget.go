@@ -51,7 +51,8 @@ func (b *Bus) Text(ctx context.Context, id backend.ID) (text string, ok bool, er
 	case slices.Contains(interfaces, prefix+"Text"):
 		// GTK 4 does not take -1 for the end.
 		var count int32
-		if err = b.call(ctx, id, properties+"Get", prefix+"Text", "CharacterCount").Store(&count); err == nil && count > 0 {
+		err = b.call(ctx, id, properties+"Get", prefix+"Text", "CharacterCount").Store(&count)
+		if err == nil && count > 0 {
 			err = b.call(ctx, id, prefix+"Text.GetText", int32(0), count).Store(&text)
 		}
 		return text, true, err

@@ -44,7 +44,9 @@ func Version(ctx context.Context) (major int, err error) {
 func Install(dataDir string, version int) (string, error) {
 	entry, first, last := "extension43.js", oldest, firstModular-1
 	if version >= firstModular {
-		entry, first, last = "extension45.js", firstModular, version+ahead
+		entry = "extension45.js"
+		first = firstModular
+		last = version + ahead
 	}
 	metadata := struct {
 		UUID        string   `json:"uuid"`

@@ -36,9 +36,13 @@ func (d *Desktop) Run(dir string, env, argv []string) (*Program, error) {
 	p := &Program{output: tool.NewOutput(keptOutput), drained: make(chan struct{})}
 	go p.drain(ours)
 	cmd := exec.Command(argv[0], argv[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, slices.Concat(d.Env, env), theirs, theirs
+	cmd.Dir = dir
+	cmd.Env = slices.Concat(d.Env, env)
+	cmd.Stdout = theirs
+	cmd.Stderr = theirs
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Credential: d.account}
-	if p.Child, err = proc.StartBy(cmd, d.start); errors.Is(err, os.ErrPermission) {
+	p.Child, err = proc.StartBy(cmd, d.start)
+	if errors.Is(err, os.ErrPermission) {
 		return nil, wire.Errorf(wire.CodeDenied, "the user %s may not run %s", d.User, argv[0])
 	} else if err != nil {
 		return nil, err

@@ -48,7 +48,8 @@ func (d *Desktop) lend(workspace string) error {
 	go func() {
 		runtime.LockOSThread() // for good, so that the thread ends with this goroutine
 		err := mountPrivately(tree, workspace, d.account)
-		if mounted <- err; err != nil {
+		mounted <- err
+		if err != nil {
 			return
 		}
 		for job := range jobs {

@@ -73,7 +73,8 @@ func groupOf(path string) string {
 
 // set leaves out the codes that stay on without a hand, such as that of a pen lying on its tablet.
 func (d *device) set(code uint16, down bool) {
-	if delete(d.down, code); down && (code < 0x100 || (code >= firstButton && code <= lastButton) || code == touch) {
+	delete(d.down, code)
+	if down && (code < 0x100 || (code >= firstButton && code <= lastButton) || code == touch) {
 		d.down[code] = true
 	}
 }

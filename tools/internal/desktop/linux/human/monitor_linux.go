@@ -134,12 +134,15 @@ func (m *Monitor) drain() {
 
 func (m *Monitor) take(d *device, event []byte) {
 	const dropped = 3
-	kind, code, value := binary.NativeEndian.Uint16(event), binary.NativeEndian.Uint16(event[2:]), binary.NativeEndian.Uint32(event[4:])
+	kind := binary.NativeEndian.Uint16(event)
+	code := binary.NativeEndian.Uint16(event[2:])
+	value := binary.NativeEndian.Uint32(event[4:])
 	switch {
 	case kind == unix.EV_SYN && code == dropped:
 		d.readKeys()
 	case kind == unix.EV_KEY:
-		if d.set(code, value != 0); code == keyEscape && value == 1 && m.holds(ctrlKeys) && m.holds(superKeys) {
+		d.set(code, value != 0)
+		if code == keyEscape && value == 1 && m.holds(ctrlKeys) && m.holds(superKeys) {
 			m.halt()
 		}
 	case kind != unix.EV_REL && (kind != unix.EV_ABS || !d.pointer): // a joystick's axes never rest
@@ -164,7 +167,8 @@ func (m *Monitor) holds(codes []uint16) bool {
 func (m *Monitor) Last() time.Time {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.drain(); m.holds(nil) {
+	m.drain()
+	if m.holds(nil) {
 		m.last = time.Now()
 	}
 	return m.last
@@ -195,7 +199,9 @@ func (m *Monitor) Close() {
 			_ = unix.Close(d.fd)
 		}
 	}
-	m.waiter, m.devices, m.problem = nil, nil, errors.New("the monitor is closed")
+	m.waiter = nil
+	m.devices = nil
+	m.problem = errors.New("the monitor is closed")
 	m.mu.Unlock()
 	if waiter != nil {
 		_ = waiter.Close()

@@ -120,7 +120,8 @@ func (w *Windows) List(ctx context.Context) ([]backend.Window, error) {
 	slices.SortStableFunc(clients, func(a, b client) int { return cmp.Or(b.layer()-a.layer(), a.FocusHistoryID-b.FocusHistoryID) })
 	all, ids := make([]backend.Window, len(clients)), map[string]int{}
 	for i, c := range clients {
-		if ids[c.Address] = w.ids[c.Address]; ids[c.Address] == 0 {
+		ids[c.Address] = w.ids[c.Address]
+		if ids[c.Address] == 0 {
 			w.last++
 			ids[c.Address] = w.last
 		}

@@ -63,7 +63,8 @@ func Find(ctx context.Context, isXwayland func(context.Context, Session) bool) S
 		s["SWAYSOCK"] = s.beside("sway*")
 	}
 	if s.Wayland() != "" && !Listening(s.Hyprland()) {
-		if s["HYPRLAND_INSTANCE_SIGNATURE"] = ""; s.beside("hypr/*/.socket.sock") != "" {
+		s["HYPRLAND_INSTANCE_SIGNATURE"] = ""
+		if s.beside("hypr/*/.socket.sock") != "" {
 			s["HYPRLAND_INSTANCE_SIGNATURE"] = filepath.Base(filepath.Dir(s.beside("hypr/*/.socket.sock")))
 		}
 	}

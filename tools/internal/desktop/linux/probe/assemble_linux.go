@@ -39,7 +39,8 @@ func (s *Site) Assemble(ctx context.Context, b *backend.Backend, name string, pe
 		wlroots.AddRest(b, s.compositor)
 		s.addWindows(b, name)
 		if name == "gnome" || name == "uinput" {
-			if shell = s.Extension(ctx); shell != nil {
+			shell = s.Extension(ctx)
+			if shell != nil {
 				err = shell.Serve(b, s.Bus, person.HaltKey)
 			}
 		}
@@ -47,7 +48,9 @@ func (s *Site) Assemble(ctx context.Context, b *backend.Backend, name string, pe
 		err = x11.Connect(ctx, b, s.Session)
 	default:
 		console := new(uinput.Console)
-		b.Screen, b.Notice, b.Keyboard = console, console.Notice, &backend.Typist{Layout: console.Layout}
+		b.Screen = console
+		b.Notice = console.Notice
+		b.Keyboard = &backend.Typist{Layout: console.Layout}
 	}
 	if err != nil {
 		return err
@@ -131,7 +134,9 @@ func (s *Site) addInput(ctx context.Context, b *backend.Backend, shell *gnome.Sh
 		seat.Rest()
 		return nil
 	})
-	b.Pointer, b.Keyboard, b.Wake = seat, &backend.Typist{Layout: layout, Send: seat.Send}, seat.Wake
+	b.Pointer = seat
+	b.Keyboard = &backend.Typist{Layout: layout, Send: seat.Send}
+	b.Wake = seat.Wake
 	if b.Screen == nil && remote.HasPixels() {
 		b.Screen = seat
 	}

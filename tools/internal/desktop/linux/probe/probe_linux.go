@@ -165,7 +165,8 @@ func (s *Site) Choose(ctx context.Context, forced string) (string, error) {
 	var refusals []error
 	for _, name := range Names {
 		err := s.Check(ctx, name)
-		if refusals = append(refusals, err); err == nil {
+		refusals = append(refusals, err)
+		if err == nil {
 			return name, nil
 		}
 	}

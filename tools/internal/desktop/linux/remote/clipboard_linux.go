@@ -81,7 +81,8 @@ func (b *selection) onTransfer(body []any, at dbus.Sequence) {
 			_, err = pipe.Write(data)
 			_ = pipe.Close()
 		}
-		if _ = await(ctx, b.link.call("SelectionWriteDone", serial, err == nil)); served != nil {
+		_ = await(ctx, b.link.call("SelectionWriteDone", serial, err == nil))
+		if served != nil {
 			served(at)
 		}
 	}()

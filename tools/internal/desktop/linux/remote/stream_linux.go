@@ -124,7 +124,10 @@ func (s *stream) play(ctx context.Context, changed func()) error {
 	defer logEnd.Close()
 	cmd := exec.Command(player, strings.Fields(fmt.Sprintf(
 		"-v pipewiresrc fd=3 path=%d always-copy=true ! videoconvert ! video/x-raw,format=BGRx ! fdsink fd=4 sync=false", s.node))...)
-	cmd.Env, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = append(proc.Environ(), "LC_ALL=C"), logEnd, logEnd, []*os.File{remote, framesEnd}
+	cmd.Env = append(proc.Environ(), "LC_ALL=C")
+	cmd.Stdout = logEnd
+	cmd.Stderr = logEnd
+	cmd.ExtraFiles = []*os.File{remote, framesEnd}
 	if err = cmp.Or(framesErr, logErr); err == nil {
 		s.player, err = proc.Start(cmd)
 	}

@@ -24,7 +24,8 @@ type capture struct {
 func (s *Screen) orderExt(o *output, ordered func(error)) {
 	const createSource, createSession = 0, 0
 	done := func(err error) {
-		if ordered(err); o.capture.answered != nil {
+		ordered(err)
+		if o.capture.answered != nil {
 			o.capture.answered()
 		}
 	}
@@ -56,12 +57,14 @@ func (s *Screen) onSession(o *output) handler {
 				c.told.format = code
 			}
 		case onDone:
-			if c.shape, c.waiting = c.told, nil; waiting != nil {
+			c.shape, c.waiting = c.told, nil
+			if waiting != nil {
 				s.captureFrame(o, waiting)
 			}
 		case onStopped:
 			s.conn.send(e.from, destroy)
-			if *c = (capture{answered: c.answered}); waiting != nil {
+			*c = capture{answered: c.answered}
+			if waiting != nil {
 				waiting(errors.New("the compositor stopped the capture"))
 			}
 		}
@@ -86,7 +89,8 @@ func (s *Screen) captureFrame(o *output, done func(error)) {
 			s.conn.send(e.from, destroy)
 			done(nil)
 		case onFailed:
-			if s.conn.send(e.from, destroy); o.capture.session != 0 && o.capture.shape != b.shape {
+			s.conn.send(e.from, destroy)
+			if o.capture.session != 0 && o.capture.shape != b.shape {
 				s.captureFrame(o, done) // the output has another size now
 			} else {
 				done(errors.New("the compositor refused"))

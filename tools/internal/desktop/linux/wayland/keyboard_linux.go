@@ -117,7 +117,8 @@ func (k *Keyboard) key(key keys.Key, down bool) {
 	if key.Mask == 0 {
 		return
 	}
-	if k.held &^= key.Mask; down {
+	k.held &^= key.Mask
+	if down {
 		k.held |= key.Mask
 	}
 	k.queue, _, _ = k.conn.encode(k.queue, k.id, keyboardModifiers, k.held, 0, 0, 0)

@@ -35,7 +35,8 @@ func (c *Conn) discover() []*place {
 	c.placing.Lock()
 	defer c.placing.Unlock()
 	if c.placer == 0 {
-		if c.placer, _ = c.bind("zxdg_output_manager_v1", 2); c.placer == 0 {
+		c.placer, _ = c.bind("zxdg_output_manager_v1", 2)
+		if c.placer == 0 {
 			return nil
 		}
 	}

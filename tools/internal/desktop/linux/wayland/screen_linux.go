@@ -104,7 +104,8 @@ func (s *Screen) Grab(ctx context.Context) ([]Output, <-chan struct{}, error) {
 			}
 			o.pixels, o.err = o.buffers[1-o.next].picture()
 		}
-		if o.unread = false; o.err != nil || o.pixels == nil {
+		o.unread = false
+		if o.err != nil || o.pixels == nil {
 			return nil, nil, errors.Join(fmt.Errorf("output %s cannot be copied", place.Name), o.err)
 		}
 		s.order(o)
@@ -122,9 +123,11 @@ func (s *Screen) prepare() (drawn []chan struct{}) {
 	for _, o := range s.outputs {
 		s.order(o)
 		done := make(chan struct{})
-		if drawn = append(drawn, done); s.sources != 0 {
+		drawn = append(drawn, done)
+		if s.sources != 0 {
 			// The ext protocol has no such proof, so an order gets the time of two frames. The first never waits for damage.
-			if o.capture.answered = sync.OnceFunc(func() { close(done) }); o.pixels != nil || o.unread {
+			o.capture.answered = sync.OnceFunc(func() { close(done) })
+			if o.pixels != nil || o.unread {
 				time.AfterFunc(twoFrames, o.capture.answered)
 			}
 			continue
@@ -150,7 +153,8 @@ func (s *Screen) order(o *output) {
 	}
 	o.ordered = true
 	done := func(err error) {
-		if o.ordered, o.err = false, err; err == nil {
+		o.ordered, o.err = false, err
+		if err == nil {
 			o.unread, o.next = true, 1-o.next
 		}
 		if s.damaged != nil {

@@ -88,7 +88,8 @@ func (s *screen) Grab(ctx context.Context) ([]backend.Output, <-chan struct{}, e
 		copied := make([][]byte, len(all))
 		for i := 0; i < len(all) && err == nil; i++ {
 			var data []byte
-			if data, err = s.copy(all[i].Area); i < len(s.outputs) && s.outputs[i].Area == all[i].Area && string(data) == string(s.copied[i]) {
+			data, err = s.copy(all[i].Area)
+			if i < len(s.outputs) && s.outputs[i].Area == all[i].Area && string(data) == string(s.copied[i]) {
 				all[i].Pixels, copied[i] = s.outputs[i].Pixels, s.copied[i]
 				continue
 			}
@@ -106,7 +107,11 @@ func (s *screen) Grab(ctx context.Context) ([]backend.Output, <-chan struct{}, e
 // copy goes by the socket where memory cannot be shared, as with a server on another machine.
 func (s *screen) copy(area image.Rectangle) ([]byte, error) {
 	const allPlanes = 1<<32 - 1
-	x, y, width, height, size := int16(area.Min.X), int16(area.Min.Y), uint16(area.Dx()), uint16(area.Dy()), 4*area.Dx()*area.Dy()
+	x := int16(area.Min.X)
+	y := int16(area.Min.Y)
+	width := uint16(area.Dx())
+	height := uint16(area.Dy())
+	size := 4 * area.Dx() * area.Dy()
 	if s.shares && len(s.memory) < size {
 		s.shares = s.share(size) == nil
 	}
@@ -169,7 +174,8 @@ func (s *screen) notice(ctx context.Context, stop, _ func()) (image.Rectangle, f
 		case xproto.ButtonPressEvent:
 			stop()
 		case xproto.VisibilityNotifyEvent:
-			if raises++; e.State != xproto.VisibilityUnobscured && raises < maxRaises {
+			raises++
+			if e.State != xproto.VisibilityUnobscured && raises < maxRaises {
 				xproto.ConfigureWindow(s.conn, window, xproto.ConfigWindowStackMode, []uint32{xproto.StackModeAbove})
 			}
 		}

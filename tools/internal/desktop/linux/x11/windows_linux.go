@@ -62,7 +62,8 @@ func (w windows) describe(id xproto.Window) func() (backend.Window, bool) {
 			window.PID = pid
 		}
 		for _, index := range asNumbers(asked["_NET_WM_DESKTOP"]()) {
-			if window.Workspace = strconv.Itoa(index + 1); index < 0 {
+			window.Workspace = strconv.Itoa(index + 1)
+			if index < 0 {
 				window.Workspace = "all"
 			}
 		}

@@ -179,7 +179,8 @@ func (x *server) listen() {
 func (x *server) handle(w xproto.Window, handler func(xgb.Event)) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if x.handlers[w] = handler; handler == nil {
+	x.handlers[w] = handler
+	if handler == nil {
 		delete(x.handlers, w)
 	}
 }
