@@ -19,6 +19,11 @@ type Looker interface {
 	Look(*Call) (view any, err error)
 }
 
+// Namer is a Driver that gives out refs. Its method Element says what one stood for when it was last shown, and
+// whether it is a ref at all. The agent then gets that with each result, to record steps by name and to know which
+// typed text is a password. Element is called beside running ops.
+type Namer = ops.Namer
+
 // ErrReopen is returned by an op that Opens, to end the session and be run again in a new one.
 var ErrReopen = ops.ErrReopen
 

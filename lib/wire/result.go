@@ -27,8 +27,22 @@ type Result struct {
 	Cleanup    *Error  `json:"cleanup_error,omitempty"`
 	Text       string  `json:"text,omitempty"`
 	MS         float64 `json:"ms"`
+	// Elements describes the refs that the result mentions. Only syl-agent is given it, and no View has it. It is
+	// nil if the tool does not say, and empty if there are none.
+	Elements []Element `json:"shown_elements,omitzero"`
 	// Fields is a JSON object of the op's own fields, or empty.
 	Fields json.RawMessage `json:"-"`
+}
+
+// Element is what a ref stands for.
+type Element struct {
+	Ref  string `json:"ref"`
+	Role string `json:"role,omitempty"`
+	Name string `json:"name,omitempty"`
+	// Password marks a field that its app declares to be for one, and Masked a field whose value is not shown.
+	Password bool `json:"password,omitempty"`
+	Masked   bool `json:"masked,omitempty"`
+	Focused  bool `json:"focused,omitempty"`
 }
 
 type envelope Result
@@ -36,6 +50,7 @@ type envelope Result
 var envelopeKeys = map[string]bool{
 	"v": true, "id": true, "tool": true, "op": true, "surface": true, "session": true, "state": true,
 	"dispatched": true, "effect": true, "obs": true, "error": true, "cleanup_error": true, "text": true, "ms": true,
+	"shown_elements": true,
 }
 
 // WasDispatched reports whether the moment of dispatch had passed.

@@ -13,7 +13,10 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/syl-tools/syl/lib/chat"
+	"github.com/syl-tools/syl/lib/tooltest"
 	"github.com/syl-tools/syl/tools/internal/chattest"
 )
 
@@ -70,6 +73,18 @@ func (s *scene) on(name, tool, args string) move {
 	}
 }
 
+// wasGivenElement checks that a tool described an element to the agent as data, which the model was spared.
+func (s *scene) wasGivenElement(task tooltest.Reply, want string) {
+	s.t.Helper()
+	journal := s.Read(s.StateDir + "/tasks/" + task.Get("task").Str + ".ndjson")
+	if given := gjson.Get(journal, "..#.acted.elements").Raw; !strings.Contains(given, want) {
+		s.t.Errorf("want %s among %s", want, given)
+	}
+	if strings.Contains(strings.Join(s.server.Bodies(), ""), "shown_elements") {
+		s.t.Error("the model was shown the data")
+	}
+}
+
 const shop = `<form method=post><label>Item <input name=item></label><label>Passphrase <input type=password name=word></label><button>Pay now</button></form>`
 
 func TestATaskInARealBrowserBecomesAReplay(t *testing.T) {
@@ -85,6 +100,7 @@ func TestATaskInARealBrowserBecomesAReplay(t *testing.T) {
 		if kept := script + r.Stdout + r.Stderr + s.Ledger() + s.Read(s.StateDir+"/tasks/"+r.Get("task").Str+".ndjson"); strings.Contains(kept, "canary9") {
 			t.Errorf("the password was kept:\n%s", kept)
 		}
+		s.wasGivenElement(r, `"role":"button","name":"Pay now"`)
 
 		s.ends("failed/script", 1, "--replay", "script")
 		s.Env = append(s.Env, "SYL_PARAM_SECRET_1=other9")
@@ -163,7 +179,7 @@ func TestATaskOnARealDesktopBecomesAReplay(t *testing.T) {
 		s.script(call("desktop_start", `{"app":"SYL_NESTED_APP"}`), call("ui_see", "{}"), call("input_type", `{"text":"héllo 日本"}`),
 			s.on("Keep", "input_click", `{"ref":"REF"}`), call("call", `{"tool":"ui_wait","args":{"text":"Recorded"}}`), finish())
 		s.judge(agree("Recorded"))
-		s.ends("done/verified", 0, "--save-script", "script", "answer the dialog")
+		s.wasGivenElement(s.ends("done/verified", 0, "--save-script", "script", "answer the dialog"), `"name":"Keep"`)
 		asked, _ := s.requests()
 		if slices.ContainsFunc(asked[2].Messages, func(m chat.Message) bool { return len(m.Images) > 0 }) != vision {
 			t.Error("a picture must go to a model with vision, and to no other")

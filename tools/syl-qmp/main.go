@@ -40,7 +40,7 @@ func main() {
 				Summary: "Take a picture of the screen.", Example: "syl-qmp shot | syl-ground find Login - | syl-qmp click -",
 			}, (*vm.VM).Shot),
 			tool.Kept(tool.Spec{
-				Name: "wait", Kind: wire.Read, Image: true, Timeout: 2 * time.Minute, Summary: "Take a picture once the screen shows a text.", Example: "syl-qmp wait login:",
+				Name: "wait", Kind: wire.Read, Waits: true, Image: true, Timeout: 2 * time.Minute, Summary: "Take a picture once the screen shows a text.", Example: "syl-qmp wait login:",
 			}, (*vm.VM).Wait),
 			tool.Kept(screen.Action(tool.Spec{Name: "click", Click: true, Input: []wire.Input{wire.InputClick}, Summary: "Click a pixel of the last picture."}), (*vm.VM).Click),
 			tool.Kept(screen.Action(tool.Spec{Name: "move", Harmless: true, Summary: "Move the pointer over a pixel."}), (*vm.VM).Move),

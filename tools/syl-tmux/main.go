@@ -52,13 +52,13 @@ func main() {
 				Summary: "Return the terminal's screen.", Example: "syl-tmux capture --format png --out screen.png",
 			}, (*pane.Pane).Capture),
 			tool.Kept(tool.Spec{
-				Name: "wait_for", Kind: wire.Read, Core: true, Overview: true,
+				Name: "wait_for", Kind: wire.Read, Waits: true, Core: true, Overview: true,
 				Summary: "Wait until text is on the terminal's screen, and return the screen.",
 				Example: "syl-tmux wait-for --regex 'listening on :[0-9]+' --timeout 1m",
 			}, (*pane.Pane).WaitFor),
-			tool.Kept(tool.Spec{Name: "wait_idle", Kind: wire.Read, Overview: true, Summary: "Wait for a pause in the output, and return the screen."}, (*pane.Pane).WaitIdle),
+			tool.Kept(tool.Spec{Name: "wait_idle", Kind: wire.Read, Waits: true, Overview: true, Summary: "Wait for a pause in the output, and return the screen."}, (*pane.Pane).WaitIdle),
 			tool.Kept(tool.Spec{
-				Name: "wait_exit", Kind: wire.Read, Overview: true,
+				Name: "wait_exit", Kind: wire.Read, Waits: true, Overview: true,
 				Summary: "Wait for the program to exit, and return its last screen. An exit code other than 0 fails.",
 			}, (*pane.Pane).WaitExit),
 			tool.Kept(pane.ListenerSpec, (*pane.Pane).Listener),

@@ -15,7 +15,7 @@ import (
 // conclude turns what a driver returned into a result. It is the one place where a state is decided.
 func (g *guard) conclude(fields []byte, err error) wire.Result {
 	r := g.Request
-	result := wire.Result{V: wire.Version, ID: r.ID, Tool: g.Tool.Name, Op: g.Spec.Name, Obs: g.Obs}
+	result := wire.Result{V: wire.Version, ID: r.ID, Tool: g.Tool.Name, Op: g.Spec.Name, Obs: g.Obs, Elements: g.Elements}
 	result.Surface, result.Session = r.Surface, r.Session
 	if g.Spec.AnySurface && r.Err == nil {
 		result.Obs = cmp.Or(result.Obs, r.Obs)

@@ -98,6 +98,7 @@ type Reply struct {
 	Error    *wire.Error     `json:"error,omitempty"`
 	Proven   bool            `json:"proven,omitempty"`
 	Cleanup  *wire.Error     `json:"cleanup_error,omitempty"`
+	Elements []wire.Element  `json:"elements,omitzero"`
 	// Partial says that the look may have left out the outcome of an action in doubt.
 	Partial bool `json:"partial,omitempty"`
 	// Repeat names the one-shot deed for which the request was refused. Resolved says that the driver named

@@ -53,6 +53,7 @@ type Call struct {
 	Obs        string
 	Partial    bool
 	CleanupErr error
+	Elements   []wire.Element
 	// WorstChild is the state of the worst child request, unless all were confirmed.
 	WorstChild wire.State
 

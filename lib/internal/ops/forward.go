@@ -103,6 +103,11 @@ func (c *Call) forward(key keeper.Key, op Spec, request any) ([]byte, error) {
 	c.Deeds.Repeat = cmp.Or(reply.Repeat, c.Deeds.Repeat)
 	c.Deeds.Resolved = c.Deeds.Resolved || reply.Resolved
 	c.Deeds.undone = c.Deeds.undone || reply.Undone
+	if c.Elements == nil {
+		c.Elements = reply.Elements
+	} else {
+		c.Elements = append(c.Elements, reply.Elements...)
+	}
 	if reply.Cleanup != nil {
 		c.Cleanup(reply.Cleanup)
 	}

@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"reflect"
@@ -36,6 +37,9 @@ func (t *Tool) Keep(record string) error {
 			Fields: fields, Obs: c.Obs, Partial: c.Partial, Proven: IsProven(err), Reopen: errors.Is(err, ErrReopen),
 			Repeat: c.Deeds.Repeat, Resolved: c.Deeds.Resolved, Undone: c.Deeds.undone,
 		}
+		if namer, ok := driver.(Namer); ok && x.Caller.Kind == keeper.CallerAgent {
+			reply.Elements = elementsIn(fields, namer)
+		}
 		if err != nil {
 			reply.Error = wire.AsError(err)
 		}
@@ -45,6 +49,29 @@ func (t *Tool) Keep(record string) error {
 		return reply
 	}
 	return server.Serve()
+}
+
+// Namer is documented in package tool.
+type Namer interface {
+	Element(ref string) (wire.Element, bool)
+}
+
+// elementsIn describes each ref that a result has in brackets or as a whole string. Any word there is only a
+// candidate: the driver says whether it is a ref, so an app's text cannot make an element up.
+func elementsIn(fields []byte, namer Namer) []wire.Element {
+	const longestRef = 16
+	elements := []wire.Element{}
+	seen := map[string]bool{}
+	for word := range bytes.FieldsFuncSeq(fields, func(r rune) bool { return r == '[' || r == ']' || r == '"' }) {
+		if len(word) > longestRef || seen[string(word)] {
+			continue
+		}
+		if e, isRef := namer.Element(string(word)); isRef {
+			seen[e.Ref] = true
+			elements = append(elements, e)
+		}
+	}
+	return elements
 }
 
 func (c *Call) serve(driver io.Closer) ([]byte, error) {

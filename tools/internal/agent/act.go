@@ -65,7 +65,8 @@ func (r *run) act(ctx context.Context, request client.Request) (wire.Result, *jo
 	view := client.Show(result)
 	outcome := journal.Result{
 		State: result.State, Dispatched: result.WasDispatched(), Surface: result.Surface, Session: result.Session,
-		Text: view.Text, Look: op.Kind == wire.Read, Command: gjson.GetBytes(result.Fields, "stdout").Exists(), Found: foundBy(op, result),
+		Text: view.Text, Look: op.Kind == wire.Read, Command: gjson.GetBytes(result.Fields, "stdout").Exists(),
+		Found: foundBy(op, result), Elements: s.news(result.Elements),
 	}
 	if outcome.Dispatched && journal.HasRefs(result.Surface) {
 		s.hidden = s.elements[gjson.GetBytes(request.Args, "ref").Str].password
@@ -76,7 +77,8 @@ func (r *run) act(ctx context.Context, request client.Request) (wire.Result, *jo
 	}
 	var err error
 	if outcome.Dispatched { // a page shows that a field is for a password only once it is filled
-		err = r.KeepOut(s.passwords(request.Args, s.hidden && strings.Contains(view.Text, dots)))
+		filled := slices.ContainsFunc(outcome.Shown(), func(e wire.Element) bool { return e.Masked })
+		err = r.KeepOut(s.passwords(request.Args, s.hidden && filled))
 	}
 	outcome.Step = r.recorder.Step(op, named, result)
 	err = errors.Join(err, r.Add(journal.Record{Opened: r.tools.TakeOpened(), Acted: &outcome}))

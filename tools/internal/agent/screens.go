@@ -1,10 +1,9 @@
 package agent
 
 import (
-	"cmp"
 	"encoding/json"
 	"regexp"
-	"strconv"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -54,48 +53,41 @@ func (r *run) screenOf(op *client.Op, args json.RawMessage) *screen {
 	return r.screens.of(op.Tool.Surface, r.tools.SessionOf(op, args))
 }
 
-// dots is how a field shows that it holds a password.
-const dots = `value="••••"`
-
-var (
-	// elementLine matches a line such as: button "Save" [e12]
-	elementLine    = regexp.MustCompile(`(?m)^[\s+~*-]*([a-z][\w -]*?)(?: ("(?:[^"\\\n]|\\.)*"))?([^"\n\[]*)\[([a-z]\d+)\](.*)$`)
-	passwordPrompt = regexp.MustCompile(`(?i)pass(word|phrase)[^\n]*:\s*</data>$`)
-	quotedText     = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"`)
-)
+// passwordPrompt matches a terminal whose last line asks for a password.
+var passwordPrompt = regexp.MustCompile(`(?i)pass(word|phrase)[^\n]*:\s*</data>$`)
 
 // learn goes by no more than a task's file keeps, so that a resumed task knows the same.
 func (s *screen) learn(result journal.Result) {
-	data := client.DataOf(result.Text)
 	if !journal.HasRefs(result.Surface) {
-		if data != "" {
+		if data := client.DataOf(result.Text); data != "" {
 			s.hidden = passwordPrompt.MatchString(data)
 		}
 		return
 	}
-	if f := result.Found; f != nil {
-		s.note(f.Ref, f.Role, f.Name, "")
-	}
-	for _, m := range elementLine.FindAllStringSubmatch(data, -1) {
-		name, err := strconv.Unquote(m[2])
-		if err != nil {
-			name = strings.Trim(m[2], `"`)
+	for _, shown := range result.Shown() {
+		e := s.elementOf(shown)
+		s.elements[shown.Ref] = e
+		if shown.Focused {
+			s.hidden = e.password
 		}
-		if result.Found != nil && result.Found.Ref == m[4] {
-			name = cmp.Or(name, result.Found.Name)
-		}
-		s.note(m[4], m[1], name, m[3]+m[5])
 	}
 }
 
-func (s *screen) note(ref, role, name, rest string) {
-	e, states := element{Element: journal.Element{Role: role, Name: strings.TrimSuffix(name, "…")}}, quotedText.ReplaceAllString(rest, "")
-	was := s.elements[ref]
-	e.password = (was.password && was.Name == e.Name) || strings.Contains(rest, dots) ||
-		(role != "link" && !strings.Contains(role, "button") && journal.PasswordWord.MatchString(role+" "+name+" "+states))
-	if s.elements[ref] = e; strings.Contains(states, "focused") {
-		s.hidden = e.password
-	}
+// elementOf takes a field for a password's if its app or its name says so. It stays one when it is revealed.
+func (s *screen) elementOf(shown wire.Element) element {
+	e := element{Element: journal.Element{Role: shown.Role, Name: strings.TrimSuffix(shown.Name, "…")}}
+	was := s.elements[shown.Ref]
+	takesText := e.Role != "link" && !strings.Contains(e.Role, "button")
+	e.password = shown.Password || shown.Masked || (was.password && was.Name == e.Name) ||
+		(takesText && journal.PasswordWord.MatchString(e.Role+" "+e.Name))
+	return e
+}
+
+// news leaves out the elements from which nothing would be learnt, to keep the journal small.
+func (s *screen) news(shown []wire.Element) []wire.Element {
+	return slices.DeleteFunc(slices.Clone(shown), func(e wire.Element) bool {
+		return !e.Focused && !e.Masked && s.elementOf(e) == s.elements[e.Ref]
+	})
 }
 
 // byName replaces each known ref by how to find its element.

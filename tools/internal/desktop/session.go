@@ -16,6 +16,7 @@ import (
 	"github.com/syl-tools/syl/tools/internal/desktop/backend"
 	"github.com/syl-tools/syl/tools/internal/desktop/scene"
 	"github.com/syl-tools/syl/tools/internal/ocr"
+	"github.com/syl-tools/syl/tools/internal/ui"
 )
 
 const (
@@ -27,6 +28,8 @@ const (
 
 // Session is one desktop, inside its keeper.
 type Session struct {
+	ui.Shown
+
 	Keeper *tool.Session
 	system backend.System
 	// overview answers beside a stale refusal.

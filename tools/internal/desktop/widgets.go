@@ -34,6 +34,7 @@ func (d *Session) DescribeWidget(s *scene.Scene, w *scene.Widget, v scene.View) 
 			out.States = append(out.States, state.name)
 		}
 	}
+	d.Note(out.Ref, out.Element())
 	if p, obstacle := s.ClickPoint(w, v.Area()); obstacle == "" {
 		pixel := v.ToPixel(p.X, p.Y)
 		out.X, out.Y = &pixel.X, &pixel.Y

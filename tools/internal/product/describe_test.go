@@ -78,14 +78,14 @@ func TestEachSurfaceDeclaresItsRoles(t *testing.T) {
 	t.Parallel()
 	describe := describer(t)
 	for binary, want := range map[string]string{
-		"syl-tmux":    "capture=terminal close=closes send=key send=paste send=text",
-		"syl-browse":  "click=click close=closes dialog=dialog drag=drag find=finds press=key press=text screenshot=picture scroll=scroll type=paste",
+		"syl-tmux":    "capture=terminal close=closes send=key send=paste send=text wait_exit=waits wait_for=waits wait_idle=waits",
+		"syl-browse":  "assert=waits click=click close=closes dialog=dialog drag=drag find=finds press=key press=text screenshot=picture scroll=scroll type=paste wait=waits",
 		"syl-desktop": "stop=closes",
-		"syl-capture": "shot=picture",
-		"syl-ground":  "find=finds",
+		"syl-capture": "shot=picture wait_change=waits wait_settle=waits",
+		"syl-ground":  "assert=waits find=finds wait=waits",
 		"syl-input":   "click=click drag=drag key=key scroll=scroll type=paste type=text",
 		"syl-adb":     "click=click close=closes find=finds key=key scroll=scroll shot=picture swipe=drag type=paste type=text",
-		"syl-qmp":     "click=click close=closes drag=drag key=key scroll=scroll shot=picture type=paste type=text",
+		"syl-qmp":     "click=click close=closes drag=drag key=key scroll=scroll shot=picture type=paste type=text wait=waits",
 	} {
 		var roles []string
 		for _, op := range describe(binary).Ops {

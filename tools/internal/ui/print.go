@@ -8,8 +8,8 @@ import (
 
 // Printer writes an outline, an element to a line.
 type Printer struct {
-	// Ref gives a node its ref. It is asked only about nodes that are shown.
-	Ref func(Node) string
+	// Ref gives an element its ref. It is asked only about those that are shown.
+	Ref func(Element) string
 	// Budget is the most bytes to write.
 	Budget int
 }
@@ -20,7 +20,7 @@ func (p Printer) textLimit() int { return p.Budget / 6 }
 func (p Printer) append(out []byte, e Element) []byte {
 	ref := ""
 	if e.Is(HasRef) {
-		ref = p.Ref(e.Node)
+		ref = p.Ref(e)
 	}
 	return e.appendLine(out, ref, p.textLimit())
 }

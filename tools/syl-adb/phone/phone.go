@@ -15,6 +15,7 @@ import (
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/hostcmd"
 	"github.com/syl-tools/syl/tools/internal/ocr"
+	"github.com/syl-tools/syl/tools/internal/ui"
 	"github.com/syl-tools/syl/tools/syl-adb/adb"
 	"github.com/syl-tools/syl/tools/syl-adb/uitree"
 )
@@ -33,6 +34,8 @@ var retries = []time.Duration{0, 300 * time.Millisecond, 700 * time.Millisecond,
 
 // Phone is a session's device.
 type Phone struct {
+	ui.Shown
+
 	binding sync.Mutex
 	claim   io.Closer
 	bound   atomic.Pointer[Identity]

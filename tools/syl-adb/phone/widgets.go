@@ -32,6 +32,9 @@ func (p *Phone) dump(ctx context.Context) (*uitree.Tree, error) {
 			tree, err := uitree.Parse(out.stdout)
 			if err == nil {
 				p.refs.Name(tree)
+				for _, n := range tree.Nodes {
+					p.Note(n.Ref, n.Element())
+				}
 			}
 			return tree, err
 		case try == 2 || !bytes.Contains(out.stderr, []byte("null root node")): // which is so between two windows

@@ -217,7 +217,7 @@ func (t *Tree) Differs(earlier *Tree) bool { return !slices.Equal(t.Outline(), e
 
 // Since lists those widgets in at most budget bytes.
 func (t *Tree) Since(earlier *Tree, budget int) string {
-	return ui.Printer{Ref: refOf, Budget: budget}.Diff(earlier.Outline(), t.Outline())
+	return ui.Printer{Ref: func(e ui.Element) string { return refOf(e.Node) }, Budget: budget}.Diff(earlier.Outline(), t.Outline())
 }
 
 func refOf(node ui.Node) string { return fmt.Sprint("e", node.ID) }

@@ -118,7 +118,7 @@ func (a *Action) show(after *tab.View) *browser.Shown {
 	unseen, failedStatus := a.Watch.Notes(effect == wire.EffectUnknown)
 	a.notes = append(a.notes, unseen...)
 	if focused, ok := after.Focused(); ok && a.Expect.FocusCounts && a.focusMoved(after) && ui.Same(a.Before.Outline, after.Outline) {
-		a.notes = append(a.notes, "~ "+focused.Line(b.Pages.Ref(focused.Node), 200))
+		a.notes = append(a.notes, "~ "+focused.Line(b.Pages.Show(focused), 200))
 	}
 	if a.Expect.WholePage || after.Tab != a.Tab {
 		after.Tab.SetShown(nil)

@@ -11,6 +11,7 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 
 	"github.com/syl-tools/syl/lib/tool"
+	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/syl-browse/devtools"
 	"github.com/syl-tools/syl/tools/syl-browse/gate"
 	"github.com/syl-tools/syl/tools/syl-browse/network"
@@ -48,6 +49,9 @@ func New(session *tool.Session) tool.Driver {
 	b.Pages = page.NewRegistry(&b.Secrets)
 	return b
 }
+
+// Element makes the browser a tool.Namer.
+func (b *Browser) Element(ref string) (wire.Element, bool) { return b.Pages.Element(ref) }
 
 // Op defines an op of the keeper. Unless it opens the session, it first waits for the browser to have
 // started. No error leaves it with a value that was filled in.

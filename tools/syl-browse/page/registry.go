@@ -15,6 +15,7 @@ import (
 // Registry numbers the documents of all of a session's pages, and gives out the refs of their elements.
 // It is safe for concurrent use, as are its pages.
 type Registry struct {
+	ui.Shown
 	secrets *secret.Set
 
 	mu        sync.Mutex
@@ -64,9 +65,16 @@ func (r *Registry) Ref(node ui.Node) string {
 	return "e" + strconv.Itoa(r.lastRef)
 }
 
+// Show is Ref for an element that a result will describe.
+func (r *Registry) Show(e ui.Element) string {
+	ref := r.Ref(e.Node)
+	r.Note(ref, e)
+	return ref
+}
+
 // Printer writes outlines of up to budget bytes, and gives refs to what it writes.
 func (r *Registry) Printer(budget int) ui.Printer {
-	return ui.Printer{Ref: r.Ref, Budget: max(budget, 200)}
+	return ui.Printer{Ref: r.Show, Budget: max(budget, 200)}
 }
 
 // Resolve returns the element of a ref, written as e12, @e12 or [e12], which must be in the current tab.

@@ -13,7 +13,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/syl-tools/syl/lib/client"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
@@ -106,12 +105,8 @@ func (t *Tools) Frame(ctx context.Context, session, known string, small bool) (F
 		}
 		discard(result)
 	}
-	if tabs := client.Choose(t.all, surface, func(op wire.OpDescription) bool { return op.Name == "tabs" }); tabs != nil && !small {
-		tab := gjson.GetBytes(w.do(ctx, tabs, request{Session: name, Timeout: frameWait}).Fields, "tabs.#(current==true)")
-		if address, err := url.Parse(tab.Get("url").Str); err == nil && address.Host != "" {
-			f.Origin = wire.Printable(address.Scheme + "://" + address.Host)
-		}
-		f.Title = wire.Printable(tab.Get("title").Str)
+	if address, err := url.Parse(gjson.GetBytes(result.Fields, "url").Str); err == nil && address.Host != "" {
+		f.Origin = wire.Printable(address.Scheme + "://" + address.Host)
 	}
 	f.Hash = fmt.Sprint(maphash.Bytes(seed, f.Image), maphash.String(seed, f.Origin+"\n"+f.Title+f.ANSI), f.Cols, f.Rows)
 	if f.Hash == known {

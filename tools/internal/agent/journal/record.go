@@ -79,6 +79,8 @@ type Result struct {
 	Look bool   `json:"look,omitempty"`
 	// Command marks the result of a command, whose output is in Text and on no screen.
 	Command bool `json:"command,omitempty"`
+	// Elements are those that it showed, less any that the task knew already. It is nil if the tool did not say.
+	Elements []wire.Element `json:"elements,omitzero"`
 	// Found is the element that a find gave.
 	Found *Found `json:"found,omitempty"`
 

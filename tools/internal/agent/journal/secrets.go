@@ -111,6 +111,10 @@ func (r Record) masked(mask func(string) string) Record {
 	if r.Acted != nil {
 		r.Acted = new(*r.Acted)
 		r.Acted.Text = mask(r.Acted.Text)
+		r.Acted.Elements = slices.Clone(r.Acted.Elements)
+		for i, e := range r.Acted.Elements {
+			r.Acted.Elements[i].Name = mask(e.Name)
+		}
 	}
 	if r.End != nil {
 		r.End = new(*r.End)

@@ -85,7 +85,8 @@ func (r *Recorder) Script(results []journal.Result, ops []*client.Op) ([]byte, e
 	lines := [][]byte{jsonargs.Encode(head)}
 	for _, result := range results {
 		s := result.Step
-		waits := strings.Contains(s.Tool, "wait") || strings.Contains(s.Tool, "assert")
+		op := client.Find(ops, s.Tool)
+		waits := op != nil && op.Waits
 		ran := result.Dispatched || (result.State == wire.Confirmed && (!result.Look || waits))
 		proves := result.Look && len(s.Shows) > 0
 		if !ran && !proves {

@@ -191,7 +191,7 @@ func markWidget(line string, marks []origin, typed []string) {
 		}
 	}
 	end := 0
-	for _, quoted := range quotedText.FindAllStringIndex(line, -1) {
+	for _, quoted := range journal.QuotedText.FindAllStringIndex(line, -1) {
 		fill(marks[end:quoted[0]], framing)
 		end = quoted[1]
 	}

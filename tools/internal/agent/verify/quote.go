@@ -10,10 +10,7 @@ import (
 	"github.com/syl-tools/syl/tools/internal/agent/jsonargs"
 )
 
-var (
-	refMark    = regexp.MustCompile(`\[[a-z]\d+\]`)
-	quotedText = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"`)
-)
+var refMark = regexp.MustCompile(`\[[a-z]\d+\]`)
 
 // Supports reports whether a result's text has a quote. A quote does not count if it comes from an error that
 // only echoes the request: a wait for "Saved" that ran out is no proof of "Saved".

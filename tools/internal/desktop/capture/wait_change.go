@@ -13,7 +13,7 @@ import (
 // WaitChange checks the part as Shot does, and waits until it differs from the obs, or without one from now. A blinking
 // caret is no change.
 var WaitChange = desktop.NewOp(tool.Spec{
-	Name: "wait_change", Kind: wire.Read, Overview: true, Image: true, AnySurface: true,
+	Name: "wait_change", Kind: wire.Read, Waits: true, Overview: true, Image: true, AnySurface: true,
 	Summary: "Wait until a part of the screen differs from the obs, or from now.", Example: "syl-capture shot --window Build | syl-capture wait-change -",
 }, waitChange)
 

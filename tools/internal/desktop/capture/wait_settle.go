@@ -12,7 +12,7 @@ import (
 
 // WaitSettle checks the part as Shot does, and waits until it has not changed for the settle time.
 var WaitSettle = desktop.NewOp(tool.Spec{
-	Name: "wait_settle", Kind: wire.Read, Overview: true, Image: true, AnySurface: true, Summary: "Wait until a part of the screen has stopped changing.",
+	Name: "wait_settle", Kind: wire.Read, Waits: true, Overview: true, Image: true, AnySurface: true, Summary: "Wait until a part of the screen has stopped changing.",
 }, waitSettle)
 
 // SettleRequest waits for stillness.

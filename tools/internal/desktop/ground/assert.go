@@ -11,7 +11,7 @@ import (
 
 // Assert tests the condition of a wait once, without waiting, and fails as mismatch unless it holds.
 var Assert = tool.Local(tool.Spec{
-	Name: "assert", Kind: wire.Read, Image: true, AnySurface: true,
+	Name: "assert", Kind: wire.Read, Waits: true, Image: true, AnySurface: true,
 	Summary: "Check what wait would wait for, now, and return the evidence with a picture.", Example: "syl-ground assert Saved --out proof.png",
 }, assert)
 

@@ -11,7 +11,7 @@ import (
 
 // Wait tests its condition at once, and again whenever the screen changes or a poll is due, until it holds.
 var Wait = desktop.NewOp(tool.Spec{
-	Name: "wait", Kind: wire.Read,
+	Name: "wait", Kind: wire.Read, Waits: true,
 	Summary: "Wait for a text, a widget, a window, the focus or the clipboard.", Example: "syl-ground wait --window 'Save As'",
 }, wait)
 

@@ -23,10 +23,14 @@ type Widget struct {
 	Depth  int      `json:"depth,omitempty"`
 }
 
+// Element is the widget as an outline has it.
+func (w Widget) Element() ui.Element {
+	return ui.Element{Role: w.Role, Name: w.Name, States: strings.Join(w.States, " "), Value: w.Value}
+}
+
 func (w Widget) String() string {
 	const textLimit = 200
-	element := ui.Element{Role: w.Role, Name: w.Name, States: strings.Join(w.States, " "), Value: w.Value}
-	line := element.Line(w.Ref, textLimit)
+	line := w.Element().Line(w.Ref, textLimit)
 	if w.X != nil {
 		line += fmt.Sprintf(" @%d,%d", *w.X, *w.Y)
 	}

@@ -9,7 +9,7 @@ import (
 
 // Assert looks at the page once, and fails unless a condition holds.
 var Assert = browser.Op(tool.Spec{
-	Name: "assert", Kind: wire.Read,
+	Name: "assert", Kind: wire.Read, Waits: true,
 	Summary: "Fail unless text shows now.", Example: "syl-browse assert --ref e8 --is checked",
 }, assert)
 

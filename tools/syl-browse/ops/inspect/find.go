@@ -69,7 +69,7 @@ func find(b *browser.Browser, c *tool.Call, r *findRequest) (*findResult, error)
 	var rows []string
 	for _, i := range matches[:min(len(matches), ui.MaxCandidates)] {
 		e := outline[i]
-		m := Match{Ref: b.Pages.Ref(e.Node), Role: e.Role, Name: wire.Shorten(e.Name, nameLimit)}
+		m := Match{Ref: b.Pages.Show(e), Role: e.Role, Name: wire.Shorten(e.Name, nameLimit)}
 		row := e.Line(m.Ref, nameLimit)
 		if len(matches) == 1 {
 			return &findResult{Text: row, Match: m}, nil

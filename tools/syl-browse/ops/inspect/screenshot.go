@@ -56,6 +56,9 @@ type picture struct {
 	Height int    `json:"height"`
 	// Truncated says that the page goes on beyond the picture.
 	Truncated bool `json:"truncated,omitempty"`
+	// Title and URL are the tab's, for a person who watches: a picture could show anything.
+	Title string `json:"title,omitempty"`
+	URL   string `json:"url,omitempty"`
 }
 
 func screenshot(b *browser.Browser, c *tool.Call, r *screenshotRequest) (*picture, error) {
@@ -88,6 +91,9 @@ func screenshot(b *browser.Browser, c *tool.Call, r *screenshotRequest) (*pictur
 		return nil, err
 	}
 	result.Width, result.Height = size.Width, size.Height
+	if c.Watching() {
+		result.Title, result.URL = currentTab(b, c)
+	}
 	taken := v.Picture()
 	taken.Area = area
 	taken.Scale = float64(size.Width) / area.Width
@@ -105,6 +111,17 @@ func screenshot(b *browser.Browser, c *tool.Call, r *screenshotRequest) (*pictur
 	c.Remember(taken)
 	result.Image, err = c.SaveFrame(data, ".png")
 	return result, err
+}
+
+// currentTab asks the browser, and not the page.
+func currentTab(b *browser.Browser, c *tool.Call) (title, url string) {
+	tabs, _ := b.Tabs.List(c) // the picture then goes without an address
+	for _, t := range tabs {
+		if t.Current {
+			return wire.Shorten(b.Secrets.Mask(t.Title), 100), browser.ShortURL(b.Secrets.Mask(t.URL))
+		}
+	}
+	return "", ""
 }
 
 // capture returns a PNG of a part of the document.
