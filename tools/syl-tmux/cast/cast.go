@@ -62,7 +62,8 @@ func (r *Recorder) Output(data []byte) {
 			break
 		}
 	}
-	if r.partial = append([]byte(nil), data[whole:]...); whole > 0 {
+	r.partial = append([]byte(nil), data[whole:]...)
+	if whole > 0 {
 		r.add(outputEvent, string(data[:whole]))
 	}
 }
@@ -72,7 +73,8 @@ func (r *Recorder) Resize(cols, rows int) { r.add(resizeEvent, fmt.Sprintf("%dx%
 
 // Mark adds a marker, and reports whether there was room.
 func (r *Recorder) Mark(label string) bool {
-	if r.add(markEvent, label); !r.summary.Truncated {
+	r.add(markEvent, label)
+	if !r.summary.Truncated {
 		r.summary.Marks++
 	}
 	return !r.summary.Truncated
@@ -85,9 +87,11 @@ func (r *Recorder) add(kind, data string) {
 	text, _ := wire.Marshal(data)
 	at := time.Since(r.began)
 	line := fmt.Sprintf("[%.6f,%q,%s]\n", at.Seconds(), kind, text)
-	if r.summary.Truncated = len(r.file)+len(line) > r.limit; !r.summary.Truncated {
+	r.summary.Truncated = len(r.file)+len(line) > r.limit
+	if !r.summary.Truncated {
 		r.file = append(r.file, line...)
-		r.summary.Events, r.summary.DurationMS = r.summary.Events+1, at.Milliseconds()
+		r.summary.Events++
+		r.summary.DurationMS = at.Milliseconds()
 	}
 }
 

@@ -48,8 +48,13 @@ type Video struct {
 	Effect wire.Effect `json:"effect"`
 }
 
-// Export writes the file only once the whole video is encoded.
-func Export(c *tool.Call, r *VideoRequest) (*Video, error) {
+// ExportVideo first checks that ffmpeg is there. It writes the file only once the whole video is encoded.
+var ExportVideo = tool.Local(tool.Spec{
+	Name: "export_video", Kind: wire.Action, Harmless: true, Sessionless: true, Timeout: 10 * time.Minute,
+	Summary: "Turn a recording into a video, with ffmpeg.", Example: "syl-tmux export-video demo.cast demo.mp4",
+}, export)
+
+func export(c *tool.Call, r *VideoRequest) (*Video, error) {
 	if err := tool.Require("ffmpeg", "install it, or play the recording with asciinema"); err != nil {
 		return nil, err
 	}

@@ -10,11 +10,14 @@ import (
 	"github.com/syl-tools/syl/tools/internal/hostcmd"
 )
 
-// ListenerSpec is how a send's assessment asks the keeper who would read it.
-var ListenerSpec = tool.Spec{Name: "listener", Kind: wire.Read, Internal: true}
+// listenerSpec is how a send's assessment asks the keeper who would read it.
+var listenerSpec = tool.Spec{Name: "listener", Kind: wire.Read, Internal: true}
 
-// Listener is who would read what is typed.
-type Listener struct {
+// Listener looks at every process in the pane, and waits for none.
+var Listener = tool.Kept(listenerSpec, (*Pane).listener)
+
+// reader is who would read what is typed.
+type reader struct {
 	// Shell is true if any program in the pane takes commands: what another leaves unread goes to it.
 	Shell bool `json:"shell"`
 	// AtPrompt is true if a POSIX shell has the keyboard, with nothing typed on its line.
@@ -24,8 +27,7 @@ type Listener struct {
 	Run       string `json:"run"`
 }
 
-// Listener looks at every process in the pane.
-func (p *Pane) Listener(c *tool.Call, _ *tool.None) (*Listener, error) {
+func (p *Pane) listener(c *tool.Call, _ *tool.None) (*reader, error) {
 	if err := p.ready(c); err != nil {
 		return nil, err
 	}
@@ -34,7 +36,7 @@ func (p *Pane) Listener(c *tool.Call, _ *tool.None) (*Listener, error) {
 		return nil, err
 	}
 	front := p.programs.Foreground()
-	l := &Listener{Shell: p.programs.HasShell(), Sandboxed: p.box != nil, Run: p.run}
+	l := &reader{Shell: p.programs.HasShell(), Sandboxed: p.box != nil, Run: p.run}
 	posixShell := front.TakesCommands() && slices.Contains([]string{"sh", "bash", "dash"}, front.Family())
 	l.AtPrompt = posixShell && !p.typing.unfinished.Load() && !continues(now.Lines[now.Cursor.Row])
 	return l, nil
@@ -52,13 +54,13 @@ func (a Atom) endsLine() bool {
 
 // Assess treats what the agent types into a shell as a command. It leaves the text out of the risk,
 // which the ledger would keep; whoever is asked sees the whole request.
-func (r *SendRequest) Assess(c *tool.Call) (tool.Risk, error) {
+func (r *sendRequest) Assess(c *tool.Call) (tool.Risk, error) {
 	atoms := r.atoms()
 	if k, _ := parseKey(atoms[0].Key); !c.FromModel() || (len(atoms) == 1 && k.bytes == interrupt) {
 		return tool.Risk{}, nil
 	}
-	var listener Listener
-	if err := c.Ask(ListenerSpec, tool.None{}, &listener); wire.HasCode(err, wire.CodeStale) {
+	var listener reader
+	if err := c.Ask(listenerSpec, tool.None{}, &listener); wire.HasCode(err, wire.CodeStale) {
 		return tool.Risk{}, nil // the send is refused too, and that shows the screen
 	} else if err != nil {
 		return tool.Risk{}, err

@@ -1,13 +1,18 @@
 package pane
 
 import (
-	"path/filepath"
 	"strings"
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/syl-tmux/screen"
 )
+
+// Capture reads the screen as it is, and waits for nothing but an open that is under way.
+var Capture = tool.Kept(tool.Spec{
+	Name: "capture", Kind: wire.Read, Core: true, Image: true, Look: true, Watch: wire.WatchTerminal,
+	Summary: "Return the terminal's screen.", Example: "syl-tmux capture --format png --out screen.png",
+}, (*Pane).capture)
 
 // Extent is how much of a pane to read.
 type Extent struct {
@@ -20,8 +25,7 @@ func (e Extent) options(format string) screen.Options {
 	return screen.Options{Scrollback: e.Scrollback, Join: e.Join && !placed, Blanks: placed}
 }
 
-// CaptureRequest reads the screen.
-type CaptureRequest struct {
+type captureRequest struct {
 	Format string `json:"format" enum:"text,cells,ansi,png" default:"text" help:"What to give besides text"`
 	Extent
 }
@@ -38,8 +42,7 @@ type Captured struct {
 	Height int          `json:"height,omitempty"`
 }
 
-// Capture reads the screen.
-func (p *Pane) Capture(c *tool.Call, r *CaptureRequest) (*Captured, error) {
+func (p *Pane) capture(c *tool.Call, r *captureRequest) (*Captured, error) {
 	if err := p.ready(c); err != nil {
 		return nil, err
 	}
@@ -64,58 +67,4 @@ func (p *Pane) Capture(c *tool.Call, r *CaptureRequest) (*Captured, error) {
 		return result, err
 	}
 	return result, nil
-}
-
-// leavesPane is embedded by the actions that write a file or change a recording, but not the program.
-type leavesPane struct{}
-
-func (leavesPane) Assess(*tool.Call) (tool.Risk, error) { return tool.Risk{ReadOnly: true}, nil }
-
-// SaveRequest writes the screen to a file.
-type SaveRequest struct {
-	Path   string `json:"path" syl:"arg,required,path" help:"The file"`
-	Format string `json:"format" enum:"text,ansi,png" help:"By default png for .png, ansi for .ans, else text"`
-	Extent
-	leavesPane
-}
-
-// Saved is a file that was written.
-type Saved struct {
-	Path   string      `json:"path"`
-	Bytes  int         `json:"bytes"`
-	Effect wire.Effect `json:"effect"`
-}
-
-// Save writes all of it, whatever max_text says.
-func (p *Pane) Save(c *tool.Call, r *SaveRequest) (*Saved, error) {
-	if r.Format == "" {
-		r.Format = map[string]string{".png": "png", ".ans": "ansi", ".ansi": "ansi"}[strings.ToLower(filepath.Ext(r.Path))]
-	}
-	if err := p.ready(c); err != nil {
-		return nil, err
-	}
-	now, err := p.capture(c, r.options(r.Format))
-	if err != nil {
-		return nil, err
-	}
-	data := []byte(now.Text() + "\n")
-	switch r.Format {
-	case "ansi":
-		data = []byte(strings.TrimRight(now.ANSI, "\n") + "\x1b[0m\n")
-	case "png":
-		if data, _, err = now.PNG(); err != nil {
-			return nil, err
-		}
-	}
-	return write(c, r.Path, data)
-}
-
-func write(c *tool.Call, path string, data []byte) (*Saved, error) {
-	if err := c.Dispatch(); err != nil {
-		return nil, err
-	}
-	if err := c.WriteFile(path, data); err != nil {
-		return nil, tool.Proven(err)
-	}
-	return &Saved{path, len(data), wire.EffectVerified}, nil
 }

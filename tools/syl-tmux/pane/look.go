@@ -54,7 +54,7 @@ func tail(text string, limit int) string {
 		strings.Count(text[:len(text)-len(kept)], "\n"), len(text), strings.ToValidUTF8(kept, ""))
 }
 
-func (p *Pane) capture(ctx context.Context, o screen.Options) (s *snapshot, err error) {
+func (p *Pane) readScreen(ctx context.Context, o screen.Options) (s *snapshot, err error) {
 	s = &snapshot{alive: p.alive()}
 	s.written, _ = p.output.progress()
 	if !s.alive {
@@ -75,7 +75,7 @@ func (p *Pane) recent(ctx context.Context) (*snapshot, error) {
 	if latest := p.latest.Load(); latest != nil && latest.written == written {
 		return latest, nil
 	}
-	return p.capture(ctx, screen.Options{})
+	return p.readScreen(ctx, screen.Options{})
 }
 
 // look is a capture that the caller will see, and so has an obs.
@@ -94,7 +94,7 @@ func (p *Pane) lastLook(c *tool.Call) (*snapshot, error) {
 
 func (p *Pane) lookWithin(ctx context.Context, c *tool.Call, o screen.Options) (*snapshot, error) {
 	c.Observe()
-	s, err := p.capture(ctx, o)
+	s, err := p.readScreen(ctx, o)
 	if err != nil {
 		return nil, err
 	}
@@ -107,4 +107,4 @@ func (p *Pane) lookWithin(ctx context.Context, c *tool.Call, o screen.Options) (
 }
 
 // Look shows the screen beside a stale refusal.
-func (p *Pane) Look(c *tool.Call) (any, error) { return p.Capture(c, &CaptureRequest{}) }
+func (p *Pane) Look(c *tool.Call) (any, error) { return p.capture(c, &captureRequest{}) }

@@ -24,8 +24,11 @@ func (p *Pane) withRecorder(use func(*cast.Recorder)) bool {
 
 func (p *Pane) recording() bool { return p.withRecorder(func(*cast.Recorder) {}) }
 
-// RecordRequest starts a recording.
-type RecordRequest struct {
+// RecordStart first checks that there is no recording. It begins with the screen as it is. Input is never
+// recorded, only what the program shows of it.
+var RecordStart = tool.Kept(tool.Spec{Name: "record_start", Kind: wire.Action, Harmless: true, Summary: "Start recording the terminal's output."}, (*Pane).recordStart)
+
+type recordRequest struct {
 	MaxBytes int `json:"max_bytes" default:"16777216" min:"4096" max:"134217728" help:"Stop adding output when the recording is this large"`
 	leavesPane
 }
@@ -35,15 +38,14 @@ type Recorded struct {
 	Effect wire.Effect `json:"effect"`
 }
 
-// RecordStart begins with the screen as it is. Input is never recorded, only what the program shows of it.
-func (p *Pane) RecordStart(c *tool.Call, r *RecordRequest) (*Recorded, error) {
+func (p *Pane) recordStart(c *tool.Call, r *recordRequest) (*Recorded, error) {
 	if err := p.ready(c); err != nil {
 		return nil, err
 	}
 	if p.recording() {
 		return nil, wire.Errorf(wire.CodeBusy, "the session is being recorded already")
 	}
-	now, err := p.capture(c, screen.Options{Blanks: true})
+	now, err := p.readScreen(c, screen.Options{Blanks: true})
 	if err != nil {
 		return nil, err
 	}
@@ -58,14 +60,15 @@ func (p *Pane) RecordStart(c *tool.Call, r *RecordRequest) (*Recorded, error) {
 	return &Recorded{wire.EffectVerified}, nil
 }
 
-// MarkRequest names a moment of a recording.
-type MarkRequest struct {
+// Mark first checks that there is a recording, and adds a marker that players can jump to.
+var Mark = tool.Kept(tool.Spec{Name: "mark", Kind: wire.Action, Harmless: true, Summary: "Name this moment of the recording."}, (*Pane).mark)
+
+type markRequest struct {
 	Label string `json:"label" syl:"arg,log" help:"What happens here"`
 	leavesPane
 }
 
-// Mark adds a marker that players can jump to.
-func (p *Pane) Mark(c *tool.Call, r *MarkRequest) (*Recorded, error) {
+func (p *Pane) mark(c *tool.Call, r *markRequest) (*Recorded, error) {
 	if !p.recording() {
 		return nil, errNotRecording
 	}
@@ -80,8 +83,14 @@ func (p *Pane) Mark(c *tool.Call, r *MarkRequest) (*Recorded, error) {
 	return &Recorded{wire.EffectVerified}, nil
 }
 
-// RecordStopRequest ends a recording.
-type RecordStopRequest struct {
+// RecordStop first checks that there is a recording. It goes on recording if the file cannot be written, so that
+// a mistyped path loses nothing.
+var RecordStop = tool.Kept(tool.Spec{
+	Name: "record_stop", Kind: wire.Control, Harmless: true,
+	Summary: "End the recording, and write it as a file that asciinema plays.",
+}, (*Pane).recordStop)
+
+type recordStopRequest struct {
 	Path string `json:"path" syl:"arg,required,path" help:"The asciicast file to write"`
 }
 
@@ -91,8 +100,7 @@ type Recording struct {
 	cast.Summary
 }
 
-// RecordStop goes on recording if the file cannot be written, so that a mistyped path loses nothing.
-func (p *Pane) RecordStop(c *tool.Call, r *RecordStopRequest) (*Recording, error) {
+func (p *Pane) recordStop(c *tool.Call, r *recordStopRequest) (*Recording, error) {
 	var data []byte
 	var result Recording
 	if !p.withRecorder(func(recorder *cast.Recorder) { data, result.Summary = recorder.File() }) {

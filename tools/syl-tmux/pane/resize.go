@@ -10,15 +10,17 @@ import (
 	"github.com/syl-tools/syl/tools/syl-tmux/cast"
 )
 
-// ResizeRequest changes the pane's size.
-type ResizeRequest struct {
+// Resize waits until the program's terminal has the size, since tmux holds back a second resize for a while. It
+// then waits for the screen as Send does.
+var Resize = tool.Kept(tool.Spec{Name: "resize", Kind: wire.Action, Harmless: true, Summary: "Change the terminal's size, and return the screen."}, (*Pane).resize)
+
+type resizeRequest struct {
 	Cols int `json:"cols" syl:"required" min:"2" max:"1000" help:"Width"`
 	Rows int `json:"rows" syl:"required" min:"2" max:"1000" help:"Height"`
 	tool.Settling
 }
 
-// Resize returns once the program's terminal has the size: tmux holds back a second resize for a while.
-func (p *Pane) Resize(c *tool.Call, r *ResizeRequest) (*Acted, error) {
+func (p *Pane) resize(c *tool.Call, r *resizeRequest) (*Acted, error) {
 	w, err := p.watch(c, r.Settling)
 	if err != nil {
 		return nil, err

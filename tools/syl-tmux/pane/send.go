@@ -9,14 +9,23 @@ import (
 	"github.com/syl-tools/syl/lib/wire"
 )
 
+// Send first checks all of its input, and that the program is alive. It delivers the input in order, and waits for
+// the until text, or else until nothing is written and no process is at work.
+var Send = tool.Kept(tool.Spec{
+	Name: "send", Kind: wire.Action, Core: true, Input: []wire.Input{wire.InputKey, wire.InputText, wire.InputPaste},
+	Summary: "Type text and press keys in the terminal, and return the screen once it has settled.",
+	Example: "syl-tmux send 'make test' --keys Enter --until PASS\n" +
+		`syl-tmux send --atoms '[{"text":"ihello"},{"key":"Escape"},{"text":":wq\n"}]'`,
+}, (*Pane).send)
+
 const (
 	maxInput = 1 << 20
 	maxAtoms = 10000
 	pasteEnd = "\x1b[201~"
 )
 
-// SendRequest is input for the program: text and then keys, or atoms.
-type SendRequest struct {
+// sendRequest is input for the program: text and then keys, or atoms.
+type sendRequest struct {
 	Text  string         `json:"text,omitempty" syl:"arg" help:"Typed as it is; a newline is Enter"`
 	Keys  []string       `json:"keys,omitempty" syl:"commas" help:"Pressed after the text, such as Enter, Escape, C-c, M-x, Up, F5"`
 	Atoms []Atom         `json:"atoms,omitempty" syl:"rare" help:"Instead of text and keys: input in order, one field each"`
@@ -32,7 +41,7 @@ type Atom struct {
 	Mouse *Mouse `json:"mouse,omitempty"`
 }
 
-func (r *SendRequest) atoms() []Atom {
+func (r *sendRequest) atoms() []Atom {
 	atoms := r.Atoms
 	if r.Text != "" {
 		atoms = append(atoms, Atom{Text: r.Text})
@@ -44,7 +53,7 @@ func (r *SendRequest) atoms() []Atom {
 }
 
 // Validate checks all of the input, so that none is sent if any is bad.
-func (r *SendRequest) Validate() error {
+func (r *sendRequest) Validate() error {
 	atoms, size := r.atoms(), 0
 	if len(atoms) == 0 || (len(r.Atoms) > 0 && len(atoms) > len(r.Atoms)) {
 		return errors.New("give text, keys or both; or else atoms")
@@ -83,8 +92,7 @@ func (a Atom) validate() error {
 	return nil
 }
 
-// Send delivers the input in order, and returns the screen that it leads to.
-func (p *Pane) Send(c *tool.Call, r *SendRequest) (*Acted, error) {
+func (p *Pane) send(c *tool.Call, r *sendRequest) (*Acted, error) {
 	if !p.alive() {
 		return p.unsent(c, wire.Errorf(codeExited, "the program has exited").WithHint("open another"))
 	}

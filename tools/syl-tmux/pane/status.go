@@ -10,14 +10,17 @@ import (
 	"github.com/syl-tools/syl/tools/syl-tmux/screen"
 )
 
-// StatusSpec is the op that List asks each session.
-var StatusSpec = tool.Spec{
+// statusSpec is the op that List asks each session.
+var statusSpec = tool.Spec{
 	Name: "status", Kind: wire.Read,
 	Summary: "Say whether the program is alive, with its exit code, size, cursor, idle time and foreground program.",
 }
 
-// Status is a pane without its screen.
-type Status struct {
+// Status waits for nothing. It is not an observation: it shows nothing of what an action in doubt did.
+var Status = tool.Kept(statusSpec, (*Pane).status)
+
+// summary is a pane without its screen.
+type summary struct {
 	Alive      bool          `json:"alive"`
 	ExitCode   *int          `json:"exit_code,omitempty"`
 	Cols       int           `json:"cols"`
@@ -31,16 +34,15 @@ type Status struct {
 	Recording  bool          `json:"recording,omitempty"`
 }
 
-// Status is not an observation: it shows nothing of what an action in doubt did.
-func (p *Pane) Status(c *tool.Call, _ *tool.None) (*Status, error) {
+func (p *Pane) status(c *tool.Call, _ *tool.None) (*summary, error) {
 	if err := p.ready(c); err != nil {
 		return nil, err
 	}
-	now, err := p.capture(c, screen.Options{})
+	now, err := p.readScreen(c, screen.Options{})
 	if err != nil {
 		return nil, err
 	}
-	s := &Status{
+	s := &summary{
 		Alive: now.alive, Cols: now.Cols, Rows: now.Rows, Cursor: now.Cursor, IdleMS: p.idle().Milliseconds(),
 		FullScreen: now.Alternate, Scrollback: now.History, Recording: p.recording(),
 	}
@@ -55,13 +57,15 @@ func (p *Pane) Status(c *tool.Call, _ *tool.None) (*Status, error) {
 
 // Listing is every terminal session.
 type Listing struct {
-	Sessions []tool.Listed[Status] `json:"sessions"`
-	Text     string                `json:"text"`
+	Sessions []tool.Listed[summary] `json:"sessions"`
+	Text     string                 `json:"text"`
 }
 
-// List lists the terminal sessions, whoever opened them.
-func List(c *tool.Call, _ *tool.None) (*Listing, error) {
-	sessions, err := tool.Sessions[Status](c, StatusSpec)
+// List asks each terminal session for its status, whoever opened it.
+var List = tool.Local(tool.Spec{Name: "list", Kind: wire.Read, Sessionless: true, Summary: "List the terminal sessions."}, list)
+
+func list(c *tool.Call, _ *tool.None) (*Listing, error) {
+	sessions, err := tool.Sessions[summary](c, statusSpec)
 	var lines []string
 	for _, s := range sessions {
 		about := s.Problem

@@ -232,7 +232,9 @@ func (t *typist) submit(key string) {
 	t.bytes = append(t.bytes, key...)
 	t.submitted = true
 	t.typing.line.Reset()
-	t.typing.previous, t.typing.held, t.typing.edited = otherInput, 0, false
+	t.typing.previous = otherInput
+	t.typing.held = 0
+	t.typing.edited = false
 }
 
 // point looks first, since the input before it may be what turns the mouse on.
@@ -242,7 +244,7 @@ func (t *typist) point(m *Mouse) error {
 			return err
 		}
 	}
-	now, err := t.capture(t.call, screen.Options{})
+	now, err := t.readScreen(t.call, screen.Options{})
 	if err != nil {
 		return err
 	}

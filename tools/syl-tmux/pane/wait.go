@@ -61,15 +61,22 @@ func (p *Pane) await(c *tool.Call, t *tap, wrote func([]byte) (met, look bool), 
 	}
 }
 
-// WaitForRequest waits for text to be on the screen, or to be gone from it.
-type WaitForRequest struct {
+// WaitFor first looks at the screen, and then waits for output. It also sees text that scrolls by faster than it can look.
+var WaitFor = tool.Kept(tool.Spec{
+	Name: "wait_for", Kind: wire.Read, Waits: true, Core: true, Overview: true,
+	Summary: "Wait until text is on the terminal's screen, and return the screen.",
+	Example: "syl-tmux wait-for --regex 'listening on :[0-9]+' --timeout 1m",
+}, (*Pane).waitFor)
+
+// waitForRequest waits for text to be on the screen, or to be gone from it.
+type waitForRequest struct {
 	Text  string `json:"text" syl:"arg" help:"The text; one that is on screen already counts"`
 	Regex string `json:"regex" help:"Instead of text, an RE2 pattern; ^ and $ match at each line"`
 	Gone  bool   `json:"gone" help:"Wait until it is not on screen"`
 }
 
 // Validate wants one thing to wait for.
-func (r *WaitForRequest) Validate() error {
+func (r *waitForRequest) Validate() error {
 	if (r.Text == "") == (r.Regex == "") {
 		return errors.New("give either text or regex")
 	}
@@ -77,7 +84,7 @@ func (r *WaitForRequest) Validate() error {
 	return err
 }
 
-func (r *WaitForRequest) pattern() (*regexp.Regexp, error) {
+func (r *waitForRequest) pattern() (*regexp.Regexp, error) {
 	if r.Regex == "" {
 		return nil, nil
 	}
@@ -95,8 +102,7 @@ type Found struct {
 	Match string `json:"match,omitempty"`
 }
 
-// WaitFor also sees text that scrolls by faster than it can look.
-func (p *Pane) WaitFor(c *tool.Call, r *WaitForRequest) (*Found, error) {
+func (p *Pane) waitFor(c *tool.Call, r *waitForRequest) (*Found, error) {
 	pattern, err := r.pattern()
 	if err = errors.Join(err, p.ready(c)); err != nil {
 		return nil, err
@@ -146,13 +152,15 @@ func (p *Pane) WaitFor(c *tool.Call, r *WaitForRequest) (*Found, error) {
 	return &found, missed(err, "the text did not show")
 }
 
-// WaitIdleRequest waits for a pause in the output.
-type WaitIdleRequest struct {
+// WaitIdle waits for a pause, or for the program to exit. It counts from the last output or input, which may be
+// before the call.
+var WaitIdle = tool.Kept(tool.Spec{Name: "wait_idle", Kind: wire.Read, Waits: true, Overview: true, Summary: "Wait for a pause in the output, and return the screen."}, (*Pane).waitIdle)
+
+type waitIdleRequest struct {
 	Settle wire.Duration `json:"settle" default:"500ms" syl:"arg" help:"How long nothing must have been written"`
 }
 
-// WaitIdle counts from the last output or input, which may be before the call.
-func (p *Pane) WaitIdle(c *tool.Call, r *WaitIdleRequest) (*View, error) {
+func (p *Pane) waitIdle(c *tool.Call, r *waitIdleRequest) (*View, error) {
 	err := p.ready(c)
 	for err == nil && p.alive() {
 		left := time.Duration(r.Settle) - p.idle()
@@ -174,8 +182,13 @@ func (p *Pane) idle() time.Duration {
 	return min(time.Since(last), p.typing.since())
 }
 
-// WaitExit fails, as a command does, on an exit code other than 0.
-func (p *Pane) WaitExit(c *tool.Call, _ *tool.None) (*View, error) {
+// WaitExit waits for the program to exit. It fails, as a command does, on an exit code other than 0.
+var WaitExit = tool.Kept(tool.Spec{
+	Name: "wait_exit", Kind: wire.Read, Waits: true, Overview: true,
+	Summary: "Wait for the program to exit, and return its last screen. An exit code other than 0 fails.",
+}, (*Pane).waitExit)
+
+func (p *Pane) waitExit(c *tool.Call, _ *tool.None) (*View, error) {
 	select {
 	case <-p.exited:
 		return p.showAfter(c, hostcmd.Exited(p.code))

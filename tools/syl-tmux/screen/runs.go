@@ -60,7 +60,8 @@ func parse(captured []string, firstRow int) (runs []Run, lines []string) {
 	var p parser
 	for i, line := range captured {
 		first := len(p.runs)
-		for p.at = (Cursor{Row: firstRow + i}); line != ""; {
+		p.at = Cursor{Row: firstRow + i}
+		for line != "" {
 			line = line[p.step(line):]
 		}
 		var text strings.Builder
@@ -115,14 +116,16 @@ func (p *parser) add(text string, cells int) {
 
 func (p *parser) character(r rune) {
 	cells := cellWidth(r, p.previous)
-	if p.previous = r; cells > 0 || p.at.Col == 0 {
+	p.previous = r
+	if cells > 0 || p.at.Col == 0 {
 		p.add(string(r), cells)
 		return
 	}
 	last := &p.runs[len(p.runs)-1]
 	if n := len(last.Text); n == last.Width && n > 1 { // the mark's base is the end of an ASCII run
 		base := last.Text[n-1:]
-		last.Text, last.Width, p.at.Col = last.Text[:n-1], n-1, p.at.Col-1
+		last.Text, last.Width = last.Text[:n-1], n-1
+		p.at.Col--
 		p.add(base+string(r), 1)
 		return
 	}

@@ -43,7 +43,8 @@ func (s *Style) apply(parameters string) {
 	attributes := []*bool{1: &s.Bold, 2: &s.Dim, 3: &s.Italic, 4: &s.Underline, 7: &s.Reverse, 8: &s.Hidden, 9: &s.Strike}
 	for len(codes) > 0 {
 		code := codes[0]
-		switch codes = codes[1:]; {
+		codes = codes[1:]
+		switch {
 		case code == 0:
 			*s = Style{}
 		case code < len(attributes) && attributes[code] != nil:

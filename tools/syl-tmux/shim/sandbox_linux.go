@@ -65,7 +65,8 @@ func startInside(order Order) (net.Conn, *sandbox.Job, error) {
 	command := order.Sandbox.Command
 	inside := Order{Path: command.Path, Argv: command.Argv, Dir: command.Dir, Env: command.Added, Farewell: order.Farewell}
 	command.Path, command.Added = sandbox.Programs+"/syl-tmux", nil
-	command.Argv, command.Terminal, command.Lasting = []string{"syl-tmux", InsideFlag}, true, true
+	command.Argv = []string{"syl-tmux", InsideFlag}
+	command.Terminal, command.Lasting = true, true
 	for _, name := range []string{"TERM", "COLORTERM"} {
 		if value := os.Getenv(name); value != "" {
 			command.Added = append(command.Added, name+"="+value)

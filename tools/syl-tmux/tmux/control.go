@@ -143,7 +143,9 @@ func (c *connection) answer(lines *bufio.Scanner, tag string) {
 			return
 		}
 		line := lines.Text()
-		if block, complete = append(block, line), ends(line); q.query {
+		block = append(block, line)
+		complete = ends(line)
+		if q.query {
 			q.trailer, complete = strings.CutPrefix(line, c.nonce)
 		}
 	}
@@ -151,7 +153,8 @@ func (c *connection) answer(lines *bufio.Scanner, tag string) {
 		if !ends(line) {
 			continue
 		}
-		if q.lines = block[:end]; line[:4] != "%end" && q.err == nil {
+		q.lines = block[:end]
+		if line[:4] != "%end" && q.err == nil {
 			q.err = fmt.Errorf("tmux refused a command: %s", strings.Join(q.lines, " "))
 		}
 		for _, between := range block[end+1:] {
@@ -159,7 +162,8 @@ func (c *connection) answer(lines *bufio.Scanner, tag string) {
 		}
 		break
 	}
-	if q.blocks--; q.blocks == 0 {
+	q.blocks--
+	if q.blocks == 0 {
 		c.mu.Lock()
 		c.waiting = c.waiting[1:]
 		c.mu.Unlock()

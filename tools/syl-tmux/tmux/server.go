@@ -84,7 +84,8 @@ func (s *Server) start(ctx context.Context, o Options) error {
 		return errors.Join(err, in.Close())
 	}
 	defer theirOut.Close()
-	client.Stdin, client.Stdout, s.connection = theirIn, theirOut, connect(in, out, o.Output)
+	client.Stdin, client.Stdout = theirIn, theirOut
+	s.connection = connect(in, out, o.Output)
 	if err := s.spawn(client); err != nil {
 		return err
 	}
