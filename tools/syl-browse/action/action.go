@@ -21,9 +21,14 @@ type Settling struct {
 	Settle wire.Duration `json:"settle" default:"50ms" syl:"rare" help:"Without until, return after this much quiet"`
 }
 
+// Aiming is embedded in the request of an action that waits for its element.
+type Aiming struct {
+	Patience wire.Duration `json:"patience" default:"2s" syl:"rare" help:"How long to wait for the element to be visible, enabled, still and uncovered"`
+}
+
 // Waiting is embedded in the request of an action that waits for its element, and then for the page.
 type Waiting struct {
-	Patience wire.Duration `json:"patience" default:"2s" syl:"rare" help:"How long to wait for the element to be visible, enabled, still and uncovered"`
+	Aiming
 	Settling
 }
 

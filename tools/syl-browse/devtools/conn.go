@@ -97,7 +97,8 @@ func (c *Conn) deliver(msg *cdproto.Message) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if a := c.waiting[msg.ID]; a != nil {
-		if a.result = msg.Result; msg.Error != nil {
+		a.result = msg.Result
+		if msg.Error != nil {
 			a.err = msg.Error
 		}
 		delete(c.waiting, msg.ID)
@@ -159,7 +160,8 @@ type Pending[R any] struct {
 func Send[P, R any](s Session, command cdp.Command[P, R], params P) Pending[R] {
 	c, a := s.conn, &answer{session: s.ID, done: make(chan struct{})}
 	encoded, err := jsonv2.Marshal(params, chromedp.DefaultMarshalOptions)
-	if a.err = err; err != nil {
+	if err != nil {
+		a.err = err
 		close(a.done)
 		return Pending[R]{c, command.Method, a}
 	}

@@ -1,5 +1,6 @@
-// Package gate is the SOCKS proxy of a browser that syl started. It leads localhost to the task's sandbox,
-// keeps a model's pages from private addresses that nobody allowed, and logs in to the user's own proxy.
+// Package gate is the proxy of a browser that syl started. It leads localhost to the task's sandbox, keeps a
+// model's pages from private addresses that nobody allowed, holds WebSockets to the origin policy, and logs
+// in to the user's own proxy.
 package gate
 
 import (
@@ -88,7 +89,8 @@ func (g *Gate) Dial(ctx context.Context, given string) (net.Conn, error) {
 	if len(g.failures) > maxFailures {
 		clear(g.failures)
 	}
-	if delete(g.failures, address); err != nil {
+	delete(g.failures, address)
+	if err != nil {
 		g.failures[address] = err
 	}
 	g.mu.Unlock()
@@ -162,7 +164,8 @@ func permits(box *sandbox.Box, allowed []string, address string) bool {
 func NeedsApproval(ctx context.Context, task sandbox.Spec, gated bool, allowed []string, address string) bool {
 	box := sandbox.Find(sandbox.TaskName(), task)
 	if conn := dialInside(box, address); conn != nil {
-		if _ = conn.Close(); gated {
+		_ = conn.Close()
+		if gated {
 			return false
 		}
 	}

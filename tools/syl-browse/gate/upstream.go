@@ -60,7 +60,9 @@ func (u *upstream) relay(near net.Conn) {
 	quiet := log.New(io.Discard, "", 0)
 	server := &http.Server{ErrorLog: quiet, Handler: &httputil.ReverseProxy{
 		Rewrite: func(r *httputil.ProxyRequest) {
-			r.Out.URL.Scheme, r.Out.URL.Host, r.Out.URL.RawQuery = "http", u.address, r.In.URL.RawQuery
+			r.Out.URL.Scheme = "http"
+			r.Out.URL.Host = u.address
+			r.Out.URL.RawQuery = r.In.URL.RawQuery
 		},
 		Transport:     &http.Transport{Proxy: http.ProxyURL(u.plain), DisableCompression: true, DisableKeepAlives: true},
 		FlushInterval: -1, ErrorLog: quiet,
@@ -73,7 +75,8 @@ func (u *upstream) relay(near net.Conn) {
 type single struct{ conn net.Conn }
 
 func (s *single) Accept() (conn net.Conn, err error) {
-	if conn, s.conn = s.conn, nil; conn == nil {
+	conn, s.conn = s.conn, nil
+	if conn == nil {
 		return nil, net.ErrClosed
 	}
 	return conn, nil

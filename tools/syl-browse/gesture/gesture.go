@@ -28,12 +28,12 @@ func Join(gestures ...Gesture) Gesture {
 	}
 }
 
-// Command is a gesture of one command.
-func Command[P, R any](command cdp.Command[P, R], params P) Gesture {
+// single is a gesture of one command.
+func single[P, R any](command cdp.Command[P, R], params P) Gesture {
 	return func(s devtools.Session) []devtools.Ack { return []devtools.Ack{devtools.Send(s, command, params)} }
 }
 
 // Insert puts text where the focus is, as pasting would.
 func Insert(text string) Gesture {
-	return Command(input.InsertText, input.InsertTextParams{Text: text})
+	return single(input.InsertText, input.InsertTextParams{Text: text})
 }

@@ -100,7 +100,8 @@ func (c Chord) Press(s devtools.Session) (acks []devtools.Ack) {
 			params.Modifiers |= modifierBits["Shift"]
 		}
 		if kind == input.DispatchKeyEventTypeRawKeyDown && key.Print && bits&^modifierBits["Shift"] == 0 {
-			params.Type, params.Text, params.UnmodifiedText = input.DispatchKeyEventTypeKeyDown, key.Text, key.Unmodified
+			params.Type = input.DispatchKeyEventTypeKeyDown
+			params.Text, params.UnmodifiedText = key.Text, key.Unmodified
 		}
 		acks = append(acks, devtools.Send(s, input.DispatchKeyEvent, params))
 	}

@@ -34,7 +34,7 @@ func (m Mouse) event(kind input.DispatchMouseEventType, at page.Point, count int
 		event.Buttons = buttonBits[m.button]
 		event.Force = 0.5
 	}
-	return Command(input.DispatchMouseEvent, event)
+	return single(input.DispatchMouseEvent, event)
 }
 
 // Hover moves the pointer with no button down.
@@ -89,5 +89,5 @@ var dispatchWheel = cdp.Command[wheelEvent, cdp.Empty]{Method: input.DispatchMou
 // Wheel moves to a point and turns the wheel there, by CSS pixels.
 func Wheel(at page.Point, right, down float64) Gesture {
 	turn := wheelEvent{Type: input.DispatchMouseEventTypeMouseWheel, X: at.X, Y: at.Y, DeltaX: right, DeltaY: down}
-	return Join(Hover(at), Command(dispatchWheel, turn))
+	return Join(Hover(at), single(dispatchWheel, turn))
 }

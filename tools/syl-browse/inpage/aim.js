@@ -11,17 +11,17 @@ import { controlRoles, isDisabled, roleOf } from "./roles.js";
 const spots = [[0.5, 0.5], [0.2, 0.5], [0.8, 0.5], [0.5, 0.2], [0.5, 0.8]];
 
 /** A problem that may pass if the driver waits. @type {(code: string, message: string) => Aim} */
-const notYet = (code, message) => ({ problem: { code, message, passing: true } });
+const notYet = (code, message) => ({ problem: { code, message, temporary: true } });
 
 /** @type {(hit: Element | null, el: Element) => Problem} */
 export function coveredBy(hit, el) {
   const modal = document.querySelector(":modal");
   if (modal && !within(el, modal)) hit = modal;
-  if (!hit || within(el, hit)) return { code: "covered", message: "takes no pointer input where it is drawn", passing: true };
+  if (!hit || within(el, hit)) return { code: "covered", message: "takes no pointer input where it is drawn", temporary: true };
   const cover = nearest(hit, (up) => !within(el, up) && /dialog$/.test(roleOf(up))) ?? nearest(hit, (up) => !within(el, up) && roleOf(up) !== "") ?? hit;
   const role = roleOf(cover) || "generic", name = nameOf(cover, role);
   const shown = name || squeeze(cover.textContent ?? "") || (cover.id ? `#${cover.id}` : "");
-  return { code: "covered", message: `is covered by ${caption(role, shown)}`, other: idOf(cover, role, name, new Rows(), false, false), passing: true };
+  return { code: "covered", message: `is covered by ${caption(role, shown)}`, other: idOf(cover, role, name, new Rows(), false, false), temporary: true };
 }
 
 /** Whether a click on hit is a click on el, rather than on another control inside it. @type {(hit: Element | null, el: Element) => boolean} */
@@ -65,7 +65,7 @@ function isMoving(el) {
 
 /** @type {(el: Element) => Problem | null} */
 export function whyDisabled(el) {
-  return isDisabled(nearest(el, (up) => controlRoles.has(roleOf(up))) ?? el) ? { code: "disabled", message: "is disabled", passing: true } : null;
+  return isDisabled(nearest(el, (up) => controlRoles.has(roleOf(up))) ?? el) ? { code: "disabled", message: "is disabled", temporary: true } : null;
 }
 
 /**

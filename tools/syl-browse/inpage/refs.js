@@ -5,7 +5,7 @@ import { nameOf } from "./names.js";
 import { roleOf } from "./roles.js";
 
 /** @typedef {{id: number, node: Element | Text, role: string, name: string, row: Element | null, rowText: string}} Identity */
-/** @typedef {{code: string, message: string, other?: number, passing?: boolean}} Problem */
+/** @typedef {{code: string, message: string, other?: number, temporary?: boolean}} Problem */
 
 const maxRowText = 400;
 const maxItemDepth = 6;

@@ -24,7 +24,7 @@ const streaks = new WeakMap();
 let verdicts = new WeakMap();
 let inputs = 0, judging = false;
 /** The mutations so far, apart from those of what changes by itself. */
-let stirs = 0;
+let mutations = 0;
 
 for (const type of ["keydown", "input", "pointermove", "pointerdown", "wheel"]) {
   addEventListener(type, ({ isTrusted }) => { if (isTrusted) inputs++; }, { capture: true, passive: true });
@@ -67,7 +67,7 @@ function isAmbient(node, now) {
 }
 
 /** Goes up with each mutation that the page did not seem to make by itself. */
-export const stirCount = () => stirs;
+export const mutationCount = () => mutations;
 
 /** Adds a batch of mutations to the streaks. @type {(records: MutationRecord[]) => void} */
 export function noteMutations(records) {
@@ -75,7 +75,7 @@ export function noteMutations(records) {
   /** @type {Map<Node, {gone: string, come: string}>} */
   const batch = new Map();
   const now = performance.now();
-  if (records.some(({ target }) => !isAmbient(target, now))) stirs++;
+  if (records.some(({ target }) => !isAmbient(target, now))) mutations++;
   for (const record of records) {
     const holder = record.target instanceof Text ? record.target.parentNode : record.target;
     const [gone, come] = exchanged(record);

@@ -4,7 +4,7 @@ import { attr, boxOf, childrenOf, focusedElement, isBare, isSecret, mayHost, onS
 import { nameOf, valueOf, withLabels } from "./names.js";
 import { Places } from "./places.js";
 import { idOf, prune, Rows } from "./refs.js";
-import { beginWalk, restlessness, stirCount } from "./restless.js";
+import { beginWalk, mutationCount, restlessness } from "./restless.js";
 import { cellRoles, controlRoles, isEditor, namedByContent, roleOf, statesOf, structureRoles } from "./roles.js";
 
 /**
@@ -227,7 +227,7 @@ export function outline(detail) {
   });
   return {
     lines: text, passwords: walk.passwords, cut: walk.cut, suspects: suspects.length, title: document.title, url: location.href, origin: self.origin,
-    restlessTitle: title !== null && restlessness(title) !== 0, stirs: stirCount(),
+    restlessTitle: title !== null && restlessness(title) !== 0, mutations: mutationCount(),
     parsed: document.readyState !== "loading" && location.href !== "about:blank",
     view: { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight }, pixelRatio: devicePixelRatio,
   };

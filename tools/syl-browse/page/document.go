@@ -101,7 +101,7 @@ func (d *Document) invocation(method string, args ...any) runtime.CallFunctionOn
 			data = append(data, arg)
 		}
 	}
-	arguments[0].Value, _ = wire.Marshal(data) // only strings, numbers and lists of them are passed
+	arguments[0].Value, _ = wire.Marshal(data) // only plain data is passed
 	return runtime.CallFunctionOnParams{
 		FunctionDeclaration: "function([,...data],...handles){return this." + method + "(...data,...handles)}",
 		ObjectID:            d.agent, Arguments: arguments, Silent: new(true),

@@ -55,7 +55,7 @@ type Problem struct {
 	// Other is the id of an element that is in the way.
 	Other int `json:"other"`
 	// Temporary problems are worth waiting out.
-	Temporary bool `json:"passing"`
+	Temporary bool `json:"temporary"`
 }
 
 // Refusal is the error for a problem with the element, or nil without one.

@@ -47,7 +47,7 @@ func (d *Document) View(ctx context.Context, detail Detail) (*View, error) {
 // walked is the result of outline in walk.js.
 type walked struct {
 	RestlessTitle bool     `json:"restlessTitle"`
-	Stirs         int      `json:"stirs"`
+	Mutations     int      `json:"mutations"`
 	Lines         string   `json:"lines"`
 	Passwords     []string `json:"passwords"`
 	Cut           bool     `json:"cut"`
@@ -72,7 +72,7 @@ func (d *Document) walk(ctx context.Context, v *View, detail Detail) ([]ui.Eleme
 	}
 	mask := secrets.Masker()
 	v.showsSecret = v.showsSecret || secrets.HiddenIn(w.Lines)
-	v.Mutations += w.Stirs
+	v.Mutations += w.Mutations
 	if !w.Parsed {
 		v.noteUnparsed(d.frame)
 	}

@@ -46,7 +46,7 @@ func (s *Set) MaskError(err error) error {
 	if err == nil {
 		return nil
 	}
-	// A plain timeout has fixed words, and a mask in them would show what a value is.
+	// A plain timeout has fixed words, which quote no value.
 	if e, ok := errors.AsType[*wire.Error](err); ok && e.Code == wire.CodeTimeout && e.Message == err.Error() {
 		return err
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/chromedp/cdproto/target"
 
 	"github.com/syl-tools/syl/tools/syl-browse/devtools"
-	"github.com/syl-tools/syl/tools/syl-browse/gesture"
 	"github.com/syl-tools/syl/tools/syl-browse/page"
 )
 
@@ -111,10 +110,10 @@ func (t *Tab) sendClose() devtools.Ack {
 func (t *Tab) AwaitSetUp(ctx context.Context) error { return t.setUp.Err(ctx) }
 
 // Navigate sends a command that only starts a navigation, and waits for that to end.
-func (t *Tab) Navigate(ctx context.Context, command gesture.Gesture) error {
+func (t *Tab) Navigate(ctx context.Context, send func() devtools.Ack) error {
 	var earlier int
 	t.set.locked(func() { earlier = t.navigations })
-	if err := command.Do(ctx, t.Session); err != nil {
+	if err := send().Err(ctx); err != nil {
 		return err
 	}
 	// A history entry may be a frame's, and the tab itself then does not navigate.

@@ -21,7 +21,6 @@ var Find = browser.Op(tool.Spec{
 	Summary: "Get an element's ref by its name.", Example: "syl-browse find Delete --role button --near Alice | syl-browse click -",
 }, find)
 
-// findRequest names an element in words.
 type findRequest struct {
 	Text   string `json:"text" syl:"arg"`
 	Role   string `json:"role" syl:"log"`

@@ -15,7 +15,6 @@ var Logs = browser.Op(tool.Spec{
 	Summary: "Show a log.", Example: "syl-browse logs network --errors",
 }, logs)
 
-// logsRequest asks for a log of the current tab.
 type logsRequest struct {
 	Kind   string `json:"kind" syl:"arg" default:"console" enum:"console,network"`
 	Errors bool   `json:"errors" syl:"rare" help:"Only errors"`

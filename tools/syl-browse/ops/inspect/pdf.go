@@ -14,7 +14,6 @@ import (
 // writes the file.
 var PDF = browser.Op(tool.Spec{Name: "pdf", Kind: wire.Action, Harmless: true, Summary: "Print to a file.", Example: "syl-browse pdf page.pdf"}, pdf)
 
-// pdfRequest prints the page.
 type pdfRequest struct {
 	Path      string `json:"path" syl:"arg,required,path"`
 	Paper     string `json:"paper" default:"a4" enum:"a4,letter" syl:"rare" help:"Paper size"`

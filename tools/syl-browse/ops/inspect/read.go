@@ -15,7 +15,6 @@ import (
 // ref, it first checks that the element is still what it was.
 var Read = browser.Op(tool.Spec{Name: "read", Kind: wire.Read, Overview: true, Summary: "Read the page as Markdown."}, read)
 
-// readRequest asks for the page as Markdown.
 type readRequest struct {
 	Ref  string `json:"ref" syl:"arg,log,rare" help:"Only this element"`
 	Page int    `json:"page" default:"1" min:"1"`
@@ -71,7 +70,8 @@ func paginate(text string, limit int) (pages []string) {
 	for len(text) > limit {
 		end := strings.LastIndexByte(text[:limit], '\n') + 1
 		if end < limit/2 {
-			for end = limit; !utf8.RuneStart(text[end]); {
+			end = limit
+			for !utf8.RuneStart(text[end]) {
 				end--
 			}
 		}

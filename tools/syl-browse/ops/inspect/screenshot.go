@@ -29,7 +29,6 @@ var Screenshot = browser.Op(tool.Spec{
 // maxSide is the most that Chromium draws in one piece.
 const maxSide = 16384
 
-// screenshotRequest asks for a picture.
 type screenshotRequest struct {
 	Ref    string `json:"ref" syl:"arg,log"`
 	Full   bool   `json:"full"`

@@ -25,7 +25,6 @@ const (
 	maxFullForModel = 64 << 10
 )
 
-// snapshotRequest asks for the page's outline.
 type snapshotRequest struct {
 	Ref         string `json:"ref" syl:"arg,log" help:"Only inside this"`
 	Interactive bool   `json:"interactive"`

@@ -14,7 +14,6 @@ var Check = browser.Op(tool.Spec{
 	Summary: "Check a box, or uncheck it.", Example: "syl-browse check e8 --off",
 }, check)
 
-// checkRequest sets a checkbox, switch or radio button.
 type checkRequest struct {
 	oneElement
 	Off bool `json:"off"`

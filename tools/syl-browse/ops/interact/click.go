@@ -18,15 +18,14 @@ var Click = browser.Op(tool.Spec{
 	Summary: "Click, and return what changed.", Example: "syl-browse click e12 --until Saved",
 }, click)
 
-// clickRequest clicks.
 type clickRequest struct {
 	action.Spot
-	Button    string         `json:"button" default:"left" enum:"left,right,middle" syl:"rare" help:"Mouse button"`
-	Count     int            `json:"count" default:"1" min:"1" max:"3" syl:"rare" help:"2 for a double click"`
-	Modifiers []string       `json:"modifiers" enum:"ctrl,shift,alt,super" syl:"rare,commas" help:"Keys to hold"`
-	Patience  wire.Duration  `json:"patience" default:"2s" syl:"rare" help:"How long to wait for the element to be visible, enabled, still and uncovered"`
-	Until     string         `json:"until,omitempty" help:"Return as soon as this text newly shows"`
-	Settle    *wire.Duration `json:"settle" syl:"rare" help:"Without until, return after this much quiet; by default 50ms, or once the page has changed and put nothing off"`
+	Button    string   `json:"button" default:"left" enum:"left,right,middle" syl:"rare" help:"Mouse button"`
+	Count     int      `json:"count" default:"1" min:"1" max:"3" syl:"rare" help:"2 for a double click"`
+	Modifiers []string `json:"modifiers" enum:"ctrl,shift,alt,super" syl:"rare,commas" help:"Keys to hold"`
+	action.Aiming
+	Until  string         `json:"until,omitempty" help:"Return as soon as this text newly shows"`
+	Settle *wire.Duration `json:"settle" syl:"rare" help:"Without until, return after this much quiet; by default 50ms, or once the page has changed and put nothing off"`
 }
 
 const defaultSettle = wire.Duration(50 * time.Millisecond)

@@ -13,7 +13,6 @@ var Dialog = browser.Op(tool.Spec{
 	Summary: "Answer a dialog.", Example: "syl-browse dialog accept",
 }, dialog)
 
-// dialogRequest answers an alert, confirm, prompt or beforeunload dialog.
 type dialogRequest struct {
 	Answer string `json:"answer" syl:"arg,required" enum:"accept,dismiss"`
 	Text   string `json:"text" syl:"arg"`

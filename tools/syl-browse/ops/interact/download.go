@@ -21,7 +21,6 @@ var Download = browser.Op(tool.Spec{
 	Summary: "Save a download.", Example: "syl-browse download e9 report.csv",
 }, download)
 
-// downloadRequest saves a file.
 type downloadRequest struct {
 	Ref  string `json:"ref" syl:"arg,log" help:"To click; omit for the last one"`
 	Path string `json:"path" syl:"arg,path"`

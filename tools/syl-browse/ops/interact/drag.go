@@ -23,7 +23,6 @@ var Drag = browser.Op(tool.Spec{
 	Summary: "Drag and drop.", Example: "syl-browse drag e4 e9",
 }, drag)
 
-// dragRequest drags from one spot to another.
 type dragRequest struct {
 	action.Spot
 	ToRef string   `json:"to_ref" syl:"arg,log" help:"Drop here"`

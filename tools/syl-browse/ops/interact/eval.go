@@ -26,7 +26,6 @@ var Eval = browser.Op(tool.Spec{
 // evalAllowed reports whether the operator lets models run script.
 func evalAllowed() bool { return tool.Setting("SYL_BROWSER_EVAL") == "1" }
 
-// evalRequest runs script in the page's own world.
 type evalRequest struct {
 	Script string `json:"script" syl:"arg,required" help:"JavaScript; its last value is awaited"`
 	browser.OnPage

@@ -18,7 +18,6 @@ var Fill = browser.Op(tool.Spec{
 	Summary: "Set a field, select or checkbox (true/false).", Example: "syl-browse fill e3 'Ada Lovelace'",
 }, fill)
 
-// fillRequest replaces what a field holds.
 type fillRequest struct {
 	oneElement
 	Value string `json:"value" syl:"arg,required"`

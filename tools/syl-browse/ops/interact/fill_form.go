@@ -18,7 +18,6 @@ var FillForm = browser.Op(tool.Spec{
 	Summary: "Fill several fields.", Example: `syl-browse fill-form '[{"ref":"e3","value":"Ada"},{"ref":"e5","value":"true"}]'`,
 }, fillForm)
 
-// formRequest fills several fields.
 type formRequest struct {
 	Fields []entry `json:"fields" syl:"arg,required"`
 	action.Waiting

@@ -12,7 +12,6 @@ import (
 // not moved. It moves the pointer there, and waits for the page to settle.
 var Hover = browser.Op(tool.Spec{Name: "hover", Kind: wire.Action, Summary: "Point at an element."}, hover)
 
-// hoverRequest moves the pointer.
 type hoverRequest struct {
 	action.Spot
 	action.Waiting

@@ -16,11 +16,10 @@ var Press = browser.Op(tool.Spec{
 	Summary: "Press a key.", Example: "syl-browse press Enter",
 }, press)
 
-// pressRequest presses one key.
 type pressRequest struct {
-	Key      string        `json:"key" syl:"arg,required" help:"Such as Enter, Tab or Control+a"`
-	Ref      string        `json:"ref" syl:"log" help:"Focus this first"`
-	Patience wire.Duration `json:"patience" default:"2s" syl:"rare" help:"How long to wait for the element to be visible, enabled, still and uncovered"`
+	Key string `json:"key" syl:"arg,required" help:"Such as Enter, Tab or Control+a"`
+	Ref string `json:"ref" syl:"log" help:"Focus this first"`
+	action.Aiming
 	tool.Settling
 }
 

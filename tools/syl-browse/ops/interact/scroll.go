@@ -18,7 +18,6 @@ var Scroll = browser.Op(tool.Spec{
 	Summary: "Scroll.", Example: "syl-browse scroll down --ref e20",
 }, scroll)
 
-// scrollRequest scrolls the page, or a part of it.
 type scrollRequest struct {
 	Direction string   `json:"direction" syl:"arg" enum:"down,up,left,right,top,bottom" help:"Omit to bring ref into view"`
 	Ref       string   `json:"ref" syl:"log" help:"Scroll in this element"`

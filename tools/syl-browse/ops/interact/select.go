@@ -21,7 +21,6 @@ var Select = browser.Op(tool.Spec{
 	Summary: "Choose an option.", Example: "syl-browse select e7 Norway",
 }, selectOptions)
 
-// selectRequest chooses options of a select element.
 type selectRequest struct {
 	oneElement
 	Option string   `json:"option" syl:"arg,required" help:"Label or value"`

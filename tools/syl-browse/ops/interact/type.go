@@ -28,7 +28,6 @@ var Type = browser.Op(tool.Spec{
 // maxTyped bounds the text, in which every character is two events.
 const maxTyped = 4096
 
-// typeRequest types text key by key.
 type typeRequest struct {
 	Text string `json:"text" syl:"arg,required"`
 	Ref  string `json:"ref" syl:"log" help:"Focus this first"`

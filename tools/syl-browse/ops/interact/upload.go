@@ -28,7 +28,6 @@ var Upload = browser.Op(tool.Spec{
 // chooserWait is how long a click gets to ask for a file.
 const chooserWait = 3 * time.Second
 
-// uploadRequest gives files to a page.
 type uploadRequest struct {
 	oneElement
 	Files []string `json:"files" syl:"arg,required,log"`

@@ -32,7 +32,6 @@ const (
 	draftWait     = 10 * time.Second
 )
 
-// composeRequest opens a filled mail draft.
 type composeRequest struct {
 	To      []string `json:"to" syl:"required,commas"`
 	Subject string   `json:"subject" syl:"required"`

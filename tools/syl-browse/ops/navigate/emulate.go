@@ -20,7 +20,6 @@ var Emulate = browser.Op(tool.Spec{
 	Name: "emulate", Kind: wire.Action, Harmless: true, Summary: "Set the device or viewport.", Example: "syl-browse emulate 'Pixel 5'",
 }, emulate)
 
-// emulateRequest changes the viewport or the device.
 type emulateRequest struct {
 	Device string `json:"device" syl:"arg,log" help:"Such as Pixel 5, or desktop"`
 	Width  int64  `json:"width" min:"100" max:"8192" syl:"rare" help:"Of the viewport, in CSS pixels"`

@@ -8,7 +8,6 @@ import (
 	"github.com/syl-tools/syl/tools/syl-browse/action"
 	"github.com/syl-tools/syl/tools/syl-browse/browser"
 	"github.com/syl-tools/syl/tools/syl-browse/devtools"
-	"github.com/syl-tools/syl/tools/syl-browse/gesture"
 )
 
 // historyRequest is that of back, forward and reload.
@@ -28,12 +27,14 @@ func stepHistory(a *action.Action, steps int64, word string) error {
 	if to < 0 || to >= int64(len(history.Entries)) || (to == 0 && history.Entries[0].URL == "about:blank") {
 		return wire.Errorf(wire.CodeNotFound, "there is no page %s this one", word)
 	}
-	return navigate(a, gesture.Command(cdppage.NavigateToHistoryEntry, cdppage.NavigateToHistoryEntryParams{EntryID: history.Entries[to].ID}))
+	return navigate(a, cdppage.NavigateToHistoryEntry, cdppage.NavigateToHistoryEntryParams{EntryID: history.Entries[to].ID})
 }
 
-func navigate(a *action.Action, command gesture.Gesture) error {
+// navigate dispatches a command that only starts a navigation, and waits for that to end.
+func navigate[P, R any](a *action.Action, command cdp.Command[P, R], params P) error {
 	if err := a.Dispatch(); err != nil {
 		return err
 	}
-	return action.Delivered(a.Tab.Navigate(a.Ctx, command))
+	send := func() devtools.Ack { return devtools.Send(a.Tab.Session, command, params) }
+	return action.Delivered(a.Tab.Navigate(a.Ctx, send))
 }

@@ -28,7 +28,6 @@ var Open = browser.Op(tool.Spec{
 
 const maxURL = 1 << 20
 
-// openRequest goes to a URL.
 type openRequest struct {
 	URL    string `json:"url" syl:"arg,required,log"`
 	NewTab bool   `json:"new_tab" syl:"rare" help:"Keep the current page, and open another tab"`

@@ -7,7 +7,6 @@ import (
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/syl-browse/action"
 	"github.com/syl-tools/syl/tools/syl-browse/browser"
-	"github.com/syl-tools/syl/tools/syl-browse/gesture"
 )
 
 // Reload first checks that the page is not the answer to a form: under a debugger Chromium does not ask
@@ -23,6 +22,6 @@ func reload(b *browser.Browser, c *tool.Call, r *historyRequest) (*browser.Shown
 		if a.Tab.State().Posted {
 			return errResend
 		}
-		return navigate(a, gesture.Command(cdppage.Reload, cdppage.ReloadParams{}))
+		return navigate(a, cdppage.Reload, cdppage.ReloadParams{})
 	})
 }

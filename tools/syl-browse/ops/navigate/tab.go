@@ -18,7 +18,6 @@ var Tab = browser.Op(tool.Spec{
 	Summary: "Switch to a tab, or close it.", Example: "syl-browse tab 2 --close",
 }, switchTab)
 
-// tabRequest switches to a tab or closes it.
 type tabRequest struct {
 	Tab   int  `json:"tab" syl:"arg,required" min:"1"`
 	Close bool `json:"close"`

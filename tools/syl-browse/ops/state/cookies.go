@@ -16,7 +16,6 @@ import (
 // current page's host, and does not wait for the page.
 var Cookies = browser.Op(tool.Spec{Name: "cookies", Kind: wire.Read, Summary: "List the page's cookies."}, cookies)
 
-// cookiesRequest lists cookies.
 type cookiesRequest struct {
 	Values bool `json:"values" syl:"operator" help:"Show their values too"`
 	browser.OnPage

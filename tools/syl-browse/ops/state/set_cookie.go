@@ -15,7 +15,6 @@ import (
 // SetCookie first checks that the current page has a host. It sets or removes one cookie of that, and reads it back.
 var SetCookie = browser.Op(tool.Spec{Name: "set_cookie", Kind: wire.Action, Operator: true, Summary: "Set or remove a cookie of the page's host."}, setCookie)
 
-// setCookieRequest sets or removes a cookie of the current page's host.
 type setCookieRequest struct {
 	Name  string `json:"name" syl:"arg,required,log" help:"The cookie's name"`
 	Value string `json:"value" syl:"arg" help:"Without it, the cookie is removed"`
