@@ -10,6 +10,7 @@ import (
 	"github.com/syl-tools/syl/lib/frame"
 	"github.com/syl-tools/syl/lib/tooltest"
 	"github.com/syl-tools/syl/tools/internal/adbtest"
+	"github.com/syl-tools/syl/tools/internal/ui/uitest"
 )
 
 func (r *rig) picture(reply tooltest.Reply) *image.RGBA {
@@ -128,17 +129,27 @@ scroll pane #terms [e5] scrollable
 	r.refused("failed/covered", "Accept cookies", "click", "e3")
 	r.phone.Set(func(a *adbtest.Android) { a.Banner = false })
 
-	if typed := r.adb("type", "ann", "--ref", "e2"); typed.Effect != "verified" || typed.Text != `~ text "user" [e2] = "ann" focused` {
+	if typed := r.adb("type", "ann", "--ref", "e2"); typed.Effect != "verified" || typed.Text != `~ text "user" [e2] focused value="ann"` {
 		t.Error(typed.Line)
 	}
 	r.did("tap 270 150", "text ann")
 	clicked := r.Shell("syl-adb find login | syl-adb click --until 'Welcome ann' -")
-	if clicked.Text != "+ label \"Welcome ann\" [e7]\n- e1 e2 e3 e4 e5" {
+	if clicked.Text != `- label "Tom & \"Zoë\"" [e1]
+- text "user" [e2]
+- button "Login" [e3]
+- button "Register" [e4]
+- scroll pane #terms [e5]
++ label "Welcome ann" [e7]` {
 		t.Error(clicked.Line)
 	}
 	r.did("tap 270 230")
 	r.phone.Set(func(a *adbtest.Android) { a.LoggedIn = false })
 	r.refused("stale/stale", "e3", "click", "e3") // a button of the same name in the same place is another
+}
+
+func TestMatching(t *testing.T) {
+	r := connected(t, func(a *adbtest.Android) { a.Buttons = uitest.Buttons })
+	uitest.Match(t, func(query string) tooltest.Reply { return r.Run("syl-adb", "find", query) })
 }
 
 func TestAFailedDumpIsNeverAnOldOne(t *testing.T) {

@@ -43,6 +43,8 @@ type Android struct {
 	Focused, LoggedIn, Banner bool
 	// Chat puts a button named Send beside the field. Enter then sends too, unless the field takes Lines.
 	Chat, Lines bool
+	// Buttons, if there are any, are all that the screen shows.
+	Buttons []string
 
 	// Warning is printed before every picture. NoPictures fails screencap, as a secure window does.
 	Warning    string
@@ -73,7 +75,13 @@ func (a *Android) size() image.Point {
 func (a *Android) widgets() []widget {
 	unit := a.Size.X / 54
 	row := func(n int) image.Rectangle { return image.Rect(4*unit, (4+8*n)*unit, a.size().X-4*unit, (10+8*n)*unit) }
+	var buttons []widget
+	for i, name := range a.Buttons {
+		buttons = append(buttons, widget{"Button", "", name, image.Rect(0, 3*i*unit, a.size().X, 3*(i+1)*unit), "enabled clickable"})
+	}
 	switch {
+	case buttons != nil:
+		return buttons
 	case a.Locked:
 		return []widget{{"TextView", "", "Swipe to unlock", row(0), "enabled"}}
 	case a.App != LoginApp:

@@ -17,9 +17,6 @@ import (
 	"github.com/syl-tools/syl/tools/syl-adb/uitree"
 )
 
-// targetRadius is how far around a touched pixel, in Android's units, the screen must be as it was seen.
-const targetRadius = 16
-
 // action is one action on the screen. It watches what it does as its obs did: in pictures, or in trees.
 type action struct {
 	*Phone
@@ -68,7 +65,7 @@ func (p *Phone) beginInput(c *tool.Call, guards screen.Guarded, byRef bool) (*ac
 	case name != "" && !strings.EqualFold(name, now.app()) && !strings.EqualFold(name, now.focus):
 		return nil, wire.Errorf(ui.CodeUnfocused, "this would go to %q, not to %.80q", now.focus, name)
 	case a.seen == nil && guards.Strict:
-		return nil, wire.Errorf(wire.CodeInvalid, "strict needs the obs of a picture or a tree to compare with")
+		return nil, screen.ErrStrictWithoutObs
 	case a.seen == nil:
 	case a.seen.rotation != now.rotation || a.seen.size != now.size || a.seen.panel != now.panel:
 		return nil, ui.Stale("the display has been turned, folded or resized")
@@ -78,7 +75,7 @@ func (p *Phone) beginInput(c *tool.Call, guards screen.Guarded, byRef bool) (*ac
 	case a.blind != nil:
 		return nil, a.blind
 	case (a.asTree && now.tree.Differs(a.seen.tree)) || (!a.asTree && !bytes.Equal(now.file, a.seen.file)):
-		return nil, ui.Stale("the screen is no longer exactly as it was")
+		return nil, screen.ErrNotAsSeen
 	}
 	return a, nil
 }
@@ -130,11 +127,11 @@ func (a *action) pixel(pixel image.Point) (at image.Point, err error) {
 	if err = cmp.Or(err, a.blind); err != nil {
 		return at, err
 	}
-	around := image.Rect(int(x), int(y), int(x)+1, int(y)+1).Inset(-int(targetRadius * a.seen.density()))
-	if changed, err := a.before.changesSince(a.seen.capture, around); err != nil {
+	changes := func(within image.Rectangle) (screen.Patches, error) {
+		return a.before.changesSince(a.seen.capture, within)
+	}
+	if err := screen.CheckTarget(pixel, image.Pt(int(x), int(y)), a.seen.density(), changes); err != nil {
 		return at, err
-	} else if !changed.Empty() {
-		return at, ui.Stale("what is at %d,%d has changed", pixel.X, pixel.Y)
 	}
 	return a.before.touchPoint(x, y)
 }
@@ -148,7 +145,7 @@ func (a *action) differs(earlier, now *look) (bool, error) {
 		return now.tree.Differs(earlier.tree), nil
 	}
 	changed, err := now.changesSince(earlier.capture, now.bounds)
-	return !changed.Empty(), err
+	return !changed.Bounds().Empty(), err
 }
 
 // rest returns the screen once it has stopped changing. uiautomator waits for that itself.
@@ -156,8 +153,8 @@ func (a *action) rest() (*look, error) {
 	if a.asTree || a.blind != nil {
 		return a.look(a.c, a.before.id, a.asTree)
 	}
-	look := func() (*look, error) { return a.look(a.c, a.before.id, false) }
-	return screen.Rest(a.c, a.before, time.Duration(a.guards.Settle), recheck, look, a.differs)
+	again := func() (*look, error) { return a.look(a.c, a.before.id, false) }
+	return screen.Polled[*look]{Look: again, Pause: recheck, Differ: a.differs}.Rest(a.c, a.before, time.Duration(a.guards.Settle))
 }
 
 // count is how often the text of until shows.
@@ -182,20 +179,24 @@ func (a *action) until() (last *look, err error) {
 	if err != nil {
 		return nil, err
 	}
-	err = guest.Await(a.c, func() (bool, error) {
+	sight := func() (ui.Sight, error) {
 		now, err := a.look(a.c, a.before.id, a.asTree)
 		if wire.HasCode(err, wire.CodeRefused) { // the screen is still moving
-			return false, nil
+			return ui.NotYet, nil
 		} else if err != nil {
-			return false, err
+			return ui.NotYet, err
 		}
 		last = now
 		n, err := a.count(now)
-		if err == nil && n <= before && a.asTree && now.tree.Asks() && !a.before.tree.Asks() {
-			err = ui.ErrModal
+		switch {
+		case n > before:
+			return ui.Shows, err
+		case a.asTree && now.tree.Asks() && !a.before.tree.Asks():
+			return ui.Asks, err
 		}
-		return n > before, err
-	})
+		return ui.NotYet, err
+	}
+	err = ui.Until(sight, guest.Backoff(a.c), 0) // uiautomator has waited for the screen to rest
 	return last, err
 }
 
@@ -242,7 +243,7 @@ func (a *action) describe(out *screen.Pictured, now *look) (err error) {
 	now.view = cmp.Or(a.seen, a.before).view.After(a.c, now.bounds)
 	if a.blind == nil {
 		changed, _ := now.changesSince(a.before.capture, now.bounds)
-		out.Changed = now.view.Box(changed)
+		out.Changed = now.view.Box(changed.Bounds())
 	}
 	out.Picture, err = now.show(a.c)
 	return err

@@ -170,7 +170,7 @@ func pressing(name string) ([]string, error) {
 	args := []string{"keyevent"}
 	for _, key := range chord {
 		if key.Code == 0 {
-			return nil, fmt.Errorf("no key gives %q", key.Char)
+			return nil, errors.New("no key gives that character")
 		}
 		symbol := cmp.Or(key.Symbol, string(key.Char))
 		args = append(args, "KEYCODE_"+cmp.Or(keycodes[symbol], strings.ToUpper(symbol)))

@@ -85,27 +85,17 @@ func (p *Phone) look(ctx context.Context, id string, asTree bool) (*look, error)
 // density is about how many pixels make one of Android's own units: a phone is some 400 of those wide.
 func (c *capture) density() float64 { return max(1, float64(min(c.bounds.Dx(), c.bounds.Dy()))/400) }
 
-// changesSince returns the bounds of what differs within an area, but for a blinking caret.
-func (c *capture) changesSince(earlier *capture, within image.Rectangle) (changed image.Rectangle, err error) {
-	if c.bounds != earlier.bounds {
-		return c.bounds, nil
-	}
+// changesSince returns what differs within an area. It decodes nothing if the two files are the same.
+func (c *capture) changesSince(earlier *capture, within image.Rectangle) (screen.Patches, error) {
 	if bytes.Equal(c.file, earlier.file) {
-		return changed, nil
+		return nil, nil
 	}
 	was, wasErr := earlier.pixels()
 	is, isErr := c.pixels()
 	if err := cmp.Or(wasErr, isErr); err != nil {
-		return changed, err
+		return nil, err
 	}
-	changes := frame.Diff(was, is, within)
-	if len(changes) == 1 && changes[0].Caret(c.density()) {
-		return changed, nil
-	}
-	for _, change := range changes {
-		changed = changed.Union(change.Rectangle)
-	}
-	return changed, nil
+	return screen.Compare(was, is, within, c.density()), nil
 }
 
 // touchPoint returns where input must aim to hit a place of the capture. The two differ after "wm size".

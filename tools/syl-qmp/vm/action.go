@@ -19,8 +19,6 @@ import (
 )
 
 const (
-	// targetRadius is how far around a pixel the screen must be as it was seen.
-	targetRadius = 16
 	// recheck is the pause between two looks at a screen that is coming to rest.
 	recheck = 30 * time.Millisecond
 	// releaseWait is how long a failed action waits for its keys to be let go, before it leaves that to the background.
@@ -103,12 +101,12 @@ func (v *VM) begin(c *tool.Call, guards screen.Guarded) (a *action, err error) {
 	}
 	switch a.baseline = a.before; {
 	case a.seen.pixels == nil && guards.Strict:
-		return nil, wire.Errorf(wire.CodeInvalid, "strict needs the obs of a picture to compare with")
+		return nil, screen.ErrStrictWithoutObs
 	case a.seen.pixels == nil:
 	case a.seen.pixels.Rect != a.before.Rect:
 		return nil, ui.Stale("the screen has changed its size")
 	case guards.Strict && len(frame.Diff(a.seen.pixels, a.before, a.before.Rect)) > 0:
-		return nil, ui.Stale("the screen is no longer exactly as it was")
+		return nil, screen.ErrNotAsSeen
 	}
 	return a, nil
 }
@@ -206,8 +204,8 @@ func (a *action) rest() (*image.RGBA, error) {
 		}
 		return a.await(a.c, a.guards.Until, times)
 	}
-	return screen.Rest(a.c, a.baseline, time.Duration(a.guards.Settle), recheck, func() (*image.RGBA, error) { return a.screen(a.c) },
-		func(was, is *image.RGBA) (bool, error) { return !changes(was, is, is.Rect).Empty(), nil })
+	look := func() (*image.RGBA, error) { return a.screen(a.c) }
+	return screen.Polled[*image.RGBA]{Look: look, Pause: recheck, Differ: differ}.Rest(a.c, a.baseline, time.Duration(a.guards.Settle))
 }
 
 // finish reports input that has been sent. If the guest is proven to have it, nothing here can put it in doubt.
@@ -246,7 +244,7 @@ func (a *action) finish(err error) (*Outcome, error) {
 
 // describe adds the screen after the action to its outcome.
 func (a *action) describe(out *Outcome, pixels *image.RGBA) error {
-	now, changed := look{pixels, a.seen.view.After(a.c, pixels.Rect)}, changes(a.baseline, pixels, pixels.Rect)
+	now, changed := look{pixels, a.seen.view.After(a.c, pixels.Rect)}, changes(a.baseline, pixels, pixels.Rect).Bounds()
 	out.Effect, out.Changed = screen.Effect(!changed.Empty(), a.guards.Settling), now.view.Box(changed)
 	picture, err := now.show(a.c)
 	if err == nil {

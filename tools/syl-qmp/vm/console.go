@@ -231,10 +231,12 @@ func (v *VM) SendSerial(c *tool.Call, r *SendRequest) (*Said, error) {
 	if r.Until != "" {
 		err = v.console.await(c, before, r.Until, occurrences(text, r.Until)) // its echo does not count
 	} else {
-		_, err = screen.Rest(c, before, time.Duration(r.Settle), recheck/3, func() (int, error) {
+		written := func() (int, error) {
 			_, total := v.console.marks()
 			return total, nil
-		}, func(was, is int) (bool, error) { return was != is, nil })
+		}
+		grew := func(was, is int) (bool, error) { return was != is, nil }
+		_, err = screen.Polled[int]{Look: written, Pause: recheck / 3, Differ: grew}.Rest(c, before, time.Duration(r.Settle))
 	}
 	said := v.console.report(c, shown)
 	if _, total := v.console.marks(); total == before {

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/syl-tools/syl/lib/tool"
-	"github.com/syl-tools/syl/tools/internal/ui"
 	"github.com/syl-tools/syl/tools/internal/ui/screen"
 )
 
@@ -31,9 +30,12 @@ func (a *action) aim(t screen.Target) (image.Point, error) {
 	if a.seen.pixels == nil {
 		return image.Point{}, screen.NoPicture("syl-qmp")
 	}
-	x, y, err := a.seen.view.Place(image.Pt(*t.X, *t.Y))
-	if around := image.Rect(int(x), int(y), int(x)+1, int(y)+1).Inset(-targetRadius); err == nil && !changes(a.seen.pixels, a.before, around).Empty() {
-		err = ui.Stale("what is at %d,%d has changed", *t.X, *t.Y)
+	pixel := image.Pt(*t.X, *t.Y)
+	x, y, err := a.seen.view.Place(pixel)
+	if err == nil {
+		err = screen.CheckTarget(pixel, image.Pt(int(x), int(y)), 1, func(within image.Rectangle) (screen.Patches, error) {
+			return changes(a.seen.pixels, a.before, within), nil
+		})
 	}
 	size := a.before.Rect.Size()
 	return image.Pt(int(x*tabletSize/float64(size.X)), int(y*tabletSize/float64(size.Y))), err

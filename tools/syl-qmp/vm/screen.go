@@ -6,11 +6,11 @@ import (
 	"image"
 	"strings"
 
-	"github.com/syl-tools/syl/lib/frame"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/guest"
 	"github.com/syl-tools/syl/tools/internal/ocr"
+	"github.com/syl-tools/syl/tools/internal/ui"
 	"github.com/syl-tools/syl/tools/internal/ui/screen"
 	"github.com/syl-tools/syl/tools/syl-qmp/machine"
 )
@@ -44,19 +44,17 @@ func (v *VM) screen(c *tool.Call) (*image.RGBA, error) {
 	return nil, err
 }
 
-// changes returns the bounds of what differs within an area, but for a blinking caret or a console's underline.
-func changes(was, is *image.RGBA, within image.Rectangle) (changed image.Rectangle) {
-	if was.Rect != is.Rect {
-		return is.Rect
+// changes returns what differs within an area. A text console's cursor is an underline, and counts as a caret.
+func changes(was, is *image.RGBA, within image.Rectangle) screen.Patches {
+	patches := screen.Compare(was, is, within, 1)
+	if len(patches) == 1 && patches[0].Area.Dx() <= 9 && patches[0].Area.Dy() <= 3 {
+		patches[0].Caret = true
 	}
-	all := frame.Diff(was, is, within)
-	if len(all) == 1 && (all[0].Caret(1) || (all[0].Dx() <= 9 && all[0].Dy() <= 3)) {
-		return changed
-	}
-	for _, change := range all {
-		changed = changed.Union(change.Rectangle)
-	}
-	return changed
+	return patches
+}
+
+func differ(was, is *image.RGBA) (bool, error) {
+	return !changes(was, is, is.Rect).Bounds().Empty(), nil
 }
 
 // ShotRequest takes a picture.
@@ -98,15 +96,19 @@ func (v *VM) count(c *tool.Call, pixels *image.RGBA, text string) (int, error) {
 
 // await returns the screen once it shows a text more than a number of times.
 func (v *VM) await(c *tool.Call, text string, times int) (pixels *image.RGBA, err error) {
-	err = guest.Await(c, func() (bool, error) {
+	look := func() (ui.Sight, error) {
 		now, err := v.screen(c)
-		if err != nil || (pixels != nil && changes(pixels, now, now.Rect).Empty()) {
-			return false, err
+		if err != nil || (pixels != nil && changes(pixels, now, now.Rect).Bounds().Empty()) {
+			return ui.NotYet, err
 		}
 		pixels = now
 		n, err := v.count(c, pixels, text)
-		return n > times, err
-	})
+		if n > times {
+			return ui.Shows, err
+		}
+		return ui.NotYet, err
+	}
+	err = ui.Until(look, guest.Backoff(c), 0)
 	return pixels, err
 }
 

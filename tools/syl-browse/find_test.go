@@ -1,0 +1,78 @@
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/syl-tools/syl/lib/tooltest"
+	"github.com/syl-tools/syl/tools/internal/ui/uitest"
+)
+
+func TestMatching(t *testing.T) {
+	u := newUser(t)
+	u.on("buttons", "<button>"+strings.Join(uitest.Buttons, "</button><button>")+"</button>", func(u *user) {
+		uitest.Match(u.t, func(query string) tooltest.Reply { return u.do("find", "text", query) })
+	})
+	u.on("plain text", "<p>"+strings.Join(uitest.Buttons, "</p><p>")+"</p>", func(u *user) {
+		uitest.Match(u.t, func(query string) tooltest.Reply { return u.do("find", "text", query) })
+		u.must("assert", "for", "WON'T  fix")
+	})
+	u.on("options", `<select aria-label=State onchange="rec(this.value)"><option>New<option value=w>Won’t fix</select>`, func(u *user) {
+		u.must("select", "ref", u.ref("State"), "option", "won't fix")
+		u.recorded("w")
+	})
+}
+
+// In each layout, NAME is a person, and EDIT a button that records whose it is.
+var layouts = map[string]string{
+	"a table":                      `<tr><td>NAME<td>member<td>EDIT`,
+	"a list":                       `<li>EDIT NAME</li>`,
+	"the label after the button":   `<div>EDIT NAME</div>`,
+	"the label before the button":  `<div>NAME EDIT</div>`,
+	"lines without a wrapper":      `EDIT <b>NAME</b><br>`,
+	"a grid without rows":          `<div style="float:left;clear:left;width:300px">NAME</div><div style="float:left;width:300px">member</div><div style="float:left">EDIT</div>`,
+	"a heading above":              `<h3 style="margin:0 0 30px">NAME</h3>EDIT`,
+	"a caption below":              `<div style="float:left;width:150px">EDIT<br>NAME</div>`,
+	"cards with the price nearest": `<div class=card style="float:left;width:200px"><h3>NAME</h3><p>Likes tea</p><div class=foot>5 € EDIT</div></div>`,
+	"a name that is a link":        `<div><a href=#>NAME</a> EDIT</div>`,
+	"an order that CSS reverses":   `<div style="display:flex;flex-direction:row-reverse"><span>NAME</span>EDIT</div>`,
+}
+
+func laidOut(layout string, names ...string) string {
+	page := `<header>Signed in as Eve</header><hr>`
+	if strings.HasPrefix(layout, "<tr>") {
+		page += "<table>"
+	}
+	for _, name := range names {
+		button := `<button onclick="rec('` + name + `')">Edit</button>`
+		if name == "Bob" { // who cannot be edited
+			button = "<button>Ask</button>"
+		}
+		page += strings.NewReplacer("NAME", name, "EDIT", button).Replace(layout)
+	}
+	return page
+}
+
+func TestNear(t *testing.T) {
+	u := newUser(t)
+	for name, layout := range layouts {
+		u.on(name, laidOut(layout, "Cat", "Bob", "Dan", "Marianne Ann", "Lee Ann", "Lee"), func(u *user) {
+			for _, person := range []string{"Cat", "Dan", "Lee", "lee  ann"} {
+				u.must("click", "ref", u.ref("Edit", "near", person))
+			}
+			u.recorded("Cat", "Dan", "Lee", "Lee Ann")
+			u.equal(u.want("failed/ambiguous", "find", "text", "Edit", "near", "Ann").Get("candidates.#"), 2)
+			u.has(u.want("failed/ambiguous", "find", "text", "Edit").Get("candidates.1.near").Str, "Dan")
+			for _, nobody := range []string{"Bob", "Eve", "Maria"} {
+				u.want("failed/not_found", "find", "text", "Edit", "near", nobody)
+			}
+		})
+		u.on(name+", with one button", laidOut(layout, "Bob", "Cat"), func(u *user) {
+			u.must("click", "ref", u.ref("Edit", "near", "Cat"))
+			u.recorded("Cat")
+			for _, nobody := range []string{"Bob", "Eve"} {
+				u.want("failed/not_found", "find", "text", "Edit", "near", nobody)
+			}
+		})
+	}
+}
