@@ -15,9 +15,6 @@ import (
 	"github.com/syl-tools/syl/tools/internal/ui/screen"
 )
 
-// TargetRadius is how far around a clicked pixel the screen must be as the caller saw it.
-const TargetRadius = 24
-
 // Action is one action, from its checks to its outcome.
 type Action struct {
 	*Session
@@ -56,7 +53,7 @@ func (d *Session) Begin(c *tool.Call, guards screen.Guarded) (*Action, error) {
 		return nil, err
 	}
 	if guards.Strict && a.Seen == nil {
-		return nil, wire.Errorf(wire.CodeInvalid, "strict needs the obs of a picture to compare with")
+		return nil, screen.ErrStrictWithoutObs
 	}
 	if d.OnReal() {
 		if err := a.yieldToPerson(); err != nil {
@@ -110,7 +107,7 @@ func (a *Action) CheckFresh() error {
 		return err
 	}
 	if a.Guards.Strict && !bytes.Equal(a.Seen.Draw(a.view).Pix, a.Start.Draw(a.view).Pix) {
-		return ui.Stale("the picture is no longer exactly as it was")
+		return screen.ErrNotAsSeen
 	}
 	return nil
 }
@@ -175,8 +172,7 @@ func (a *Action) Locate(t screen.Target) (scene.Point, backend.Window, *scene.Wi
 
 func (a *Action) pixel(pixel image.Point) (p scene.Point, err error) {
 	if a.Seen == nil {
-		return p, wire.Errorf(wire.CodeInvalid, "x and y are pixels of a picture, so they need its obs").
-			WithHint("take a shot and pass its obs, as in: syl-capture shot | syl-input click --x 10 --y 20 -")
+		return p, screen.NoPicture("syl-capture", "syl-input")
 	}
 	p.X, p.Y = a.view.ToScreen(pixel)
 	if !pixel.In(a.view.Bounds) {
@@ -192,13 +188,8 @@ func (a *Action) pixel(pixel image.Point) (p scene.Point, err error) {
 	if was.ID != is.ID {
 		return p, ui.Stale("%s was at %d,%d, and now %s is", scene.Title(was), pixel.X, pixel.Y, scene.Title(is))
 	}
-	// The wider area keeps a caret whole, so that it is known by its shape.
-	for _, c := range a.Start.ChangesSince(a.Seen, p.Around(3*TargetRadius)) {
-		if !c.Caret && c.Area.Overlaps(p.Around(TargetRadius)) {
-			return p, ui.Stale("what is at %d,%d has changed", pixel.X, pixel.Y)
-		}
-	}
-	return p, nil
+	changes := func(within image.Rectangle) (screen.Patches, error) { return a.Start.ChangesSince(a.Seen, within), nil }
+	return p, screen.CheckTarget(pixel, p.Unit(), 1, changes)
 }
 
 // AimPointer checks a target of the pointer.

@@ -9,6 +9,7 @@ import (
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/desktop/scene"
+	"github.com/syl-tools/syl/tools/internal/ui"
 	"github.com/syl-tools/syl/tools/internal/ui/screen"
 )
 
@@ -31,26 +32,26 @@ var DefaultSettling = tool.Settling{Settle: wire.Duration(50 * time.Millisecond)
 // EffectArea is where the action's effect is looked for. What other windows do is their own affair.
 func (a *Action) EffectArea() image.Rectangle {
 	if a.At != nil {
-		return a.Window.Frame.Union(a.At.Around(TargetRadius))
+		return a.Window.Frame.Union(a.At.Around(screen.TargetRadius))
 	}
 	return a.Window.Frame
 }
 
 // effect returns the bounds of what the action changed between two looks.
 func (a *Action) effect(before, now *scene.Look) image.Rectangle {
-	changes := slices.DeleteFunc(now.ChangesSince(before, a.EffectArea()), func(c scene.Change) bool {
-		if a.At != nil && c.Area.Overlaps(a.At.Around(TargetRadius)) {
+	changes := slices.DeleteFunc(now.ChangesSince(before, a.EffectArea()), func(c screen.Patch) bool {
+		if a.At != nil && c.Area.Overlaps(a.At.Around(screen.TargetRadius)) {
 			return false
 		}
 		top := now.Windows.At(screen.Middle(c.Area))
 		return (top.ID != a.Window.ID && top.Frame.Intersect(c.Area) == c.Area) ||
-			slices.ContainsFunc(a.Ambient, func(r image.Rectangle) bool { return c.Area.In(r.Inset(-TargetRadius)) })
+			slices.ContainsFunc(a.Ambient, func(r image.Rectangle) bool { return c.Area.In(r.Inset(-screen.TargetRadius)) })
 	})
 	// A caret that comes where the click went is no blink.
-	if len(changes) == 1 && a.At != nil && changes[0].Area.Overlaps(a.At.Around(TargetRadius/3)) {
+	if len(changes) == 1 && a.At != nil && changes[0].Area.Overlaps(a.At.Around(screen.TargetRadius/3)) {
 		return changes[0].Area
 	}
-	return scene.BoundsOf(changes)
+	return changes.Bounds()
 }
 
 // windowChanges tells what happened to the windows between two looks.
@@ -72,32 +73,25 @@ func (a *Action) windowChanges(before, now *scene.Look) (lines []string) {
 	return lines
 }
 
-func (a *Action) differs(before, now *scene.Look) bool {
-	return len(a.windowChanges(before, now)) > 0 || !a.effect(before, now).Empty()
+func (a *Action) differs(before, now *scene.Look) (bool, error) {
+	return len(a.windowChanges(before, now)) > 0 || !a.effect(before, now).Empty(), nil
 }
 
 // AwaitRest waits until nothing has changed for quiet, or for patience if nothing has changed at all. An app
 // that is still working extends the wait, so that a slow machine does not turn a hit into a miss; if it
-// works on past the limit, rest reports that it gave up.
+// works on past the limit, AwaitRest reports that it gave up.
 func (a *Action) AwaitRest(quiet, patience time.Duration) (now *scene.Look, gaveUp bool, err error) {
-	began, still := time.Now(), a.Before
-	due, limit := began.Add(patience), max(WorkLimit, patience)
-	for now = still; ; {
-		next, err := a.NextLook(a.Call, now, time.After(time.Until(due)-FrameTime))
-		idle := false
-		if err == nil && (next == nil || time.Until(due) < FrameTime) {
-			next, idle, err = a.idle()
-		}
-		if err != nil {
-			return nil, false, err
-		}
-		if now = next; a.differs(still, now) {
-			still, due, limit, idle = now, time.Now().Add(quiet), max(RestLimit, 2*quiet), false
-		}
-		if idle || time.Since(began) > limit {
-			return now, !idle, nil
-		}
+	pace := ui.Pace{Patience: patience, WorkLimit: max(WorkLimit, patience), Quiet: quiet, RestLimit: max(RestLimit, 2*quiet)}
+	return ui.Watch[*scene.Look]{Next: a.next, Differ: a.differs}.Rest(a.Before, pace)
+}
+
+// next returns a look as soon as the compositor reports damage. In the last frame before due, it watches the app instead.
+func (a *Action) next(last *scene.Look, due time.Time) (now *scene.Look, idle bool, err error) {
+	now, err = a.NextLook(a.Call, last, time.After(time.Until(due)-FrameTime))
+	if err == nil && (now == nil || time.Until(due) < FrameTime) {
+		return a.idle()
 	}
+	return now, false, err
 }
 
 // idle watches the app for a frame, and returns a look from after that. One glance would not do: an app
@@ -152,7 +146,7 @@ func (a *Action) report(now *scene.Look, untilShowed, gaveUp bool) *screen.Outco
 	a.Remember(a.Call, now, a.view)
 	news, changed := a.windowChanges(a.Before, now), a.effect(a.Before, now)
 	for _, c := range now.ChangesSince(a.Before, now.Layout()) {
-		if min(c.Area.Dx(), c.Area.Dy()) > TargetRadius && len(now.Windows) == len(a.Before.Windows) {
+		if min(c.Area.Dx(), c.Area.Dy()) > screen.TargetRadius && len(now.Windows) == len(a.Before.Windows) {
 			a.Previous.Opened = append(a.Previous.Opened, c.Area)
 		}
 	}

@@ -51,36 +51,47 @@ func (a *Action) countInPixels(l *scene.Look) (int, error) {
 }
 
 // until returns once the text shows more often than it did, or with ui.ErrModal.
-func (a *Action) until() (*scene.Look, error) {
+func (a *Action) until() (now *scene.Look, err error) {
 	began, read := time.Now(), a.Start
-	for unasked := began; ; {
-		now, err := a.TakeLook(a.Call)
-		if err != nil {
-			return nil, err
+	look := func() (ui.Sight, error) {
+		if now, err = a.TakeLook(a.Call); err != nil {
+			return ui.NotYet, err
 		}
 		said, s, err := a.countInWidgets()
 		if err != nil {
-			return nil, err
-		} else if said > a.untilCount {
-			return a.TakeLook(a.Call)
+			return ui.NotYet, err
+		}
+		if said > a.untilCount {
+			now, err = a.TakeLook(a.Call)
+			return ui.Shows, err
 		}
 		if time.Since(began) > ocrDelay && ocr.Check() == nil && len(now.ChangesSince(read, now.Layout())) > 0 {
-			drawn, err := a.countInPixels(now)
-			before := 0
-			if err == nil && drawn > 0 {
-				before, err = a.countInPixels(a.Start)
-			}
-			if read = now; err != nil || drawn > before {
-				return now, err
+			read = now
+			if drawn, err := a.newlyDrawn(now); drawn || err != nil {
+				return ui.Shows, err
 			}
 		}
-		if !a.openedModal(s) {
-			unasked = time.Now()
-		} else if time.Since(unasked) > modalDelay {
-			return nil, ui.ErrModal
+		if a.openedModal(s) {
+			return ui.Asks, nil
 		}
-		now.AwaitChange(a.Call)
+		return ui.NotYet, nil
 	}
+	pause := func() error {
+		now.AwaitChange(a.Call)
+		return nil // the next look reports a cancelled call
+	}
+	err = ui.Until(look, pause, modalDelay)
+	return now, err
+}
+
+// newlyDrawn reports whether the pixels of a look have the text more often than those before the action.
+func (a *Action) newlyDrawn(now *scene.Look) (bool, error) {
+	drawn, err := a.countInPixels(now)
+	if err != nil || drawn == 0 {
+		return false, err
+	}
+	before, err := a.countInPixels(a.Start)
+	return drawn > before, err
 }
 
 // openedModal reports whether the action has opened a modal dialog that has a button to press, and shows no progress.

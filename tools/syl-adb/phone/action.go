@@ -121,7 +121,7 @@ func (a *action) widget(ref string) (n *uitree.Node, err error) {
 
 func (a *action) pixel(pixel image.Point) (at image.Point, err error) {
 	if a.seen == nil || a.seen.capture == nil {
-		return at, screen.NoPicture("syl-adb")
+		return at, screen.NoPicture("syl-adb", "syl-adb")
 	}
 	x, y, err := a.seen.view.Place(pixel)
 	if err = cmp.Or(err, a.blind); err != nil {

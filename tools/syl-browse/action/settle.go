@@ -143,30 +143,29 @@ func (a *Action) hasOutcome(v *tab.View) bool {
 
 // awaitText waits for the until text. A failed navigation ends the wait, and so does a new modal dialog.
 func (a *Action) awaitText() (last *tab.View, err error) {
-	for {
-		began := time.Now()
+	var began time.Time
+	look := func() (ui.Sight, error) {
+		began = time.Now()
 		a.Watch.FollowPopup()
 		v, err := a.observe()
 		if err != nil {
-			return last, err
+			return ui.NotYet, err
 		}
 		last = v
 		var before []ui.Element
 		if a.Before != nil && a.Before.Doc == v.Doc {
 			before = a.Before.Outline
 		}
-		if ui.NewlyShows(before, v.Outline, a.Browser.Secrets.Mask(a.settling.Until), a.ticks) {
-			a.untilShowed = true
-			return v, nil
+		a.untilShowed = ui.NewlyShows(before, v.Outline, a.Browser.Secrets.Mask(a.settling.Until), a.ticks)
+		switch {
+		case a.untilShowed:
+			return ui.Shows, nil
+		case ui.NewlyAsks(before, v.Outline) && a.Watch.RestedBefore(began):
+			return ui.Asks, a.Watch.NavigationError()
 		}
-		if err := a.Watch.NavigationError(); err != nil {
-			return v, err
-		}
-		if ui.NewlyAsks(before, v.Outline) && a.Watch.RestedBefore(began) {
-			return v, ui.ErrModal
-		}
-		if err := a.Browser.Tabs.AwaitNextLook(a.Ctx, began); err != nil {
-			return v, err
-		}
+		return ui.NotYet, a.Watch.NavigationError()
 	}
+	pause := func() error { return a.Browser.Tabs.AwaitNextLook(a.Ctx, began) }
+	err = ui.Until(look, pause, 0) // a dialog asks only once the page has rested
+	return last, err
 }

@@ -28,7 +28,7 @@ func buttonPress(name string) []event {
 // aim returns the place on the tablet of a pixel that is still as it was seen.
 func (a *action) aim(t screen.Target) (image.Point, error) {
 	if a.seen.pixels == nil {
-		return image.Point{}, screen.NoPicture("syl-qmp")
+		return image.Point{}, screen.NoPicture("syl-qmp", "syl-qmp")
 	}
 	pixel := image.Pt(*t.X, *t.Y)
 	x, y, err := a.seen.view.Place(pixel)

@@ -33,7 +33,7 @@ func waitChange(d *desktop.Session, c *tool.Call, r *desktop.Part) (*Waited, err
 		before = now
 	}
 	for ; err == nil; now, err = d.NextLook(c, now, nil) {
-		if changed := scene.BoundsOf(now.ChangesSince(before, v.Area())); !changed.Empty() {
+		if changed := now.ChangesSince(before, v.Area()).Bounds(); !changed.Empty() {
 			return waited(d, c, v, changed)
 		}
 	}

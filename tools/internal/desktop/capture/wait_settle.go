@@ -7,7 +7,6 @@ import (
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/desktop"
-	"github.com/syl-tools/syl/tools/internal/desktop/scene"
 )
 
 // WaitSettle checks the part as Shot does, and waits until it has not changed for the settle time.
@@ -36,7 +35,7 @@ func waitSettle(d *desktop.Session, c *tool.Call, r *SettleRequest) (*Waited, er
 			return waited(d, c, v, changed)
 		}
 		// Against the last change, not the last frame, so that a slow fade adds up.
-		if more := scene.BoundsOf(now.ChangesSince(still, v.Area())); !more.Empty() {
+		if more := now.ChangesSince(still, v.Area()).Bounds(); !more.Empty() {
 			still, changed = now, changed.Union(more)
 			alarm.Reset(time.Duration(r.Settle))
 		}

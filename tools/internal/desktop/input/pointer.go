@@ -138,7 +138,7 @@ func (a *action) approach(hover time.Duration) error {
 	}
 	// What changed before the press is ambient, as a clock is. A large change is not: a page was still being drawn.
 	for _, c := range a.Before.ChangesSince(cmp.Or(a.Seen, a.Start), a.EffectArea()) {
-		if !c.Caret && c.Area.Dy() <= 2*desktop.TargetRadius && !c.Area.Overlaps(from.Around(desktop.TargetRadius)) {
+		if !c.Caret && c.Area.Dy() <= 2*screen.TargetRadius && !c.Area.Overlaps(from.Around(screen.TargetRadius)) {
 			a.Ambient = append(a.Ambient, c.Area)
 		}
 	}
@@ -232,9 +232,9 @@ func (a *action) recheckTarget() error {
 
 // redrawn reports whether something may have come over the target, or a popup been drawn after it was placed.
 func (a *action) redrawn() bool {
-	own := a.Target.Area.Inset(-desktop.TargetRadius)
-	return slices.ContainsFunc(a.Before.ChangesSince(a.Start, a.EffectArea()), func(c scene.Change) bool {
-		return !c.Area.In(own) && (a.At.Unit().In(c.Area) || min(c.Area.Dx(), c.Area.Dy()) > 2*desktop.TargetRadius)
+	own := a.Target.Area.Inset(-screen.TargetRadius)
+	return slices.ContainsFunc(a.Before.ChangesSince(a.Start, a.EffectArea()), func(c screen.Patch) bool {
+		return !c.Area.In(own) && (a.At.Unit().In(c.Area) || min(c.Area.Dx(), c.Area.Dy()) > 2*screen.TargetRadius)
 	})
 }
 

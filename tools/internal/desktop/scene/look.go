@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/syl-tools/syl/lib/frame"
 	"github.com/syl-tools/syl/tools/internal/desktop/backend"
 	"github.com/syl-tools/syl/tools/internal/ui/screen"
 )
@@ -39,37 +38,20 @@ func (l *Look) OutputOf(w backend.Window) backend.Output {
 	return l.Outputs[max(0, slices.IndexFunc(l.Outputs, func(o backend.Output) bool { return w.ID != 0 && screen.Middle(w.Area).In(o.Area) }))]
 }
 
-// Change is a patch of the screen that differs.
-type Change struct {
-	Area  image.Rectangle
-	Caret bool
-}
-
 // ChangesSince returns the patches of an area that differ from an earlier look. If the outputs have changed, all of it does.
-func (l *Look) ChangesSince(before *Look, within image.Rectangle) (changes []Change) {
+func (l *Look) ChangesSince(before *Look, within image.Rectangle) (changes screen.Patches) {
 	if !slices.EqualFunc(l.Outputs, before.Outputs, func(a, b backend.Output) bool { return WholeOutput(a) == WholeOutput(b) }) {
-		return []Change{{Area: within}}
+		return screen.Patches{{Area: within}}
 	}
 	for i, o := range l.Outputs {
 		t := TransformOf(o)
-		for _, patch := range frame.Diff(before.Outputs[i].Pixels, o.Pixels, t.Map(within, Units)) {
-			area := Units.Map(patch.Rectangle, t)
+		for _, patch := range screen.Compare(before.Outputs[i].Pixels, o.Pixels, t.Map(within, Units), t.Scale) {
+			area := Units.Map(patch.Area, t)
 			area.Max = image.Pt(max(area.Max.X, area.Min.X+1), max(area.Max.Y, area.Min.Y+1))
-			changes = append(changes, Change{area, patch.Caret(t.Scale)})
+			changes = append(changes, screen.Patch{Area: area, Caret: patch.Caret})
 		}
 	}
 	return changes
-}
-
-// BoundsOf returns the extent of some changes, and nothing for one caret alone: that is a blink.
-func BoundsOf(changes []Change) (all image.Rectangle) {
-	if len(changes) == 1 && changes[0].Caret {
-		return all
-	}
-	for _, c := range changes {
-		all = all.Union(c.Area)
-	}
-	return all
 }
 
 // PollInterval is how often a wait looks without damage: a title, a tree and the clipboard can change unseen.

@@ -184,7 +184,7 @@ func awaitWindow(a *desktop.Action, child backend.Program) (backend.Window, erro
 			return w, nil
 		}
 		// An app without a tree is not listed there.
-		if a.CheckPlaced() != nil && time.Since(began) > desktop.WorkLimit && scene.BoundsOf(now.ChangesSince(a.Start, now.Layout())).Dy() > 2*desktop.TargetRadius {
+		if a.CheckPlaced() != nil && time.Since(began) > desktop.WorkLimit && now.ChangesSince(a.Start, now.Layout()).Bounds().Dy() > 2*screen.TargetRadius {
 			return now.Windows.ByID(desktop.RestOfScreen), nil
 		}
 		if running == nil && time.Since(exited) > handOverLimit {

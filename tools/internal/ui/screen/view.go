@@ -84,8 +84,8 @@ func (v View) Save(c *tool.Call, png []byte) (frame.Frame, error) {
 	return frame.Frame{Image: path, Width: v.bounds().Dx(), Height: v.bounds().Dy(), Transform: v.transform()}, err
 }
 
-// NoPicture is the error for x and y without the obs of a picture.
-func NoPicture(binary string) error {
+// NoPicture is the error for x and y without the obs of a picture. Its hint names the two programs.
+func NoPicture(shooter, clicker string) error {
 	return wire.Errorf(wire.CodeInvalid, "x and y are pixels of a picture, so they need its obs").
-		WithHint("take a shot and pass its obs, as in: %[1]s shot | %[1]s click --x 10 --y 20 -", binary)
+		WithHint("take a shot and pass its obs, as in: %s shot | %s click --x 10 --y 20 -", shooter, clicker)
 }
