@@ -115,7 +115,7 @@ func TestRefusedInputSendsNothing(t *testing.T) {
 		{"failed/not_found", "click e99", "e99"},
 		{"failed/denied", "key a ctrl+alt+F1", "console"},
 		{"failed/denied", "hold Alt+Control+f12", "console"},
-		{"failed/invalid", "key a Entre", "Entre"},
+		{"failed/invalid", "key a Entre", "not a key"},
 		{"failed/invalid", "type \"$(printf 'a\\033b')\"", "U+001B"},
 		{"failed/covered", "click --x 400 --y 300 --expect-window " + under.id + " -", "window " + over.id},
 		{"failed/unfocused", "type x --expect-window " + under.id, "window " + over.id},
@@ -125,6 +125,9 @@ func TestRefusedInputSendsNothing(t *testing.T) {
 		r := d.sh(c[0], "syl-capture shot | syl-input %s", c[1])
 		if says(t, r, c[2]); r.WasDispatched() {
 			t.Errorf("%s was dispatched", c[1])
+		}
+		if strings.Contains(r.Line, "Entre") {
+			t.Errorf("a refusal repeats what may be a password in the wrong field: %s", r.Line)
 		}
 	}
 
