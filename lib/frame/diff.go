@@ -79,7 +79,8 @@ func gather(cells []Change, columns int) (changes []Change) {
 		var patch Change
 		for todo := []int{first}; len(todo) > 0; {
 			i := todo[len(todo)-1]
-			if todo = todo[:len(todo)-1]; cells[i].Pixels > 0 {
+			todo = todo[:len(todo)-1]
+			if cells[i].Pixels > 0 {
 				patch.add(cells[i])
 				cells[i] = Change{}
 				todo = append(todo, i-columns-1, i-columns, i-columns+1, i-1, i+1, i+columns-1, i+columns, i+columns+1)

@@ -42,7 +42,8 @@ func Address(host, port string) string {
 	host = strings.TrimSuffix(strings.ToLower(host), ".")
 	if ip, err := netip.ParseAddr(host); err == nil {
 		ip = ip.Unmap()
-		if host = ip.String(); ip.IsUnspecified() || host == "127.0.0.1" || host == "::1" {
+		host = ip.String()
+		if ip.IsUnspecified() || host == "127.0.0.1" || host == "::1" {
 			host = Localhost
 		}
 	} else if strings.HasSuffix(host, "."+Localhost) {

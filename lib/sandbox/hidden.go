@@ -33,7 +33,8 @@ func (b *Box) hiddenAmong(missed []string) (hidden []Refusal) {
 // isOfProjectAbove reports whether a path is one that a tool finds on its way up from the workspace.
 func (b *Box) isOfProjectAbove(path string) bool {
 	for dir := b.Workspace; dir != filepath.Dir(dir); {
-		if dir = filepath.Dir(dir); dirs.Within(path, dir) {
+		dir = filepath.Dir(dir)
+		if dirs.Within(path, dir) {
 			name, _, _ := strings.Cut(strings.TrimPrefix(path[len(dir):], "/"), "/")
 			return strings.HasPrefix(name, ".") || name == "node_modules" ||
 				slices.Contains([]string{".json", ".toml", ".yaml", ".mod", ".work", ".ini", ".cfg"}, filepath.Ext(name))

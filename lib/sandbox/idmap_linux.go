@@ -68,7 +68,8 @@ func userNamespace(user, group syscall.SysProcIDMap) (*os.File, error) {
 		return nil, err
 	}
 	namespace, err := os.Open(fmt.Sprintf("/proc/%d/ns/user", cmd.Process.Pid))
-	_, _ = stdin.Close(), cmd.Wait()
+	_ = stdin.Close()
+	_ = cmd.Wait()
 	if namespaces.byMapping == nil {
 		namespaces.byMapping = map[[2]syscall.SysProcIDMap]*os.File{}
 	}

@@ -46,7 +46,7 @@ func UntilMissed(reason error) error {
 // IsProven reports whether [Proven] has marked an error.
 func IsProven(err error) bool { return ops.IsProven(err) }
 
-// EffectAmbient is the effect of an action after which only that changed which was changing already, such as a
+// EffectAmbient is the effect of an action after which nothing changed but what was changing already, such as a
 // spinner. The caller gets it as unknown, but it does not meet expect_change.
 const EffectAmbient = ops.EffectAmbient
 
@@ -58,7 +58,7 @@ func (c *Call) Prompt(question string, echo bool) (string, error) {
 	return prompt.Line(c, wire.Printable(question), echo)
 }
 
-// MaxText is how many bytes of text the caller wants at most. The skeleton cuts what is longer.
+// MaxText is how many bytes of text the caller wants at most. Longer text is cut for the op.
 func (c *Call) MaxText() int { return c.call.Caller.MaxText }
 
 // Stdio returns the process's own streams if the request came from the command line, and so has

@@ -41,7 +41,7 @@ func (c *Call) Reapprove() error {
 // Approved reports whether a person was asked about the request just now, and agreed.
 func (c *Call) Approved() bool { return !c.call.Caller.GrantEnds.IsZero() }
 
-// ApprovedOnce reports whether the person who agreed to a Local op's request that Lasts chose once instead.
+// ApprovedOnce reports whether a person approved a Local op for one use, where its Risk asked for the whole task.
 func (c *Call) ApprovedOnce() bool { return c.call.ApprovedOnce }
 
 // AskAgain puts a Local action through the policy once more, with reasons that came to light after it was approved.

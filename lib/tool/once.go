@@ -11,7 +11,7 @@ type Deed = ops.Deed
 func (c *Call) TracksDeeds() bool { return c.call.Deeds.Tracked() }
 
 // Once is called before input that would do a deed. Send nothing if it returns an error: the deed is then a
-// repeat, and unless the call has dispatched, the skeleton asks a person and runs the request again.
+// repeat, and unless the call has dispatched, a person is asked and the request runs again.
 // Otherwise a one-shot deed is on disk when Once returns, so that it counts across sessions and crashes. It
 // is taken back if the call ends without a dispatch.
 func (c *Call) Once(d Deed) error { return c.call.Deeds.Begin(d) }

@@ -37,7 +37,8 @@ func Bound(stdout, stderr Output, limit int) Streams {
 	var s Streams
 	var cut bool
 	s.Stdout, s.Truncated = out.Text(share(err))
-	if s.Stderr, cut = err.Text(share(out)); cut || s.Truncated {
+	s.Stderr, cut = err.Text(share(out))
+	if cut || s.Truncated {
 		s.Truncated, s.StdoutBytes, s.StderrBytes = true, out.Len(), err.Len()
 	}
 	return s

@@ -1,6 +1,6 @@
-// Package tool is the skeleton that a syl tool fills in.
+// Package tool is what the author of a syl tool uses.
 //
-// An op is a request struct, a result struct and a function. From those the skeleton derives flags,
+// An op is a request struct, a result struct and a function. From those [Main] derives flags,
 // NDJSON decoding, validation, --help and --describe, and it runs every guard: gate, policy, lease,
 // taint, freshness and ledger. A driver only calls [Call.Dispatch] just before it changes the world.
 //

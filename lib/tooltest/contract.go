@@ -98,7 +98,8 @@ func (c *contract) once(binary, request string) Reply {
 	s := c.Stream(binary, c.Flags...)
 	s.Send(request)
 	r := s.Result()
-	if r.Exit = s.Close(); r.Exit != r.ExitCode() {
+	r.Exit = s.Close()
+	if r.Exit != r.ExitCode() {
 		c.t.Errorf("exit %d does not go with %s", r.Exit, r.Line)
 	}
 	return r
@@ -296,7 +297,8 @@ func (c *contract) closedStdout() {
 	n := c.next()
 	s.Send(c.Act(n))
 	s.CloseStdout()
-	if c.refused = append(c.refused, n); s.Wait() != wire.ExitIndeterminate {
+	c.refused = append(c.refused, n)
+	if s.Wait() != wire.ExitIndeterminate {
 		c.t.Errorf("the stream exits %d", s.Wait())
 	}
 	c.afterDoubt()
@@ -310,7 +312,8 @@ func (c *contract) closedStdout() {
 	n = c.next()
 	cmd := c.Command(c.Binary, c.Flags...)
 	cmd.Stdin, cmd.Stdout = strings.NewReader(c.Act(n)), writer
-	if c.refused = append(c.refused, n); cmd.Run() == nil {
+	c.refused = append(c.refused, n)
+	if cmd.Run() == nil {
 		c.t.Error("a stream that nobody read exits 0")
 	}
 }

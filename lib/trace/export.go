@@ -41,7 +41,8 @@ func export(s *Span) {
 		_ = exporter.pipe.SetWriteDeadline(time.Now().Add(stallWait))
 		_, err = exporter.pipe.Write(append(line, '\n'))
 	}
-	if exporter.failed = err != nil; exporter.failed {
+	exporter.failed = err != nil
+	if exporter.failed {
 		fmt.Fprintf(os.Stderr, "%s: no more spans are exported: %v\n", filepath.Base(os.Args[0]), err)
 	}
 }

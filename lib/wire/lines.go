@@ -35,7 +35,8 @@ func (r *LineReader) Buffered() bool { return r.in.Buffered() > 0 }
 func (r *LineReader) Next() ([]byte, error) {
 	for {
 		line, err := r.whole()
-		if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))); len(line) > r.max {
+		line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
+		if len(line) > r.max {
 			return nil, ErrLineTooLong
 		}
 		if len(line) > 0 && (err == nil || errors.Is(err, io.EOF)) {
@@ -54,7 +55,8 @@ func (r *LineReader) whole() ([]byte, error) {
 	for size := 0; ; {
 		part, err := r.in.ReadSlice('\n')
 		over := size+len(part) > r.max+framing
-		if size += len(part); !over {
+		size += len(part)
+		if !over {
 			line = append(line, part...)
 		}
 		switch {

@@ -25,7 +25,8 @@ func (r Result) View() (status, body string) {
 	}
 	var blocks []string
 	add := func(label, text string) {
-		if text = strings.TrimRight(text, "\n"); text != "" {
+		text = strings.TrimRight(text, "\n")
+		if text != "" {
 			blocks = append(blocks, label+text)
 		}
 	}

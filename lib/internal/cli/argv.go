@@ -98,7 +98,8 @@ func takeOp(t *ops.Tool, flags []string, hasOperands bool) (op *ops.Op, rest []s
 	fallback := t.Find(t.Default)
 	// Where the default op takes a word, a word that happens to name an op is still that word.
 	takesWord := fallback != nil && slices.ContainsFunc(field.Of(fallback.Request), func(f field.Field) bool { return f.Arg })
-	if op = t.Find(name); op != nil && !op.Spec.Internal && (!takesWord || op != fallback) {
+	op = t.Find(name)
+	if op != nil && !op.Spec.Internal && (!takesWord || op != fallback) {
 		return op, slices.Delete(slices.Clone(flags), at, at+1), nil
 	}
 	if fallback == nil {

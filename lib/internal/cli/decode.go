@@ -48,7 +48,8 @@ func checkObject(line []byte) error {
 // parse decodes and validates a line that has passed checkObject.
 func (d *dispatcher) parse(object gjson.Result) *ops.Request {
 	t, r := d.tool, &ops.Request{}
-	if r.Err = d.decode(r, object); r.Err != nil {
+	r.Err = d.decode(r, object)
+	if r.Err != nil {
 		_ = r.ID.UnmarshalJSON([]byte(object.Get("id").Raw))
 		r.Session = object.Get("session").Str
 		if config.CheckName("session", r.Session) != nil {

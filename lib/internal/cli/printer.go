@@ -88,11 +88,11 @@ func (p *printer) hold(r wire.Result) bool {
 func (p *printer) passOn(r wire.Result, line []byte) {
 	code, status := r.ExitCode(), ""
 	if p.text {
-		var body string
-		if status, body = r.View(); body == "" {
-			status, body = "", status
+		if heading, body := r.View(); body == "" {
+			line = []byte(heading)
+		} else {
+			line, status = []byte(body), heading
 		}
-		line = []byte(body)
 	}
 	if !p.write(line) {
 		code = wire.Worst(code, wire.ExitFailed)

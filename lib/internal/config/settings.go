@@ -106,7 +106,8 @@ func Get(name string) string {
 // Locate puts the env file's name and line before a message that starts with a variable which is set there.
 func Locate(message string) string {
 	name, _, _ := strings.Cut(message, " ")
-	if name = strings.TrimSuffix(name, ":"); !strings.Contains(name, "_") || os.Getenv(name) != "" {
+	name = strings.TrimSuffix(name, ":")
+	if !strings.Contains(name, "_") || os.Getenv(name) != "" {
 		return message
 	}
 	path, place := filepath.Join(dirs.Config(), "env"), ""

@@ -120,7 +120,8 @@ func Schema(fields []Field) *wire.Schema {
 		} else {
 			s.Enum = f.Enum
 		}
-		if object.Properties[f.Name] = s; f.Required {
+		object.Properties[f.Name] = s
+		if f.Required {
 			object.Required = append(object.Required, f.Name)
 		}
 	}

@@ -83,7 +83,7 @@ func (g *guard) pictureAfter(result *wire.Result) (picture, error) {
 	return g.takePicture(context.WithoutCancel(g), wait), nil
 }
 
-// takePicture gives none for a session that is not open yet, has no screen or is stuck: no action fails for that.
+// takePicture returns no picture for a session that is not open yet, has no screen or is stuck: no action fails for that.
 func (g *guard) takePicture(ctx context.Context, wait time.Duration) picture {
 	watcher := g.Caller
 	watcher.Watching = true

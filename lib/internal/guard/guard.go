@@ -145,7 +145,8 @@ func (g *guard) prepare() (err error) {
 	if !g.Front.Links.Live(g.Request.Key()) && (!isControl || !g.Spec.Operator || g.hasSession()) {
 		g.Cleanup(keeper.Sweep())
 	}
-	if g.Caller.Run, err = ledger.Run(); err != nil && !isControl {
+	g.Caller.Run, err = ledger.Run()
+	if err != nil && !isControl {
 		return err
 	}
 	if _, err := config.EnvFile(); err != nil && !isControl {
@@ -231,7 +232,8 @@ func (g *guard) checkTaints() (err error) {
 	if g.resource() == "" || g.Caller.Watching || (g.Spec.Kind == wire.Control && !g.Spec.Reconciles) {
 		return nil
 	}
-	if g.Taints, err = taint.Of(g.resource()); err != nil || len(g.Taints) == 0 {
+	g.Taints, err = taint.Of(g.resource())
+	if err != nil || len(g.Taints) == 0 {
 		return err
 	}
 	if g.Acts && !g.Spec.Reconciles {

@@ -8,8 +8,9 @@ import (
 // This file keeps a model out of sessions that others have opened, such as the user's logged-in browser,
 // unless a person lets it in.
 
-// findOwner makes a request ask if it names someone else's session. The operator has chosen the default
-// session, and one behind an open gate. One that is named after a host holds nothing of its opener's.
+// findOwner makes a request ask if it names someone else's session. Nobody is asked about the default session
+// or one behind an open gate, which the operator has chosen, nor about one that is named after a host, which
+// holds no state of whoever opened it.
 func (g *guard) findOwner() error {
 	_, named := g.Request.Value.Interface().(ops.SessionNamer)
 	if !g.Caller.IsModel() || !g.hasSession() || named || len(g.Risk.Gates) > 0 || g.Request.OwnSession {

@@ -30,7 +30,7 @@ func (g *guard) callKey() string {
 	return fmt.Sprintf("call %s.%s %s %s", g.Tool.Name, g.Spec.Name, session, fields)
 }
 
-// ownDeeds returns those that the request is, whatever its driver finds.
+// ownDeeds returns the deeds that are known from the request alone, whatever its driver finds.
 func (g *guard) ownDeeds() (all []ops.Deed) {
 	if g.Risk.Once != "" {
 		all = append(all, ops.Deed{What: g.Risk.Once, Keys: []string{g.Risk.Once}, OneShot: true})

@@ -46,7 +46,7 @@ type Caller struct {
 	StateDir  string `json:"state_dir,omitempty"`
 	Run       string `json:"run,omitempty"`
 	MaxText   int    `json:"max_text,omitempty"`
-	// Watching marks a look for an onlooker, which is no observation.
+	// Watching marks a look for the panel or for evidence, which gets no obs.
 	Watching bool `json:"watching,omitempty"`
 	// GrantEnds is when an approval runs out, if the request needed one.
 	GrantEnds time.Time `json:"grant_ends,omitzero"`

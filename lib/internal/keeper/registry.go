@@ -79,7 +79,7 @@ func (r Record) abandoned() bool {
 	return wire.HasCode(err, wire.CodeNotFound) || (err == nil && now.Nonce != r.Nonce)
 }
 
-// load takes a file that holds no record for one that does not exist.
+// load treats a file that holds no record as if it did not exist.
 func load(path string) (r Record, err error) {
 	data, err := os.ReadFile(path)
 	if err == nil && (json.Unmarshal(data, &r) != nil || r.Nonce == "") {

@@ -39,7 +39,8 @@ func Open(ctx context.Context, key Key) (conn *Conn, err error) {
 		}
 	}
 	err = withName(ctx, key, func() error {
-		if conn, err = Dial(key); !wire.HasCode(err, wire.CodeNotFound) {
+		conn, err = Dial(key)
+		if !wire.HasCode(err, wire.CodeNotFound) {
 			return err
 		}
 		if old, ok := Lookup(key); ok {
@@ -50,7 +51,7 @@ func Open(ctx context.Context, key Key) (conn *Conn, err error) {
 				return err
 			}
 		}
-		r := Record{wire.Version, key, strings.ToLower(rand.Text()[:8]), proc.Self(), time.Now().UTC()}
+		r := Record{V: wire.Version, Key: key, Nonce: strings.ToLower(rand.Text()[:8]), Keeper: proc.Self(), Opened: time.Now().UTC()}
 		if conn, err = spawn(r); err != nil {
 			return errors.Join(err, r.remove())
 		}
@@ -91,7 +92,10 @@ func spawn(r Record) (*Conn, error) {
 	}
 	record, _ := json.Marshal(r)
 	cmd := exec.Command(self, Flag, string(record))
-	cmd.Dir, cmd.Env, cmd.Stderr, cmd.ExtraFiles = "/", environ(), log, []*os.File{socket}
+	cmd.Dir = "/"
+	cmd.Env = environ()
+	cmd.Stderr = log
+	cmd.ExtraFiles = []*os.File{socket}
 	if r.Keeper, err = proc.Detach(cmd); err == nil {
 		err = r.write()
 	}

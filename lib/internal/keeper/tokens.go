@@ -44,7 +44,8 @@ func (t *Tokens) Mint() string {
 func (t *Tokens) Remember(token string, data any) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.observations = append(t.observations, observation{token, data}); len(t.observations) > maxRemembered {
+	t.observations = append(t.observations, observation{token, data})
+	if len(t.observations) > maxRemembered {
 		oldest, _ := t.number(t.observations[0].token)
 		t.dropped = max(t.dropped, oldest)
 		t.observations = slices.Delete(t.observations, 0, 1)

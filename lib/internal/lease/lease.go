@@ -147,7 +147,8 @@ func Hold(ctx context.Context, name, what, token string, wait bool) (release fun
 		err = read(name).endOrphans()
 	}
 	if err == nil {
-		data, _ := json.Marshal(record{wire.Version, Holder{name, os.Getpid(), what, time.Now().UTC()}, token, proc.Self().Start})
+		holder := Holder{Name: name, PID: os.Getpid(), What: what, Since: time.Now().UTC()}
+		data, _ := json.Marshal(record{V: wire.Version, Holder: holder, Token: token, Start: proc.Self().Start})
 		err = errors.Join(atomicfile.WriteFile(path, data, 0o600), lock.Release(f, act))
 	}
 	if err != nil {

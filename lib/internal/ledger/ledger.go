@@ -145,7 +145,8 @@ func openFile(path string) (size int64, err error) {
 			return info.Size(), nil
 		}
 		_ = current.file.Close()
-		if current.file = nil; err != nil && !errors.Is(err, os.ErrNotExist) {
+		current.file = nil
+		if err != nil && !errors.Is(err, os.ErrNotExist) {
 			return 0, err
 		}
 	}

@@ -130,7 +130,8 @@ func (r *Reader) drain(yield func(Entry)) error {
 		line := bytes.Trim(r.partial, "\ufeff\x00 \r\n")
 		r.partial = nil
 		var e Entry
-		switch r.newer = wire.CheckFormat(r.file.Name(), line); {
+		r.newer = wire.CheckFormat(r.file.Name(), line)
+		switch {
 		case len(line) == 0 || r.newer != nil:
 		case json.Unmarshal(line, &e) != nil || e.V == 0:
 			r.Damaged++
@@ -138,7 +139,9 @@ func (r *Reader) drain(yield func(Entry)) error {
 			r.open = append(r.open, e)
 		default:
 			if intent, ok := r.take(e.Intent); ok {
-				e.Time, e.Owner, e.Args, e.Command, e.Before = intent.Time, intent.Owner, intent.Args, intent.Command, intent.Before
+				e.Time, e.Owner = intent.Time, intent.Owner
+				e.Command, e.Args = intent.Command, intent.Args
+				e.Before = intent.Before
 			}
 			yield(e)
 		}

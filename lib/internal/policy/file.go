@@ -91,7 +91,8 @@ func (w fileRule) compile(where string) (r rule, err error) {
 	if r.Decision == None {
 		return r, fmt.Errorf("decision is %q, not allow, ask or deny", w.Decision)
 	}
-	if r.where, r.Reason = where, "the rule at "+where; w.Reason != "" {
+	r.where, r.Reason = where, "the rule at "+where
+	if w.Reason != "" {
 		r.Reason += ": " + w.Reason
 	}
 	condition := func(key string, value any, known ...string) patterns {
@@ -162,7 +163,8 @@ func toPatterns(value any, known []string) (patterns, error) {
 	var ps patterns
 	for _, item := range items {
 		text, _ := item.(string)
-		if text = strings.ToLower(strings.TrimSpace(text)); text == "" || strings.ContainsAny(text, ", ") {
+		text = strings.ToLower(strings.TrimSpace(text))
+		if text == "" || strings.ContainsAny(text, ", ") {
 			return nil, errors.New(`must be one pattern in quotes, or a list such as ["a", "b"]`)
 		}
 		matches := func(name string) bool { return glob(strings.TrimPrefix(text, "!"), name) }

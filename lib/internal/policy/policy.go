@@ -76,7 +76,8 @@ func (p *Policy) HasOriginRules() bool {
 func (p *Policy) Idle(names []string) (idle []string) {
 	for _, r := range p.rules {
 		for _, pattern := range r.ops {
-			if pattern = strings.TrimPrefix(pattern, "!"); pattern != repeatOp && !(patterns{pattern}).match(names...) {
+			pattern = strings.TrimPrefix(pattern, "!")
+			if pattern != repeatOp && !(patterns{pattern}).match(names...) {
 				idle = append(idle, fmt.Sprintf("%s: no op is named %q", r.where, pattern))
 			}
 		}

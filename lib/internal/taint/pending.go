@@ -86,7 +86,8 @@ func Begin(t Taint) (p Pending, err error) {
 	}
 	t.V, t.Time = wire.Version, time.Now().UTC()
 	data, _ := json.Marshal(t)
-	if p.size = len(data); err == nil {
+	p.size = len(data)
+	if err == nil {
 		_, err = p.file.WriteAt(data, 0)
 	}
 	if err == nil && isNew { // it gets its name last, so that a kill leaves no empty file
@@ -109,7 +110,7 @@ func syncDir(folder string) error {
 	return errors.Join(d.Sync(), d.Close())
 }
 
-// End leaves the taint in force if the action is in doubt, and takes it back otherwise.
+// End leaves the taint in force if the action is in doubt, and removes it otherwise.
 func (p Pending) End(inDoubt bool) error {
 	if p.file == nil {
 		return nil

@@ -42,11 +42,13 @@ type setting struct {
 func parseConfig(text string) (all []setting) {
 	var header, section, continued string
 	for line := range strings.SplitSeq(strings.TrimPrefix(text, "\ufeff"), "\n") {
-		if line = continued + strings.Trim(line, " \t\r"); strings.HasSuffix(line, `\`) {
+		line = continued + strings.Trim(line, " \t\r")
+		if strings.HasSuffix(line, `\`) {
 			continued = line + "\n"
 			continue
 		}
-		if continued = ""; strings.HasPrefix(line, "[") {
+		continued = ""
+		if strings.HasPrefix(line, "[") {
 			header, section = line, sectionOf(line)
 		}
 		key, value, _ := strings.Cut(line, "=")

@@ -29,7 +29,8 @@ func (r *Rules) surveyAbove(path string) (complete bool) {
 	var found []string
 	r.blind = false
 	for dir := filepath.Dir(path); dirs.Within(dir, r.Workspace) && !r.surveyed[dir]; dir = filepath.Dir(dir) {
-		if found = append(found, dir); !r.linked[dir] && !r.amongDependencies(dir) {
+		found = append(found, dir)
+		if !r.linked[dir] && !r.amongDependencies(dir) {
 			r.surveyLinks(dir)
 		}
 		r.surveyRepository(dir)

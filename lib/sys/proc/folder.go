@@ -50,17 +50,17 @@ func (f *Folder) Remove() error {
 	if err == nil {
 		err = os.Remove(f.record)
 	}
-	return unlessGone(err)
+	return ignoreNotExist(err)
 }
 
 // removeFolder removes a dead owner's folder, by its record.
 func removeFolder(record string) (err error) {
 	f := &Folder{record: record}
 	if f.Path, err = os.Readlink(record); err != nil {
-		return unlessGone(err)
+		return ignoreNotExist(err)
 	}
 	data, err := os.ReadFile(record + spareMark)
-	if unlessGone(err) != nil {
+	if ignoreNotExist(err) != nil {
 		return err
 	}
 	_ = json.Unmarshal(data, &f.spare) // most folders have nothing to spare

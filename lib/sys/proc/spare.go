@@ -39,13 +39,13 @@ func (f *Folder) moveSpared() error {
 	return filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
-			return unlessGone(err)
+			return ignoreNotExist(err)
 		case f.spare.leavesOut(path[len(top):]) && entry.IsDir():
 			return filepath.SkipDir
 		case f.spare.leavesOut(path[len(top):]), path == top, !entry.Type().IsRegular():
 			return nil
 		}
-		return unlessGone(moveFile(path, filepath.Join(f.spare.To, path[len(top):])))
+		return ignoreNotExist(moveFile(path, filepath.Join(f.spare.To, path[len(top):])))
 	})
 }
 
@@ -56,8 +56,8 @@ func (s spare) leavesOut(below string) bool {
 	})
 }
 
-// unlessGone passes over what was never there, or what another sweep has dealt with.
-func unlessGone(err error) error {
+// ignoreNotExist passes over what was never there, or what another sweep has dealt with.
+func ignoreNotExist(err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
