@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/syl-tools/syl/lib/internal/jsonobj"
+	"github.com/syl-tools/syl/lib/sys/proc"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
@@ -253,8 +253,12 @@ func (c *contract) cancel() {
 func (c *contract) signal() {
 	s := c.stream()
 	c.hang(s)
-	_ = s.Cmd.Process.Signal(syscall.SIGTERM)
-	if c.want(s.Result(), "indeterminate/cancelled"); s.Wait() != wire.ExitIndeterminate {
+	process, _ := proc.Inspect(s.Cmd.Process.Pid)
+	if err := process.Terminate(); err != nil {
+		c.t.Fatal(err)
+	}
+	c.want(s.Result(), "indeterminate/cancelled")
+	if s.Wait() != wire.ExitIndeterminate {
 		c.t.Errorf("the stream exits %d", s.Wait())
 	}
 	c.afterDoubt()

@@ -177,9 +177,7 @@ func (as *agents) stopAll() {
 	var ending sync.WaitGroup
 	for s := range as.running {
 		ending.Go(func() {
-			if p, err := os.FindProcess(s.child.PID); err == nil && s.child.Alive() {
-				_ = p.Signal(os.Interrupt)
-			}
+			_ = s.child.Interrupt() // it may have ended already
 			defer time.AfterFunc(windUp, func() { _ = s.child.Kill() }).Stop()
 			<-s.done
 		})

@@ -14,13 +14,13 @@ import (
 const root = "github.com/syl-tools/syl/"
 
 type pkg struct {
-	ImportPath, Doc        string
+	ImportPath, Dir, Doc   string
 	GoFiles, Imports, Deps []string
 }
 
 func packages(t *testing.T) (all []pkg) {
 	t.Helper()
-	out, err := exec.Command("go", "list", "-json=ImportPath,Doc,GoFiles,Imports,Deps", "work").Output()
+	out, err := exec.Command("go", "list", "-json=ImportPath,Dir,Doc,GoFiles,Imports,Deps", "work").Output()
 	for listing := json.NewDecoder(bytes.NewReader(out)); err == nil && listing.More(); {
 		var p pkg
 		if err = listing.Decode(&p); len(p.GoFiles) > 0 {

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/syl-tools/syl/lib/sys/lock"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/guest"
@@ -225,7 +226,7 @@ func (p *Phone) Bind(c *tool.Call, device *adb.Device) (*Identity, error) {
 	defer p.binding.Unlock()
 	if held := p.bound.Load(); held == nil {
 		// A lease is a session's, so it means nothing unless a device has only one. The kernel frees this name.
-		if p.claim, err = net.Listen("unix", fmt.Sprintf("@syl-android-%.12x", sha256.Sum256(fmt.Append(nil, *device)))); err != nil {
+		if p.claim, err = lock.Machine(fmt.Sprintf("syl-android-%.12x", sha256.Sum256(fmt.Append(nil, *device)))); err != nil {
 			return nil, wire.Errorf(wire.CodeBusy, "another session has %s", device.Serial).WithHint("use that session or close it; devices names it")
 		}
 	} else if held.Device != *device {

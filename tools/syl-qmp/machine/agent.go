@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/syl-tools/syl/lib/sys/ipc"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
@@ -51,7 +52,7 @@ func (a *agent) exchange(ctx context.Context, greet bool, talk func(*agentLine) 
 	answer, err := inTurn(ctx, a.turn, func() (answer []byte, err error) {
 		line := a.line.Load()
 		if line == nil {
-			conn, err := net.Dial("unix", a.socket)
+			conn, err := ipc.Dial(a.socket)
 			if err != nil {
 				return nil, dialError(a.socket, err)
 			}

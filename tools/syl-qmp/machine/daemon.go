@@ -14,6 +14,7 @@ import (
 	"github.com/digitalocean/go-libvirt"
 	"github.com/digitalocean/go-libvirt/socket/dialers"
 
+	"github.com/syl-tools/syl/lib/sys/ipc"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
@@ -55,7 +56,7 @@ type client struct {
 }
 
 func (d Daemon) dial(ctx context.Context) (*client, error) {
-	socket, err := net.Dial("unix", d.Socket)
+	socket, err := ipc.Dial(d.Socket)
 	if errors.Is(err, os.ErrPermission) {
 		return nil, wire.Errorf(wire.CodeDenied, "this user may not connect to %s", d.Socket).WithHint("join the group libvirt")
 	} else if err != nil {

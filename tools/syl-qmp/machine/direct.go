@@ -20,6 +20,7 @@ import (
 
 	"github.com/digitalocean/go-qemu/qmp"
 
+	"github.com/syl-tools/syl/lib/sys/ipc"
 	"github.com/syl-tools/syl/lib/wire"
 )
 
@@ -273,6 +274,6 @@ func (d *Direct) Serial(context.Context) (io.ReadWriteCloser, error) {
 	if d.sockets.Serial == "" {
 		return nil, wire.Errorf(wire.CodeUnavailable, "the session has no serial socket").WithHint("close it, and attach with serial")
 	}
-	conn, err := net.Dial("unix", d.sockets.Serial)
+	conn, err := ipc.Dial(d.sockets.Serial)
 	return conn, dialError(d.sockets.Serial, err)
 }

@@ -5,9 +5,9 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"net"
 	"path/filepath"
 
+	"github.com/syl-tools/syl/lib/sys/lock"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/syl-qmp/layout"
@@ -139,7 +139,7 @@ func mustLayout(name string) layout.Layout {
 
 func (v *VM) take(c *tool.Call, found machine.Machine, identity *Identity, r *AttachRequest) (err error) {
 	// A lease is a session's, so it means nothing unless a machine has only one. The kernel frees this name.
-	if v.claim, err = net.Listen("unix", fmt.Sprintf("@syl-vm-%.12x", sha256.Sum256([]byte(identity.Resource)))); err != nil {
+	if v.claim, err = lock.Machine(fmt.Sprintf("syl-vm-%.12x", sha256.Sum256([]byte(identity.Resource)))); err != nil {
 		return wire.Errorf(wire.CodeBusy, "another session has %s", identity.Name).WithHint("use that session or close it; list names it")
 	}
 	v.Machine, v.layout = found, mustLayout(r.Layout)

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/syl-tools/syl/lib/sys/ipc"
 	"github.com/syl-tools/syl/lib/sys/proc"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
@@ -73,7 +74,7 @@ var OpenTunnel = step("tunnel", wire.Action, func(k *Keeper, c *tool.Call, a Acc
 		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
 			go func() {
 				defer conn.Close()
-				if wanted.AnyUser || fromOwnUser(conn) {
+				if wanted.AnyUser || ipc.FromOwnUser(conn) {
 					k.carry(life, Access{Route: a.Route, Caller: proc.Self()}, conn.(*net.TCPConn), t.To)
 				}
 			}()

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"sync/atomic"
+
+	"github.com/syl-tools/syl/lib/sys/ipc"
 )
 
 // ssh asks by running SSH_ASKPASS. That is this program under another name, which takes the question to the
@@ -33,7 +35,7 @@ func serveQuestions(folder string, ask Ask, giveUp func()) (*questions, error) {
 		return nil, err
 	}
 	q := &questions{env: []string{"SSH_ASKPASS=" + program, "SSH_ASKPASS_REQUIRE=force"}}
-	if q.listener, err = net.Listen("unix", filepath.Join(folder, questionsName)); err != nil {
+	if q.listener, err = ipc.Listen(filepath.Join(folder, questionsName)); err != nil {
 		return nil, err
 	}
 	go func() {
@@ -60,7 +62,7 @@ func Askpass() {
 	if os.Getenv("SSH_ASKPASS_PROMPT") == "none" {
 		os.Exit(0) // a notice, such as to touch a security key
 	}
-	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: filepath.Join(filepath.Dir(os.Args[0]), questionsName)})
+	conn, err := ipc.Dial(filepath.Join(filepath.Dir(os.Args[0]), questionsName))
 	if err != nil {
 		os.Exit(1)
 	}

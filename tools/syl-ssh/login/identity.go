@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"net"
 	"os"
 	"slices"
 	"strings"
@@ -14,6 +13,8 @@ import (
 
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/agent"
+
+	"github.com/syl-tools/syl/lib/sys/ipc"
 )
 
 // identities lists the keys to offer: certificates, the configured keys that the agent holds, its other
@@ -72,7 +73,7 @@ func (a *authenticator) agentKeys() []ssh.Signer {
 		a.note("no agent is set")
 		return nil
 	}
-	conn, err := net.Dial("unix", a.route.Agent)
+	conn, err := ipc.Dial(a.route.Agent)
 	var keys []ssh.Signer
 	if err == nil {
 		a.mu.Lock()

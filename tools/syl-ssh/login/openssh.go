@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,6 +13,7 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
+	"github.com/syl-tools/syl/lib/sys/ipc"
 	"github.com/syl-tools/syl/lib/sys/proc"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
@@ -47,7 +47,7 @@ func (c *Client) reachThroughOpenSSH(_ context.Context, r *route.Route, ask Ask)
 	agent := "no"
 	if r.ForwardAgent != "" {
 		agent = filepath.Join(folder.Path, "agent")
-		if c.AgentRequests, err = net.Listen("unix", agent); err != nil {
+		if c.AgentRequests, err = ipc.Listen(agent); err != nil {
 			return nil, err
 		}
 		c.own(c.AgentRequests)
@@ -61,7 +61,7 @@ func (c *Client) reachThroughOpenSSH(_ context.Context, r *route.Route, ask Ask)
 	if err != nil {
 		return nil, err
 	}
-	link, err := net.Dial("unix", socket)
+	link, err := ipc.Dial(socket)
 	if err != nil {
 		if master.Stop(time.Second) == nil {
 			<-master.Done()

@@ -5,6 +5,8 @@ import (
 	"net"
 
 	"golang.org/x/crypto/ssh"
+
+	"github.com/syl-tools/syl/lib/sys/ipc"
 )
 
 // lendAgent serves ForwardAgent only while an approved command runs, as the connection is held long after.
@@ -30,7 +32,7 @@ func (c *Conn) lendAgentToOpenSSH(listener net.Listener) {
 
 func (c *Conn) relayAgent(asker io.ReadWriteCloser) {
 	defer asker.Close()
-	agent, err := net.Dial("unix", c.route.ForwardAgent)
+	agent, err := ipc.Dial(c.route.ForwardAgent)
 	if err != nil {
 		return
 	}

@@ -6,8 +6,7 @@ import (
 	"os"
 	"strings"
 
-	"golang.org/x/term"
-
+	"github.com/syl-tools/syl/lib/sys/pty"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 )
@@ -21,7 +20,7 @@ type Common struct {
 }
 
 // AsText reports whether results are for a person to read.
-func (f Common) AsText() bool { return !f.JSON && (f.Text || term.IsTerminal(int(os.Stdout.Fd()))) }
+func (f Common) AsText() bool { return !f.JSON && (f.Text || pty.IsTerminal(os.Stdout)) }
 
 // Introduce answers --version or --describe, and reports whether either was given.
 func (f Common) Introduce(binary, summary string) bool {

@@ -1,4 +1,4 @@
-package held
+package ipc
 
 import (
 	"encoding/binary"
@@ -9,9 +9,9 @@ import (
 	"strings"
 )
 
-// fromOwnUser reports whether the other end of a connection on loopback is a socket of this user or of root.
+// FromOwnUser reports whether the other end of a TCP connection on loopback is a socket of this user or of root.
 // A socket that was closed already has no user, and is not trusted.
-func fromOwnUser(conn net.Conn) bool {
+func FromOwnUser(conn net.Conn) bool {
 	const tries = 3 // the kernel's table can skip a line while it changes
 	for range tries {
 		for _, table := range []string{"/proc/net/tcp", "/proc/net/tcp6"} {
