@@ -14,6 +14,8 @@ type Conn interface {
 	CloseRead() error
 	// CloseWrite makes the peer read the end of its input.
 	CloseWrite() error
+	// File returns a copy of the connection for a child to inherit.
+	File() (*os.File, error)
 }
 
 // Listener accepts connections at a path.

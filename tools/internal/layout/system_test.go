@@ -13,7 +13,7 @@ import (
 )
 
 // linuxOnly matches the packages that have no meaning on another system, and the stand-ins that only tests use.
-var linuxOnly = regexp.MustCompile(`^(lib/sandbox$|tools/syl-sandbox/|tools/syl-probe|tools/internal/\w+test$)|/(linux|wayland|uinput)(/|$)`)
+var linuxOnly = regexp.MustCompile(`^(lib/sandbox$|tools/syl-sandbox/|tools/syl-probe|tools/internal/\w+test$)|/(wayland|uinput)$`)
 
 var (
 	// inSys matches what lib/sys does for everyone.

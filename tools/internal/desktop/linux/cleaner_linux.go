@@ -9,8 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sys/unix"
-
+	"github.com/syl-tools/syl/lib/sys/lock"
 	"github.com/syl-tools/syl/lib/sys/proc"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/tools/internal/desktop/linux/login"
@@ -53,7 +52,10 @@ func startCrashCleaner(ctx context.Context, s login.Session, folder string) (*cr
 		return nil, err
 	}
 	defer turn.Close()
-	for began := time.Now(); errors.Is(unix.Flock(int(turn.Fd()), unix.LOCK_EX|unix.LOCK_NB), unix.EWOULDBLOCK) && time.Since(began) < cleanerWait; {
+	for began := time.Now(); time.Since(began) < cleanerWait; {
+		if taken, err := lock.TryFile(turn); taken || err != nil {
+			break
+		}
 		if err := tool.Pause(ctx, cleanerPoll); err != nil {
 			return nil, err
 		}

@@ -3,13 +3,13 @@ package linux
 import (
 	"crypto/rand"
 	"errors"
-	"net"
 	"os"
 	"path/filepath"
-	"syscall"
 
 	"github.com/syl-tools/syl/lib/client"
 	"github.com/syl-tools/syl/lib/sandbox"
+	"github.com/syl-tools/syl/lib/sys/ipc"
+	"github.com/syl-tools/syl/lib/sys/proc"
 	"github.com/syl-tools/syl/tools/internal/hostcmd"
 )
 
@@ -28,7 +28,7 @@ func (p *programs) ConfinedShell(shell *sandbox.Launch) (string, error) {
 			return "", err
 		}
 	}
-	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: socket})
+	listener, err := ipc.Listen(socket)
 	if err != nil {
 		return "", err
 	}
@@ -52,8 +52,7 @@ func (p *programs) share(socket string) error {
 }
 
 func writeProgram(path string, content []byte) error {
-	syscall.ForkLock.RLock() // a child that briefly shared the open file would make running it fail
-	defer syscall.ForkLock.RUnlock()
+	defer proc.HoldForks()()
 	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o755)
 	if err != nil {
 		return err
@@ -65,7 +64,7 @@ func writeProgram(path string, content []byte) error {
 // releaseShells lets go of the sandboxes that the desktop's terminals have kept.
 func (p *programs) releaseShells() (err error) {
 	for task, listener := range p.shells.Range {
-		err = errors.Join(err, listener.(*net.UnixListener).Close(), task.(*sandbox.Task).Release())
+		err = errors.Join(err, listener.(ipc.Listener).Close(), task.(*sandbox.Task).Release())
 	}
 	return err
 }

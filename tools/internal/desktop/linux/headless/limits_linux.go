@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/syl-tools/syl/lib/sys/lock"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 )
@@ -66,7 +67,7 @@ func admit() (*os.File, error) {
 		if err != nil {
 			return nil, err
 		}
-		if syscall.Flock(int(f.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) == nil {
+		if taken, _ := lock.TryFile(f); taken {
 			return f, nil
 		}
 		_ = f.Close()

@@ -9,13 +9,13 @@ import (
 	"fmt"
 	"image"
 	"io"
-	"net"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 
+	"github.com/syl-tools/syl/lib/sys/ipc"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/desktop/backend"
@@ -36,7 +36,7 @@ type Windows struct {
 
 // request takes a connection of its own: Hyprland answers one, and stands still until it has come.
 func (w *Windows) request(ctx context.Context, line string) ([]byte, error) {
-	conn, err := new(net.Dialer).DialContext(ctx, "unix", w.Socket)
+	conn, err := ipc.DialContext(ctx, w.Socket)
 	if err != nil {
 		return nil, cmp.Or(context.Cause(ctx), fmt.Errorf("the socket of Hyprland does not answer: %w", err))
 	}

@@ -57,20 +57,17 @@ func (s Session) Locked(ctx context.Context, bus *dbus.Conn) bool {
 			}
 		}
 	}
-	programs, _ := filepath.Glob("/proc/[0-9]*/comm")
-	return slices.ContainsFunc(programs, func(path string) bool {
-		name, _ := os.ReadFile(path)
-		return slices.Contains(lockers, strings.TrimSpace(string(name))) && s.runs(filepath.Dir(path))
-	})
+	all, _ := proc.All()
+	return slices.ContainsFunc(all, func(p proc.Info) bool { return slices.Contains(lockers, p.Name) && s.runs(p.PID) })
 }
 
 // runs reports whether a locker is this session's. One that hides its environment is taken to be.
-func (s Session) runs(process string) bool {
-	env, err := os.ReadFile(process + "/environ")
+func (s Session) runs(pid int) bool {
+	env, err := proc.EnvironOf(pid)
 	if err != nil {
 		return errors.Is(err, os.ErrPermission) && !s.Headless()
 	}
-	return len(env) > 0 && Of(strings.Split(string(env), "\x00"))["XDG_RUNTIME_DIR"] == s["XDG_RUNTIME_DIR"]
+	return len(env) > 0 && Of(env)["XDG_RUNTIME_DIR"] == s["XDG_RUNTIME_DIR"]
 }
 
 // Command prepares a program that belongs in the session.

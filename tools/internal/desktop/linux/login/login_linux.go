@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,6 +13,8 @@ import (
 	"time"
 
 	"github.com/godbus/dbus/v5"
+
+	"github.com/syl-tools/syl/lib/sys/ipc"
 )
 
 // HeadlessVar is set in the environment of a private desktop.
@@ -111,19 +112,13 @@ func (s Session) beside(pattern string) string {
 	return ""
 }
 
-func server(path string) (pid int32, ok bool) {
-	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: path})
+func server(path string) (pid int, ok bool) {
+	conn, err := ipc.Dial(path)
 	if err != nil {
 		return 0, false
 	}
 	defer conn.Close()
-	if raw, err := conn.SyscallConn(); err == nil {
-		_ = raw.Control(func(fd uintptr) {
-			if peer, err := syscall.GetsockoptUcred(int(fd), syscall.SOL_SOCKET, syscall.SO_PEERCRED); err == nil {
-				pid = peer.Pid
-			}
-		})
-	}
+	pid, _ = ipc.Peer(conn)
 	return pid, true
 }
 

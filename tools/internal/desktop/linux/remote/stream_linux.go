@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"image"
 	"io"
-	"net"
 	"os"
 	"os/exec"
 	"regexp"
@@ -18,6 +17,7 @@ import (
 	"time"
 
 	"github.com/syl-tools/syl/lib/frame"
+	"github.com/syl-tools/syl/lib/sys/ipc"
 	"github.com/syl-tools/syl/lib/sys/proc"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
@@ -59,7 +59,7 @@ func HasPixels() bool {
 }
 
 func dialFile(path string) (*os.File, error) {
-	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: path})
+	conn, err := ipc.Dial(path)
 	if err != nil {
 		return nil, err
 	}

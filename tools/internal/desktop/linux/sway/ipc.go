@@ -10,6 +10,7 @@ import (
 	"net"
 	"sync"
 
+	"github.com/syl-tools/syl/lib/sys/ipc"
 	"github.com/syl-tools/syl/lib/tool"
 )
 
@@ -18,35 +19,35 @@ const magic = "i3-ipc"
 // The kinds of message.
 const runCommand, getWorkspaces, getTree = 0, 1, 4
 
-// ipc is a held connection to sway's socket. A request that is given up takes the connection with it,
+// client is a held connection to sway's socket. A request that is given up takes the connection with it,
 // as its answer would otherwise be taken for the next one's.
-type ipc struct {
+type client struct {
 	path string
 	mu   sync.Mutex
 	conn net.Conn
 }
 
-func (i *ipc) close() {
-	i.mu.Lock()
-	defer i.mu.Unlock()
-	if i.conn != nil {
-		_ = i.conn.Close()
+func (c *client) close() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.conn != nil {
+		_ = c.conn.Close()
 	}
 }
 
-func (i *ipc) request(ctx context.Context, kind uint32, payload string, reply any) (err error) {
-	i.mu.Lock()
-	defer i.mu.Unlock()
-	if i.conn == nil {
-		if i.conn, err = net.Dial("unix", i.path); err != nil {
+func (c *client) request(ctx context.Context, kind uint32, payload string, reply any) (err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.conn == nil {
+		if c.conn, err = ipc.Dial(c.path); err != nil {
 			return fmt.Errorf("sway does not answer: %w", err)
 		}
 	}
-	conn := i.conn
+	conn := c.conn
 	stop := context.AfterFunc(ctx, func() { _ = conn.Close() })
 	body, err := exchange(conn, kind, payload)
 	if !stop() || err != nil {
-		_, i.conn = conn.Close(), nil
+		_, c.conn = conn.Close(), nil
 		return cmp.Or(context.Cause(ctx), fmt.Errorf("sway does not answer: %w", err))
 	}
 	return json.Unmarshal(body, reply)
@@ -65,12 +66,12 @@ func exchange(conn net.Conn, kind uint32, payload string) ([]byte, error) {
 	return body, err
 }
 
-func (i *ipc) command(ctx context.Context, format string, args ...any) error {
+func (c *client) command(ctx context.Context, format string, args ...any) error {
 	var replies []struct {
 		Success bool
 		Error   string
 	}
-	if err := i.request(ctx, runCommand, fmt.Sprintf(format, args...), &replies); err != nil {
+	if err := c.request(ctx, runCommand, fmt.Sprintf(format, args...), &replies); err != nil {
 		return err
 	}
 	for _, reply := range replies {

@@ -11,11 +11,11 @@ import (
 	"github.com/syl-tools/syl/tools/internal/desktop/backend"
 )
 
-type windows struct{ *ipc }
+type windows struct{ *client }
 
 // Windows takes the path of the socket, and also returns what hangs up.
 func Windows(socket string) (backend.Windows, func()) {
-	control := &ipc{path: socket}
+	control := &client{path: socket}
 	return windows{control}, control.close
 }
 

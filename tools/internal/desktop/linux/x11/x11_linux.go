@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"log"
-	"net"
 	"os"
 	"strings"
 	"sync"
@@ -17,6 +16,7 @@ import (
 	"github.com/jezek/xgb/xproto"
 	"github.com/jezek/xgb/xtest"
 
+	"github.com/syl-tools/syl/lib/sys/ipc"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/desktop/backend"
 	"github.com/syl-tools/syl/tools/internal/desktop/linux/login"
@@ -43,7 +43,7 @@ func dial(s login.Session) (*xgb.Conn, error) {
 	conn, err := xgb.NewConnDisplay(s["DISPLAY"])
 	// A server that may not make /tmp/.X11-unix has only its abstract socket.
 	if number, local := strings.CutPrefix(s["DISPLAY"], ":"); err != nil && local {
-		if socket, failed := net.Dial("unix", "@/tmp/.X11-unix/X"+number); failed == nil {
+		if socket, failed := ipc.Dial("@/tmp/.X11-unix/X" + number); failed == nil {
 			conn, err = xgb.NewConnNet(socket)
 		}
 	}
