@@ -46,7 +46,8 @@ func (op *Op) arguments(args json.RawMessage) (line []byte, err error) {
 	if text := gjson.ParseBytes(args); text.Type == gjson.String { // some models encode them twice
 		args = json.RawMessage(text.Str)
 	}
-	if args = bytes.TrimSpace(args); len(args) == 0 || string(args) == "null" {
+	args = bytes.TrimSpace(args)
+	if len(args) == 0 || string(args) == "null" {
 		return []byte("{}"), nil
 	}
 	var compact bytes.Buffer

@@ -83,7 +83,8 @@ func Discover(ctx context.Context) ([]*Tool, error) {
 		if err != nil {
 			return nil, wire.Errorf(wire.CodeNotFound, "SYL_TOOLS: %v", err)
 		}
-		if path, _ = filepath.Abs(path); !slices.ContainsFunc(tools, func(t *Tool) bool { return t.Path == path }) {
+		path, _ = filepath.Abs(path)
+		if !slices.ContainsFunc(tools, func(t *Tool) bool { return t.Path == path }) {
 			tools = append(tools, &Tool{Path: path})
 		}
 	}

@@ -178,11 +178,13 @@ func (p *Process) ask(ctx context.Context, line []byte, approve Approver) {
 	}{Op: "deny", Unanswered: true}
 	if json.Unmarshal(line, &question) == nil && approve != nil {
 		given, err := approve(ctx, question)
-		if answer.Unanswered = err != nil; given != wire.No && err == nil {
+		answer.Unanswered = err != nil
+		if given != wire.No && err == nil {
 			answer.Op, answer.Once = "approve", given == wire.Once
 		}
 	}
-	if answer.Nonce = question.Nonce; ctx.Err() == nil {
+	answer.Nonce = question.Nonce
+	if ctx.Err() == nil {
 		reply, _ := json.Marshal(answer)
 		_ = p.send(reply) // a tool that has gone needs no answer
 	}

@@ -1,7 +1,10 @@
 package main
 
 import (
+	"strings"
 	"testing"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/syl-tools/syl/lib/chat"
 	"github.com/syl-tools/syl/tools/internal/chattest"
@@ -18,5 +21,8 @@ func TestTheAgentWorksOnAPhone(t *testing.T) {
 	r.Env = append(r.Env, model.Env...)
 	if task := r.Must("syl-agent", "--target", "android", "log in"); !r.phone.State().LoggedIn || pictures.Load() != 2 {
 		t.Errorf("the model saw %d pictures: %s", pictures.Load(), task.Line)
+	}
+	if given := gjson.Get(r.Shell("cat $SYL_STATE_DIR/tasks/*").Stdout, "..#.acted.elements").Raw; !strings.Contains(given, `"name":"Welcome`) {
+		t.Errorf("the agent was given the elements %s", given)
 	}
 }

@@ -105,7 +105,8 @@ func (as *agents) start(l launch, isMain bool) (*started, error) {
 		as.mu.Lock()
 		defer as.mu.Unlock()
 		began := taskOf(s.result) != "" || s.result.State == wire.Indeterminate
-		if delete(as.running, s); isMain || (began && l.Resume != "" && l.Resume == taskOf(as.main)) {
+		delete(as.running, s)
+		if isMain || (began && l.Resume != "" && l.Resume == taskOf(as.main)) {
 			as.main = s.result
 		}
 	}()
@@ -128,7 +129,8 @@ func (as *agents) launch(ctx context.Context, l launch) (run string, err error) 
 	for id := l.Resume; ctx.Err() == nil; _ = tool.Pause(ctx, 20*time.Millisecond) {
 		select {
 		case <-s.done:
-			if id = taskOf(s.result); id == "" {
+			id = taskOf(s.result)
+			if id == "" {
 				return "", s.result.Error
 			}
 		default:

@@ -39,7 +39,8 @@ func (f *follower) news(name string, afresh bool) (_ *news, err error) {
 	had := f.sent
 	f.sent = map[string]template.HTML{}
 	for i, part := range parts {
-		if f.sent[part.ID] = part.HTML; had[part.ID] == part.HTML {
+		f.sent[part.ID] = part.HTML
+		if had[part.ID] == part.HTML {
 			parts[i].HTML = ""
 		}
 	}

@@ -49,7 +49,8 @@ func present(q control.Question) *question {
 	}
 	for _, line := range lines[1:] {
 		label, value, _ := strings.Cut(wire.Printable(strings.TrimSpace(line)), ":")
-		if value = strings.TrimSpace(value); !slices.Contains(append([]string{shown.Command, shown.Class, shown.Rollback}, shown.Reasons...), value) {
+		value = strings.TrimSpace(value)
+		if !slices.Contains(append([]string{shown.Command, shown.Class, shown.Rollback}, shown.Reasons...), value) {
 			shown.Details = append(shown.Details, [2]string{label, value})
 		}
 	}

@@ -173,7 +173,8 @@ func fit(r wire.Result) wire.Result {
 		return r
 	}
 	const limit = 12 << 10
-	if r.Text = brief(r.Text, limit); r.Error != nil {
+	r.Text = brief(r.Text, limit)
+	if r.Error != nil {
 		r.Error.Message = brief(r.Error.Message, limit)
 	}
 	r.Fields = []byte(gjson.GetBytes(r.Fields, `{outcome,reason,task,turns,tokens,cost_usd,cost_unknown,sessions,"truncated":!true}`).Raw)

@@ -121,7 +121,8 @@ func (b *book) turnDown(e *entry) {
 func (b *book) enter(t queue.Task) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.open[t.N] = (&entry{Task: t}); b.stopped != nil {
+	b.open[t.N] = &entry{Task: t}
+	if b.stopped != nil {
 		b.turnDown(b.open[t.N])
 	}
 	return b.stopped == nil
@@ -139,7 +140,8 @@ func (b *book) answer(r queue.Report) queue.Answer {
 	if e == nil || e.attempt != r.Attempt {
 		return queue.Answer{}
 	}
-	if e.missed = 0; r.Result != nil {
+	e.missed = 0
+	if r.Result != nil {
 		r.CostUSD = max(r.CostUSD, gjson.GetBytes(r.Result.Fields, "cost_usd").Num)
 		b.settle(e, *r.Result)
 	}

@@ -44,7 +44,8 @@ func split(ctx context.Context, model *chat.Model, goal string) (tasks []string,
 			WithHint("try again, or give the tasks with --task")
 	}
 	for _, task := range plan.Tasks { // the same words twice would be the same effect twice
-		if task = strings.TrimSpace(task); !slices.Contains(tasks, task) {
+		task = strings.TrimSpace(task)
+		if !slices.Contains(tasks, task) {
 			tasks = append(tasks, task)
 		}
 	}

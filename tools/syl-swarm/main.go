@@ -58,7 +58,8 @@ func main() {
 		result, err = f.Run.run(ctx, out)
 	}
 	if err != nil {
-		if result = (wire.Result{State: wire.Failed, Error: wire.AsError(err)}); result.Error.Code == wire.CodeCancelled {
+		result = wire.Result{State: wire.Failed, Error: wire.AsError(err)}
+		if result.Error.Code == wire.CodeCancelled {
 			result.State = wire.Cancelled
 		}
 		if !out.text {

@@ -41,7 +41,8 @@ func view(r wire.Result) string {
 		said = append(said, "cleanup: "+r.Cleanup.Message)
 	}
 	for line := range strings.Lines(strings.Join(said, "\n")) {
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			lines = append(lines, indent+line)
 		}
 	}

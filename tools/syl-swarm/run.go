@@ -151,7 +151,8 @@ func (f *runFlags) run(ctx context.Context, out printer) (none wire.Result, err 
 	if err != nil {
 		return none, err
 	}
-	if w.swarm = s.name; f.Host == "" {
+	w.swarm = s.name
+	if f.Host == "" {
 		toolbox.WarnWithoutSandbox(ctx)
 	}
 	// The workers stay until each task has its result: a stop reaches them as it does any other.

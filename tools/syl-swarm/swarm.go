@@ -196,7 +196,8 @@ func (s *swarm) summary() wire.Result {
 	}
 	r := wire.Result{Op: "summary", State: s.worst.State, MS: float64(took.Milliseconds())}
 	r.Text = fmt.Sprintf("%s; %s in %s", strings.Join(counts, ", "), cost, took.Round(100*time.Millisecond))
-	if r.Fields, _ = wire.Marshal(s.tally); s.worst.Error != nil {
+	r.Fields, _ = wire.Marshal(s.tally)
+	if s.worst.Error != nil {
 		r.Error = wire.Errorf(s.worst.Error.Code, "task %s: %s", s.worst.ID.String(), brief(s.worst.Error.Message, 300))
 	}
 	if s.unprinted != nil {

@@ -110,7 +110,8 @@ func (w *worker) take(ctx context.Context, d *queue.Delivery) {
 		answer, _ = a.tell(owed, nil)
 	}
 	// A swarm that was only out of reach publishes the task again.
-	if d.Remove(); !answer.Yours {
+	d.Remove()
+	if !answer.Yours {
 		return
 	}
 	cli.Progress("%s started: %s", runName(d.Task), label(d.Task))

@@ -37,7 +37,8 @@ func (s *service) handle(ctx context.Context, request mcp.CallToolRequest, w wor
 	if state == "" {
 		w = s.inTurn(request.Params, w)
 	}
-	if s.intake.admit(); state == "" {
+	s.intake.admit()
+	if state == "" {
 		j = s.start(ctx, request.Params, w)
 	} else if j = s.unpark(state); j != nil {
 		j.answers <- server.ElicitationResponse(request.Params.InputResponses, questionID)

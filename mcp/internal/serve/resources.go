@@ -35,7 +35,8 @@ func (s *service) readLedger(ctx context.Context, request mcp.ReadResourceReques
 	}
 	name, run, _ := strings.Cut(strings.TrimPrefix(request.Params.URI, ledgerURI), "/")
 	op := "ledger_" + name
-	if args.Run, _ = url.PathUnescape(run); name == "current" {
+	args.Run, _ = url.PathUnescape(run)
+	if name == "current" {
 		args.Run = s.client.Run
 	}
 	if args.Run != "" {

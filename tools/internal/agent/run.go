@@ -222,7 +222,8 @@ func (r *run) finish(ctx context.Context, end *journal.Ending) (open []client.Ke
 	case end.KeepsSessions():
 		open = client.StillOpen(r.Opened)
 	default:
-		if open = client.End(r.Opened, closeWait); len(open) > 0 {
+		open = client.End(r.Opened, closeWait)
+		if len(open) > 0 {
 			err = errors.Join(err, errors.New("some of its sessions did not end"))
 		}
 	}

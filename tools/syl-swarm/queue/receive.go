@@ -52,7 +52,8 @@ func (r *Receiver) Next(ctx context.Context) (*Delivery, error) {
 	message, err := r.consumer.Next(jetstream.FetchContext(ctx))
 	if err != nil {
 		// A server that has lost its store answers no pull, which looks like an empty queue.
-		if r.consumer = nil; errors.Is(err, nats.ErrTimeout) || ctx.Err() != nil {
+		r.consumer = nil
+		if errors.Is(err, nats.ErrTimeout) || ctx.Err() != nil {
 			err = nil
 		}
 		return nil, err

@@ -71,7 +71,8 @@ func Usage(format string, args ...any) *wire.Error {
 
 // Print writes the one result of a command to stdout.
 func Print(result wire.Result, asText bool) {
-	if result.V = wire.Version; !asText {
+	result.V = wire.Version
+	if !asText {
 		line, _ := result.MarshalJSON()
 		fmt.Printf("%s\n", line)
 		return

@@ -134,7 +134,8 @@ func OpenPicture(run, name string) (file *os.File, mediaType string, err error) 
 	if err != nil {
 		return nil, "", err
 	}
-	if mediaType = mime.TypeByExtension(path.Ext(name)); mediaType != "image/png" && mediaType != "image/jpeg" {
+	mediaType = mime.TypeByExtension(path.Ext(name))
+	if mediaType != "image/png" && mediaType != "image/jpeg" {
 		return nil, "", os.ErrNotExist
 	}
 	file, err = os.OpenInRoot(dir, path.Join(run, name))
