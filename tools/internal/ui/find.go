@@ -35,7 +35,7 @@ func (r rank) number() (n int) {
 // caller must not pick one. An element without a node cannot be found.
 func Find(outline []Element, q Query) (matches []int, fit Fit) {
 	name, near := Match(q.Name), Match(q.Near)
-	around := NewSurroundings(outline)
+	nearFit := NewSurroundings(outline).fitter(near)
 	var best Best[int]
 	for i, e := range outline {
 		if e.Node == (Node{}) || !e.HasRole(q.Role) {
@@ -47,7 +47,8 @@ func Find(outline []Element, q Query) (matches []int, fit Fit) {
 		}
 		r := rank{fit: min(own, LooseFit), reachable: e.Is(Reachable), control: e.Is(Control), exact: own == ExactFit}
 		if near.folded != "" {
-			if r.near = around.fit(i, near); r.near < WordsFit {
+			r.near = nearFit(i)
+			if r.near < WordsFit {
 				continue
 			}
 		}

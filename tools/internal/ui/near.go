@@ -23,10 +23,15 @@ type Container struct {
 // outline shows one. Otherwise they are those of its card, or else the ones beside it or just above it on the screen.
 type Surroundings struct {
 	outline []Element
-	// holds has the named elements in each container, and kinds counts such containers by parent and kind.
-	holds map[Node][]int
+	// rows has the innermost row around each element, or nil.
+	rows []*group
+	// holds has what is in each container, and kinds counts such containers by parent and kind.
+	holds map[Node]*group
 	kinds map[siblings]int
 }
+
+// group is named elements in reading order. All that are in one row or card share its group.
+type group struct{ members []*Element }
 
 type siblings struct {
 	parent Node
@@ -35,23 +40,40 @@ type siblings struct {
 
 // NewSurroundings reads an outline. Elements outside rows are near nothing unless they have a Place.
 func NewSurroundings(outline []Element) *Surroundings {
-	s := &Surroundings{outline: outline, holds: map[Node][]int{}, kinds: map[siblings]int{}}
-	for i, e := range outline {
+	s := &Surroundings{outline: outline, rows: make([]*group, len(outline)), holds: map[Node]*group{}, kinds: map[siblings]int{}}
+	for i := range outline {
+		e := &outline[i]
+		if slices.Contains([]string{"row", "listitem", "article"}, e.Role) {
+			s.addRow(i)
+		}
 		if e.Place == nil || e.Name == "" {
 			continue
 		}
 		for level := range e.Place.Inside {
 			container, kind := e.container(level)
-			if len(s.holds[container]) == 0 {
+			if s.holds[container] == nil {
+				s.holds[container] = &group{}
 				s.kinds[kind]++
 			}
-			s.holds[container] = append(s.holds[container], i)
+			s.holds[container].members = append(s.holds[container].members, e)
 		}
 	}
 	return s
 }
 
-func (e Element) container(level int) (Node, siblings) {
+func (s *Surroundings) addRow(at int) {
+	row, after := &group{}, end(s.outline, at)
+	for i := at; i < after; i++ {
+		if i > at {
+			s.rows[i] = row
+		}
+		if s.outline[i].Name != "" {
+			row.members = append(row.members, &s.outline[i])
+		}
+	}
+}
+
+func (e *Element) container(level int) (Node, siblings) {
 	own := e.Place.Inside[level]
 	kind := siblings{kind: own.Kind}
 	if level > 0 {
@@ -60,32 +82,27 @@ func (e Element) container(level int) (Node, siblings) {
 	return own.Node, kind
 }
 
-// Row returns the row, item or article that the element at an index is in, with all that it holds, or nil.
-func Row(outline []Element, at int) []Element {
-	depth := outline[at].Depth
-	for i := at - 1; i >= 0 && depth > 0; i-- {
-		if outline[i].Depth >= depth {
-			continue
-		}
-		depth = outline[i].Depth
-		if slices.Contains([]string{"row", "listitem", "article"}, outline[i].Role) {
-			return outline[i:end(outline, i)]
-		}
-	}
-	return nil
-}
+// InRow reports whether the element at an index is in a row, item or article, and so needs no Place.
+func (s *Surroundings) InRow(at int) bool { return s.rows[at] != nil }
 
 // Text is what is near the element at an index.
-func (s *Surroundings) Text(at int) string { return joined(s.of(at)) }
+func (s *Surroundings) Text(at int) string { return s.of(at).text() }
 
-// fit is how well the best cell or text near an element answers a query, which may also run across several.
-func (s *Surroundings) fit(at int, query Matcher) Fit {
-	texts := s.of(at)
-	fit := min(query.Fit(joined(texts)), WordsFit)
+func (g *group) text() string {
+	names := make([]string, len(g.members))
+	for i, e := range g.members {
+		names[i] = e.Name
+	}
+	return strings.Join(names, " ")
+}
+
+// fit is how well the group's best cell or text answers a query, which may also run across several.
+func (g *group) fit(query Matcher) Fit {
+	fit := min(query.Fit(g.text()), WordsFit)
 	if fit < WordsFit {
 		return fit
 	}
-	for _, e := range texts {
+	for _, e := range g.members {
 		for cell := range strings.SplitSeq(e.Name, " | ") {
 			fit = max(fit, min(query.Fit(cell), LooseFit))
 		}
@@ -93,66 +110,78 @@ func (s *Surroundings) fit(at int, query Matcher) Fit {
 	return fit
 }
 
-func (s *Surroundings) of(at int) []Element {
-	if row := Row(s.outline, at); row != nil {
-		return row
+// fitter returns a function that says how well what is near an element answers a query. It reads each row or card once.
+func (s *Surroundings) fitter(query Matcher) func(at int) Fit {
+	known := map[*group]Fit{}
+	return func(at int) Fit {
+		g := s.of(at)
+		if _, read := known[g]; !read {
+			known[g] = g.fit(query)
+		}
+		return known[g]
 	}
-	e := s.outline[at]
+}
+
+func (s *Surroundings) of(at int) *group {
+	if s.InRow(at) {
+		return s.rows[at]
+	}
+	e := &s.outline[at]
+	neighbours := &group{}
 	if e.Place == nil {
-		return nil
+		return neighbours
 	}
 	// The first container with other text gives the neighbours. A larger one may still be the element's own card.
-	var neighbours []Element
 	for level := len(e.Place.Inside) - 1; level >= 0; level-- {
 		container, kind := e.container(level)
-		others, twins := s.split(container, at)
-		if !slices.ContainsFunc(others, isText) {
+		held := s.holds[container]
+		if held == nil || !slices.ContainsFunc(held.members, e.mayBeLabelledBy) {
 			continue
 		}
-		if len(twins) == 0 && s.kinds[kind] > 1 {
-			return others
+		hasTwin := slices.ContainsFunc(held.members, e.isTwin)
+		if !hasTwin && s.kinds[kind] > 1 {
+			return held
 		}
-		if neighbours == nil {
-			neighbours = beside(e, others, twins)
+		if neighbours.members == nil {
+			neighbours.members = beside(e, held.members)
 		}
-		if len(twins) > 0 {
+		if hasTwin {
 			break
 		}
 	}
 	return neighbours
 }
 
-// isText reports whether an element can say what a control is for. Another button cannot.
-func isText(e Element) bool { return !e.Is(Control) || e.Role == "link" }
+// isTwin reports whether another element has the same role and name.
+func (e *Element) isTwin(other *Element) bool {
+	return other != e && other.Name == e.Name && other.Role == e.Role
+}
 
-// split sorts what else a container holds into the twins of an element, which have its role and name, and the others.
-func (s *Surroundings) split(container Node, at int) (others, twins []Element) {
-	for _, i := range s.holds[container] {
-		switch e := s.outline[i]; {
-		case i == at:
-		case e.Role == s.outline[at].Role && e.Name == s.outline[at].Name:
-			twins = append(twins, e)
-		default:
-			others = append(others, e)
-		}
-	}
-	return others, twins
+// mayBeLabelledBy reports whether another element can say what this one is for. A twin or another button cannot.
+func (e *Element) mayBeLabelledBy(other *Element) bool {
+	return other != e && (!other.Is(Control) || other.Role == "link") && !e.isTwin(other)
 }
 
 // beside returns the texts on an element's line, but for those that are clearly closer to a twin. Without any, it
 // returns the closest text above the element, or failing that below it.
-func beside(e Element, others, twins []Element) (texts []Element) {
+func beside(e *Element, others []*Element) (texts []*Element) {
 	const slack = 8 // pixels, about the width of a space or two
 	box := e.Place.Box
-	twins = slices.DeleteFunc(twins, func(twin Element) bool { return !sameLine(twin.Place.Box, box) })
-	var above, below Best[Element]
+	var twins []*Element
+	for _, other := range others {
+		if sameLine(other.Place.Box, box) && e.isTwin(other) {
+			twins = append(twins, other)
+		}
+	}
+	var above, below Best[*Element]
 	for _, text := range others {
 		place := text.Place.Box
-		distance := gap(place, box)
-		closerTwin := func(twin Element) bool { return gap(place, twin.Place.Box)+slack < distance }
+		distance, onLine := gap(place, box), sameLine(place, box)
+		closerTwin := func(twin *Element) bool { return gap(place, twin.Place.Box)+slack < distance }
 		switch {
-		case !isText(text) || slices.ContainsFunc(twins, closerTwin):
-		case sameLine(place, box):
+		case !onLine && distance >= farthest:
+		case !e.mayBeLabelledBy(text) || slices.ContainsFunc(twins, closerTwin):
+		case onLine:
 			texts = append(texts, text)
 		case place.Min.Y < box.Min.Y:
 			above.Add(farthest-distance, text)

@@ -98,8 +98,12 @@ func search(ctx context.Context, b *browser.Browser, c *tool.Call, r *findReques
 			return nil, nil, err
 		}
 		matches, _ = ui.Find(outline, query)
-		outsideRows := func(at int) bool { return ui.Row(outline, at) == nil }
-		if wanted.Places || len(matches) < 2 || !slices.ContainsFunc(matches[:min(len(matches), ui.MaxCandidates)], outsideRows) {
+		if wanted.Places || len(matches) < 2 {
+			return outline, matches, nil
+		}
+		around := ui.NewSurroundings(outline)
+		outsideRows := func(at int) bool { return !around.InRow(at) }
+		if !slices.ContainsFunc(matches[:min(len(matches), ui.MaxCandidates)], outsideRows) {
 			return outline, matches, nil
 		}
 		wanted.Places = true
