@@ -17,6 +17,15 @@ func TestMatching(t *testing.T) {
 		uitest.Match(u.t, func(query string) tooltest.Reply { return u.do("find", "text", query) })
 		u.must("assert", "for", "WON'T  fix")
 	})
+	u.on("punctuation", `<button>env</button>`, func(u *user) {
+		u.want("failed/not_found", "find", "text", ".env", "exact", true)
+		u.must("find", "text", "ENV", "exact", true)
+	})
+	u.on("conditions by role", `<input aria-label=Search value=Coupon><p role=alert>Saved</p><p role=alert>Failed</p>`, func(u *user) {
+		u.must("assert", "for", "Search", "gone", "Coupon", "role", "textbox")
+		u.want("failed/mismatch", "assert", "for", "Coupon", "role", "textbox")
+		u.want("failed/mismatch", "assert", "for", "Saved", "gone", "Failed", "role", "alert")
+	})
 	u.on("options", `<select aria-label=State onchange="rec(this.value)"><option>New<option value=w>Won’t fix</select>`, func(u *user) {
 		u.must("select", "ref", u.ref("State"), "option", "won't fix")
 		u.recorded("w")

@@ -8,19 +8,20 @@ type Query struct {
 	Name, Role string
 	// Near is a text of the element's row, card or label.
 	Near string
-	// Exact wants the whole name.
+	// Exact wants the whole name, with any punctuation at its ends.
 	Exact bool
 }
 
 // rank orders matches, by its fields in turn.
 type rank struct {
-	// fit goes no higher than LooseFit, since a colon does not outweigh the rest: "Name:" means the field, and
-	// not its label.
+	// fit stops at LooseFit, so that a control beats a text whose only merit is its punctuation: "Name:" means
+	// the field "Name", and not its label "Name:".
 	fit                       Fit
 	reachable, control, exact bool
 	near                      Fit
 }
 
+// number is higher for the better rank.
 func (r rank) number() (n int) {
 	n = int(r.fit)
 	for _, holds := range []bool{r.reachable, r.control, r.exact} {
@@ -42,7 +43,7 @@ func Find(outline []Element, q Query) (matches []int, fit Fit) {
 			continue
 		}
 		own := name.fitElement(e)
-		if own == NoFit || (q.Exact && own < LooseFit) {
+		if own == NoFit || (q.Exact && own < ExactFit) {
 			continue
 		}
 		r := rank{fit: min(own, LooseFit), reachable: e.Is(Reachable), control: e.Is(Control), exact: own == ExactFit}

@@ -1,7 +1,6 @@
 package inspect
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -42,20 +41,13 @@ func (r *condition) Validate() error {
 // Assess gives the origin of the element's own frame.
 func (r *condition) Assess(c *tool.Call) (tool.Risk, error) { return browser.Assess(c, r.Ref) }
 
-// wanted lets a search by role see the lines that have no ref of their own, such as an alert.
-func (r *condition) wanted() page.Detail {
-	if r.Role == "" {
-		return page.Detail{}
-	}
-	return page.ToFind(cmp.Or(r.For, r.Gone))
-}
-
+// shows goes by names and texts. What was typed in a field does not count.
 func (r *condition) shows(v *tab.View, text string) bool {
-	if r.Role != "" {
-		_, fit := ui.Find(v.Outline, ui.Query{Name: text, Role: r.Role})
-		return fit != ui.NoFit
+	if r.Role == "" {
+		return ui.Count(v.Outline, text) > 0
 	}
-	return ui.Count(v.Outline, text) > 0
+	name := ui.Match(text)
+	return slices.ContainsFunc(v.Outline, func(e ui.Element) bool { return e.HasRole(r.Role) && name.Fit(e.Name) != ui.NoFit })
 }
 
 // unmet says which part of the condition does not hold, or "". It quotes nothing that was asked for.
@@ -119,7 +111,7 @@ func stillThere(ctx context.Context, e page.Element) (string, error) {
 
 // check observes the page, and says which part of the condition does not hold there, or "".
 func (r *condition) check(ctx context.Context, b *browser.Browser, c *tool.Call) (v *tab.View, unmet string, err error) {
-	if v, err = b.Observe(ctx, c, r.wanted()); err != nil {
+	if v, err = b.Observe(ctx, c, page.Detail{}); err != nil {
 		return nil, "", err
 	}
 	unmet, err = r.unmet(ctx, b, v)
