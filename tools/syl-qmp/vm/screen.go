@@ -47,8 +47,10 @@ func (v *VM) screen(c *tool.Call) (*image.RGBA, error) {
 // changes returns what differs within an area. A text console's cursor is an underline, and counts as a caret.
 func changes(was, is *image.RGBA, within image.Rectangle) screen.Patches {
 	patches := screen.Compare(was, is, within, 1)
-	if len(patches) == 1 && patches[0].Area.Dx() <= 9 && patches[0].Area.Dy() <= 3 {
-		patches[0].Caret = true
+	for i, patch := range patches {
+		if patch.Area.Dx() <= 9 && patch.Area.Dy() <= 3 {
+			patches[i].Caret = true
+		}
 	}
 	return patches
 }
