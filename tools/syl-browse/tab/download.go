@@ -42,11 +42,13 @@ func (d *Download) Wait(ctx context.Context) error {
 
 // Save passes a download that has ended to write, and drops the browser's copy if that succeeds.
 func (d *Download) Save(write func(data []byte) error) error {
-	if d.tooBig {
+	var ended Download
+	d.set.locked(func() { ended = *d })
+	if ended.tooBig {
 		return wire.Errorf(wire.CodeTooLarge, "the download is over %d MiB", maxDownload>>20)
 	}
 	data, err := os.ReadFile(d.path())
-	if err != nil || d.state != cdpbrowser.DownloadProgressStateCompleted {
+	if err != nil || ended.state != cdpbrowser.DownloadProgressStateCompleted {
 		return wire.Errorf("unreachable", "the download failed")
 	}
 	if err := write(data); err != nil {
