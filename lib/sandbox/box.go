@@ -147,7 +147,7 @@ func end(socket string) error {
 	defer os.Remove(socket) // a holder that is killed leaves it
 	conn, err := dial(socket)
 	if err != nil {
-		return nil //nolint:nilerr // its holder was killed
+		return nil // its holder was killed
 	}
 	pid, err := ipc.Peer(conn.Conn)
 	holder, alive := proc.Inspect(pid)

@@ -83,7 +83,7 @@ func read(ctx context.Context, question string, echo bool) (line string, answere
 	}
 	line, unfinished := bufio.NewReader(tty).ReadString('\n')
 	if unfinished != nil {
-		return "", false, nil //nolint:nilerr // the end of input, or of ctx, is no answer
+		return "", false, nil // the end of input, or of ctx, is no answer
 	}
 	return strings.TrimRight(line, "\r\n"), true, nil
 }
