@@ -1,7 +1,11 @@
 package main
 
 import (
+	"fmt"
+	"net"
 	"net/http"
+	"net/http/httptest"
+	"sync/atomic"
 	"testing"
 )
 
@@ -95,6 +99,76 @@ func TestAWriteWithNoAnswerIsInDoubtUntilItsOutcomeShows(t *testing.T) {
 		u.must("hover", "ref", save, "settle", "0s")
 		u.recorded("sent")
 	})
+}
+
+// hangingUp is a listener that closes each new connection unread while it is down.
+type hangingUp struct {
+	net.Listener
+	down atomic.Bool
+}
+
+func (l *hangingUp) Accept() (net.Conn, error) {
+	for {
+		conn, err := l.Listener.Accept()
+		if err != nil || !l.down.Load() {
+			return conn, err
+		}
+		_ = conn.Close()
+	}
+}
+
+func TestAWriteIsInDoubtHoweverItsConnectionBreaks(t *testing.T) {
+	u := newUser(t)
+	server := httptest.NewUnstartedServer(nil)
+	listener := &hangingUp{Listener: server.Listener}
+	server.Listener = listener
+	server.Config.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path != "/crash" {
+			writePage(w, `<input aria-label=Word oninput="value && fetch('/' + value, {method: 'POST'})">`)
+			return
+		}
+		u.write("arrived")
+		_ = server.Config.Close()
+	})
+	server.Start()
+	defer server.Close()
+
+	// Chromium's name for the error depends on how soon it notices the close.
+	u.must("open", "url", server.URL)
+	listener.down.Store(true)
+	server.CloseClientConnections()
+	for i := range 10 {
+		u.want("indeterminate/unanswered", "fill", "ref", u.ref("Word"), "value", fmt.Sprint("word", i))
+		u.must("snapshot")
+	}
+
+	// The write arrives on the connection that loaded the page, and Chromium's second attempt is refused.
+	listener.down.Store(false)
+	u.must("open", "url", server.URL+"/again")
+	u.want("indeterminate/unanswered", "fill", "ref", u.ref("Word"), "value", "crash")
+	u.must("snapshot")
+	u.has(fmt.Sprint(u.lines()), "arrived")
+	u.has(u.must("fill", "ref", u.ref("Word"), "value", "refused").Text, "/refused net::ERR_CONNECTION_REFUSED")
+}
+
+func TestAWriteThatTheBrowserOrThePageStopsIsNoDoubt(t *testing.T) {
+	u := newUser(t)
+	u.Handle("/loop", http.RedirectHandler("/loop", http.StatusTemporaryRedirect))
+	u.Handle("/away", http.RedirectHandler("/rec", http.StatusSeeOther))
+	u.hold("/slow")
+	post := func(url, options string) string {
+		return `<button onclick="fetch('` + url + `', {method: 'POST', ` + options + `})">Save</button>`
+	}
+	for name, page := range map[string]string{
+		"CORS hides the answer": post(u.other+"/rec", ""),
+		"the preflight fails":   post(u.other+"/rec", "headers: {'X-Own': '1'}"),
+		"the page's policy":     `<meta http-equiv=Content-Security-Policy content="connect-src 'none'">` + post("/rec", ""),
+		"endless redirects":     post("/loop", ""),
+		"a forbidden redirect":  post("/away", "redirect: 'error'"),
+		"the page gives it up":  post("/slow", "signal: AbortSignal.timeout(100)"),
+	} {
+		u.on(name, page, func(u *user) { u.click("Save") })
+	}
 }
 
 func TestAnActionThatSentNothingSpendsNoObs(t *testing.T) {

@@ -38,8 +38,17 @@ type Request struct {
 	loader            cdp.LoaderID
 	started, answered time.Time
 	done              bool
+	progress
+	// blocked says that a rule of the web, such as CORS, kept it from its server or its answer from the page.
+	blocked bool
 	// polls says that it renews a request that the page had kept open.
 	polls bool
+}
+
+// progress is how far the network process got with a request, which the page is not always told.
+type progress struct {
+	// sent says that an attempt wrote it to a connection, and gotHeaders that an answer began.
+	sent, gotHeaders bool
 }
 
 // Line writes the request's method, masked URL and outcome.
@@ -66,15 +75,24 @@ func (r *Request) Answered() bool { return !r.answered.IsZero() }
 // AnsweredAfter reports whether the request has an answer, which came after t.
 func (r *Request) AnsweredAfter(t time.Time) bool { return r.answered.After(t) }
 
-// beforeSending matches the network errors that come before any byte of a request has left.
-var beforeSending = regexp.MustCompile(`ERR_(CACHE_MISS|CONNECTION_REFUSED|NAME_|ADDRESS_|UNSAFE_PORT|BLOCKED_BY_CLIENT|CERT_|PROXY_CONNECTION|SOCKS_|TUNNEL_CONNECTION)`)
+// beforeSending matches the network errors that end an attempt before any byte of its request has left.
+var beforeSending = regexp.MustCompile(`ERR_(CACHE_MISS|CONNECTION_(REFUSED|TIMED_OUT)|NAME_|DNS_|ADDRESS_|INTERNET_DISCONNECTED|UNSAFE_PORT|` +
+	`INSUFFICIENT_RESOURCES|BLOCKED_BY_(CLIENT|ADMINISTRATOR)|CERT_|SSL_(VERSION|CLIENT_AUTH|UNRECOGNIZED)|PROXY_|SOCKS_|TUNNEL_CONNECTION)`)
 
-// NeverSent reports whether the request failed before any of it had left.
-func (r *Request) NeverSent() bool { return beforeSending.MatchString(r.Error) }
+// NeverSent reports whether the request failed before any of it had left. The error alone cannot say so:
+// when a reused connection is cut, Chromium tries another, and reports only how that attempt failed.
+func (r *Request) NeverSent() bool { return !r.sent && beforeSending.MatchString(r.Error) }
 
-// cutOff matches the network errors of a request that left, and whose answer never came. A request that
-// the page itself gave up, as it does with analytics when it navigates, is not among them.
-var cutOff = regexp.MustCompile(`ERR_(EMPTY_RESPONSE|CONNECTION_(RESET|CLOSED|ABORTED)|TIMED_OUT|NETWORK_CHANGED|INVALID_HTTP_RESPONSE|(HTTP2|QUIC)_PROTOCOL_ERROR)`)
+// notCutOff matches the errors of a request whose answer came and was rejected, or that the page itself gave
+// up, as it does with analytics when it navigates.
+var notCutOff = regexp.MustCompile(`ERR_(ABORTED|BLOCKED_BY_|\w+_REDIRECT|HTTP_RESPONSE_CODE_FAILURE|\w+_AUTH_(CREDENTIALS|SCHEME)|RESPONSE_HEADERS_(MULTIPLE|TOO_BIG))`)
+
+// cutOff reports whether the request may have left, and its answer never came. Chromium has many names for a
+// broken connection, so every error counts that is not known to mean something else.
+func (r *Request) cutOff() bool {
+	rejected := r.gotHeaders && r.Error == "net::ERR_FAILED" // as a redirect is that the page has forbidden
+	return r.Error != "" && !r.blocked && !rejected && !r.NeverSent() && !notCutOff.MatchString(r.Error)
+}
 
 // isWrite reports whether the request may change something on its server. Beacons and polls do not count.
 func (r *Request) isWrite() bool {

@@ -1,6 +1,7 @@
 package network
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -28,11 +29,25 @@ const (
 // Traffic is the latest requests, oldest first. It and its requests need their owner's lock.
 type Traffic []*Request
 
+// Recorder builds Traffic from the browser's events.
+type Recorder struct {
+	Traffic
+	// early has the requests that the network process reported on before their page announced them.
+	early Traffic
+}
+
 // Record takes an event of the Network domain, and reports whether it may change how the tab's page looks.
-func (tr *Traffic) Record(tab int, e devtools.Event) bool {
+func (tr *Recorder) Record(tab int, e devtools.Event) bool {
 	var r *Request
 	if sent, ok := devtools.As(e, cdpnetwork.RequestWillBeSent); ok && Origin(sent.Request.URL) != "" {
 		r = tr.add(tab, sent)
+		if early := tr.early.find(r.id); early != nil && sent.RedirectResponse == nil {
+			r.progress = early.progress
+		}
+	} else if written, ok := devtools.As(e, cdpnetwork.RequestWillBeSentExtraInfo); ok {
+		tr.progressOf(written.RequestID).sent = true
+	} else if headers, ok := devtools.As(e, cdpnetwork.ResponseReceivedExtraInfo); ok {
+		tr.progressOf(headers.RequestID).gotHeaders = true
 	} else if got, ok := devtools.As(e, cdpnetwork.ResponseReceived); ok {
 		if r = tr.find(got.RequestID); r != nil {
 			r.Status = int(got.Response.Status)
@@ -47,11 +62,23 @@ func (tr *Traffic) Record(tab int, e devtools.Event) bool {
 			r.done = true
 			if r.Status == 0 {
 				r.Error = failed.ErrorText
+				r.blocked = failed.BlockedReason != "" || failed.CorsErrorStatus != nil
 			}
 		}
 	}
 	return r != nil && r.shapesPage()
 }
+
+func (tr *Recorder) progressOf(id cdpnetwork.RequestID) *progress {
+	r := cmp.Or(tr.find(id), tr.early.find(id))
+	if r == nil {
+		r = &Request{id: id}
+		tr.early.push(r)
+	}
+	return &r.progress
+}
+
+func (tr *Traffic) push(r *Request) { *tr = append((*tr)[max(0, len(*tr)-maxRequests+1):], r) }
 
 func (tr *Traffic) add(tab int, sent *cdpnetwork.EventRequestWillBeSent) *Request {
 	if hop := tr.find(sent.RequestID); hop != nil && sent.RedirectResponse != nil {
@@ -64,7 +91,7 @@ func (tr *Traffic) add(tab int, sent *cdpnetwork.EventRequestWillBeSent) *Reques
 		Tab: tab, id: sent.RequestID, frame: sent.FrameID, loader: sent.LoaderID, started: time.Now(),
 	}
 	r.polls = tr.renews(r)
-	*tr = append((*tr)[max(0, len(*tr)-maxRequests+1):], r)
+	tr.push(r)
 	return r
 }
 
@@ -126,7 +153,7 @@ func (tr Traffic) Pending() bool { return slices.ContainsFunc(tr, (*Request).Pen
 // UnansweredWrites returns the writes that are pending or were cut off.
 func (tr Traffic) UnansweredWrites() (writes Traffic) {
 	for _, r := range tr {
-		if r.isWrite() && (r.Pending() || cutOff.MatchString(r.Error)) {
+		if r.isWrite() && (r.Pending() || r.cutOff()) {
 			writes = append(writes, r)
 		}
 	}

@@ -53,7 +53,7 @@ func (t *Tab) NetworkLog() (lines []LogLine) {
 	mask := t.set.options.Secrets.Masker()
 	t.set.mu.Lock()
 	defer t.set.mu.Unlock()
-	for _, r := range t.set.traffic {
+	for _, r := range t.set.traffic.Traffic {
 		if r.Tab == t.ID {
 			lines = append(lines, LogLine{r.Line(mask) + " " + r.Type, r.Failed()})
 		}

@@ -65,7 +65,7 @@ type Set struct {
 	guardReport string
 	chooser     *FileChooser
 	dragged     *input.DragData
-	traffic     network.Traffic
+	traffic     network.Recorder
 	// doubted are the writes that had no answer when the last action in doubt ended.
 	doubted   network.Traffic
 	console   []message
