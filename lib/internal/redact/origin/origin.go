@@ -21,6 +21,8 @@ type Origin struct {
 	Whole bool
 	// Lockfile says that the text lists packages with their digests, and any package may have a name such as "AppAuth".
 	Lockfile bool
+	// Translation says that the text is a program's messages, where "password" names a label.
+	Translation bool
 	// command is the shell line that printed the text, if it does more than show files.
 	command string
 }
@@ -41,6 +43,7 @@ func OfFile(file string) Origin {
 	extension := strings.TrimPrefix(path.Ext(base), ".")
 	o.Whole = !chars.Among(extension, "pub b64 base64 sig sum") && !names.Public(strings.TrimSuffix(base, path.Ext(base)))
 	o.Lockfile = chars.Among(extension, "lock sum") || strings.Contains(base, "lock.")
+	o.Translation = holdsTranslations(file)
 	switch {
 	case o.Kind == Source:
 		if !strings.Contains(base, "test") && !strings.Contains(base, "spec") && !strings.Contains(file, "/testdata/") && !strings.Contains(file, "/test/") {
@@ -84,6 +87,7 @@ func OfCommand(line string) Origin {
 			}
 			next.Topic = max(o.Topic, next.Topic)
 			next.Lockfile = next.Lockfile && files == 1
+			next.Translation = next.Translation && (files == 1 || o.Translation)
 			o = next
 		}
 	}

@@ -68,7 +68,7 @@ func endOfEncoded(text string, i int) int {
 func (s *weigher) weigh(l *line, i int) {
 	f := l.fields[i]
 	const shortest = 4
-	if len(f.word) < shortest || f.option() || s.isName(f) {
+	if len(f.word) < shortest || f.option() || s.isName(f) || endsSentence(l, i) {
 		return
 	}
 	if s.Kind == origin.Source && !f.quoted { // only the second half of "user:password" is no whole string
@@ -121,6 +121,24 @@ func (s *weigher) needed(l *line, f field) evidence.Level {
 		}
 	}
 	return need
+}
+
+// endsSentence reports whether the sign that ends the field at i is punctuation, as in "Forgot your password?".
+func endsSentence(l *line, i int) bool {
+	const longest = 30
+	word := strings.TrimRight(l.word(i), "?!")
+	if word == l.word(i) || word == "" || l.fields[i].quoted || l.command || !chars.Only(word[1:], chars.Lower) {
+		return false
+	}
+	if strings.HasSuffix(l.word(i), "!") && looks.PlainPassword(word) { // The password is sunshine!
+		return false
+	}
+	for j := i; j > max(0, i-longest) && l.fields[j].joint == ' ' && chars.Only(l.word(j-1), chars.Letter|chars.Foreign); j-- {
+		if looks.Capitalized(l.word(j - 1)) {
+			return true
+		}
+	}
+	return false
 }
 
 // namesCode reports whether the number at i is a PIN, or one of a list of recovery codes.

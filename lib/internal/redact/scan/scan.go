@@ -66,12 +66,42 @@ func scan(text string, o origin.Origin, depth int) []chars.Span {
 	if s.Lockfile {
 		s.found = slices.DeleteFunc(s.found, s.digest)
 	}
+	if s.Translation {
+		s.found = slices.DeleteFunc(s.found, s.wording)
+	}
+	s.found = slices.DeleteFunc(s.found, s.cacheKey)
 	const maxDepth = 3
 	if depth < maxDepth {
 		s.escapedStrings(depth)
 		s.colored(depth)
 	}
 	return s.found
+}
+
+// wording reports whether a value is words for a person to read, and not the password in a URL.
+func (s *scanner) wording(value chars.Span) bool {
+	return looks.Wording(s.text[value.Start:value.End]) && chars.At(s.text, value.End) != '@'
+}
+
+// cacheKey reports whether a value names an entry of a build's cache, by its own words or by those before it.
+func (s *scanner) cacheKey(value chars.Span) bool {
+	digest, ofBuild := looks.CacheKey(s.text[value.Start:value.End])
+	if !digest {
+		return false
+	}
+	lead := chars.Before(s.text, value.Start)
+	if names.Classify(strings.TrimRight(lead, " \t\"':=")) > names.Hinted {
+		return false
+	}
+	var cache, outcome bool
+	for part := range names.Parts(strings.ToLower(lead)) {
+		if names.Classify(part) > names.Hinted {
+			return false
+		}
+		cache = cache || part == "cache"
+		outcome = outcome || chars.Among(part, "restore restored restoring save saved saving hit miss found reserve")
+	}
+	return ofBuild || cache && outcome
 }
 
 // digest reports whether a value is in hex and a word of its own, unlike a token in a URL.
@@ -150,7 +180,7 @@ func (s *scanner) inner(start, end int) origin.Origin {
 	if end-start == len(s.text) {
 		return s.Origin
 	}
-	return origin.Origin{Kind: s.Kind, Topic: min(s.Topic, evidence.Likely)}
+	return origin.Origin{Kind: s.Kind, Topic: min(s.Topic, evidence.Likely), Translation: s.Translation}
 }
 
 // decoded scans what decode makes of text[start:end], a piece at a time, and masks the same places in the text.
