@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"testing"
 )
 
@@ -217,6 +218,57 @@ func TestALargeUploadIsFlushedBeforeItsRename(t *testing.T) {
 	l.do("truncate", "-s", "33M", "source")
 	l.ssh("confirmed", "put", "--yes", "web", "source", "target")
 	l.has(l.do("sh", "-c", "grep -oE '^(fsync|posix-rename)' sftp.log | uniq"), "fsync\nposix-rename")
+}
+
+func TestATunnelCarriesOrCountsAClientThatSendsAndCloses(t *testing.T) {
+	l := newLab(t)
+	l.serve("web")
+	var arrived atomic.Int64
+	service := l.listen(func(conn *net.TCPConn) {
+		defer conn.Close()
+		if sent, _ := io.ReadAll(conn); string(sent) == "note" {
+			arrived.Add(1)
+		}
+	}, func() {})
+	address := l.ssh("confirmed", "tunnel", "--yes", "web", fmt.Sprint("127.0.0.1:", service)).Get("listen").Str
+	send := func() net.Conn {
+		conn, err := net.Dial("tcp", address)
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, _ = conn.Write([]byte("note"))
+		_ = conn.Close()
+		return conn
+	}
+	dropped := func() int64 { return l.ssh("confirmed", "sessions").Get("sessions.0.status.tunnels.0.dropped").Int() }
+	const clients = 20
+	for i := range int64(clients) {
+		send()
+		l.Eventually("it is carried or counted", func() bool { return arrived.Load()+dropped() == i+1 })
+	}
+	before := dropped()
+	t.Logf("%d of %d were carried", arrived.Load(), clients)
+
+	// A stopped keeper cannot check a client before the kernel has forgotten its user.
+	keeper := int(l.ssh("confirmed", "sessions").Get("sessions.0.keeper_pid").Int())
+	if keeper == 0 {
+		t.Fatal("the session has no keeper")
+	}
+	resume := func() { _ = syscall.Kill(keeper, syscall.SIGCONT) }
+	defer resume()
+	_ = syscall.Kill(keeper, syscall.SIGSTOP)
+	l.Eventually("the keeper has stopped", func() bool {
+		return l.Shell(fmt.Sprintf("grep -h ^State /proc/%d/task/*/status | grep -v stopped", keeper)).Stdout == ""
+	})
+	late := send().LocalAddr().(*net.TCPAddr).Port
+	l.Eventually("only a stub of the socket is left", func() bool {
+		return l.Shell(fmt.Sprintf(`grep -qE ': 0100007F:%04X \S+ 05 \S+ 03:' /proc/net/tcp`, late)).Exit == 0
+	})
+	resume()
+	l.Eventually("it is counted", func() bool { return dropped() == before+1 })
+	closed := l.ssh("confirmed", "close-tunnel", "web")
+	l.is(closed, "dropped", fmt.Sprint(before+1))
+	l.has(closed.Get("last_drop").Str, "had closed")
 }
 
 func TestATunnelServesOnlyItsOwnUser(t *testing.T) {

@@ -105,9 +105,9 @@ type closing struct{ onHost }
 func (r *closing) Assess(c *tool.Call) (tool.Risk, error) { return tool.Risk{}, r.permitted(c) }
 
 // nothingOpen reads a missing session as nothing to close.
-func nothingOpen(closed *tool.Closed, err error) (*tool.Closed, error) {
+func nothingOpen[Closed any](closed *Closed, err error) (*Closed, error) {
 	if wire.HasCode(err, wire.CodeNotFound) {
-		return &tool.Closed{}, nil
+		return new(Closed), nil
 	}
 	return closed, err
 }

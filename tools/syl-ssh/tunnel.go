@@ -65,6 +65,6 @@ type closeTunnelRequest struct {
 	Port int `json:"port" min:"0" max:"65535" syl:"arg" help:"Its local port; all of the host's by default"`
 }
 
-func closeTunnel(c *tool.Call, r *closeTunnelRequest) (*tool.Closed, error) {
+func closeTunnel(c *tool.Call, r *closeTunnelRequest) (*held.ClosedTunnels, error) {
 	return nothingOpen(held.CloseTunnel.Do(c, nil, r.Port))
 }

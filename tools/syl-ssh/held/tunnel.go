@@ -1,15 +1,19 @@
 package held
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
+	"os"
 	"slices"
 	"strconv"
 	"time"
 
-	"github.com/syl-tools/syl/lib/sys/ipc"
+	"github.com/syl-tools/syl/lib/sys/peer"
 	"github.com/syl-tools/syl/lib/sys/proc"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
@@ -27,6 +31,19 @@ type Tunnel struct {
 	Listen string `json:"listen"`
 	Port   int    `json:"port"`
 	To     string `json:"to"`
+	Drops
+}
+
+// Drops are the connections that were accepted and not carried. A client that only sends cannot tell.
+type Drops struct {
+	Dropped  int    `json:"dropped,omitempty"`
+	LastDrop string `json:"last_drop,omitempty"`
+}
+
+// ClosedTunnels is the result of closing some.
+type ClosedTunnels struct {
+	tool.Closed
+	Drops
 }
 
 // NewTunnel asks for a tunnel. Without an Owner it belongs to the session alone.
@@ -65,7 +82,7 @@ var OpenTunnel = step("tunnel", wire.Action, func(k *Keeper, c *tool.Call, a Acc
 		return nil, err
 	}
 	life, end := context.WithCancel(context.Background())
-	t := &tunnel{Tunnel{listener.Addr().String(), listener.Addr().(*net.TCPAddr).Port, wanted.To}, func() {
+	t := &tunnel{Tunnel{listener.Addr().String(), listener.Addr().(*net.TCPAddr).Port, wanted.To, Drops{}}, func() {
 		_ = listener.Close()
 		end()
 	}}
@@ -74,8 +91,15 @@ var OpenTunnel = step("tunnel", wire.Action, func(k *Keeper, c *tool.Call, a Acc
 		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
 			go func() {
 				defer conn.Close()
-				if wanted.AnyUser || ipc.FromOwnUser(conn) {
-					k.carry(life, Access{Route: a.Route, Caller: proc.Self()}, conn.(*net.TCPConn), t.To)
+				var err error
+				if !wanted.AnyUser {
+					err = checkUser(conn)
+				}
+				if err == nil {
+					err = k.carry(life, Access{Route: a.Route, Caller: proc.Self()}, conn.(*net.TCPConn), t.To)
+				}
+				if err != nil {
+					k.noteDrop(t, err)
 				}
 			}()
 		}
@@ -87,8 +111,26 @@ var OpenTunnel = step("tunnel", wire.Action, func(k *Keeper, c *tool.Call, a Acc
 			}
 		}
 	}()
-	return &t.Tunnel, nil
+	return new(t.Tunnel), nil
 }).opening()
+
+// checkUser refuses a connection unless it comes from this user or from root.
+func checkUser(conn net.Conn) error {
+	switch client, found := peer.Find(conn); {
+	case !found || !client.Known():
+		return errors.New("the client had closed before its user could be checked; have it wait for the server's close, or open the tunnel with any_user")
+	case client.UID != 0 && client.UID != os.Geteuid():
+		return fmt.Errorf("the client was user %d's", client.UID)
+	}
+	return nil
+}
+
+func (k *Keeper) noteDrop(t *tunnel, why error) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	t.Dropped++
+	t.LastDrop = why.Error()
+}
 
 func (k *Keeper) forward(ctx context.Context, a Access, to string) (far net.Conn, release func(), err error) {
 	conn, release, err := k.acquire(ctx, a)
@@ -101,8 +143,8 @@ func (k *Keeper) forward(ctx context.Context, a Access, to string) (far net.Conn
 	return far, release, err
 }
 
-// carry logs in again if the link was lost, where that needs nobody's answer.
-func (k *Keeper) carry(life context.Context, a Access, near *net.TCPConn, to string) {
+// carry logs in again if the link was lost, where that needs nobody's answer. It fails if the target is not reached.
+func (k *Keeper) carry(life context.Context, a Access, near *net.TCPConn, to string) error {
 	ctx, cancel := context.WithTimeout(life, reachWait)
 	defer cancel()
 	far, release, err := k.forward(ctx, a, to)
@@ -111,7 +153,7 @@ func (k *Keeper) carry(life context.Context, a Access, near *net.TCPConn, to str
 		far, release, err = k.forward(ctx, a, to)
 	}
 	if err != nil {
-		return
+		return err
 	}
 	defer release()
 	defer far.Close()
@@ -128,6 +170,7 @@ func (k *Keeper) carry(life context.Context, a Access, near *net.TCPConn, to str
 	if _, err := io.Copy(touching{near, k.session}, far); err == nil && near.CloseWrite() == nil {
 		<-sent
 	}
+	return nil
 }
 
 // touching keeps a session open for as long as its tunnel carries something.
@@ -141,7 +184,8 @@ func (t touching) Write(p []byte) (int, error) {
 	return t.to.Write(p)
 }
 
-func (k *Keeper) closeTunnels(which func(*tunnel) bool) (closed bool) {
+func (k *Keeper) closeTunnels(which func(*tunnel) bool) *ClosedTunnels {
+	result := &ClosedTunnels{}
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.tunnels = slices.DeleteFunc(k.tunnels, func(t *tunnel) bool {
@@ -149,15 +193,17 @@ func (k *Keeper) closeTunnels(which func(*tunnel) bool) (closed bool) {
 			return false
 		}
 		t.close()
-		closed = true
+		result.Closed.Closed = true
+		result.Dropped += t.Dropped
+		result.LastDrop = cmp.Or(t.LastDrop, result.LastDrop)
 		return true
 	})
-	return closed
+	return result
 }
 
 // CloseTunnel closes the tunnel on a port, or all for port 0.
-var CloseTunnel = step("close_tunnel", wire.Control, func(k *Keeper, _ *tool.Call, _ Access, port *int) (*tool.Closed, error) {
-	return &tool.Closed{Closed: k.closeTunnels(func(t *tunnel) bool { return *port == 0 || t.Port == *port })}, nil
+var CloseTunnel = step("close_tunnel", wire.Control, func(k *Keeper, _ *tool.Call, _ Access, port *int) (*ClosedTunnels, error) {
+	return k.closeTunnels(func(t *tunnel) bool { return *port == 0 || t.Port == *port }), nil
 })
 
 // Page is a GET request.

@@ -1,0 +1,9 @@
+//go:build !linux
+
+package peer
+
+import "net"
+
+func query(_, _ *net.TCPAddr) (Socket, bool) { return Socket{}, false }
+
+func keepsUserOfClosed() bool { return false }
