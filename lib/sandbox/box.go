@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/syl-tools/syl/lib/internal/keeper"
 	"github.com/syl-tools/syl/lib/sys/dirs"
@@ -31,6 +32,12 @@ const Programs = "/run/syl"
 // the process that started it.
 const HoldFlag = keeper.Flag
 
+// answerWait bounds the calls that must still be made when a request's own time is up. A sandbox answers
+// them at once, unless its first process is stopped.
+const answerWait = 2 * time.Second
+
+var errSilent = wire.Errorf(wire.CodeUnavailable, "the task's sandbox did not answer in time")
+
 // Box is a running sandbox. It can be sent to another process as JSON.
 type Box struct {
 	Spec
@@ -39,7 +46,7 @@ type Box struct {
 
 // Open returns the sandbox of this process's task, which it starts if need be. Call [Leave] before exiting.
 func Open(ctx context.Context, spec Spec) (*Box, error) {
-	task, err := ownTask()
+	task, err := ownTask(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +55,7 @@ func Open(ctx context.Context, spec Spec) (*Box, error) {
 
 // Open returns the task's sandbox, which it starts if need be.
 func (t *Task) Open(ctx context.Context, spec Spec) (*Box, error) {
-	if err := t.renew(); err != nil {
+	if err := t.renew(ctx); err != nil {
 		return nil, err
 	}
 	b, err := newBox(t.name, spec)
@@ -68,7 +75,7 @@ func (t *Task) Open(ctx context.Context, spec Spec) (*Box, error) {
 
 // Try starts a sandbox and ends it, to learn whether there can be one in a workspace.
 func Try(ctx context.Context, workspace string) error {
-	task, err := Hold(rand.Text())
+	task, err := hold(ctx, rand.Text())
 	if err != nil {
 		return err
 	}
@@ -158,49 +165,79 @@ func end(socket string) error {
 	return holder.Stop(endWait)
 }
 
-func (b *Box) call(request Request, files ...*os.File) (Reply, error) {
+// begin sends a request on a new connection, and returns that with the reply. It gives up when ctx ends, and
+// the sandbox then drops the request if it has not yet read it.
+func (b *Box) begin(ctx context.Context, request Request, files ...*os.File) (*Conn, Reply, error) {
 	conn, err := dial(b.Socket)
-	if err != nil {
-		return Reply{}, err
+	if err != nil && request.Op == OpStart {
+		return nil, Reply{}, wire.Errorf(CodeNotStarted, "%s", wire.AsError(err).Message)
+	} else if err != nil {
+		return nil, Reply{}, err
 	}
-	defer conn.Close()
-	return conn.Call(request, files...)
+	keepOpen := context.AfterFunc(ctx, func() { _ = conn.Close() })
+	reply, err := conn.Call(request, files...)
+	if !keepOpen() {
+		err = context.Cause(ctx)
+	}
+	if err != nil {
+		_ = conn.Close()
+		for _, f := range reply.Files {
+			_ = f.Close()
+		}
+		return nil, Reply{}, err
+	}
+	return conn, reply, nil
+}
+
+func (b *Box) call(ctx context.Context, request Request, files ...*os.File) (Reply, error) {
+	conn, reply, err := b.begin(ctx, request, files...)
+	if err == nil {
+		_ = conn.Close()
+	}
+	return reply, err
+}
+
+// callBriefly is call for what a result needs even after its request's timeout.
+func (b *Box) callBriefly(request Request, files ...*os.File) (Reply, error) {
+	ctx, cancel := context.WithTimeoutCause(context.Background(), answerWait, errSilent)
+	defer cancel()
+	return b.call(ctx, request, files...)
 }
 
 // Locate checks that the command's folder is in the sandbox, and sets its Path to the program that it means there.
-func (b *Box) Locate(command *Command) error {
-	reply, err := b.call(Request{Op: OpLocate, Command: command})
+func (b *Box) Locate(ctx context.Context, command *Command) error {
+	reply, err := b.call(ctx, Request{Op: OpLocate, Command: command})
 	command.Path = reply.Path
 	return err
 }
 
 // Allow records what a person has granted.
-func (b *Box) Allow(grants []Grant) error {
-	_, err := b.call(Request{Op: OpAllow, Grants: grants})
+func (b *Box) Allow(ctx context.Context, grants []Grant) error {
+	_, err := b.call(ctx, Request{Op: OpAllow, Grants: grants})
 	return err
 }
 
 // Grants returns those that hold now.
-func (b *Box) Grants() ([]Grant, error) {
-	reply, err := b.call(Request{Op: OpGrants})
+func (b *Box) Grants(ctx context.Context) ([]Grant, error) {
+	reply, err := b.call(ctx, Request{Op: OpGrants})
 	return reply.Grants, err
 }
 
 // Refusals returns what the sandbox has refused that no result has named yet.
 func (b *Box) Refusals() []Refusal {
-	reply, _ := b.call(Request{Op: OpRefusals}) // a sandbox that has ended has none
+	reply, _ := b.callBriefly(Request{Op: OpRefusals}) // a sandbox that has ended has none, and a silent one keeps them
 	return reply.Refusals
 }
 
 // Drain takes over the reading of a background job's output, and returns the file in the sandbox that it goes to.
 func (b *Box) Drain(outputs ...*os.File) (path string, err error) {
-	reply, err := b.call(Request{Op: OpDrain}, outputs...)
+	reply, err := b.callBriefly(Request{Op: OpDrain}, outputs...)
 	return reply.Path, err
 }
 
 // Dial connects to an address on the sandbox's own loopback.
-func (b *Box) Dial(address string) (net.Conn, error) {
-	reply, err := b.call(Request{Op: OpDial, Address: address})
+func (b *Box) Dial(ctx context.Context, address string) (net.Conn, error) {
+	reply, err := b.call(ctx, Request{Op: OpDial, Address: address})
 	if err != nil {
 		return nil, err
 	}
@@ -209,14 +246,10 @@ func (b *Box) Dial(address string) (net.Conn, error) {
 
 // Pause holds back every command's creating and renaming of files until resume, so that a path which is
 // checked meanwhile stays what it was. It also returns the paths that a person has granted.
-func (b *Box) Pause() (granted []Grant, resume func(), err error) {
-	conn, err := dial(b.Socket)
+func (b *Box) Pause(ctx context.Context) (granted []Grant, resume func(), err error) {
+	conn, reply, err := b.begin(ctx, Request{Op: OpPause})
 	if err != nil {
 		return nil, nil, err
-	}
-	reply, err := conn.Call(Request{Op: OpPause})
-	if err != nil {
-		return nil, nil, errors.Join(err, conn.Close())
 	}
 	return reply.Grants, func() { _ = conn.Close() }, nil
 }

@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"context"
-	"errors"
 	"os"
 	"time"
 
@@ -46,16 +45,12 @@ type Job struct {
 // CodeNotStarted is that of an error of Start after which the command is known not to have run.
 const CodeNotStarted wire.Code = "not_started"
 
-// Start starts a command with the files as its descriptors, from 0 on.
-func (b *Box) Start(command Command, files ...*os.File) (*Job, error) {
-	conn, err := dial(b.Socket)
-	if err != nil {
-		return nil, wire.Errorf(CodeNotStarted, "%s", wire.AsError(err).Message)
-	}
+// Start starts a command with the files as its descriptors, from 0 on. Only the start is bounded by ctx.
+func (b *Box) Start(ctx context.Context, command Command, files ...*os.File) (*Job, error) {
 	shareWithStandIn(files)
-	reply, err := conn.Call(Request{Op: OpStart, Command: &command}, files...)
+	conn, reply, err := b.begin(ctx, Request{Op: OpStart, Command: &command}, files...)
 	if err != nil {
-		return nil, errors.Join(err, conn.Close())
+		return nil, err
 	}
 	j := &Job{box: b, conn: conn, process: reply.Files[0], done: make(chan struct{})}
 	go func() {
@@ -91,8 +86,12 @@ func (j *Job) Wait(ctx context.Context) (int, error) {
 // grace. It returns nil only once they are proven dead.
 func (j *Job) Stop(grace time.Duration) error {
 	_ = j.conn.Send(Request{Op: OpStop, Grace: grace}) // it may have exited just now
-	<-j.done
-	return j.err
+	select {
+	case <-j.done:
+		return j.err
+	case <-time.After(grace + answerWait):
+		return wire.Errorf(wire.CodeUnavailable, "the task's sandbox does not answer, so the command may run on until it does")
+	}
 }
 
 // Close frees the job. After Wait or Stop, it returns what the sandbox refused meanwhile, and how many of

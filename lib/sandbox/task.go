@@ -34,7 +34,9 @@ type Task struct {
 }
 
 // Hold keeps the sandboxes of the named task, including any that start later.
-func Hold(name string) (*Task, error) {
+func Hold(name string) (*Task, error) { return hold(context.Background(), name) }
+
+func hold(ctx context.Context, name string) (*Task, error) {
 	locks, err := lock.Open()
 	if err != nil {
 		return nil, err
@@ -47,18 +49,21 @@ func Hold(name string) (*Task, error) {
 		if held {
 			return &Task{name: name, locks: locks}, nil
 		}
+		if ctx.Err() != nil {
+			return nil, errors.Join(context.Cause(ctx), locks.Close())
+		}
 	}
 	return nil, errors.Join(wire.Errorf(wire.CodeBusy, "the task's last sandbox is still ending"), locks.Close())
 }
 
 // renew takes the hold again if it went with a deleted runtime folder. A new sandbox would otherwise end at once.
-func (t *Task) renew() error {
+func (t *Task) renew(ctx context.Context) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if !lock.Deleted(t.locks) {
 		return nil
 	}
-	again, err := Hold(t.name)
+	again, err := hold(ctx, t.name)
 	if err != nil {
 		return err
 	}
@@ -141,11 +146,11 @@ var ownName = sync.OnceValue(func() string {
 	return rand.Text()
 })
 
-func ownTask() (task *Task, err error) {
+func ownTask(ctx context.Context) (task *Task, err error) {
 	own.Lock()
 	defer own.Unlock()
 	if own.task == nil {
-		own.task, err = Hold(ownName())
+		own.task, err = hold(ctx, ownName())
 	}
 	return own.task, err
 }

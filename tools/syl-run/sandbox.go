@@ -25,7 +25,7 @@ func runInSandbox(c *tool.Call, r *request) (*result, error) {
 	if err := c.Dispatch(); err != nil {
 		return nil, err
 	}
-	job, err := r.Box.Start(command, streams.theirs[:]...)
+	job, err := r.Box.Start(c, command, streams.theirs[:]...)
 	if wire.HasCode(err, sandbox.CodeNotStarted) {
 		return nil, tool.Proven(wire.Errorf(wire.CodeUnavailable, "%s", wire.AsError(err).Message))
 	} else if err != nil {

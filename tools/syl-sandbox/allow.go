@@ -90,7 +90,7 @@ func (r *allowRequest) Assess(c *tool.Call) (risk tool.Risk, err error) {
 	if r.box, err = sandbox.Open(c, c.SandboxSpec()); err != nil {
 		return risk, err
 	}
-	have, err := r.box.Grants()
+	have, err := r.box.Grants(c)
 	var reach, change []string
 	for _, g := range r.grants {
 		verdict, _ := r.box.Verdict(g.Address, have)
@@ -139,7 +139,9 @@ func allow(c *tool.Call, r *allowRequest) (*allowed, error) {
 	if err := c.Dispatch(); err != nil {
 		return nil, err
 	}
-	if err := r.box.Allow(r.grants); err != nil {
+	if err := r.box.Allow(c, r.grants); err != nil && c.Err() != nil {
+		return nil, err // the sandbox may have recorded them
+	} else if err != nil {
 		return nil, tool.Proven(err)
 	}
 	return result, nil
@@ -147,7 +149,7 @@ func allow(c *tool.Call, r *allowRequest) (*allowed, error) {
 
 // findPrivate marks each name that turns out to lead to a private address, and says so for a second question.
 func (r *allowRequest) findPrivate(c *tool.Call) (found []string) {
-	have, _ := r.box.Grants() // without them, it only asks once more
+	have, _ := r.box.Grants(c) // without them, it only asks once more
 	for i, g := range r.grants {
 		if verdict, _ := r.box.Verdict(g.Address, have); g.Address == "" || g.Private || verdict.Private {
 			continue

@@ -6,6 +6,7 @@ import (
 	"os"
 	"regexp"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/syl-tools/syl/lib/sys/proc"
@@ -67,6 +68,46 @@ func TestNothingOutlivesAKilledToolOrHolder(t *testing.T) {
 		t.Error(r.Line)
 	}
 	k.works("! pgrep sleep")
+}
+
+// stopFirstProcess stops the sandbox's first process until resume is called.
+func (k *task) stopFirstProcess() (resume func()) {
+	k.t.Helper()
+	for _, p := range k.Processes() {
+		if parent, _ := proc.Inspect(p.Parent); p.Name == "syl-sandbox" && parent.Name == "bwrap" {
+			resume = func() { _ = syscall.Kill(p.PID, syscall.SIGCONT) }
+			k.t.Cleanup(resume)
+			_ = syscall.Kill(p.PID, syscall.SIGSTOP)
+			k.Eventually("its threads have stopped", func() bool {
+				return k.Shell(fmt.Sprintf("grep -h ^State /proc/%d/task/*/status | grep -v stopped", p.PID)).Stdout == ""
+			})
+			return resume
+		}
+	}
+	k.t.Fatalf("no first process among %+v", k.Processes())
+	return nil
+}
+
+func TestAStoppedSandboxHoldsNoCallPastItsTimeout(t *testing.T) {
+	k := newTask(t)
+	k.works("true")
+	resume := k.stopFirstProcess()
+	if r := k.tool("syl-run").Want("failed/timeout", `{"shell":"touch late","timeout":"300ms"}`); r.WasDispatched() {
+		t.Error(r.Line)
+	}
+	k.tool("syl-file").Want("failed/timeout", `{"op":"write","path":"late","content":"x","timeout":"300ms"}`)
+	k.tool("syl-sandbox").Want("failed/timeout", `{"op":"allow","paths":[".git/hooks"],"timeout":"300ms"}`)
+	resume()
+	k.works("! test -e late")
+
+	k.tool("syl-run").Send(`{"shell":"touch began; sleep 600","timeout":"5s"}`)
+	k.Eventually("it begins", func() bool { return k.Shell("test -e began").Exit == 0 })
+	resume = k.stopFirstProcess()
+	if r := k.tool("syl-run").Next(); r.Outcome() != "indeterminate/timeout" {
+		t.Error(r.Line)
+	}
+	resume()
+	k.works("while pgrep -f 'sleep 60[0]'; do sleep .02; done")
 }
 
 func TestATimeoutEndsOnlyItsOwnCommand(t *testing.T) {

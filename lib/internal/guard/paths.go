@@ -1,8 +1,10 @@
 package guard
 
 import (
+	"context"
 	"os"
 	"reflect"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -64,7 +66,10 @@ func (g *guard) deliverImage(result *wire.Result) error {
 	if r.Out == "" {
 		return nil
 	}
-	if err := g.Paths.WriteFile(r.Out, data); err != nil {
+	const wait = 2 * time.Second // of its own, as an action that timed out has a picture too
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(g), wait)
+	defer cancel()
+	if err := g.Paths.WriteFile(ctx, r.Out, data); err != nil {
 		return err
 	}
 	kept, _ := wire.Marshal(r.Out)

@@ -4,6 +4,7 @@ package paths
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -34,13 +35,13 @@ type Checker struct {
 }
 
 // WriteFile saves data at a resolved path, whole or not at all. A model may create a file, but not replace one.
-func (c *Checker) WriteFile(path string, data []byte) error {
+func (c *Checker) WriteFile(ctx context.Context, path string, data []byte) error {
 	// In a keeper these would be its own streams, and a pipe would block for ever.
 	info, err := os.Stat(path)
 	if (err == nil && !info.Mode().IsRegular()) || strings.HasPrefix(path, "/proc/") || strings.HasPrefix(path, "/dev/std") || strings.HasPrefix(path, "/dev/fd/") {
 		return wire.Errorf(wire.CodeInvalid, "%s is not a regular file", path).WithHint("name a file")
 	}
-	done, err := c.BeginWrite(path)
+	done, err := c.BeginWrite(ctx, path)
 	if err != nil {
 		return err
 	}

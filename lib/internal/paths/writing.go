@@ -1,6 +1,7 @@
 package paths
 
 import (
+	"context"
 	"strings"
 
 	"github.com/syl-tools/syl/lib/sandbox"
@@ -15,7 +16,7 @@ func (c *Checker) SandboxSpec() sandbox.Spec {
 
 // AssessWrite reports whether a write to a resolved path is one that the caller's sandboxed commands could make
 // too. If the caller has a sandbox and they could not, whyAsk is the reason to give a person.
-func (c *Checker) AssessWrite(path string) (sandboxed bool, whyAsk string) {
+func (c *Checker) AssessWrite(ctx context.Context, path string) (sandboxed bool, whyAsk string) {
 	if !c.Sandboxed() {
 		return false, ""
 	}
@@ -25,7 +26,7 @@ func (c *Checker) AssessWrite(path string) (sandboxed bool, whyAsk string) {
 	}
 	var grants []sandbox.Grant
 	if box := sandbox.Find(sandbox.TaskName(), c.SandboxSpec()); box != nil {
-		grants, _ = box.Grants() // a sandbox that has ended has none
+		grants, _ = box.Grants(ctx) // a sandbox that has ended has none
 	}
 	rules := c.rules()
 	defer c.assessed.Store(rules)
@@ -65,14 +66,14 @@ func whyGuarded(rules *guarded.Rules, path string, grants []sandbox.Grant) strin
 
 // BeginWrite checks a model's path once more, and keeps the task's commands from changing what it means
 // until done is called.
-func (c *Checker) BeginWrite(path string) (done func(), err error) {
+func (c *Checker) BeginWrite(ctx context.Context, path string) (done func(), err error) {
 	done = func() {}
 	if !c.Sandboxed() {
 		return done, nil
 	}
 	var grants []sandbox.Grant
 	if box := sandbox.Find(sandbox.TaskName(), c.SandboxSpec()); box != nil {
-		if grants, done, err = box.Pause(); err != nil {
+		if grants, done, err = box.Pause(ctx); err != nil {
 			return nil, err
 		}
 	}

@@ -53,7 +53,7 @@ func (s *Sandboxing) Command(c *tool.Call, argv []string, cwd string, base, adde
 		cwd = s.Box.Workspace
 	}
 	command := sandbox.Command{Argv: argv, Dir: cwd, Env: sandbox.Environ(base), Added: added}
-	err := s.Box.Locate(&command)
+	err := s.Box.Locate(c, &command)
 	if missing, ok := errors.AsType[*wire.Error](err); !ok || missing.Code != wire.CodeNotFound {
 		return command, err
 	}

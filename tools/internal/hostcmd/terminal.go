@@ -50,7 +50,7 @@ func runOnTerminal(lender *sandbox.Conn, launch sandbox.Launch) error {
 	if err != nil || len(files) != 1 || !pty.IsTerminal(files[0]) {
 		return errors.New("no terminal was lent")
 	}
-	job, err := launch.Box.Start(launch.Command, files[0], files[0], files[0])
+	job, err := launch.Box.Start(context.Background(), launch.Command, files[0], files[0], files[0])
 	if _ = files[0].Close(); err != nil {
 		return err
 	}

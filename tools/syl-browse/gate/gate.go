@@ -105,7 +105,7 @@ func (g *Gate) connect(ctx context.Context, address, given string) (net.Conn, er
 	if g.task != nil {
 		box = sandbox.Find(sandbox.TaskName(), *g.task)
 	}
-	if conn := dialInside(box, address); conn != nil {
+	if conn := dialInside(ctx, box, address); conn != nil {
 		return conn, nil
 	}
 	host, port, _ := net.SplitHostPort(address)
@@ -119,7 +119,7 @@ func (g *Gate) connect(ctx context.Context, address, given string) (net.Conn, er
 	switch {
 	case err != nil && !proxied:
 		return nil, err
-	case g.task == nil || !slices.ContainsFunc(ips, sandbox.IsPrivate) || permits(box, g.Allowed(), address):
+	case g.task == nil || !slices.ContainsFunc(ips, sandbox.IsPrivate) || permits(ctx, box, g.Allowed(), address):
 	case host == sandbox.Localhost && !tunnel.Listening(port):
 		return nil, syscall.ECONNREFUSED
 	default:
@@ -136,17 +136,17 @@ func (g *Gate) connect(ctx context.Context, address, given string) (net.Conn, er
 	return way.byFirstByte(), nil
 }
 
-func dialInside(box *sandbox.Box, address string) net.Conn {
+func dialInside(ctx context.Context, box *sandbox.Box, address string) net.Conn {
 	loopback := strings.HasPrefix(address, sandbox.Localhost+":") || strings.HasPrefix(address, "127.")
 	if box == nil || !loopback {
 		return nil
 	}
-	conn, _ := box.Dial(address) // then nothing there listens
+	conn, _ := box.Dial(ctx, address) // then nothing there listens
 	return conn
 }
 
 // permits reports whether a list, or a grant to the task's commands, covers a private address.
-func permits(box *sandbox.Box, allowed []string, address string) bool {
+func permits(ctx context.Context, box *sandbox.Box, allowed []string, address string) bool {
 	host, _, _ := net.SplitHostPort(address)
 	if slices.Contains(allowed, address) || slices.Contains(allowed, host) {
 		return true
@@ -154,7 +154,7 @@ func permits(box *sandbox.Box, allowed []string, address string) bool {
 	if box == nil {
 		return false
 	}
-	grants, _ := box.Grants() // a sandbox that has ended has none
+	grants, _ := box.Grants(ctx) // a sandbox that has ended has none
 	verdict, _ := box.Verdict(address, grants)
 	return verdict.Private
 }
@@ -163,14 +163,14 @@ func permits(box *sandbox.Box, allowed []string, address string) bool {
 // with a gate reaches the servers of the task's sandbox.
 func NeedsApproval(ctx context.Context, task sandbox.Spec, gated bool, allowed []string, address string) bool {
 	box := sandbox.Find(sandbox.TaskName(), task)
-	if conn := dialInside(box, address); conn != nil {
+	if conn := dialInside(ctx, box, address); conn != nil {
 		_ = conn.Close()
 		if gated {
 			return false
 		}
 	}
 	host, port, _ := net.SplitHostPort(address)
-	if permits(box, allowed, address) || (gated && host == sandbox.Localhost && !tunnel.Listening(port)) {
+	if permits(ctx, box, allowed, address) || (gated && host == sandbox.Localhost && !tunnel.Listening(port)) {
 		return false
 	}
 	ips, _ := tunnel.Lookup(ctx, host, true) // the gate looks again

@@ -127,7 +127,8 @@ func (f *first) serve(conn *sandbox.Conn) {
 	for {
 		var request sandbox.Request
 		files, err := conn.Receive(&request)
-		if err != nil {
+		if err != nil || ipc.HungUp(conn.Conn) { // a caller that gave up must not have its command started late
+			closeAll(files)
 			return
 		}
 		switch request.Op {

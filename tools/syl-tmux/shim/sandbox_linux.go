@@ -75,7 +75,7 @@ func startInside(order Order) (net.Conn, *sandbox.Job, error) {
 	if err := pty.GiveUp(); err != nil {
 		return nil, nil, err
 	}
-	job, err := order.Sandbox.Box.Start(command, os.Stdin, os.Stdout, os.Stderr, theirs)
+	job, err := order.Sandbox.Box.Start(context.Background(), command, os.Stdin, os.Stdout, os.Stderr, theirs)
 	if err != nil {
 		return nil, nil, err
 	}

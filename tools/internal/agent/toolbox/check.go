@@ -106,7 +106,7 @@ func (b *Toolbox) runCheck(ctx context.Context, a journal.Acceptance) wire.Resul
 		for _, address := range sandbox.AddressesIn(a.Check) {
 			grants = append(grants, sandbox.Grant{Address: address, Private: true, Once: true})
 		}
-		if err := b.Sandbox.Allow(grants); err != nil {
+		if err := b.Sandbox.Allow(ctx, grants); err != nil {
 			return client.Refusal(err)
 		}
 		b.Sandbox.Refusals() // these are the model's, not the check's
