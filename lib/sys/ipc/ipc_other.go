@@ -12,9 +12,6 @@ import (
 // HungUp cannot check a connection on this system, so each counts as closed.
 func HungUp(net.Conn) bool { return true }
 
-// FromOwnUser cannot tell on this system, so it trusts no connection.
-func FromOwnUser(net.Conn) bool { return false }
-
 // Peer is unavailable on this system.
 func Peer(net.Conn) (int, error) { return 0, sys.Unavailable("naming a socket's peer") }
 
