@@ -22,7 +22,7 @@ type Action struct {
 	Guards screen.Guarded
 	// Seen is what the request's obs showed, if it has one, and view is what its pixels mean.
 	Seen *scene.Look
-	view scene.View
+	view screen.View
 	// Start is the desktop at the checks, and Before is what the effect is measured against.
 	Start, Before *scene.Look
 	// Window gets the input, at a place if it is the pointer's.
@@ -174,9 +174,8 @@ func (a *Action) pixel(pixel image.Point) (p scene.Point, err error) {
 	if a.Seen == nil {
 		return p, screen.NoPicture("syl-capture", "syl-input")
 	}
-	p.X, p.Y = a.view.ToScreen(pixel)
-	if !pixel.In(a.view.Bounds) {
-		return p, wire.Errorf(wire.CodeInvalid, "%d,%d is outside the picture, which is %dx%d", pixel.X, pixel.Y, a.view.Bounds.Dx(), a.view.Bounds.Dy())
+	if p.X, p.Y, err = a.view.Place(pixel); err != nil {
+		return p, err
 	}
 	if !a.Start.Shows(p.Unit()) {
 		return p, wire.Errorf(wire.CodeInvalid, "%d,%d is on no output", pixel.X, pixel.Y)

@@ -59,11 +59,11 @@ type Part struct {
 }
 
 // Observe looks at a part of the screen, under a new obs that is still to be remembered.
-func (d *Session) Observe(c *tool.Call, p Part, fit bool) (*scene.Look, scene.View, error) {
+func (d *Session) Observe(c *tool.Call, p Part, fit bool) (*scene.Look, screen.View, error) {
 	c.Observe()
 	now, err := d.TakeLook(c)
 	if err != nil {
-		return nil, scene.View{}, err
+		return nil, screen.View{}, err
 	}
 	v, err := d.part(c, now, p)
 	if fit && err == nil {
@@ -76,11 +76,11 @@ func (d *Session) Observe(c *tool.Call, p Part, fit bool) (*scene.Look, scene.Vi
 }
 
 // part returns the view of a part of the screen, unscaled unless it is the obs's own.
-func (d *Session) part(c *tool.Call, l *scene.Look, p Part) (scene.View, error) {
+func (d *Session) part(c *tool.Call, l *scene.Look, p Part) (screen.View, error) {
 	before, given, err := Seen(c)
 	switch {
 	case err != nil:
-		return scene.View{}, err
+		return screen.View{}, err
 	case p.Region != nil:
 		if before == nil {
 			given = d.PlainView(c, l)
@@ -88,19 +88,19 @@ func (d *Session) part(c *tool.Call, l *scene.Look, p Part) (scene.View, error) 
 		region, err := p.Region.Within(given.Bounds)
 		return l.ViewOf(region, given.Transform), err
 	case p.Window != "" && d.CheckPlaced() != nil:
-		return scene.View{}, ErrUnplaced
+		return screen.View{}, ErrUnplaced
 	case p.Window != "":
 		w, err := l.Windows.Named(p.Window)
 		area := w.Area.Intersect(l.Layout())
 		if err == nil && (!w.Visible || area.Empty()) {
 			err = wire.Errorf(ui.CodeCovered, "%s is not on the screen", scene.Title(w)).WithHint("activate it first")
 		}
-		return l.ViewOf(area, scene.Units), err
+		return l.ViewOf(area, screen.Units), err
 	case p.Output != "":
 		return l.Output(p.Output)
 	case before != nil:
 		given.X, given.Y = given.X+float64(given.Bounds.Min.X)/given.Scale, given.Y+float64(given.Bounds.Min.Y)/given.Scale
-		return scene.View{Transform: given.Transform, Bounds: given.Bounds.Sub(given.Bounds.Min)}, nil
+		return screen.View{Transform: given.Transform, Bounds: given.Bounds.Sub(given.Bounds.Min)}, nil
 	}
 	return scene.WholeOutput(l.OutputOf(l.Windows.Focused())), nil
 }
@@ -108,14 +108,14 @@ func (d *Session) part(c *tool.Call, l *scene.Look, p Part) (scene.View, error) 
 // PlainView is the whole screen, for a result without a picture. A model sends no obs of its own choosing,
 // so its places stay pixels of the last picture that it got, even beyond that picture's edges. Anyone else's
 // are screen units.
-func (d *Session) PlainView(c *tool.Call, l *scene.Look) scene.View {
-	t := scene.Units
+func (d *Session) PlainView(c *tool.Call, l *scene.Look) screen.View {
+	t := screen.Units
 	if last := d.lastPicture.Load(); c.FromModel() && last != nil {
 		t = *last
 	} else if c.FromModel() {
 		t = scene.WholeOutput(l.Outputs[0]).Fitted().Transform
 	}
-	return scene.View{Transform: t, Bounds: t.Map(l.Layout(), scene.Units)}
+	return screen.View{Transform: t, Bounds: t.Map(l.Layout(), screen.Units)}
 }
 
 // NotePartial keeps a look from clearing a taint if its area leaves out some of the focused window. A window
@@ -134,12 +134,12 @@ func NotePartial(l *scene.Look, c *tool.Call, area image.Rectangle) {
 
 // observation is what goes with an obs.
 type observation struct {
-	view scene.View
+	view screen.View
 	look atomic.Pointer[scene.Look]
 }
 
 // Remember ties a look to the obs of the call's last Observe.
-func (d *Session) Remember(c *tool.Call, l *scene.Look, v scene.View) {
+func (d *Session) Remember(c *tool.Call, l *scene.Look, v screen.View) {
 	o := &observation{view: v}
 	o.look.Store(l)
 	c.Remember(o)
@@ -164,7 +164,7 @@ func (d *Session) Remember(c *tool.Call, l *scene.Look, v scene.View) {
 }
 
 // RememberShown is Remember for a look whose view the caller now takes its bearings from.
-func (d *Session) RememberShown(c *tool.Call, l *scene.Look, v scene.View) {
+func (d *Session) RememberShown(c *tool.Call, l *scene.Look, v screen.View) {
 	d.Remember(c, l, v)
 	if c.FromModel() {
 		d.lastPicture.Store(&v.Transform)
@@ -172,15 +172,15 @@ func (d *Session) RememberShown(c *tool.Call, l *scene.Look, v scene.View) {
 }
 
 // Seen returns what the request's obs showed, or nil if it has no obs.
-func Seen(c *tool.Call) (*scene.Look, scene.View, error) {
+func Seen(c *tool.Call) (*scene.Look, screen.View, error) {
 	data, given := c.Seen()
 	if !given {
-		return nil, scene.View{}, nil
+		return nil, screen.View{}, nil
 	}
 	if o, ok := data.(*observation); ok {
 		if l := o.look.Load(); l != nil {
 			return l, o.view, nil
 		}
 	}
-	return nil, scene.View{}, ui.Stale("the obs is too old: many others came after it")
+	return nil, screen.View{}, ui.Stale("the obs is too old: many others came after it")
 }

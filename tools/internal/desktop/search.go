@@ -26,7 +26,7 @@ func (s *Scope) Validate() error { return s.Region.Check() }
 type Search struct {
 	// Look has the pixels of the request's obs if it has one, and Windows is always of now.
 	Look            *scene.Look
-	View            scene.View
+	View            screen.View
 	Area            image.Rectangle
 	Windows, Chosen scene.Windows
 	// Only is the window that the search is held to, if any.
@@ -58,7 +58,7 @@ func (d *Session) BeginSearch(c *tool.Call, scope Scope) (g Search, err error) {
 		d.Remember(c, g.Look, g.View)
 	}
 	region, err := scope.Region.Within(g.View.Bounds)
-	g.Area = scene.Units.Map(region, g.View.Transform)
+	g.Area = screen.Units.Map(region, g.View.Transform)
 	g.Chosen = g.Windows.Within(g.Area)
 	if g.Only.ID != 0 {
 		g.Area, g.Chosen = g.Area.Intersect(g.Only.Area), scene.Windows{g.Only}
@@ -72,12 +72,12 @@ func (d *Session) BeginSearch(c *tool.Call, scope Scope) (g Search, err error) {
 func (d *Session) ReadPixels(ctx context.Context, g Search, language string) (all []ocr.Line, fresh int, err error) {
 	for _, o := range g.Look.Outputs {
 		t := scene.TransformOf(o)
-		lines, n, err := d.reader.Read(ctx, o.Pixels, t.Map(g.Area, scene.Units), t.Scale, cmp.Or(language, tool.Setting("SYL_OCR_LANG")))
+		lines, n, err := d.reader.Read(ctx, o.Pixels, t.Map(g.Area, screen.Units), t.Scale, cmp.Or(language, tool.Setting("SYL_OCR_LANG")))
 		if err != nil {
 			return nil, 0, err
 		}
 		for _, line := range lines {
-			if top := g.Look.Windows.At(screen.Middle(scene.Units.Map(line.Box(), t))); g.Only.ID != 0 && top.ID != g.Only.ID {
+			if top := g.Look.Windows.At(screen.Middle(screen.Units.Map(line.Box(), t))); g.Only.ID != 0 && top.ID != g.Only.ID {
 				continue
 			}
 			for i := range line {

@@ -18,7 +18,7 @@ func (d *Session) Survey(ctx context.Context, all, chosen scene.Windows, hidden 
 }
 
 // DescribeWidget gives a widget its ref, and describes it in the pixels of a view.
-func (d *Session) DescribeWidget(s *scene.Scene, w *scene.Widget, v scene.View) screen.Widget {
+func (d *Session) DescribeWidget(s *scene.Scene, w *scene.Widget, v screen.View) screen.Widget {
 	out := screen.Widget{Ref: d.refs.name(w), Role: w.Role, Name: w.Label, Value: w.Value, Window: w.Window.ID}
 	if !w.Window.Unplaced {
 		out.Box = v.Box(w.Area)
@@ -53,7 +53,7 @@ type Overview struct {
 }
 
 // List writes a scene as a result: each window, and under it those of its widgets that keep returns true for.
-func (d *Session) List(s *scene.Scene, shown scene.Windows, v scene.View, keep func(*scene.Widget, *screen.Widget) bool) *Overview {
+func (d *Session) List(s *scene.Scene, shown scene.Windows, v screen.View, keep func(*scene.Widget, *screen.Widget) bool) *Overview {
 	out := &Overview{Windows: []scene.Window{}, Widgets: []screen.Widget{}}
 	var text strings.Builder
 	for _, window := range shown {
@@ -88,7 +88,7 @@ func (d *Session) List(s *scene.Scene, shown scene.Windows, v scene.View, keep f
 }
 
 // ListInSight lists the controls and labels that a view shows.
-func (d *Session) ListInSight(s *scene.Scene, shown scene.Windows, v scene.View) *Overview {
+func (d *Session) ListInSight(s *scene.Scene, shown scene.Windows, v screen.View) *Overview {
 	return d.List(s, shown, v, func(w *scene.Widget, listed *screen.Widget) bool {
 		says := ui.OnlySays(w.Role) && w.Label != ""
 		if _, obstacle := s.ClickPoint(w, v.Area()); (obstacle != "" && (!w.Window.Unplaced || w.Area.Empty())) || (!w.Actionable() && !says) || w.Repeated() != nil {

@@ -79,7 +79,7 @@ func (m Matcher) Fit(name string) Fit {
 		from += found
 		before, _ := utf8.DecodeLastRuneInString(name[:from])
 		after, _ := utf8.DecodeRuneInString(name[from+len(m.bare):])
-		if !inWord(before) && !inWord(after) {
+		if !continuesWord(before) && !continuesWord(after) {
 			return WordsFit
 		}
 		if len(m.bare) > 2 { // one or two Latin letters are part of too much to mean anything
@@ -100,6 +100,11 @@ func (m Matcher) Keyword() (longest string) {
 }
 
 func inWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+// continuesWord is false for the scripts that put no space between words, where any letter may begin one.
+func continuesWord(r rune) bool {
+	return inWord(r) && !unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
+}
 
 // Best collects the matches of the highest rank.
 type Best[T any] struct {

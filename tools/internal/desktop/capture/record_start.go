@@ -15,6 +15,7 @@ import (
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/desktop"
 	"github.com/syl-tools/syl/tools/internal/desktop/scene"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
 )
 
 // RecordStart first checks for ffmpeg and the video's folder, that a model replaces no file, and that no recording is
@@ -73,7 +74,7 @@ func recordStart(d *desktop.Session, c *tool.Call, req *RecordRequest) (*Recordi
 }
 
 // record starts the encoder, and feeds it in the background, from a first look on.
-func record(d *desktop.Session, c *tool.Call, req *RecordRequest, now *scene.Look, v scene.View) (desktop.Recorder, error) {
+func record(d *desktop.Session, c *tool.Call, req *RecordRequest, now *scene.Look, v screen.View) (desktop.Recorder, error) {
 	if err := c.Dispatch(); err != nil {
 		return nil, err
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/tools/internal/desktop"
 	"github.com/syl-tools/syl/tools/internal/desktop/scene"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
 )
 
 // recording is a video being encoded. Its file is in the session's folder until it is stopped.
@@ -51,7 +52,7 @@ func (r *recording) startEncoder(size image.Point, fps int) (err error) {
 }
 
 // film writes a frame for every interval, and looks anew only after damage. Its last frame is from after the stop.
-func film(ctx context.Context, d *desktop.Session, r *recording, now *scene.Look, v scene.View, interval time.Duration) (err error) {
+func film(ctx context.Context, d *desktop.Session, r *recording, now *scene.Look, v screen.View, interval time.Duration) (err error) {
 	began, picture := time.Now(), now.Draw(v)
 	last := picture
 	for stopped := false; ; {

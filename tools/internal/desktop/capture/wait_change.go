@@ -6,7 +6,6 @@ import (
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/desktop"
-	"github.com/syl-tools/syl/tools/internal/desktop/scene"
 	"github.com/syl-tools/syl/tools/internal/ui/screen"
 )
 
@@ -41,7 +40,7 @@ func waitChange(d *desktop.Session, c *tool.Call, r *desktop.Part) (*Waited, err
 }
 
 // waited looks once more, since actions that ran during the wait have spent the obs that it began with.
-func waited(d *desktop.Session, c *tool.Call, v scene.View, changed image.Rectangle) (*Waited, error) {
+func waited(d *desktop.Session, c *tool.Call, v screen.View, changed image.Rectangle) (*Waited, error) {
 	c.Observe()
 	now, err := d.TakeLook(c)
 	if err != nil {

@@ -94,7 +94,7 @@ func (w *watch) test() (finding, desktop.Search, error) {
 		}
 	}
 	if g.View = w.PlainView(w.c, now); w.pictures {
-		if g.View = now.ViewOf(now.Layout(), scene.Units); w.c.FromModel() {
+		if g.View = now.ViewOf(now.Layout(), screen.Units); w.c.FromModel() {
 			g.View = scene.WholeOutput(now.OutputOf(cmp.Or(g.Only, now.Windows.Focused()))).Fitted()
 		}
 	}
@@ -126,9 +126,10 @@ func (w *watch) decide(g desktop.Search) (finding, error) {
 		if focus == nil {
 			return found(false, "%s has the focus", scene.Title(g.Windows.Focused()))
 		}
-		return w.widgetFinding(s, focus, g, ui.FitOf(focus.Label, w.Focus) != ui.NoFit)
+		return w.widgetFinding(s, focus, g, ui.FitOf(focus.Label, w.Focus) >= ui.WordsFit)
 	}
-	if matches, _ := s.Search(g.Area, w.Widget, w.Role); len(matches) > 0 {
+	// Part of a word proves nothing: "Unsaved" is no sign of Save.
+	if matches, fit := s.Search(g.Area, w.Widget, w.Role); fit >= ui.WordsFit {
 		return w.widgetFinding(s, matches[0], g, true)
 	}
 	if w.Gone && len(s.NoTree) > 0 && len(s.Widgets) == 0 {

@@ -156,7 +156,7 @@ func findLive(d *desktop.Session, c *tool.Call, q *Query) (*screen.Found, error)
 	return q.Choose(byPixels, "ocr")
 }
 
-func publishAll(d *desktop.Session, s *scene.Scene, found []*scene.Widget, v scene.View) (all []screen.Widget) {
+func publishAll(d *desktop.Session, s *scene.Scene, found []*scene.Widget, v screen.View) (all []screen.Widget) {
 	for _, w := range found {
 		all = append(all, d.DescribeWidget(s, w, v))
 	}

@@ -74,7 +74,7 @@ func seeWithoutPixels(d *desktop.Session, c *tool.Call, why error) (*desktop.Ove
 	if err != nil {
 		return nil, err
 	}
-	v := scene.View{Transform: scene.Units, Bounds: scene.Everywhere}
+	v := screen.View{Transform: screen.Units, Bounds: scene.Everywhere}
 	out := d.List(s, all, v, func(w *scene.Widget, listed *screen.Widget) bool {
 		*listed = d.DescribeWidget(s, w, v)
 		return w.Actionable() && w.Repeated() == nil

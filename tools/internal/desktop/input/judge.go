@@ -77,7 +77,7 @@ type judgement struct {
 	Verdict
 	c       *tool.Call
 	seen    *scene.Look
-	view    scene.View
+	view    screen.View
 	windows scene.Windows
 }
 
@@ -224,7 +224,7 @@ func (v *judgement) pressed(t screen.Target, button string) error {
 	}
 	around := desktop.Search{
 		Look: v.seen,
-		View: scene.View{Transform: scene.Units, Bounds: scene.Everywhere},
+		View: screen.View{Transform: screen.Units, Bounds: scene.Everywhere},
 		Area: image.Rect(at.X-reach, at.Y-2*margin, at.X+reach, at.Y+2*margin),
 	}
 	lines, _, err := v.ReadPixels(v.c, around, "")

@@ -45,8 +45,8 @@ func (l *Look) ChangesSince(before *Look, within image.Rectangle) (changes scree
 	}
 	for i, o := range l.Outputs {
 		t := TransformOf(o)
-		for _, patch := range screen.Compare(before.Outputs[i].Pixels, o.Pixels, t.Map(within, Units), t.Scale) {
-			area := Units.Map(patch.Area, t)
+		for _, patch := range screen.Compare(before.Outputs[i].Pixels, o.Pixels, t.Map(within, screen.Units), t.Scale) {
+			area := screen.Units.Map(patch.Area, t)
 			area.Max = image.Pt(max(area.Max.X, area.Min.X+1), max(area.Max.Y, area.Min.Y+1))
 			changes = append(changes, screen.Patch{Area: area, Caret: patch.Caret})
 		}

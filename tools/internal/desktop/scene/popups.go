@@ -3,6 +3,8 @@ package scene
 import (
 	"image"
 	"slices"
+
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
 )
 
 const (
@@ -91,13 +93,13 @@ func (s *Scene) outline(within image.Rectangle, size image.Point, window image.R
 	bestScore := 0
 	for _, o := range now.Outputs {
 		t := TransformOf(o)
-		near, own := t.Map(within, Units).Intersect(o.Pixels.Rect), t.Map(window, Units)
+		near, own := t.Map(within, screen.Units).Intersect(o.Pixels.Rect), t.Map(window, screen.Units)
 		extent := image.Pt(int(float64(size.X)*t.Scale), int(float64(size.Y)*t.Scale))
 		for y := near.Min.Y; y+extent.Y <= near.Max.Y; y += 2 {
 			for x := near.Min.X; x+extent.X <= near.Max.X; x += 2 {
 				box := image.Rect(x, y, x+extent.X, y+extent.Y)
 				if score := border(o.Pixels, box, own); score > bestScore {
-					corner := Units.Map(box, t).Min
+					corner := screen.Units.Map(box, t).Min
 					best, bestScore = image.Rectangle{corner, corner.Add(size)}, score
 				}
 			}

@@ -14,14 +14,11 @@ import (
 	"github.com/syl-tools/syl/tools/internal/ui/screen"
 )
 
-// Units is the transform of the screen itself.
-var Units = frame.Transform{Scale: 1}
-
 // Point is a place on the screen.
 type Point struct{ X, Y float64 }
 
 // Unit is the screen unit that the point is in.
-func (p Point) Unit() image.Point { return Units.ToPixel(p.X, p.Y) }
+func (p Point) Unit() image.Point { return screen.Units.ToPixel(p.X, p.Y) }
 
 // Around is a square with the point in its middle.
 func (p Point) Around(radius int) image.Rectangle {
@@ -30,34 +27,8 @@ func (p Point) Around(radius int) image.Rectangle {
 
 // PointAt is the middle of a screen unit.
 func PointAt(unit image.Point) Point {
-	x, y := Units.ToScreen(unit)
+	x, y := screen.Units.ToScreen(unit)
 	return Point{x, y}
-}
-
-// View is the geometry of a picture, whether or not it is drawn.
-type View struct {
-	frame.Transform
-	Bounds image.Rectangle
-}
-
-// Area is the part of the screen that the view shows.
-func (v View) Area() image.Rectangle { return Units.Map(v.Bounds, v.Transform) }
-
-// Fitted shrinks the view to what a model sees unscaled.
-func (v View) Fitted() View {
-	size := v.Bounds.Size()
-	factor := frame.Fit(size)
-	v.Scale *= factor
-	v.Bounds = image.Rect(0, 0, max(1, int(float64(size.X)*factor+1e-6)), max(1, int(float64(size.Y)*factor+1e-6)))
-	return v
-}
-
-// Box returns the pixels that show an area, or nil if none do.
-func (v View) Box(area image.Rectangle) screen.Box {
-	if r := v.Map(area, Units).Intersect(v.Bounds); !r.Empty() {
-		return screen.BoxOf(r)
-	}
-	return nil
 }
 
 // TransformOf allows for an output's size in units having been rounded down.
@@ -71,11 +42,13 @@ func TransformOf(o backend.Output) frame.Transform {
 }
 
 // WholeOutput shows an output pixel for pixel.
-func WholeOutput(o backend.Output) View { return View{TransformOf(o), o.Pixels.Rect} }
+func WholeOutput(o backend.Output) screen.View {
+	return screen.View{Transform: TransformOf(o), Bounds: o.Pixels.Rect}
+}
 
 // ViewOf shows a rectangle of some picture in the pixels of the finest output that it touches.
-func (l *Look) ViewOf(r image.Rectangle, of frame.Transform) View {
-	finest := Units
+func (l *Look) ViewOf(r image.Rectangle, of frame.Transform) screen.View {
+	finest := screen.Units
 	for _, o := range l.Outputs {
 		if t := TransformOf(o); t.Map(r, of).Overlaps(o.Pixels.Rect) && t.Scale >= finest.Scale {
 			finest = t
@@ -83,13 +56,13 @@ func (l *Look) ViewOf(r image.Rectangle, of frame.Transform) View {
 	}
 	r = finest.Map(r, of)
 	corner := frame.Transform{X: finest.X + float64(r.Min.X)/finest.Scale, Y: finest.Y + float64(r.Min.Y)/finest.Scale, Scale: finest.Scale}
-	return View{corner, image.Rect(0, 0, max(1, r.Dx()), max(1, r.Dy()))}
+	return screen.View{Transform: corner, Bounds: image.Rect(0, 0, max(1, r.Dx()), max(1, r.Dy()))}
 }
 
 // Output shows the output with a name or a number, or "all" of them.
-func (l *Look) Output(name string) (View, error) {
+func (l *Look) Output(name string) (screen.View, error) {
 	if strings.EqualFold(name, "all") {
-		return l.ViewOf(l.Layout(), Units), nil
+		return l.ViewOf(l.Layout(), screen.Units), nil
 	}
 	var names []string
 	for i, o := range l.Outputs {
@@ -98,11 +71,11 @@ func (l *Look) Output(name string) (View, error) {
 		}
 		names = append(names, o.Name)
 	}
-	return View{}, wire.Errorf(wire.CodeNotFound, "there is no output %.40q", name).WithHint("there are: %s", strings.Join(names, ", "))
+	return screen.View{}, wire.Errorf(wire.CodeNotFound, "there is no output %.40q", name).WithHint("there are: %s", strings.Join(names, ", "))
 }
 
 // Draw returns the pixels of a view, which must not be written to.
-func (l *Look) Draw(v View) *image.RGBA {
+func (l *Look) Draw(v screen.View) *image.RGBA {
 	if i := slices.IndexFunc(l.Outputs, func(o backend.Output) bool { return WholeOutput(o) == v }); i >= 0 {
 		return l.Outputs[i].Pixels
 	}
@@ -117,13 +90,13 @@ func (l *Look) Draw(v View) *image.RGBA {
 }
 
 // Picture saves the pixels of a view as a frame of the session.
-func (l *Look) Picture(c *tool.Call, v View) (screen.Picture, error) {
-	path, err := c.SaveFrame(frame.PNG(l.Draw(v)), ".png")
+func (l *Look) Picture(c *tool.Call, v screen.View) (screen.Picture, error) {
+	saved, err := v.Save(c, frame.PNG(l.Draw(v)))
 	if err != nil {
 		return screen.Picture{}, err
 	}
 	focused := l.Windows.Focused()
-	return screen.Picture{Frame: frame.Frame{Image: path, Width: v.Bounds.Dx(), Height: v.Bounds.Dy(), Transform: v.Transform}, App: focused.App, Title: focused.Title}, nil
+	return screen.Picture{Frame: saved, App: focused.App, Title: focused.Title}, nil
 }
 
 // Everywhere is larger than any screen.

@@ -130,7 +130,7 @@ func Title(w backend.Window) string {
 func DescribeWindow(w backend.Window, in frame.Transform) Window {
 	described := Window{ID: w.ID, App: w.App, Title: w.Title, PID: w.PID, Workspace: w.Workspace, Focused: w.Focused, Hidden: !w.Visible}
 	if !w.Unplaced {
-		described.Box = screen.BoxOf(in.Map(w.Area, Units))
+		described.Box = screen.BoxOf(in.Map(w.Area, screen.Units))
 	}
 	return described
 }

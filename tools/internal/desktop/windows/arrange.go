@@ -79,7 +79,7 @@ func arrange(d *desktop.Session, c *tool.Call, which Which, plan arrangement) (*
 	result := &Arranged{Outcome: *out}
 	result.Changed = nil
 	if w.ID != 0 {
-		result.Window = new(scene.DescribeWindow(w, scene.Units))
+		result.Window = new(scene.DescribeWindow(w, screen.Units))
 	}
 	if plan.done(w) {
 		result.Effect = wire.EffectVerified

@@ -7,6 +7,7 @@ import (
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/desktop"
 	"github.com/syl-tools/syl/tools/internal/desktop/scene"
+	"github.com/syl-tools/syl/tools/internal/ui/screen"
 )
 
 // Windows lists the windows as they are now.
@@ -26,7 +27,7 @@ func listWindows(d *desktop.Session, c *tool.Call, _ *desktop.OnDesktop) (*Windo
 func describeAll(all scene.Windows) *WindowList {
 	list := &WindowList{Windows: []scene.Window{}}
 	for i, w := range all {
-		list.Windows = append(list.Windows, scene.DescribeWindow(w, scene.Units))
+		list.Windows = append(list.Windows, scene.DescribeWindow(w, screen.Units))
 		list.Text += list.Windows[i].String() + "\n"
 	}
 	return list

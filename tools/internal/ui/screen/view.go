@@ -8,18 +8,42 @@ import (
 	"github.com/syl-tools/syl/lib/wire"
 )
 
-// View is the part of a screen's pixels that a caller is shown, perhaps shrunk.
+// Units is the transform of the screen itself.
+var Units = frame.Transform{Scale: 1}
+
+// View is the geometry of a picture, whether or not it is drawn.
 type View struct {
-	Area  image.Rectangle
-	Scale float64
+	frame.Transform
+	Bounds image.Rectangle
 }
 
-// ViewOf returns the view of an area, with fit as small as models need it.
-func ViewOf(area image.Rectangle, fit bool) View {
-	if fit {
-		return View{area, frame.Fit(area.Size())}
+// Area is the part of the screen that the view shows.
+func (v View) Area() image.Rectangle { return Units.Map(v.Bounds, v.Transform) }
+
+// Fitted shrinks the view to what a model sees unscaled.
+func (v View) Fitted() View {
+	size := v.Bounds.Size()
+	factor := frame.Fit(size)
+	v.Scale *= factor
+	v.Bounds = image.Rect(0, 0, max(1, int(float64(size.X)*factor+1e-6)), max(1, int(float64(size.Y)*factor+1e-6)))
+	return v
+}
+
+// Box returns the pixels that show an area, or nil if none do.
+func (v View) Box(area image.Rectangle) Box {
+	if r := v.Map(area, Units).Intersect(v.Bounds); !r.Empty() {
+		return BoxOf(r)
 	}
-	return View{area, 1}
+	return nil
+}
+
+// ViewOf returns the view of an area of a screen that has one pixel to a unit, with fit as small as models need it.
+func ViewOf(area image.Rectangle, fit bool) View {
+	v := View{frame.Transform{X: float64(area.Min.X), Y: float64(area.Min.Y), Scale: 1}, image.Rectangle{Max: area.Size()}}
+	if fit {
+		return v.Fitted()
+	}
+	return v
 }
 
 // ViewFor returns what a shot asks to see. Its region is in pixels of the whole picture as this caller would get it.
@@ -29,43 +53,25 @@ func ViewFor(c *tool.Call, r ShotRequest, screen image.Rectangle) (View, error) 
 	if r.Region == nil {
 		return whole, nil
 	}
-	region, err := r.Region.Within(whole.bounds())
-	return ViewOf(unscaled.Map(region, whole.transform()).Intersect(screen), fit), err
+	region, err := r.Region.Within(whole.Bounds)
+	return ViewOf(Units.Map(region, whole.Transform).Intersect(screen), fit), err
 }
 
 // After returns the view that an action answers with: the whole screen, at the scale at which v had it.
 func (v View) After(c *tool.Call, screen image.Rectangle) View {
-	if v.Area == screen {
+	if v == ViewOf(screen, false) || v == ViewOf(screen, true) {
 		return v
 	}
 	return ViewOf(screen, c.FromModel())
 }
 
-var unscaled = frame.Transform{Scale: 1}
-
-func (v View) transform() frame.Transform {
-	return frame.Transform{X: float64(v.Area.Min.X), Y: float64(v.Area.Min.Y), Scale: v.Scale}
-}
-
-func (v View) bounds() image.Rectangle {
-	return image.Rect(0, 0, max(1, int(float64(v.Area.Dx())*v.Scale)), max(1, int(float64(v.Area.Dy())*v.Scale)))
-}
-
 // Place returns where on the screen a pixel of the view is.
 func (v View) Place(pixel image.Point) (x, y float64, err error) {
-	if !pixel.In(v.bounds()) {
-		return 0, 0, wire.Errorf(wire.CodeInvalid, "%d,%d is outside the picture, which is %s", pixel.X, pixel.Y, BoxOf(v.bounds()))
+	if !pixel.In(v.Bounds) {
+		return 0, 0, wire.Errorf(wire.CodeInvalid, "%d,%d is outside the picture, which is %dx%d", pixel.X, pixel.Y, v.Bounds.Dx(), v.Bounds.Dy())
 	}
-	x, y = v.transform().ToScreen(pixel)
+	x, y = v.ToScreen(pixel)
 	return x, y, nil
-}
-
-// Box returns a part of the screen in pixels of the view, or nil if it is empty.
-func (v View) Box(part image.Rectangle) Box {
-	if part.Empty() {
-		return nil
-	}
-	return BoxOf(v.transform().Map(part, unscaled))
 }
 
 // Encode returns the view of a screen as a PNG.
@@ -73,15 +79,15 @@ func (v View) Encode(screen *image.RGBA) []byte {
 	if v == ViewOf(screen.Rect, false) {
 		return frame.PNG(screen)
 	}
-	part := image.NewRGBA(v.bounds())
-	frame.Draw(part, part.Rect, screen, v.Area)
+	part := image.NewRGBA(v.Bounds)
+	frame.Draw(part, part.Rect, screen, v.Area().Intersect(screen.Rect))
 	return frame.PNG(part)
 }
 
 // Save makes a result's frame of the view's PNG.
 func (v View) Save(c *tool.Call, png []byte) (frame.Frame, error) {
 	path, err := c.SaveFrame(png, ".png")
-	return frame.Frame{Image: path, Width: v.bounds().Dx(), Height: v.bounds().Dy(), Transform: v.transform()}, err
+	return frame.Frame{Image: path, Width: v.Bounds.Dx(), Height: v.Bounds.Dy(), Transform: v.Transform}, err
 }
 
 // NoPicture is the error for x and y without the obs of a picture. Its hint names the two programs.
