@@ -41,6 +41,8 @@ var layouts = map[string]string{
 	"lines without a wrapper":      `EDIT <b>NAME</b><br>`,
 	"a grid without rows":          `<div style="float:left;clear:left;width:300px">NAME</div><div style="float:left;width:300px">member</div><div style="float:left">EDIT</div>`,
 	"a heading above":              `<h3 style="margin:0 0 30px">NAME</h3>EDIT`,
+	"a section with more text":     `<h3>NAME</h3><p>Likes tea</p>EDIT`,
+	"articles":                     `<article><h3>NAME</h3><p>Likes tea</p><footer>5 € EDIT</footer></article>`,
 	"a caption below":              `<div style="float:left;width:150px">EDIT<br>NAME</div>`,
 	"cards with the price nearest": `<div class=card style="float:left;width:200px"><h3>NAME</h3><p>Likes tea</p><div class=foot>5 € EDIT</div></div>`,
 	"a name that is a link":        `<div><a href=#>NAME</a> EDIT</div>`,
@@ -84,4 +86,42 @@ func TestNear(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestNearInNestedAndSharedPlaces(t *testing.T) {
+	u := newUser(t)
+	button := func(whose string) string { return `<button onclick="rec('` + whose + `')">Delete</button>` }
+	deleteNear := func(u *user, names ...string) {
+		for _, name := range names {
+			u.must("click", "ref", u.ref("Delete", "near", name))
+		}
+		u.recorded(names...)
+	}
+	u.on("a tree", `<ul><li>Docs `+button("Docs")+`<ul><li>a.txt `+button("a.txt")+`<li>b.txt (locked)<li>db-prod-2 `+button("")+`</ul></ul>`, func(u *user) {
+		deleteNear(u, "a.txt", "Docs")
+		u.has(u.want("failed/not_found", "find", "text", "Delete", "near", "b.txt").Error.Message, "near")
+		u.want("failed/not_found", "find", "text", "Delete", "near", "db-prod")
+	})
+	u.on("lines in one article", `<article><div>Bob</div><div>Cat `+button("Cat")+`</div></article>`, func(u *user) {
+		deleteNear(u, "Cat")
+		u.want("failed/not_found", "find", "text", "Delete", "near", "Bob")
+	})
+	u.on("a frame", `<h3>Card</h3><iframe src=`+u.page(button("Card"))+`></iframe><h3>Bank</h3>`+button("Bank"), func(u *user) {
+		deleteNear(u, "Card", "Bank")
+	})
+	u.on("labels first", `City `+button("City")+` Zip `+button("Zip")+` Land `+button("Land"), func(u *user) { deleteNear(u, "Zip", "City", "Land") })
+	u.on("labels last", button("City")+` City `+button("Zip")+` Zip`, func(u *user) { deleteNear(u, "Zip", "City") })
+	u.on("fields without a name", `City <input> Zip <input oninput="rec(value)"> Land <input>`, func(u *user) {
+		u.must("fill", "ref", u.ref("", "role", "textbox", "near", "Zip"), "value", "1000")
+		u.recorded("1000")
+	})
+}
+
+func TestUntilIsNotMetByItsOpposite(t *testing.T) {
+	newUser(t).on("disconnected", `<p id=o>Idle</p><button onclick="o.textContent='Disconnected. Not saved'">Go</button>`, func(u *user) {
+		u.want("failed/timeout", "click", "ref", u.ref("Go"), "until", "Connected", "timeout", "2s")
+		u.must("wait", "for", "Disconnected")
+		u.want("failed/mismatch", "assert", "for", "Connected")
+		u.want("failed/mismatch", "assert", "for", "Saved")
+	})
 }

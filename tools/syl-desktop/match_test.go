@@ -20,7 +20,7 @@ func TestMatching(t *testing.T) {
 	d := start(t)
 	d.launch(append([]string{"env", "LC_ALL=C.UTF-8", "gjs", "-c", buttonsApp}, uitest.Buttons...)...)
 	d.Must("syl-ground", "wait", "--widget", uitest.Buttons[0])
-	d.Want("failed/mismatch", "syl-ground", "assert", "--widget", "marks")
-	d.Must("syl-ground", "assert", "--widget", "marks", "--gone")
+	d.Want("failed/mismatch", "syl-ground", "assert", "--widget", "Book")
+	d.Must("syl-ground", "assert", "--widget", "Book", "--gone")
 	uitest.Match(t, func(query string) tooltest.Reply { return d.Run("syl-ground", "find", query, "--via", "a11y") })
 }

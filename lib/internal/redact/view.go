@@ -61,16 +61,19 @@ func NewView(path, text string) *View {
 var (
 	ErrUnknownMask = errors.New("the text has a " + Mask + " that matches no single secret of this file")
 	ErrSplitSecret = errors.New("the edit would keep only a part of a masked secret")
-	ErrUncovered   = errors.New("the edit would move a masked secret to a place where it shows")
+	ErrUncovered   = errors.New("the edit would leave a masked secret where it shows")
 )
 
 // Replace returns the file's real text after Text[from:to] is replaced. Each mask in the replacement
 // becomes the secret that it stands for.
 func (v *View) Replace(from, to int, replacement string) (string, error) {
 	start, end := from, to
-	var replaced []mask
+	var replaced, sameLine []mask
 	for _, m := range v.masks {
 		growth := m.real.End - m.real.Start - len(Mask)
+		if m.shown >= to && !strings.Contains(v.Text[to:m.shown], "\n") {
+			sameLine = append(sameLine, m)
+		}
 		switch last := m.shown + len(Mask); {
 		case last <= from:
 			start, end = start+growth, end+growth
@@ -96,6 +99,11 @@ func (v *View) Replace(from, to int, replacement string) (string, error) {
 				restored = append(restored, chars.Span{Start: out.Len() - len(value), End: out.Len()})
 			}
 		}
+	}
+	// The edit may have changed the name that marks a later value on its line as a secret.
+	for _, m := range sameLine {
+		moved := out.Len() - end
+		restored = append(restored, chars.Span{Start: m.real.Start + moved, End: m.real.End + moved})
 	}
 	out.WriteString(v.real[end:])
 	secrets := find(out.String(), v.origin)

@@ -42,6 +42,15 @@ func TestAnEditOfTheViewKeepsEachSecretOrIsRefused(t *testing.T) {
 	}
 }
 
+func TestARenameUncoversNoSecret(t *testing.T) {
+	view := NewView("app.py", "FALLBACK_PASSWORD = \"Vb6$uu20xQpa\"\n")
+	for name, want := range map[string]error{"GREETING": ErrUncovered, "DEFAULT_PASSWORD": nil} {
+		if got, err := view.Replace(0, len("FALLBACK_PASSWORD"), name); !errors.Is(err, want) {
+			t.Errorf("renamed to %s, it is %q, %v", name, got, err)
+		}
+	}
+}
+
 func TestPagesAndEditsAgreeWithTheView(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 3))
 	for _, s := range samples(t, "testdata/survey.txt", 3) {

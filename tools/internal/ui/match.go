@@ -1,6 +1,8 @@
 package ui
 
 import (
+	"iter"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -15,7 +17,7 @@ type Fit int
 const (
 	NoFit      Fit = iota
 	MisreadFit     // the same, but for a letter that OCR may have misread
-	PartFit        // the query is part of a word
+	PartFit        // the query is the start of a word, or part of a name such as db-prod-2
 	WordsFit       // the query is some of the name's words
 	LooseFit       // the same, but for punctuation at the ends
 	ExactFit       // the same after Fold
@@ -71,21 +73,70 @@ func (m Matcher) Fit(name string) Fit {
 		return LooseFit
 	}
 	fit := NoFit
-	for from := 0; ; from++ {
-		found := strings.Index(name[from:], m.bare)
-		if found < 0 {
-			return fit
-		}
-		from += found
-		before, _ := utf8.DecodeLastRuneInString(name[:from])
-		after, _ := utf8.DecodeRuneInString(name[from+len(m.bare):])
-		if !continuesWord(before) && !continuesWord(after) {
+	for before, after := range wordStarts(name, m.bare) {
+		switch {
+		case !runsOn(before, after):
 			return WordsFit
-		}
-		if len(m.bare) > 2 { // one or two Latin letters are part of too much to mean anything
+		case len(m.bare) > 2: // one or two Latin letters start too much to mean anything
 			fit = PartFit
 		}
 	}
+	return fit
+}
+
+// Occurrences is how often a text shows in another, both folded. As for a name, "connected" is not in "disconnected"
+// or "not connected". It may end inside a word, but not inside a number.
+func Occurrences(text, wanted string) (n int) {
+	last, _ := utf8.DecodeLastRuneInString(wanted)
+	for _, after := range wordStarts(text, wanted) {
+		if next, _ := utf8.DecodeRuneInString(after); !unicode.IsDigit(last) || !unicode.IsDigit(next) {
+			n++
+		}
+	}
+	return n
+}
+
+// wordStarts yields what is before and after each place where a text has wanted, unless wanted begins there in the
+// middle of a word, or is one word and is negated. Either may turn its sense around.
+func wordStarts(text, wanted string) iter.Seq2[string, string] {
+	first, _ := utf8.DecodeRuneInString(wanted)
+	oneWord := !strings.Contains(wanted, " ")
+	return func(yield func(before, after string) bool) {
+		for from := 0; wanted != ""; from++ {
+			found := strings.Index(text[from:], wanted)
+			if found < 0 {
+				return
+			}
+			from += found
+			before := text[:from]
+			previous, _ := utf8.DecodeLastRuneInString(before)
+			if sameWord(previous, first) || (oneWord && negates(before)) {
+				continue
+			}
+			if !yield(before, text[from+len(wanted):]) {
+				return
+			}
+		}
+	}
+}
+
+// negates reports whether a text ends in a word that negates the next.
+func negates(before string) bool {
+	before, spaced := strings.CutSuffix(before, " ")
+	last := before[strings.LastIndexByte(before, ' ')+1:]
+	return spaced && (strings.HasSuffix(last, "n't") || slices.Contains([]string{"not", "cannot", "never", "without", "nicht"}, last))
+}
+
+// runsOn reports whether a match is only part of a word, or of a name that dashes or underscores join.
+func runsOn(before, after string) bool {
+	next, _ := utf8.DecodeRuneInString(strings.TrimLeft(after, "-_"))
+	previous, _ := utf8.DecodeLastRuneInString(strings.TrimRight(before, "-_"))
+	return continuesWord(previous) || continuesWord(next)
+}
+
+// sameWord reports whether two neighbouring characters are of one word or one number.
+func sameWord(a, b rune) bool {
+	return continuesWord(a) && continuesWord(b) && unicode.IsDigit(a) == unicode.IsDigit(b)
 }
 
 // Keyword is the query's longest word, or "". Every name that fits has it, once normalized as NFKC and in lower

@@ -27,7 +27,7 @@ func people(parentRole string, lines int) []ui.Element {
 // The bytes allocated stand for the time, which depends on the machine.
 func TestNearDoesNotCopyALargePageForEachMatch(t *testing.T) {
 	const lines = 2000
-	for parentRole, want := range map[string]int{"main": 1, "article": lines} {
+	for parentRole, want := range map[string]int{"main": 1, "article": 1, "listitem": lines} {
 		outline := people(parentRole, lines)
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)

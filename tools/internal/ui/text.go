@@ -19,13 +19,13 @@ func joined(lines []Element) string {
 // Count is how often a text shows in the element's name and value.
 func (e Element) Count(text string) int {
 	wanted := Fold(text)
-	return strings.Count(Fold(e.Name), wanted) + strings.Count(Fold(e.Value), wanted)
+	return Occurrences(Fold(e.Name), wanted) + Occurrences(Fold(e.Value), wanted)
 }
 
 // Count is how often a text shows in a document, where it may run across links and other elements. What was
 // typed in fields does not count.
 func Count(lines []Element, text string) int {
-	return strings.Count(closeUp.Replace(Fold(joined(lines))), closeUp.Replace(Fold(text)))
+	return Occurrences(closeUp.Replace(Fold(joined(lines))), closeUp.Replace(Fold(text)))
 }
 
 // closeUp takes out the space that joining lines puts between a link and the punctuation around it.
@@ -42,7 +42,7 @@ func NewlyShows(before, after []Element, text string, ticks Ticks) bool {
 		old[l.Name] = true
 	}
 	return slices.ContainsFunc(after, func(l Element) bool {
-		return !old[l.Name] && strings.Contains(Fold(l.Name), wanted) && !ticks.has(l) && !restless(l)
+		return !old[l.Name] && Occurrences(Fold(l.Name), wanted) > 0 && !ticks.has(l) && !restless(l)
 	})
 }
 

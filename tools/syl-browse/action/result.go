@@ -106,7 +106,7 @@ func (a *Action) runChecks() error {
 // untilInDialog is the error of an action whose wait was ended by a script's dialog, which is shown.
 func (a *Action) untilInDialog(shown *browser.Shown) error {
 	until := a.settling.Until
-	if until == "" || a.untilShowed || strings.Contains(ui.Fold(shown.Text), ui.Fold(a.Browser.Secrets.Mask(until))) {
+	if until == "" || a.untilShowed || ui.Occurrences(ui.Fold(shown.Text), ui.Fold(a.Browser.Secrets.Mask(until))) > 0 {
 		return nil
 	}
 	return cmp.Or(a.Watch.WriteInDoubt(), tool.UntilMissed(tab.ErrDialog))

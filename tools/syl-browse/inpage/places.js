@@ -1,7 +1,7 @@
 // Where lines are, for a search by what is near: their boxes, and the elements around them.
 import { attr, boxOf, parentOf, tagOf } from "./dom.js";
 
-const rowRoles = new Set(["row", "listitem", "article"]);
+const rowRoles = new Set(["row", "listitem"]);
 
 /** Writes the places of one outline's lines, as outline.go reads them. */
 export class Places {

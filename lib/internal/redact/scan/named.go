@@ -267,11 +267,14 @@ func (s *scanner) unquoted(t setting, sign string, i int, tight bool) {
 func (s *scanner) parameter(t setting, value chars.Span) {
 	content := s.text[value.Start:value.End]
 	whole := s.wholeLine(t, value)
-	switch phrase := s.text[whole.Start:whole.End]; {
+	phrase := s.text[whole.Start:whole.End]
+	// In a file of settings no command follows the value. Elsewhere only a phrase's look says that.
+	ownLine := s.Kind == origin.Settings && t.lead == "" && t.name == names.Password
+	switch {
 	case t.name == names.Hinted && looks.Opaque(content):
 		s.addIf(value, names.Token, false)
 	case strings.HasSuffix(content, ",") || (strings.ContainsAny(content, "([") && looks.Expression(content)): // a keyword argument
-	case t.name >= names.Secret && looks.Passphrase(phrase) && !strings.Contains(phrase, " -"):
+	case t.name >= names.Secret && (ownLine || looks.Passphrase(phrase)) && !strings.Contains(phrase, " -"):
 		s.addIf(whole, t.name, true)
 	default:
 		s.addIf(value, t.name, true)

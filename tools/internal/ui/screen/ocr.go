@@ -80,7 +80,7 @@ func misread(read, query string) bool {
 // Count is how often a text shows in lines.
 func Count(lines []ocr.Line, text string) (n int) {
 	for _, line := range rows(lines) {
-		n += strings.Count(ui.Fold(line.Text()), ui.Fold(text))
+		n += ui.Occurrences(ui.Fold(line.Text()), ui.Fold(text))
 	}
 	return n
 }

@@ -12,7 +12,7 @@ import (
 // Buttons are the names of the buttons that a surface must show, in this order.
 var Buttons = []string{
 	"Won’t fix", "Say “hello”", "Don't save", "Save", "Save as", "Autosave", "OPEN", "Open", "Two  spaces", "Marianne Ann", "Lee Ann",
-	"Bookmarks", "Print…", "Sign–in", "Name:",
+	"Bookmarks", "Print…", "Sign–in", "Name:", "Unsubscribe",
 }
 
 // cases give the buttons that each query matches. With several it must be ambiguous, and with none not found.
@@ -31,6 +31,7 @@ var cases = map[string][]string{
 	"Marianne":     {"Marianne Ann"},
 	"Open":         {"OPEN", "Open"},
 	"Ann":          {"Marianne Ann", "Lee Ann"},
+	"Subscribe":    nil,
 	"OK":           nil,
 	"Save as copy": nil,
 }

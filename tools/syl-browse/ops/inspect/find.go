@@ -56,9 +56,17 @@ type findResult struct {
 func find(b *browser.Browser, c *tool.Call, r *findRequest) (*findResult, error) {
 	ctx, stop := b.Tabs.UntilDialog(c)
 	defer stop()
-	outline, matches, err := search(ctx, b, c, r)
+	query := ui.Query{Name: b.Secrets.Mask(r.Text), Role: r.Role, Near: b.Secrets.Mask(r.Near), Exact: r.Exact}
+	outline, matches, err := search(ctx, b, c, query, r.Within)
 	if err != nil {
 		return nil, err
+	}
+	unclear := wire.Errorf(wire.CodeAmbiguous, "%d elements match equally well", len(matches)).WithHint("use one of their refs, or give role or near")
+	sure := len(matches) == 1
+	if len(matches) == 0 { // list what near has ruled out, if anything
+		query.Near = ""
+		matches, _ = ui.Find(outline, query)
+		unclear = wire.Errorf(wire.CodeNotFound, "no match is near that text").WithHint("use the ref of one of these, if it is the one you mean")
 	}
 	if len(matches) == 0 {
 		return nil, wire.Errorf(wire.CodeNotFound, "nothing on the page matches").WithHint("take a snapshot, or wait for it")
@@ -70,7 +78,7 @@ func find(b *browser.Browser, c *tool.Call, r *findRequest) (*findResult, error)
 		e := outline[i]
 		m := Match{Ref: b.Pages.Show(e), Role: e.Role, Name: wire.Shorten(e.Name, nameLimit)}
 		row := e.Line(m.Ref, nameLimit)
-		if len(matches) == 1 {
+		if sure {
 			return &findResult{Text: row, Match: m}, nil
 		}
 		if m.Near = wire.Shorten(around.Text(i), nearLimit); m.Near != "" {
@@ -80,19 +88,18 @@ func find(b *browser.Browser, c *tool.Call, r *findRequest) (*findResult, error)
 		rows = append(rows, row)
 	}
 	found.Text = strings.Join(rows, "\n")
-	return found, wire.Errorf(wire.CodeAmbiguous, "%d elements match equally well", len(matches)).WithHint("use one of their refs, or give role or near")
+	return found, unclear
 }
 
 // search returns an outline and the best matches in it. Places cost time, so they are measured only to apply near,
 // or to say what several matches are near.
-func search(ctx context.Context, b *browser.Browser, c *tool.Call, r *findRequest) (outline []ui.Element, matches []int, err error) {
-	query := ui.Query{Name: b.Secrets.Mask(r.Text), Role: r.Role, Near: b.Secrets.Mask(r.Near), Exact: r.Exact}
+func search(ctx context.Context, b *browser.Browser, c *tool.Call, query ui.Query, ref string) (outline []ui.Element, matches []int, err error) {
 	wanted := page.ToFind(query.Name)
-	wanted.Places = r.Near != ""
+	wanted.Places = query.Near != ""
 	for {
 		v, err := b.Observe(ctx, c, wanted)
 		if err == nil {
-			outline, err = within(ctx, b, v, r.Within)
+			outline, err = within(ctx, b, v, ref)
 		}
 		if err != nil {
 			return nil, nil, err
