@@ -19,7 +19,7 @@
           version = self.shortRev or "dirty";
           src = self;
           # scripts/vendor-hash.sh writes this.
-          vendorHash = "sha256-mPZT9rDOdt7HhGKO2lcKkiizJRA+ZsKtT7pntsA5M5o=";
+          vendorHash = "sha256-kNIMFBs3WN8DxIB51h7HNuRKxi/hjijtmWF5YveoGZs=";
           overrideModAttrs = _: { buildPhase = "go work vendor"; };
           env.CGO_ENABLED = 0;
           postPatch = "patchShebangs scripts";
