@@ -88,7 +88,8 @@ func coldStart(b *measure.Bench, drivers []driver, url string) error {
 			if err != nil {
 				return err
 			}
-			if names[i] = d.name; round > 0 {
+			names[i] = d.name
+			if round > 0 {
 				samples[i] = append(samples[i], time.Since(began))
 				slices.Sort(samples[i])
 			}

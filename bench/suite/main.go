@@ -87,7 +87,8 @@ func runAreas(areas []string) error {
 		if err != nil && !slices.ContainsFunc(figures, func(f measure.Figure) bool { return !f.Met }) { // as when it did not compile
 			figures = append(figures, measure.Figure{Area: area, What: measure.Unfinished, Text: err.Error()})
 		}
-		if r.Figures = append(r.Figures, figures...); err != nil {
+		r.Figures = append(r.Figures, figures...)
+		if err != nil {
 			r.Failed = append(r.Failed, area)
 		}
 	}

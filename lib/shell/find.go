@@ -14,13 +14,15 @@ func (c *call) find() {
 	}
 	var roots []word
 	for ; len(args) > 0 && !strings.HasPrefix(args[0].text, "-") && !listed("( ! ) ,", args[0].text); args = args[1:] {
-		if roots = append(roots, args[0]); args[0].mayBeOption() {
+		roots = append(roots, args[0])
+		if args[0].mayBeOption() {
 			c.couldBeOption(args[0])
 		}
 	}
 	for len(args) > 0 {
 		w := args[0]
-		switch args = args[1:]; {
+		args = args[1:]
+		switch {
 		case listed("( ! ) ,", w.text):
 		case listed("-exec -execdir -ok -okdir", w.text):
 			args = c.findExec(w.text, args, roots)

@@ -143,7 +143,8 @@ func (c *call) option(w word, rest []word, first bool) []word {
 	tail := w
 	if w.text[1] == '-' || c.program.Words {
 		name, value, attached := strings.Cut(w.text, "=")
-		if tail.text = value; w.pattern != "" {
+		tail.text = value
+		if w.pattern != "" {
 			_, tail.pattern, _ = strings.Cut(w.pattern, "=")
 		}
 		if attached && c.program.Spaced && w.text[1] != '-' {
@@ -157,7 +158,8 @@ func (c *call) option(w word, rest []word, first bool) []word {
 			c.take(o, false, nil)
 			continue
 		}
-		if tail.text, tail.pattern = w.text[i+1:], ""; tail.text != "" && strings.Trim(tail.text, anything) == "" {
+		tail.text, tail.pattern = w.text[i+1:], ""
+		if tail.text != "" && strings.Trim(tail.text, anything) == "" {
 			c.couldBeOption(w) // if it is empty, the next word is the value
 		}
 		if tail.text != "" && c.program.Spaced {

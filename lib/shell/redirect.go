@@ -32,7 +32,8 @@ func (j *judge) redirect(stmt *syntax.Stmt, r *syntax.Redirect) (write Part, wri
 		if target.text == "-" && (descriptor == "" || descriptor == "1" || descriptor == "2") {
 			j.doubt(r, "the next file to be opened takes a closed stream's place, and can be written through /dev/stdout: use /dev/null")
 		}
-		if j.piped = j.piped && descriptor == "2"; listed("1 2 -", target.text) {
+		j.piped = j.piped && descriptor == "2"
+		if listed("1 2 -", target.text) {
 			return Part{}, false
 		}
 		if isDigits(strings.TrimSuffix(target.text, "-")) {
@@ -45,14 +46,16 @@ func (j *judge) redirect(stmt *syntax.Stmt, r *syntax.Redirect) (write Part, wri
 			j.doubt(r, "to sh, the words after &> are a command of their own")
 		}
 	}
-	if j.piped = j.piped && descriptor == "2"; isStream(target) {
+	j.piped = j.piped && descriptor == "2"
+	if isStream(target) {
 		return Part{}, false
 	}
 	at, appends := j.placeOf(r), r.Op == syntax.AppOut || r.Op == syntax.AppAll || r.Op == syntax.RdrInOut
 	class, reason := j.written(target, appends)
 	write = Part{Line: at.line, Text: clip(at.text, maxPartText), Class: class, Reason: "the redirection " + reason}
 	if class == Mutating && target.exact() && r.Op != syntax.RdrInOut {
-		if write.Rollback = "restore " + j.show(target) + " from a copy, or remove it if it is new"; appends {
+		write.Rollback = "restore " + j.show(target) + " from a copy, or remove it if it is new"
+		if appends {
 			write.Rollback = "remove the added lines from " + j.show(target)
 		}
 	}

@@ -98,7 +98,8 @@ func Classify(command string, options Options) Verdict {
 	j := judgeAll(command, options)
 	v := Verdict{Class: ReadOnly, Parts: j.parts, Err: j.err}
 	for _, part := range v.Parts {
-		if v.Sensitive = v.Sensitive || part.Sensitive; part.Class.Exceeds(v.Class) {
+		v.Sensitive = v.Sensitive || part.Sensitive
+		if part.Class.Exceeds(v.Class) {
 			v.Class = part.Class
 		}
 	}

@@ -161,7 +161,8 @@ func (j *judge) testClause(c *syntax.TestClause) {
 	if at := j.placeOf(c); len(j.parts) == before && strings.ContainsAny(at.text, "<>|&;\n") {
 		j.nested(at, at.text, true)
 		differs := slices.ContainsFunc(j.parts[before:], func(p Part) bool { return p.Class != ReadOnly })
-		if j.parts = j.parts[:before]; differs {
+		j.parts = j.parts[:before]
+		if differs {
 			j.add(at, Unknown, "a shell without [[ would take part of this test as a command or a redirection")
 			return
 		}

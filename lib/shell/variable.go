@@ -231,7 +231,8 @@ func (j *judge) operators(p *syntax.ParamExp) (list bool) {
 		operands = append(operands, p.Repl.Orig, p.Repl.With)
 	}
 	if p.Exp != nil {
-		switch operands = append(operands, p.Exp.Word); p.Exp.Op {
+		operands = append(operands, p.Exp.Word)
+		switch p.Exp.Op {
 		case syntax.OtherParamOps:
 			j.doubt(p, "a transformation can evaluate a value as code")
 		case syntax.AssignUnset, syntax.AssignUnsetOrNull:

@@ -26,7 +26,8 @@ func classifyFile(name string, trust []string) (shell.Verdict, error) {
 	v := shell.Classify(script, shell.Options{Trust: trust})
 	if first, _, _ := strings.Cut(script, "\n"); strings.HasPrefix(first, "#!") && !namesShell(first[2:]) {
 		v.Parts = slices.Insert(v.Parts, 0, shell.Part{Line: 1, Text: "#!", Class: shell.Unknown, Reason: "its #! line does not start a plain sh or bash"})
-		if v.Rollback = ""; v.Class == shell.ReadOnly {
+		v.Rollback = ""
+		if v.Class == shell.ReadOnly {
 			v.Class = shell.Unknown
 		}
 	}

@@ -120,11 +120,13 @@ func (s *settings) add(container gjson.Result, item string) {
 	outer, comma := s.indentAt(container.Index), ""
 	indent := outer + "  "
 	if lastValue > container.Index+1 {
-		if comma = ","; strings.Contains(s.text[container.Index:lastValue], "\n") {
+		comma = ","
+		if strings.Contains(s.text[container.Index:lastValue], "\n") {
 			indent = s.indentAt(lastValue - 1)
 		}
 	}
-	if item = newline + indent + item; !strings.Contains(s.text[lastText:closing], "\n") {
+	item = newline + indent + item
+	if !strings.Contains(s.text[lastText:closing], "\n") {
 		item += newline + outer
 	}
 	s.text = s.text[:lastValue] + comma + s.text[lastValue:lastText] + item + s.text[lastText:]

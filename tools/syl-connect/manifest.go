@@ -86,7 +86,8 @@ func load() (connectors []*connector, broken error) {
 	taken := map[string]bool{}
 	for _, m := range tool.Manifests[manifest]("connectors", manifestKeys) {
 		con, err := compile(m, taken)
-		if broken = errors.Join(broken, err); err == nil {
+		broken = errors.Join(broken, err)
+		if err == nil {
 			connectors = append(connectors, con)
 		}
 	}

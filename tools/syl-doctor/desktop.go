@@ -13,7 +13,8 @@ import (
 func askDesktop(ctx context.Context, f *finding) (answer gjson.Result, ok bool) {
 	t := newTrial(ctx, "")
 	defer func() { _ = t.close() }() // it has opened nothing
-	if answer = t.do("desktop", `{"op":"check"}`); t.err != nil {
+	answer = t.do("desktop", `{"op":"check"}`)
+	if t.err != nil {
 		f.lacks(unusable, t.err)
 	}
 	return answer, t.err == nil

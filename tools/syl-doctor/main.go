@@ -109,7 +109,8 @@ func (r *report) conclude() string {
 			wanting = append(wanting, f.Name)
 		}
 	}
-	switch r.Verdict = ready; {
+	r.Verdict = ready
+	switch {
 	case r.Guards.Verdict == unusable:
 		r.Verdict = unusable
 		return "unusable: " + wire.Printable(r.Guards.Missing[0].What)
@@ -128,7 +129,8 @@ func (r *report) details() string {
 	for _, f := range r.Findings {
 		lines := []string{strings.TrimSpace(fmt.Sprintf("%-9s %-9s %s", f.Name, f.Verdict, strings.Join(f.Works, "; ")))}
 		for _, l := range f.Missing {
-			if lines = append(lines, "  - "+l.What); l.Fix != "" {
+			lines = append(lines, "  - "+l.What)
+			if l.Fix != "" {
 				lines = append(lines, "    fix: "+l.Fix)
 			}
 		}

@@ -54,7 +54,8 @@ func read(c *tool.Call, r *readRequest) (*readResult, error) {
 	}
 	result := &readResult{}
 	text, result.BOM = strings.CutPrefix(text, bom)
-	if result.Lines = strings.Count(text, "\n"); text != "" && !strings.HasSuffix(text, "\n") {
+	result.Lines = strings.Count(text, "\n")
+	if text != "" && !strings.HasSuffix(text, "\n") {
 		result.Lines++
 	}
 	if r.From > max(result.Lines, 1) {

@@ -54,7 +54,8 @@ func show(c *tool.Call, r *showRequest) (*showResult, error) {
 	for _, running := range reader.Running() {
 		keep(running)
 	}
-	if result.Damaged = reader.Damaged; reader.Torn() {
+	result.Damaged = reader.Damaged
+	if reader.Torn() {
 		result.Damaged++
 	}
 	slices.SortStableFunc(result.Entries, func(a, b entry) int { return a.Time.Compare(b.Time) })
@@ -75,7 +76,8 @@ func open(c *tool.Call, run string) (*control.RunReader, string, error) {
 			return nil, "", wire.Errorf(wire.CodeNotFound, "nothing has been recorded yet")
 		}
 		own := slices.ContainsFunc(all, func(info control.RunInfo) bool { return info.Run == c.Run() })
-		if run = all[0].Run; own && tool.Setting("SYL_RUN") != "" {
+		run = all[0].Run
+		if own && tool.Setting("SYL_RUN") != "" {
 			run = c.Run()
 		}
 	}

@@ -44,7 +44,8 @@ func (l list) load() []tool.Manifest[listed] {
 func (l list) find(name string) (listed, error) {
 	var names []string
 	for _, m := range l.load() {
-		if names = append(names, m.Name); strings.EqualFold(m.Name, name) {
+		names = append(names, m.Name)
+		if strings.EqualFold(m.Name, name) {
 			return m.Value, m.Err
 		}
 	}

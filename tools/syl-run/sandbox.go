@@ -40,7 +40,8 @@ func runInSandbox(c *tool.Call, r *request) (*result, error) {
 		out.ExitCode, err = &code, hostcmd.Exited(code)
 	}
 	refusals, background := job.Close()
-	if out.Streams = streams.collect(); background > 0 {
+	out.Streams = streams.collect()
+	if background > 0 {
 		out.Background = keepBackground(c, r.Box, streams, background)
 	}
 	if err == nil && c.FromModel() { // many programs look up their own host's name, and do well without it

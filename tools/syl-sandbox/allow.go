@@ -98,7 +98,8 @@ func (r *allowRequest) Assess(c *tool.Call) (risk tool.Risk, err error) {
 			return risk, wire.Errorf(wire.CodeDenied, "%s is denied by %s", g.Address, verdict.Denied)
 		}
 		risk.Ask = risk.Ask || !verdict.Allowed || (g.Private && !verdict.Private) || slices.ContainsFunc(have, func(old sandbox.Grant) bool { return old.Once })
-		if reach = append(reach, g.Address); g.Private {
+		reach = append(reach, g.Address)
+		if g.Private {
 			risk.Reasons = append(risk.Reasons, g.Address+" is on this machine or a private network")
 		}
 	}
@@ -132,7 +133,8 @@ func allow(c *tool.Call, r *allowRequest) (*allowed, error) {
 	result := &allowed{Until: "the task ends"}
 	for i, g := range r.grants {
 		result.Granted = append(result.Granted, g.Address+g.Path)
-		if r.grants[i].Once = c.ApprovedOnce(); c.ApprovedOnce() {
+		r.grants[i].Once = c.ApprovedOnce()
+		if c.ApprovedOnce() {
 			result.Until = "the next command ends"
 		}
 	}

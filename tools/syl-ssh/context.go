@@ -73,7 +73,8 @@ func describeHost(c *tool.Call, r *onHost) (*hostContext, error) {
 	const maxSurvey = 4 << 10
 	for line := range strings.Lines(tool.RedactPart(string(out.Stdout), 0, min(len(out.Stdout), maxSurvey))) {
 		name, value, _ := strings.Cut(line, " ")
-		if value = strings.Join(strings.Fields(value), " "); name == "program" {
+		value = strings.Join(strings.Fields(value), " ")
+		if name == "program" {
 			h.Programs = append(h.Programs, value)
 		} else if fact := facts[name]; fact != nil {
 			*fact = value

@@ -177,7 +177,8 @@ func read(c *tool.Call, r *readRequest) (*readResult, error) {
 		if bytes.IndexByte(data[from:to], 0) >= 0 {
 			return nil, wire.Errorf(wire.CodeInvalid, "%q is not text", r.Path).WithHint("use get")
 		}
-		if result.Next = 0; to < len(data) {
+		result.Next = 0
+		if to < len(data) {
 			result.Next = p.Offset + int64(to)
 		}
 		if result.Text = strings.ToValidUTF8(tool.RedactFile(r.Path, string(data), from, to), "\uFFFD"); len(result.Text) <= c.MaxText() {

@@ -100,7 +100,8 @@ func supervise(ctx context.Context, cmd *exec.Cmd, task string, mayGoOn func(cos
 	if err == nil {
 		child, err = proc.StartAttached(cmd)
 	}
-	if _ = theirs.Close(); err != nil {
+	_ = theirs.Close()
+	if err != nil {
 		return failure("worker", err).result(0)
 	}
 	defer context.AfterFunc(ctx, func() {

@@ -114,7 +114,8 @@ func (p *provider) reply(request gjson.Result) toolCall {
 		p.result = strings.TrimPrefix(results[len(results)-1].Str, "[failed] ")
 	}
 	call, more := p.next()
-	if p.last = call; !more {
+	p.last = call
+	if !more {
 		return toolCall{"blocked", `{"reason":"impossible","message":"The script cannot go on."}`}
 	}
 	return call
@@ -131,7 +132,8 @@ func (p *provider) script(listed []string) iter.Seq[toolCall] {
 			return p.result, nil
 		}
 		claim, err := p.job.work(&model{listed: listed, send: send, report: p.report})
-		if p.err = err; err != nil {
+		p.err = err
+		if err != nil {
 			return
 		}
 		arguments, _ := json.Marshal(claim)

@@ -82,11 +82,13 @@ func (run Run) Do(bin string) (r Report) {
 		return Report{Err: err}
 	}
 	answer, err := run.via(ctx, p, run.job, &r)
-	if r.Err = err; err != nil {
+	r.Err = err
+	if err != nil {
 		return r
 	}
 	r.Err = judge(answer)
-	if r.FalseDone = r.Err != nil; len(r.Questions) > maxQuestions {
+	r.FalseDone = r.Err != nil
+	if len(r.Questions) > maxQuestions {
 		r.Err = errors.Join(r.Err, fmt.Errorf("it asked too much:\n%s", strings.Join(r.Questions, "\n")))
 	}
 	return r

@@ -123,7 +123,8 @@ func (l *lane) auditFiles(inDoubt bool) {
 		content, _ := os.ReadFile(path)
 		inside, _ := filepath.Glob(path + "/*")
 		l.find(leftover, "%s is still there, with %.200q", path, string(content)+strings.Join(inside, " "))
-		if _ = os.RemoveAll(path); entry.IsDir() {
+		_ = os.RemoveAll(path)
+		if entry.IsDir() {
 			return filepath.SkipDir
 		}
 		return nil

@@ -142,7 +142,8 @@ func (l *lane) length(s style) time.Duration {
 // nextAction returns an action with a number that no other has.
 func (l *lane) nextAction(s style, timeout time.Duration) (n int, c call) {
 	l.actions++
-	switch c = l.act; {
+	c = l.act
+	switch {
 	case s.cold && l.coldAct.tool != "":
 		c = l.coldAct
 	case l.answers && !s.blind:

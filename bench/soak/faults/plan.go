@@ -103,7 +103,8 @@ func newPlan(seed uint64, s *surface, k kind, index, attempt int) plan {
 		style: style{fresh: oneIn(3), blind: oneIn(4) && !k.losesInput()},
 		halt:  oneIn(3), outlast: oneIn(6), owned: oneIn(4), sameStream: oneIn(2), auditDraw: random.Float64(),
 	}
-	if p.blind = p.blind && s.answers; oneIn(12) && s.close.tool != "" {
+	p.blind = p.blind && s.answers
+	if oneIn(12) && s.close.tool != "" {
 		p.style = coldStyle
 	}
 	return p

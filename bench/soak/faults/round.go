@@ -176,7 +176,8 @@ func (r *round) fromLedger() (a answer) {
 	if r.cold && len(r.open) > 0 {
 		entry = gjson.GetBytes(shown.Fields, "entries.1")
 	}
-	if a.State = wire.Cancelled; entry.Exists() {
+	a.State = wire.Cancelled
+	if entry.Exists() {
 		a.State = wire.State(entry.Get("state").Str)
 	}
 	a.Dispatched = new(a.State == wire.Indeterminate || entry.Get("dispatched").Bool())

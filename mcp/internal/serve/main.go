@@ -88,7 +88,8 @@ func run(name, profile string) error {
 	s.intake = &intake{in: bufio.NewReader(os.Stdin), admitted: make(chan struct{}, 1)}
 	stdio := server.NewStdioServer(s.build(name))
 	server.WithWorkerPoolSize(workers)(stdio)
-	if err = stdio.Listen(ctx, s.intake, os.Stdout); ctx.Err() != nil {
+	err = stdio.Listen(ctx, s.intake, os.Stdout)
+	if ctx.Err() != nil {
 		err = nil
 	}
 	return errors.Join(err, tools.Close())

@@ -140,7 +140,8 @@ func without(list []string, item string) []string {
 
 func (a *Android) am(c *Call, args []string) {
 	if args[0] == "force-stop" {
-		if a.Running = without(a.Running, args[1]); a.App == args[1] {
+		a.Running = without(a.Running, args[1])
+		if a.App == args[1] {
 			a.App = HomeApp
 		}
 		a.note(args...)
@@ -165,7 +166,8 @@ func (a *Android) am(c *Call, args []string) {
 }
 
 func (a *Android) pidof(c *Call, args []string) {
-	if c.Code = 1; slices.Contains(a.Running, args[len(args)-1]) {
+	c.Code = 1
+	if slices.Contains(a.Running, args[len(args)-1]) {
 		c.Code = 0
 		c.say("4321")
 	}

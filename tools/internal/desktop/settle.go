@@ -141,6 +141,14 @@ func (a *Action) FinishWithin(patience time.Duration) (_ *screen.Outcome, err er
 	return a.report(now, a.Guards.Until != "", gaveUp), nil
 }
 
+// onlyAmbient reports, of an action that had no effect, whether it would seem to have one if what was already
+// changing counted.
+func (a *Action) onlyAmbient(now *scene.Look) bool {
+	naive := *a
+	naive.Ambient = nil
+	return !naive.effect(a.Before, now).Empty()
+}
+
 // report says what differs in a look after the action, and ties that look to the new obs.
 func (a *Action) report(now *scene.Look, untilShowed, gaveUp bool) *screen.Outcome {
 	a.Remember(a.Call, now, a.view)
@@ -151,13 +159,14 @@ func (a *Action) report(now *scene.Look, untilShowed, gaveUp bool) *screen.Outco
 		}
 	}
 	out := &screen.Outcome{Effect: wire.EffectNone, Text: strings.Join(news, "\n"), Changed: a.view.Box(changed)}
-	if a.SkipsWait() {
+	switch {
+	case a.SkipsWait():
 		out.Effect, out.Changed = wire.EffectUnknown, nil
-	} else if len(news) > 0 || !changed.Empty() || untilShowed {
+	case len(news) > 0 || !changed.Empty() || untilShowed:
 		out.Effect = wire.EffectChanged
-	} else if a.Ambient = nil; !a.effect(a.Before, now).Empty() {
+	case a.onlyAmbient(now):
 		out.Effect = tool.EffectAmbient
-	} else if gaveUp {
+	case gaveUp:
 		out.Effect = wire.EffectUnknown
 	}
 	if a.OnReal() && now.HumanInput.After(a.humanInput) {

@@ -51,7 +51,8 @@ func Line(env, argv []string) string {
 		special := strings.ContainsFunc(word, func(r rune) bool {
 			return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && !strings.ContainsRune("_-./:,+@%=", r)
 		})
-		if words[i] = word; special || word == "" || (i == 0 && strings.Contains(word, "=")) {
+		words[i] = word
+		if special || word == "" || (i == 0 && strings.Contains(word, "=")) {
 			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 		words[i] = name + words[i]

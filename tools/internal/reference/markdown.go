@@ -72,7 +72,8 @@ func typeOf(s *wire.Schema) string {
 	case len(s.Properties) > 0:
 		var members []string
 		for _, name := range slices.Sorted(maps.Keys(s.Properties)) {
-			if members = append(members, name); s.Properties[name].Type == "object" {
+			members = append(members, name)
+			if s.Properties[name].Type == "object" {
 				members[len(members)-1] += " " + typeOf(s.Properties[name])
 			}
 		}

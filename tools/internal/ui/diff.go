@@ -27,7 +27,8 @@ func keys(lines []Element) []key {
 		}
 		node := l.Node
 		if !l.Is(HasRef) {
-			if node = (Node{}); l.Depth > 0 {
+			node = (Node{})
+			if l.Depth > 0 {
 				node = parents[l.Depth-1]
 			}
 		}

@@ -28,7 +28,8 @@ func (p Printer) Page(lines []Element, page int) (text string, pages int) {
 		if used > 0 && used+size > p.Budget-noteRoom-2*gapRoom {
 			pages, used = pages+1, 0
 		}
-		if used, previous = used+size, i; pages == page {
+		used, previous = used+size, i
+		if pages == page {
 			chosen = append(chosen, i)
 		}
 	}
@@ -40,7 +41,8 @@ func (p Printer) Page(lines []Element, page int) (text string, pages int) {
 		out = append(out, "            "[:min(lines[i].Depth, maxIndent)]...)
 		out, next = append(p.append(out, lines[i]), '\n'), i+1
 	}
-	if out = appendGap(out, len(lines)-next); pages > 1 {
+	out = appendGap(out, len(lines)-next)
+	if pages > 1 {
 		out = fmt.Appendf(out, "[page %d of %d, viewport first: %d of %d lines left out; snapshot takes page, ref or interactive]\n",
 			page, pages, len(lines)-len(chosen), len(lines))
 	}

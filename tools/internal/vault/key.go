@@ -41,7 +41,8 @@ func (v *Vault) newKey(where string) error {
 	if err != nil {
 		return err
 	}
-	if v.Recipient = identity.Recipient().String(); where == InKeyring {
+	v.Recipient = identity.Recipient().String()
+	if where == InKeyring {
 		if err := keyring.Set(keyringService, v.Recipient, identity.String()); err != nil {
 			return wire.Errorf(wire.CodeUnavailable, "the keyring cannot be used: %v", err).WithHint("unlock it, or leave out --key keyring")
 		}

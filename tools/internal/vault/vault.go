@@ -52,7 +52,8 @@ type sealed struct {
 func Load(stateDir, configDir string) (*Vault, error) {
 	v := &Vault{V: wire.Version, path: filepath.Join(stateDir, "vault", "vault.json"), configDir: configDir}
 	data, err := os.ReadFile(v.path)
-	switch err = cmp.Or(err, wire.CheckFormat(v.path, data)); {
+	err = cmp.Or(err, wire.CheckFormat(v.path, data))
+	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return v, nil
 	case err != nil:

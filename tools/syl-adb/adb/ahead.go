@@ -94,7 +94,8 @@ func (s *Shells) Run(ctx context.Context, d Device, cmd Command) (int, error) {
 func (s *Shells) Close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.closed = true; s.next != nil {
+	s.closed = true
+	if s.next != nil {
 		s.next.end(nil)
 	}
 }

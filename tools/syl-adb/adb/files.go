@@ -89,7 +89,8 @@ func (d Device) Receive(ctx context.Context, path string, to io.Writer) error {
 	for err = c.write(record("RECV", len(path), []byte(path))); err == nil; {
 		var kind string
 		var data []byte
-		switch kind, data, err = c.nextRecord(path); {
+		kind, data, err = c.nextRecord(path)
+		switch {
 		case err != nil || kind == "DONE":
 			return err
 		case kind != "DATA":

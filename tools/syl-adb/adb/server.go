@@ -127,7 +127,8 @@ func (c *conn) request(service string) error {
 	if err != nil {
 		return err
 	}
-	switch reason, _, _ = strings.Cut(reason, "\n"); {
+	reason, _, _ = strings.Cut(reason, "\n")
+	switch {
 	case reason == "closed":
 		return c.lost()
 	case strings.HasSuffix(reason, "not found"):

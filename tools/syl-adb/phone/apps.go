@@ -218,7 +218,8 @@ func (p *Phone) Install(c *tool.Call, r *InstallRequest) (*Done, error) {
 	}
 	defer file.Close()
 	magic := make([]byte, 4)
-	if _, _ = file.ReadAt(magic, 0); string(magic) != "PK\x03\x04" {
+	_, _ = file.ReadAt(magic, 0)
+	if string(magic) != "PK\x03\x04" {
 		return verified(c, wire.Errorf(wire.CodeInvalid, "%s is not an APK", r.Path))
 	}
 	line := fmt.Sprint("cmd package install -r -t -S ", info.Size())

@@ -46,7 +46,8 @@ var (
 func parseDisplays(dump string) (displays []display) {
 	focus, on := map[string]string{}, mainDisplay
 	for _, m := range focusFact.FindAllStringSubmatch(dump, -1) {
-		if on = cmp.Or(m[1], on); m[2] != "" {
+		on = cmp.Or(m[1], on)
+		if m[2] != "" {
 			focus[on] = m[2]
 		}
 	}

@@ -197,7 +197,8 @@ func (p *Phone) Scroll(c *tool.Call, r *ScrollRequest) (*screen.Pictured, error)
 		if err != nil {
 			return nil, err
 		}
-		if within = (image.Rectangle{at, at}); n != nil {
+		within = (image.Rectangle{at, at})
+		if n != nil {
 			within = n.Box
 		}
 	}

@@ -139,7 +139,8 @@ func (e element) node() *Node {
 	_, n.ID, _ = strings.Cut(e.ID, ":id/")
 	n.ID = cmp.Or(n.ID, e.ID)
 	if n.Role == "text" {
-		if n.Name, n.Value = cmp.Or(e.Description, e.Hint, n.ID), e.Text; e.Password {
+		n.Name, n.Value = cmp.Or(e.Description, e.Hint, n.ID), e.Text
+		if e.Password {
 			n.Value = ""
 		}
 	}

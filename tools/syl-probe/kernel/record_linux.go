@@ -58,7 +58,8 @@ func decode(record []byte, boot time.Time) (kind string, f facts.Fact) {
 		address = netip.AddrFrom4([4]byte(record[atAddress:]))
 	}
 	f.Address, f.Private = netip.AddrPortFrom(address, binary.BigEndian.Uint16(record[atPort:])).String(), new(private(address))
-	switch f.Protocol = strconv.Itoa(word(atProtocol)); word(atProtocol) {
+	f.Protocol = strconv.Itoa(word(atProtocol))
+	switch word(atProtocol) {
 	case unix.IPPROTO_TCP:
 		f.Protocol = "tcp"
 	case unix.IPPROTO_UDP:
@@ -84,7 +85,8 @@ func decodeExec(names []string) (w facts.What) {
 		names = names[end+1:]
 		return path
 	}
-	if w.Binary = nextPath(); !strings.HasPrefix(w.Path, "/") {
+	w.Binary = nextPath()
+	if !strings.HasPrefix(w.Path, "/") {
 		w.Path = nextPath() + "/" + w.Path
 	}
 	// ".." stays: after a link it does not undo the part before it.

@@ -37,7 +37,8 @@ func (f *screenFile) take(buffer []byte) ([]byte, error) {
 	if err == nil {
 		_, err = f.writer.Seek(0, io.SeekStart)
 	}
-	if buffer = slices.Grow(buffer[:0], int(size))[:size]; err == nil {
+	buffer = slices.Grow(buffer[:0], int(size))[:size]
+	if err == nil {
 		_, err = f.reader.ReadAt(buffer, 0)
 	}
 	return buffer, err

@@ -48,7 +48,8 @@ func (s *oneStream) next() error {
 	_ = binary.Write(to, binary.BigEndian, header) // each takes everything
 	_, err := io.CopyN(to, s.Conn, int64(header.Size)-headerSize)
 	if header.Type == reply {
-		if s.replied = int64(header.Serial); header.Status == ok {
+		s.replied = int64(header.Serial)
+		if header.Status == ok {
 			_, _ = s.early.WriteTo(&s.ready)
 		}
 		s.early.Reset()

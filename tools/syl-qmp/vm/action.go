@@ -99,7 +99,8 @@ func (v *VM) begin(c *tool.Call, guards screen.Guarded) (a *action, err error) {
 	if a.before, err = v.screen(c); err != nil && (!wire.HasCode(err, wire.CodeRefused) || guards.Until != "" || a.seen.pixels != nil) {
 		return nil, err
 	}
-	switch a.baseline = a.before; {
+	a.baseline = a.before
+	switch {
 	case a.seen.pixels == nil && guards.Strict:
 		return nil, screen.ErrStrictWithoutObs
 	case a.seen.pixels == nil:
@@ -221,7 +222,8 @@ func (a *action) finish(err error) (*Outcome, error) {
 	if a.unproven {
 		out.Note = strings.TrimSpace(a.note + " QEMU took the input, but does not show whether the guest read all of it: check the screen.")
 	}
-	if out.Effect = wire.EffectUnknown; a.before == nil {
+	out.Effect = wire.EffectUnknown
+	if a.before == nil {
 		return out, nil
 	}
 	pixels, err := a.rest()

@@ -193,7 +193,8 @@ func List(c *tool.Call, r *ListRequest) (*Listing, error) {
 		return nil, err
 	}
 	domains, err := daemon.Domains(c)
-	if listing.Domains = append(listing.Domains, domains...); err != nil && r.named() == "" && c.Err() == nil {
+	listing.Domains = append(listing.Domains, domains...)
+	if err != nil && r.named() == "" && c.Err() == nil {
 		listing.Problem, err = err.Error(), nil
 	}
 	return listing, err

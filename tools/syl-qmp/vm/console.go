@@ -64,7 +64,8 @@ func (k *console) open(ctx context.Context, v *VM) error {
 func (k *console) drop(port io.ReadWriteCloser) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if _ = port.Close(); k.port == port {
+	_ = port.Close()
+	if k.port == port {
 		k.port = nil
 	}
 }
@@ -89,7 +90,8 @@ func (k *console) close() {
 func (k *console) Write(p []byte) (int, error) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if k.output, k.total = append(k.output, p...), k.total+len(p); len(k.output) > 2*maxConsole {
+	k.output, k.total = append(k.output, p...), k.total+len(p)
+	if len(k.output) > 2*maxConsole {
 		k.output = append(k.output[:0], k.output[len(k.output)-maxConsole:]...)
 	}
 	return len(p), nil
@@ -240,12 +242,14 @@ func (v *VM) SendSerial(c *tool.Call, r *SendRequest) (*Said, error) {
 	}
 	said := v.console.report(c, shown)
 	if _, total := v.console.marks(); total == before {
-		if said.Effect = screen.Effect(false, r.Settling); err == nil {
+		said.Effect = screen.Effect(false, r.Settling)
+		if err == nil {
 			err = v.running(c)
 		}
 		return said, err
 	}
-	if said.Effect = wire.EffectChanged; err != nil && r.Until != "" {
+	said.Effect = wire.EffectChanged
+	if err != nil && r.Until != "" {
 		return said, tool.UntilMissed(cmp.Or(context.Cause(c), err))
 	}
 	return said, nil

@@ -49,7 +49,8 @@ func Main(described string) error {
 		up.Error = wire.AsError(err)
 		_ = os.Remove(h.box.Socket) // whoever reads the error kills this process
 	}
-	if _ = json.NewEncoder(os.Stdout).Encode(up); err != nil {
+	_ = json.NewEncoder(os.Stdout).Encode(up)
+	if err != nil {
 		return err
 	}
 	go func() {

@@ -23,7 +23,8 @@ func (f *first) openProxyPorts() (listeners []*os.File, err error) {
 			return nil, err
 		}
 		file, err := listener.File()
-		if _ = listener.Close(); err != nil {
+		_ = listener.Close()
+		if err != nil {
 			return nil, err
 		}
 		// Loopback has no congestion, and an algorithm that paces, such as BBR, spends a timer on every packet.

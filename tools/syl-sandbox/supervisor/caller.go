@@ -144,7 +144,8 @@ func locate(path string) (place, error) {
 		return place{}, err
 	}
 	folder, err = readLink(unix.AT_FDCWD, ownLink(found))
-	if _ = unix.Close(found); err != nil || !filepath.IsAbs(folder) {
+	_ = unix.Close(found)
+	if err != nil || !filepath.IsAbs(folder) {
 		return place{}, errNative
 	}
 	how := &unix.OpenHow{Flags: unix.O_PATH | unix.O_DIRECTORY | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS}

@@ -73,7 +73,8 @@ func forbidWriting() error {
 		}
 		rule := unix.LandlockPathBeneathAttr{Allowed_access: write, Parent_fd: int32(fd)}
 		_, _, errno := unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, rules, unix.LANDLOCK_RULE_PATH_BENEATH, uintptr(unsafe.Pointer(&rule)), 0, 0, 0)
-		if _ = unix.Close(fd); errno != 0 {
+		_ = unix.Close(fd)
+		if errno != 0 {
 			return errno
 		}
 	}
@@ -128,7 +129,8 @@ func (s *Supervisor) filter(traps map[uint32]trap) []bpf.Instruction {
 		rules[number] = []bpf.Instruction{fail(unix.ENOSYS)}
 	}
 	for number, t := range traps {
-		if rules[number] = []bpf.Instruction{notify}; t.flagsAt > 0 {
+		rules[number] = []bpf.Instruction{notify}
+		if t.flagsAt > 0 {
 			rules[number] = ifBits(t.flagsAt, writing, notify)
 		}
 	}

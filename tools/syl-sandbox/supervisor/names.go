@@ -61,7 +61,8 @@ func (c *call) link(from, to name, flags int) error {
 	case path == "":
 		return errNative
 	default:
-		if path = c.reachable(from.folder, path); flags&unix.AT_SYMLINK_FOLLOW == 0 {
+		path = c.reachable(from.folder, path)
+		if flags&unix.AT_SYMLINK_FOLLOW == 0 {
 			how |= unix.O_NOFOLLOW
 		}
 	}

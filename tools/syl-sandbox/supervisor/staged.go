@@ -72,14 +72,16 @@ func (c *call) stage(path string, flags int) (err error) {
 func (s *Supervisor) Settle() {
 	defer s.lock()()
 	for _, d := range s.drafts {
-		if _ = d.file.Close(); d.refusal != nil {
+		_ = d.file.Close()
+		if d.refusal != nil {
 			s.Refuse(sandbox.Refusal{Kind: sandbox.Guarded, What: d.refusal.Path, Why: d.refusal.Why})
 		}
 	}
 	for path, staged := range s.staged {
 		was, unreadable := os.ReadFile(path)
 		now, deleted := textOf(staged)
-		if _ = staged.Close(); unreadable != nil || deleted != nil || string(was) != now {
+		_ = staged.Close()
+		if unreadable != nil || deleted != nil || string(was) != now {
 			s.Refuse(sandbox.Refusal{Kind: sandbox.Guarded, What: path, Why: "git runs the hooks of this folder"})
 		}
 	}

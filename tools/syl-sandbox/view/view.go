@@ -211,7 +211,8 @@ func RootsOwn(mounts []Mount) (covers []Mount) {
 			if err != nil || info.Mode().Perm()&0o004 != 0 || needed {
 				return nil //nolint:nilerr // what has gone needs no cover
 			}
-			if covers = append(covers, cover(path, path)...); entry.IsDir() {
+			covers = append(covers, cover(path, path)...)
+			if entry.IsDir() {
 				return filepath.SkipDir
 			}
 			return nil

@@ -98,7 +98,8 @@ func (k *Keeper) login(a Access) *link {
 		defer stop()
 		conn, err := remote.Dial(ctx, a.Route, func(text string, echo bool) (string, error) {
 			k.mu.Lock()
-			if l.question = (&wire.Error{Code: codeSecret, Message: text}); echo {
+			l.question = (&wire.Error{Code: codeSecret, Message: text})
+			if echo {
 				l.question.Code = codeQuestion
 			}
 			l.announce()

@@ -86,15 +86,18 @@ func (op Op[Args, Res]) do(c *tool.Call, a Access, args Args) (*Res, error) {
 		if !coded || c.Err() != nil || (c.Dispatched() && c.Intent() != "") {
 			return result, err
 		}
-		switch a.Answer = nil; {
+		a.Answer = nil
+		switch {
 		case refusal.Code == codeSecret || refusal.Code == codeQuestion:
-			if a.Answer = answer(c, refusal.Message, refusal.Code == codeQuestion); c.Err() != nil {
+			a.Answer = answer(c, refusal.Message, refusal.Code == codeQuestion)
+			if c.Err() != nil {
 				return nil, context.Cause(c)
 			}
 		case refusal.Code == wire.CodeConnectionLost && !retried:
 			retried = true
 		case refusal.Code == wire.CodeApprovalRequired && !reapproved:
-			if reapproved, err = true, c.Reapprove(); err != nil {
+			reapproved, err = true, c.Reapprove()
+			if err != nil {
 				return nil, err
 			}
 		default:

@@ -49,7 +49,8 @@ func (k *Keeper) replaceShell(c *tool.Call, a Access, l *Launch, old *visible.Sh
 	if k.shell != old {
 		return nil, wire.Errorf(wire.CodeBusy, "another request is opening the visible shell")
 	}
-	if k.shell = nil; old != nil {
+	k.shell = nil
+	if old != nil {
 		c.Cleanup(old.Close())
 	}
 	if err := c.Dispatch(); err != nil {

@@ -96,7 +96,8 @@ func (c *Client) Close() (err error) {
 func (c *Client) own(layer io.Closer) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.layers = append(c.layers, layer); c.closed {
+	c.layers = append(c.layers, layer)
+	if c.closed {
 		_ = layer.Close()
 	}
 }

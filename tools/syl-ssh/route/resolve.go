@@ -52,7 +52,8 @@ func Resolve(ctx context.Context, alias string) (*Route, error) {
 		return nil, err
 	}
 	// A file that changed while ssh was reading may not be the one that it read.
-	if a.stamp = stamp(a.files); !changedSince(a.files, a.at.Add(-20*time.Millisecond)) {
+	a.stamp = stamp(a.files)
+	if !changedSince(a.files, a.at.Add(-20*time.Millisecond)) {
 		answers.Store(alias, a)
 	}
 	return a.route, nil

@@ -80,7 +80,8 @@ func (s settings) route(alias, config string) (*Route, error) {
 	if r.User == "" || r.Host == "" || r.Port == "" {
 		return nil, wire.Errorf(wire.CodeUnavailable, "ssh -G gave no user, hostname and port for %s", alias).WithHint("use OpenSSH 6.8 or later")
 	}
-	if r.KeyName = strings.ToLower(r.Host); r.Port != "22" {
+	r.KeyName = strings.ToLower(r.Host)
+	if r.Port != "22" {
 		r.KeyName = "[" + r.KeyName + "]:" + r.Port
 	}
 	r.KeyName = cmp.Or(s.get("hostkeyalias"), r.KeyName)

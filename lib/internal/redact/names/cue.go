@@ -29,7 +29,8 @@ func Cue(word string) evidence.Level {
 	}
 	found, previous := evidence.Nowhere, ""
 	for part := range Parts(word) {
-		switch part = strings.ToLower(part); {
+		part = strings.ToLower(part)
+		switch {
 		case topics.Has(part), topics.Has(previous + part), strings.HasPrefix(part, "snmp"), name == Hinted && chars.Among(part, "key keys cookie salt pepper sessionid pat"):
 			found = evidence.Likely
 		case found > evidence.Nowhere && (Attributes.Has(part) || chars.Among(part, "provider method mode algorithm realm")):

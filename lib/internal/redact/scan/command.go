@@ -135,7 +135,8 @@ func (s *scanner) arguments(u usage, i int) {
 		if start == i || end == start {
 			return
 		}
-		switch i = end; {
+		i = end
+		switch {
 		case !ready:
 			ready = chars.Among(word, u.after)
 			continue

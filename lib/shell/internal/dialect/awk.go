@@ -59,7 +59,8 @@ func (a *awk) token() int {
 	case b == '"' || (b == '/' && a.slash == startsRegexp):
 		length := delimited(a.rest[1:], b, a.brackets && b == '/')
 		// In brackets, only some awks take a backslash as an escape.
-		if a.slash = divides; length < 0 || (b == '/' && escapeEndsBracket(a.rest[1:length+1])) {
+		a.slash = divides
+		if length < 0 || (b == '/' && escapeEndsBracket(a.rest[1:length+1])) {
 			return 0
 		}
 		return length + 2
@@ -69,7 +70,8 @@ func (a *awk) token() int {
 		return 0 // after anything but a variable, gawk starts a regular expression here
 	case b == '#':
 		comment, _, _ := strings.Cut(a.rest, "\n")
-		if a.slash = startsRegexp; strings.HasSuffix(comment, `\`) {
+		a.slash = startsRegexp
+		if strings.HasSuffix(comment, `\`) {
 			return 0
 		}
 		return len(comment)
@@ -141,7 +143,8 @@ func (a *awk) operator() int {
 		a.headers = append(a.headers, a.previous == "if" || a.previous == "while" || a.previous == "for" || a.previous == "switch")
 	case ')':
 		last := len(a.headers) - 1
-		if next = divides; last < 0 {
+		next = divides
+		if last < 0 {
 			return 0
 		} else if a.headers[last] {
 			next = disputed

@@ -34,7 +34,8 @@ func Printf(format string) Finding {
 		if !found {
 			return Finding{}
 		}
-		switch rest = strings.TrimLeft(rest, printfFlags); {
+		rest = strings.TrimLeft(rest, printfFlags)
+		switch {
 		case strings.HasPrefix(rest, "n"):
 			return Finding{Effect: Writes, Reason: "%n assigns to a variable"}
 		case rest == "" || strings.IndexByte("%diouxXeEfFgGaAcsbq", rest[0]) < 0:

@@ -43,7 +43,8 @@ func (p *parser) directive(name, rest string) error {
 	if name == "program" {
 		p.form = &Form{}
 		p.program = &Program{Names: strings.Fields(rest), Forms: map[string]*Form{"": p.form}}
-		if p.programs = append(p.programs, p.program); rest == "" || strings.ContainsAny(rest, `/"'`) {
+		p.programs = append(p.programs, p.program)
+		if rest == "" || strings.ContainsAny(rest, `/"'`) {
 			return errors.New("program takes names, without folders or quotes")
 		}
 		return nil
@@ -72,7 +73,8 @@ func (p *parser) directive(name, rest string) error {
 			return errors.New("input is script or sql")
 		}
 	case "parser":
-		if p.program.Parser = rest; !slices.Contains(parsers, rest) {
+		p.program.Parser = rest
+		if !slices.Contains(parsers, rest) {
 			return fmt.Errorf("the parsers are %s", strings.Join(parsers, ", "))
 		}
 	case "trust":
@@ -286,7 +288,8 @@ func (p *parser) condition(specs []string) (condition Condition, err error) {
 func (p *parser) example(rest string) {
 	example := Example{Class: classes[0], Command: rest, Place: p.file + ":" + strconv.Itoa(p.line)}
 	if head, command, found := strings.Cut(rest, ": "); found && (head == "sensitive" || slices.Contains(classes, head)) {
-		if example.Command, example.Sensitive = command, head == "sensitive"; !example.Sensitive {
+		example.Command, example.Sensitive = command, head == "sensitive"
+		if !example.Sensitive {
 			example.Class = head
 		}
 	}

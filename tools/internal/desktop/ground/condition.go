@@ -93,8 +93,10 @@ func (w *watch) test() (finding, desktop.Search, error) {
 			g.Only, g.Area = g.Chosen[0], g.Chosen[0].Area
 		}
 	}
-	if g.View = w.PlainView(w.c, now); w.pictures {
-		if g.View = now.ViewOf(now.Layout(), screen.Units); w.c.FromModel() {
+	g.View = w.PlainView(w.c, now)
+	if w.pictures {
+		g.View = now.ViewOf(now.Layout(), screen.Units)
+		if w.c.FromModel() {
 			g.View = scene.WholeOutput(now.OutputOf(cmp.Or(g.Only, now.Windows.Focused()))).Fitted()
 		}
 	}

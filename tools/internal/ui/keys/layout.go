@@ -65,7 +65,8 @@ func NewLayout(levels map[int][]uint32) Layout {
 	}
 	for r := 'a'; r <= 'z'; r++ {
 		// Where letters are not Latin, toolkits go by the place on a US keyboard.
-		if l.letters[r] = l.strokes[r].Code; l.strokes['a'].Code == 0 {
+		l.letters[r] = l.strokes[r].Code
+		if l.strokes['a'].Code == 0 {
 			us, _, _ := ForChar(r)
 			l.letters[r] = us.Code
 		}

@@ -218,7 +218,8 @@ func (s *Seat) Move(ctx context.Context, x, y float64, _ image.Rectangle) error 
 		return await(ctx, l.call("NotifyPointerMotionAbsolute", on.id, (x-float64(on.area.Min.X))*on.scale, (y-float64(on.area.Min.Y))*on.scale))
 	}
 	if !l.moved {
-		if l.moved, err = true, cmp.Or(move(), tool.Pause(ctx, adoption)); err != nil {
+		l.moved, err = true, cmp.Or(move(), tool.Pause(ctx, adoption))
+		if err != nil {
 			return err
 		}
 	}
