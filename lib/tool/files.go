@@ -20,7 +20,9 @@ func (c *Call) Path(path string) (string, error) { return c.call.Paths.Resolve(p
 
 // WriteFile saves what an op made at a path that came from a path field, whole or not at all. A model may
 // create a file this way, but not replace one: nobody was asked about that.
-func (c *Call) WriteFile(path string, data []byte) error { return c.call.Paths.WriteFile(c, path, data) }
+func (c *Call) WriteFile(path string, data []byte) error {
+	return c.call.Paths.WriteFile(c, path, data)
+}
 
 // Root returns a path that came from a path field as a name below a root, which for a model is its
 // workspace. A link that a sandboxed command has put in the path since it was checked then leads nowhere.
@@ -48,7 +50,9 @@ func (c *Call) WriteRisk(path string) Risk {
 
 // BeginWrite checks a model's path once more, and keeps the task's commands from changing what it means
 // until done is called.
-func (c *Call) BeginWrite(path string) (done func(), err error) { return c.call.Paths.BeginWrite(c, path) }
+func (c *Call) BeginWrite(path string) (done func(), err error) {
+	return c.call.Paths.BeginWrite(c, path)
+}
 
 // maxFrames bounds a session's pictures, as the runtime folder is usually memory.
 const maxFrames = 64

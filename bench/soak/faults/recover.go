@@ -10,7 +10,8 @@ import (
 
 // recover takes the documented steps back to a session that works. An error means that the lane cannot go on.
 func (l *lane) recover(p plan, ownerDied bool) error {
-	if !ownerDied && !p.cold && !slices.Contains(l.ends, p.kind) {
+	switch {
+	case !ownerDied && !p.cold && !slices.Contains(l.ends, p.kind):
 		err := l.resume()
 		if err == nil && p.auditDraw >= l.audits {
 			return nil
@@ -19,9 +20,9 @@ func (l *lane) recover(p plan, ownerDied bool) error {
 			l.find(noRecovery, "%v", err)
 		}
 		l.closeAll(err != nil)
-	} else if p.sameStream {
+	case p.sameStream:
 		l.closeSession()
-	} else {
+	default:
 		l.closeAll(true)
 	}
 	err := l.reopen(p.owned)
