@@ -95,7 +95,8 @@ func seeded(seed uint64, names ...any) *rand.Rand {
 
 // newPlan draws a round. The attempt counts the earlier ones that found no process to hit.
 func newPlan(seed uint64, s *surface, k kind, index, attempt int) plan {
-	const earliest, latest = -0.05, 1.1
+	// Actions vary in length and a strike takes time, so the latest moments also fall at and after their ends.
+	const earliest, latest = -0.05, 0.9
 	random := seeded(seed, s.name, k, index, attempt)
 	oneIn := func(n int) bool { return random.IntN(n) == 0 }
 	p := plan{
