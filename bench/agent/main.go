@@ -68,8 +68,14 @@ func interrupt(b *measure.Bench, last call) (time.Duration, error) {
 			`[{"index":0,"id":%q,"type":"function","function":{"name":%[1]q,"arguments":%q}}]}}]}`+"\n\ndata: [DONE]\n\n", next.name, next.arguments)
 	}))
 	defer server.Close()
+	workspace, err := os.MkdirTemp(b.Dir, "workspace") // apart from syl's own folders, which no sandbox may hold
+	if err != nil {
+		return 0, err
+	}
+	var said strings.Builder
 	cmd := exec.Command("syl-agent", "--yes", "wait")
-	cmd.Dir, cmd.Env = b.Dir, append(os.Environ(), "SYL_PROVIDER=custom", "SYL_MODEL=scripted", "SYL_BASE_URL="+server.URL)
+	cmd.Dir, cmd.Stderr = workspace, &said
+	cmd.Env = append(os.Environ(), "SYL_PROVIDER=custom", "SYL_MODEL=scripted", "SYL_BASE_URL="+server.URL)
 	if err := cmd.Start(); err != nil {
 		return 0, err
 	}
@@ -80,9 +86,9 @@ func interrupt(b *measure.Bench, last call) (time.Duration, error) {
 	}
 	began := time.Now()
 	_ = cmd.Process.Signal(os.Interrupt)
-	err := cmd.Wait()
+	err = cmd.Wait()
 	if code := cmd.ProcessState.ExitCode(); code != 130 && code != 125 {
-		return 0, fmt.Errorf("syl-agent was not interrupted: %w", err)
+		return 0, fmt.Errorf("syl-agent was not interrupted: %w\n%s", err, &said)
 	}
 	return time.Since(began), nil
 }

@@ -28,13 +28,13 @@ const stepSchema = `{"type":"object","properties":{"tool":{"type":"string"},"arg
 func Builtin(name string) Listing {
 	switch name {
 	case HelpName:
-		return Listing{name, "List every tool, listed or not; with tool, give all of its fields.",
+		return Listing{name, "List unlisted tools too; with tool, give all its fields.",
 			json.RawMessage(`{"type":"object","properties":{"tool":{"type":"string"}}}`)}
 	case CallName:
 		return Listing{name, "Run a tool that help names but that is not listed.", json.RawMessage(stepSchema)}
 	}
-	return Listing{name, "Run several tools in order in one call. All are checked first; it stops at the first that is not " +
-		"confirmed, and returns the last view. A step after a find may leave out ref.",
+	return Listing{name, "Run tools in order, in one call. It stops at the first that is not confirmed, and returns the last view. " +
+		"A step after a find may omit ref.",
 		json.RawMessage(`{"type":"object","properties":{"steps":{"type":"array","items":` + stepSchema + `}},"required":["steps"]}`)}
 }
 

@@ -17,8 +17,8 @@ func main() {
 		Name: "browse", Summary: "web pages in Chromium", Surface: "browser",
 		Prefix: "browser_", Profiles: []string{"browser"}, Driver: browser.New,
 		Check: func() error { _, err := devtools.Find(); return err },
-		Advice: "browser_* acts on refs such as e12, from a snapshot or find. Each action returns what changed (+ new, - gone, ~ changed), " +
-			"so no snapshot is needed after it; give until to wait for the text you expect." + vault.Advice(),
+		Advice: "browser_* acts on refs (e12) from a snapshot or find. Each action returns what changed (+ new, - gone, ~ changed), " +
+			"so needs no snapshot after it; until waits for the text you expect." + vault.Advice(),
 		Ops: []tool.Op{
 			navigate.Open,
 			inspect.Snapshot,

@@ -31,13 +31,18 @@ func (t *Tool) Keep(record string) error {
 	server.Handle = func(x *keeper.Exchange) keeper.Reply {
 		c := NewCall(x.Context, t, x.Caller)
 		c.Server, c.Exchange = server, x
+		namer, naming := driver.(Namer)
+		naming = naming && x.Caller.Kind == keeper.CallerAgent
+		if naming {
+			namer.StartNaming()
+		}
 		fields, err := c.serve(driver)
 		c.Deeds.Settle()
 		reply := keeper.Reply{
 			Fields: fields, Obs: c.Obs, Partial: c.Partial, Proven: IsProven(err), Reopen: errors.Is(err, ErrReopen),
 			Repeat: c.Deeds.Repeat, Resolved: c.Deeds.Resolved, Undone: c.Deeds.undone,
 		}
-		if namer, ok := driver.(Namer); ok && x.Caller.Kind == keeper.CallerAgent {
+		if naming {
 			reply.Elements = elementsIn(fields, namer)
 		}
 		if err != nil {
@@ -53,6 +58,7 @@ func (t *Tool) Keep(record string) error {
 
 // Namer is documented in package tool.
 type Namer interface {
+	StartNaming()
 	Element(ref string) (wire.Element, bool)
 }
 

@@ -13,7 +13,7 @@ import (
 )
 
 var statusListing = client.Listing{
-	Name: "status", Description: "Say what works here and the fix for what does not, which sessions are open, and what is halted or in doubt.",
+	Name: "status", Description: "Say what works here, how to fix the rest, and what is open, halted or in doubt.",
 	Schema: json.RawMessage(`{"type":"object","properties":{}}`),
 }
 

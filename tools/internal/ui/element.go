@@ -39,11 +39,14 @@ type Element struct {
 	Flags Flags
 	// States has words with spaces between them.
 	Role, Name, States, Value string
-	// Description is a tooltip or the like, and ID the name that the app's code uses. Both can be matched.
-	Description, ID string
+	// Other is nil on a surface that has no more names.
+	Other *OtherNames
 	// Place is nil unless the surface was asked for it.
 	Place *Place
 }
+
+// OtherNames can be matched too. Description is a tooltip or the like, and ID the name that the app's code uses.
+type OtherNames struct{ Description, ID string }
 
 // Is reports whether the element has a flag.
 func (e Element) Is(flag Flags) bool { return e.Flags&flag != 0 }

@@ -64,9 +64,12 @@ func (m Matcher) fitElement(e Element) Fit {
 	if m.folded == "" {
 		return ExactFit
 	}
-	byID := NoFit
-	if m.Fit(e.ID) == ExactFit {
-		byID = LooseFit
+	fit := max(m.Fit(e.Name), min(m.Fit(e.Value), PartFit))
+	if e.Other == nil {
+		return fit
 	}
-	return max(m.Fit(e.Name), byID, min(m.Fit(e.Description), WordsFit), min(m.Fit(e.Value), PartFit))
+	if m.Fit(e.Other.ID) == ExactFit {
+		fit = max(fit, LooseFit)
+	}
+	return max(fit, min(m.Fit(e.Other.Description), WordsFit))
 }

@@ -33,8 +33,8 @@ func (e Element) appendLine(out []byte, ref string, limit int) []byte {
 	out = append(out, e.Role...)
 	if e.Name != "" {
 		out = quote(append(out, ' '), e.Name, limit)
-	} else if e.ID != "" {
-		out = append(append(out, " #"...), wire.Printable(e.ID)...)
+	} else if e.Other != nil && e.Other.ID != "" {
+		out = append(append(out, " #"...), wire.Printable(e.Other.ID)...)
 	}
 	if ref != "" {
 		out = append(append(append(out, " ["...), ref...), ']')

@@ -3,6 +3,7 @@ package ui
 import (
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/syl-tools/syl/lib/wire"
 )
@@ -13,14 +14,23 @@ const maxShown = 10000
 // Shown remembers what the latest refs stood for. A driver that embeds it is a tool.Namer. The zero value is ready,
 // and safe for concurrent use.
 type Shown struct {
+	// wanted is false until an agent uses the session. Nobody else reads the notes, which take megabytes on a large page.
+	wanted atomic.Bool
+
 	mu sync.Mutex
 	// When recent is full it becomes older, so a ref outlasts the result that it is noted for.
 	recent, older map[string]wire.Element
 }
 
+// StartNaming makes Note record from now on.
+func (s *Shown) StartNaming() { s.wanted.Store(true) }
+
 // Note records that an element is being shown with a ref.
 func (s *Shown) Note(ref string, e Element) {
 	const nameLimit = 200
+	if !s.wanted.Load() {
+		return
+	}
 	described := wire.Element{
 		Ref: ref, Role: e.Role, Name: wire.Shorten(e.Name, nameLimit),
 		Password: e.Is(Secret) || e.Has("password"), Masked: e.Value == Mask, Focused: e.Is(Focused) || e.Has("focused"),

@@ -162,7 +162,8 @@ func (n *Node) Is(state string) bool { return slices.Contains(n.States, state) }
 
 // Element is the widget as outlines and the matcher take it.
 func (n *Node) Element() ui.Element {
-	e := ui.Element{Node: n.node, Depth: n.Depth, Flags: ui.HasRef, Role: n.Role, Name: n.Name, States: strings.Join(n.States, " "), Value: n.Value, ID: n.ID}
+	e := ui.Element{Node: n.node, Depth: n.Depth, Flags: ui.HasRef, Role: n.Role, Name: n.Name, States: strings.Join(n.States, " "), Value: n.Value}
+	e.Other = &ui.OtherNames{ID: n.ID}
 	if n.takesTouch || n.Role == "text" {
 		e.Flags |= ui.Control
 	}
@@ -214,7 +215,11 @@ func (t *Tree) Over(n *Node, at image.Point) *Node {
 }
 
 // Differs reports whether any widget is new, gone or changed since an earlier tree.
-func (t *Tree) Differs(earlier *Tree) bool { return !slices.Equal(t.Outline(), earlier.Outline()) }
+func (t *Tree) Differs(earlier *Tree) bool {
+	return !slices.EqualFunc(t.Nodes, earlier.Nodes, func(now, was *Node) bool {
+		return now.Ref == was.Ref && now.Value == was.Value && slices.Equal(now.States, was.States)
+	})
+}
 
 // Since lists those widgets in at most budget bytes.
 func (t *Tree) Since(earlier *Tree, budget int) string {

@@ -53,6 +53,9 @@ func New(session *tool.Session) tool.Driver {
 // Element makes the browser a tool.Namer.
 func (b *Browser) Element(ref string) (wire.Element, bool) { return b.Pages.Element(ref) }
 
+// StartNaming implements tool.Namer.
+func (b *Browser) StartNaming() { b.Pages.StartNaming() }
+
 // Op defines an op of the keeper. Unless it opens the session, it first waits for the browser to have
 // started. No error leaves it with a value that was filled in.
 func Op[Req, Res any](spec tool.Spec, run func(*Browser, *tool.Call, *Req) (*Res, error)) tool.Op {

@@ -74,7 +74,7 @@ func (w *Widget) Lineage() []*backend.Node {
 
 // element is the widget as the matcher takes it.
 func (w *Widget) element() ui.Element {
-	e := ui.Element{Role: w.Role, Name: w.Label, Value: w.Value, Description: w.Description}
+	e := ui.Element{Role: w.Role, Name: w.Label, Value: w.Value, Other: &ui.OtherNames{Description: w.Description}}
 	if w.Actionable() {
 		e.Flags = ui.Control
 	}
