@@ -1,6 +1,6 @@
 // Readiness and hit-testing.
 import { boxOf, elementAt, focusedElement, is, nearest, onScreen, parentOf, squeeze, within } from "./dom.js";
-import { labelsOf, nameOf } from "./names.js";
+import { nameOf, standInsOf } from "./names.js";
 import { caption, elementOf, idOf, Rows, staleness } from "./refs.js";
 import { controlRoles, isDisabled, roleOf } from "./roles.js";
 
@@ -26,7 +26,7 @@ export function coveredBy(hit, el) {
 
 /** Whether a click on hit is a click on el, rather than on another control inside it. @type {(hit: Element | null, el: Element) => boolean} */
 export function reaches(hit, el) {
-  const labels = [...labelsOf(el)];
+  const labels = [...standInsOf(el)];
   const taker = nearest(hit, (up) => up === el || labels.some((label) => label === up) || is(up, "a[href],button,input,select,textarea"));
   if (taker === el || labels.some((label) => label === taker)) return true;
   // Text inside a control, and a tab or menu item that is only a wrapper, share that control's clicks.
@@ -77,7 +77,7 @@ export function aim(id, needsEnabled) {
   if (problem || !el) return { problem: problem ?? undefined };
   const disabled = needsEnabled && whyDisabled(el);
   if (disabled) return { problem: disabled };
-  const surfaces = [el, ...labelsOf(el)].filter((surface) => getComputedStyle(surface).visibility === "visible" && boxesOf(surface).length);
+  const surfaces = [el, ...standInsOf(el)].filter((surface) => getComputedStyle(surface).visibility === "visible" && boxesOf(surface).length);
   if (!surfaces.length) return notYet("not_visible", "is not visible");
   if (isMoving(el)) return notYet("moving", "is still moving");
   /** @type {Aim | undefined} */

@@ -16,6 +16,11 @@ const { contains } = Node.prototype;
 /** Closed roots, which only the debugger can hand over. @type {WeakMap<Element, ShadowRoot>} */
 export const closedRoots = new WeakMap();
 
+/** Takes the roots themselves. @param {ShadowRoot[]} roots */
+export function adopt(...roots) {
+  for (const root of roots) closedRoots.set(root.host, root);
+}
+
 /** What is asked of an element over and over. Calls into the DOM are most of a walk's time. */
 class Facts {
   /** @type {Node[] | undefined} */
@@ -134,6 +139,12 @@ export function focusedElement() {
 
 /** @type {(box: DOMRect) => boolean} */
 export const onScreen = (box) => box.top < innerHeight && box.bottom > 0 && box.right > 0 && box.left < innerWidth;
+
+/** @type {(el: Element, style: CSSStyleDeclaration) => boolean} */
+export function isScrollable(el, style) {
+  const overflow = style.overflowY;
+  return (overflow === "auto" || overflow === "scroll") && el !== document.scrollingElement && el.scrollHeight > el.clientHeight + 1;
+}
 
 /** Elements whose children are never shown as the page's text. */
 export const opaque = new Set([

@@ -11,27 +11,44 @@ import (
 //go:embed *.js
 var files embed.FS
 
-// modules are in the order of their imports.
-var modules = []string{"dom", "roles", "names", "refs", "restless", "changes", "places", "walk", "aim", "guard", "fields", "pressed", "markdown", "agent"}
-
 // Binding is the function through which the script speaks to the driver.
 const Binding = "sylTell"
 
-// Source is one expression, whose value is the object of agent.js. An isolated world cannot load
-// modules, so they are joined in one scope: their top-level names must differ.
+// Source is one expression, whose value has all that the modules export as its methods. An isolated world
+// cannot load modules, so they are joined in one scope: their top-level names must differ.
 var Source = sync.OnceValue(func() string {
-	var source strings.Builder
-	source.WriteString("(() => {'use strict';\n")
-	for _, name := range modules {
-		text, err := files.ReadFile(name + ".js")
-		if err != nil {
-			panic(err)
-		}
-		for line := range strings.Lines(string(text)) {
-			if !strings.HasPrefix(line, "import ") {
-				source.WriteString(strings.TrimPrefix(line, "export "))
-			}
-		}
-	}
-	return source.String() + "return agent;})()"
+	j := joiner{added: map[string]bool{}}
+	j.add("agent.js")
+	return "(() => {'use strict';\n" + j.source.String() + "return {" + strings.Join(j.exports, ",") + "};})()"
 })
+
+type joiner struct {
+	source  strings.Builder
+	exports []string
+	added   map[string]bool
+}
+
+// add appends a module after those that it imports.
+func (j *joiner) add(file string) {
+	if j.added[file] {
+		return
+	}
+	j.added[file] = true
+	text, err := files.ReadFile(file)
+	if err != nil {
+		panic(err)
+	}
+	for line := range strings.Lines(string(text)) {
+		if strings.HasPrefix(line, "import ") {
+			_, path, _ := strings.Cut(line, `"./`)
+			j.add(strings.TrimSuffix(path, "\";\n"))
+			continue
+		}
+		declaration, exported := strings.CutPrefix(line, "export ")
+		if exported {
+			_, rest, _ := strings.Cut(strings.TrimPrefix(declaration, "async "), " ")
+			j.exports = append(j.exports, rest[:strings.IndexAny(rest, " (")])
+		}
+		j.source.WriteString(declaration)
+	}
+}

@@ -1,6 +1,6 @@
 // The visible page as Markdown.
 import { attr, childrenOf, opaque, squeeze, tagOf } from "./dom.js";
-import { idOf, Rows } from "./refs.js";
+import { elementOf, idOf, Rows } from "./refs.js";
 import { nameOf } from "./names.js";
 
 const marks = new Map(Object.entries({ strong: "**", b: "**", em: "*", i: "*", del: "~~", s: "~~" }));
@@ -88,4 +88,10 @@ export function render(el) {
   const mark = marks.get(tag);
   if (mark) return wrap(inner(el), mark, mark);
   return display.startsWith("inline") || display === "contents" ? inner(el) : paragraph(inner(el));
+}
+
+/** @param {number} id  0 for the whole document */
+export function markdown(id) {
+  const el = id ? elementOf(id) : document.documentElement;
+  return el ? render(el).trim() : "";
 }

@@ -148,3 +148,6 @@ export function nameOf(el, role) {
     squeeze(attr(el, "title") || attr(el, "placeholder") || attr(el, "aria-placeholder") || "")
   );
 }
+
+/** The elements that take a click on behalf of another. @type {(el: Element) => Element[]} */
+export const standInsOf = (el) => [...labelsOf(el)];

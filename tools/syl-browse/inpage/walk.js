@@ -1,6 +1,7 @@
 // The walk that turns a document into an outline. Its lines are read by outline.go.
 import { arm, watch } from "./changes.js";
-import { attr, boxOf, childrenOf, focusedElement, isBare, isSecret, mayHost, onScreen, opaque, shadowOf, squeeze, styleOf, tagOf, whileStill } from "./dom.js";
+import { isClickable } from "./clickable.js";
+import { attr, boxOf, childrenOf, focusedElement, isBare, isScrollable, isSecret, mayHost, onScreen, opaque, shadowOf, squeeze, styleOf, tagOf, whileStill } from "./dom.js";
 import { nameOf, valueOf, withLabels } from "./names.js";
 import { Places } from "./places.js";
 import { idOf, prune, Rows } from "./refs.js";
@@ -30,7 +31,10 @@ const compactTags = new Set(["tr", "li", "p", "dt", "pre"]);
 /** The height of each element when the debugger last looked in it for a closed root. @type {WeakMap<Element, number>} */
 const probed = new WeakMap();
 /** Elements that may hide a closed root. @type {Element[]} */
-export const suspects = [];
+const suspects = [];
+
+/** Returns the elements themselves. */
+export const suspected = () => suspects;
 
 class Walk {
   /** @type {Line[]} */
@@ -167,19 +171,6 @@ class Walk {
     if (this.lines.length === at && !role.endsWith("dialog")) this.lines.pop();
     else if (this.lines.length === at + 1 && this.lines[at].role === "text") [line.shown, line.flags] = [this.lines.pop()?.shown ?? "", line.flags | inside];
   }
-}
-
-/** Whether an element without a control's role is made to be clicked. @type {(el: Element, tag: string, bare: boolean, style: CSSStyleDeclaration) => boolean} */
-function isClickable(el, tag, bare, style) {
-  if (tag === "body" || tag === "html") return false;
-  if (el instanceof HTMLLabelElement && el.control) return !el.control.checkVisibility({ visibilityProperty: true });
-  return style.cursor === "pointer" || (!bare && (attr(el, "onclick") !== null || attr(el, "draggable") === "true"));
-}
-
-/** @type {(el: Element, style: CSSStyleDeclaration) => boolean} */
-export function isScrollable(el, style) {
-  const overflow = style.overflowY;
-  return (overflow === "auto" || overflow === "scroll") && el !== document.scrollingElement && el.scrollHeight > el.clientHeight + 1;
 }
 
 /** @type {(select: HTMLSelectElement) => string} */

@@ -90,7 +90,7 @@ func Thrown(details *runtime.ExceptionDetails) error {
 	return wire.Errorf("exception", "%s", details.Text)
 }
 
-// invocation is a call of one of the methods of agent.js. Its arguments travel as data, never as source,
+// invocation is a call of a function that the script exports. Its arguments travel as data, never as source,
 // and in one list, since the protocol's encoder leaves out a value that is empty. Handles go last.
 func (d *Document) invocation(method string, args ...any) runtime.CallFunctionOnParams {
 	data, arguments := []any{nil}, []*runtime.CallArgument{{}}
@@ -113,7 +113,7 @@ type Reply struct {
 	pending devtools.Pending[runtime.CallFunctionOnResult]
 }
 
-// Call sends a call of one of the methods of agent.js, without waiting.
+// Call sends a call of a function that the script exports, without waiting.
 func (d *Document) Call(method string, args ...any) Reply {
 	params := d.invocation(method, args...)
 	params.ReturnByValue, params.AwaitPromise = new(true), new(true)

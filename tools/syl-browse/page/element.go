@@ -20,7 +20,7 @@ type Element struct {
 // Node is the element as outlines name it.
 func (e Element) Node() ui.Node { return ui.Node{Doc: e.Doc.ID, ID: e.id} }
 
-// Call sends a call of a method of agent.js whose first argument is the element.
+// Call sends a call of a function of the script whose first argument is the element.
 func (e Element) Call(method string, args ...any) Reply {
 	return e.Doc.Call(method, append([]any{e.id}, args...)...)
 }
@@ -36,7 +36,7 @@ func (e Element) Check(ctx context.Context, method string, args ...any) error {
 
 // Handle returns the debugger's handle on the element, and a function that lets go of it.
 func (e Element) Handle(ctx context.Context) (runtime.RemoteObjectID, func(), error) {
-	object, err := e.Doc.send(e.Doc.invocation("element", e.id)).object(ctx)
+	object, err := e.Doc.send(e.Doc.invocation("fieldOf", e.id)).object(ctx)
 	if err != nil {
 		return "", nil, err
 	}

@@ -76,7 +76,7 @@ func (d *Document) boxes(ctx context.Context, ids []int) (boxes []Rect, err erro
 			Top   float64 `json:"top"`
 			Scale float64 `json:"scale"`
 		}
-		err = d.frameElement().Call("place").Into(ctx, &frame)
+		err = d.frameElement().Call("framePlace").Into(ctx, &frame)
 		for i, box := range boxes {
 			boxes[i] = Rect{frame.Left + box.X*frame.Scale, frame.Top + box.Y*frame.Scale, box.Width * frame.Scale, box.Height * frame.Scale}
 		}

@@ -15,7 +15,7 @@ import (
 func (d *Document) adoptClosedRoots(ctx context.Context) (bool, error) {
 	const group = "roots"
 	defer devtools.Send(d.Session, runtime.ReleaseObjectGroup, runtime.ReleaseObjectGroupParams{ObjectGroup: group})
-	params := d.invocation("suspects")
+	params := d.invocation("suspected")
 	params.ObjectGroup = group
 	params.SerializationOptions = &runtime.SerializationOptions{
 		Serialization: runtime.SerializationOptionsSerializationDeep, AdditionalParameters: []byte(`{"maxNodeDepth":0,"includeShadowTree":"all"}`),

@@ -84,7 +84,7 @@ func scroll(b *browser.Browser, c *tool.Call, r *scrollRequest) (*browser.Shown,
 		if r.Direction == "" {
 			err = e.Call("reveal", true).Into(a.Ctx, &moved)
 		} else {
-			err = e.Call("scrollBy", right, down).Into(a.Ctx, &moved)
+			err = e.Call("scrollScreens", right, down).Into(a.Ctx, &moved)
 		}
 		a.Expect.Effect = wire.EffectNone
 		if moved {

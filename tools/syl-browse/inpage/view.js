@@ -1,0 +1,26 @@
+// What the driver asks about how elements are drawn.
+import { placeOf } from "./aim.js";
+import { boxOf } from "./dom.js";
+import { elementOf } from "./refs.js";
+
+/** Resolves once what has been laid out is on the screen, or soon if nothing is being drawn. */
+export const painted = () => new Promise((resolve) => {
+  requestAnimationFrame(() => requestAnimationFrame(() => resolve(null)));
+  setTimeout(() => resolve(null), 500);
+});
+
+/** The boxes of ids, in the viewport; an empty one for what is gone. @param {number[]} ids */
+export const boxes = (ids) => ids.map((id) => {
+  const el = elementOf(id);
+  const { x, y, width, height } = el ? boxOf(el) : new DOMRect();
+  return { x, y, width, height };
+});
+
+/** @param {number} id */
+export const isShown = (id) => elementOf(id)?.checkVisibility({ visibilityProperty: true }) ?? false;
+
+/** @param {number} id */
+export function framePlace(id) {
+  const frame = elementOf(id);
+  return frame && placeOf(frame);
+}
