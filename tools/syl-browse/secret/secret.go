@@ -34,6 +34,13 @@ func (s *Set) AddFilled(value string) { s.filled.add(value) }
 // Masker returns Mask as it is now, for many texts.
 func (s *Set) Masker() func(string) string { return s.passwords.masker() }
 
+// MaskVersion goes up whenever Masker may give another result than before.
+func (s *Set) MaskVersion() int {
+	s.passwords.mu.Lock()
+	defer s.passwords.mu.Unlock()
+	return s.passwords.changes
+}
+
 // Mask masks the passwords in a text. Apply it also to text that is looked for in a view, which then
 // matches where a password is a common word.
 func (s *Set) Mask(text string) string { return s.Masker()(text) }
@@ -69,6 +76,7 @@ type valueSet struct {
 	// values are the latest, and pinned are never forgotten.
 	values, pinned []string
 	mask           *mask.Mask
+	changes        int
 }
 
 func (s *valueSet) add(value string) {
@@ -77,6 +85,7 @@ func (s *valueSet) add(value string) {
 	if len(value) >= mask.MinLength && !slices.Contains(s.values, value) {
 		s.values = append(s.values[max(0, len(s.values)-maxValues+1):], value)
 		s.mask = nil
+		s.changes++
 	}
 }
 
@@ -87,6 +96,7 @@ func (s *valueSet) pin(values []string) {
 	slices.Sort(s.pinned)
 	s.pinned = slices.Compact(s.pinned)
 	s.mask = nil
+	s.changes++
 }
 
 func (s *valueSet) hasPinned() bool {
