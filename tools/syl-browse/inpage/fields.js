@@ -1,9 +1,12 @@
 // What a field can take, and what it holds. No message here may quote a value that was given.
 import { hasFocus } from "./aim.js";
 import { attr, concealed, isPassword, squeeze } from "./dom.js";
-import { valueOf } from "./names.js";
+import { beginEdit, echoed, editorGained, editorHolds, pasteInto, watchEcho, withLineFeeds } from "./editing.js";
+import { editContextOf, isTerminal, isTucked, sheetOf } from "./editors.js";
+import { standInsOf, valueOf } from "./names.js";
 import { elementOf, expectTyping, noteTyping, staleness, successorOf } from "./refs.js";
 import { checkedOf, isDisabled, isReadOnly, roleOf } from "./roles.js";
+import "./typing.js";
 
 /** @typedef {import("./refs.js").Problem} Problem */
 
@@ -20,14 +23,23 @@ function kindOf(el) {
   if (el instanceof HTMLInputElement && el.type === "file") return "file";
   if (el instanceof HTMLInputElement && pickers.has(el.type)) return "picker";
   if (el instanceof HTMLInputElement) return valueOf(el) === null ? "" : "text";
-  if (el instanceof HTMLTextAreaElement || (el instanceof HTMLElement && el.isContentEditable)) return "text";
+  if (sheetOf(el)) return isTerminal(el) ? "terminal" : "editor";
+  if (editContextOf(el)) return "editor";
+  if (el instanceof HTMLTextAreaElement) return "text";
+  if (el instanceof HTMLElement && el.isContentEditable) return "editable";
   return el instanceof HTMLCanvasElement ? "canvas" : "";
 }
 
-/** The element that takes input for an id: a label stands for its control. @type {(id: number) => Element | null} */
+/** Whether a field's text is read from what it shows, and not from a value. @type {(el: Element) => boolean} */
+const isDrawn = (el) => ["editable", "editor", "terminal"].includes(kindOf(el));
+
+/** The element that takes input for an id: a label stands for its control, and an editor's box for its field. @type {(id: number) => Element | null} */
 export function fieldOf(id) {
   const el = elementOf(id);
-  return el instanceof HTMLLabelElement ? (el.control ?? el) : el;
+  if (el instanceof HTMLLabelElement) return el.control ?? el;
+  if (!el || kindOf(el) || !/^(|textbox|region|application|group)$/.test(roleOf(el))) return el;
+  const editors = [...el.querySelectorAll("textarea,[contenteditable],[role=textbox]")].filter(isDrawn);
+  return editors.length === 1 ? editors[0] : el;
 }
 
 /** @param {number} id */
@@ -40,6 +52,12 @@ export function describeField(id) {
   };
 }
 
+/** Whether a field has the keys though nothing on the page stands for it, so that it cannot be aimed at. @type {(id: number) => boolean} */
+export function catchesKeys(id) {
+  const el = fieldOf(id);
+  return el !== null && hasFocus(el) && isTucked(el) && standInsOf(el).length === 0;
+}
+
 /** Why a field would not hold a value as given, or null. @type {(id: number, value: string, append: boolean) => Problem | null} */
 export function refusalOf(id, value, append) {
   const el = fieldOf(id);
@@ -47,7 +65,7 @@ export function refusalOf(id, value, append) {
   if (el.maxLength >= 0 && el.type !== "number" && value.length + (append ? el.value.length : 0) > el.maxLength) {
     return { code: "too_large", message: `takes at most ${el.maxLength} characters` };
   }
-  if (append || el instanceof HTMLTextAreaElement) return null;
+  if (append || (el instanceof HTMLTextAreaElement && kindOf(el) !== "terminal")) return null;
   if (/[\r\n]/.test(value)) return { code: "invalid", message: "takes a single line" };
   if (!pickers.has(el.type) && el.type !== "number") return null;
   const trial = document.createElement("input");
@@ -70,12 +88,22 @@ export function focusField(id, selection) {
   heldAtFocus = had && getSelection()?.type === "Range" ? null : textOf(el);
   el.focus({ preventScroll: true });
   if (!hasFocus(el)) return { code: "unfocused", message: "does not take the focus" };
-  if (!selection || (had && selection === "end")) return null;
+  if (had && selection === "end") selection = "";
+  if (isDrawn(el) && beginEdit(el, selection)) return null;
+  if (!isDrawn(el) && !textOf(el)) watchEcho(el);
+  if (!selection) return null;
   if (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) el.select();
   else if (el instanceof HTMLElement && el.isContentEditable) getSelection()?.selectAllChildren(el);
   else return null;
   if (selection === "end") getSelection()?.modify("move", "forward", "documentboundary");
   return null;
+}
+
+/** Pastes over the selection, if the field is an editor that takes that. @type {(id: number, value: string) => Promise<{pasted?: boolean, problem?: Problem}>} */
+export async function paste(id, value) {
+  const el = fieldOf(id);
+  if (!el || !hasFocus(el)) return { problem: staleness(id) ?? { code: "unfocused", message: "lost the focus" } };
+  return { pasted: await pasteInto(el, value) };
 }
 
 /** @type {(id: number) => boolean} */
@@ -99,17 +127,15 @@ export function setPicker(id, value) {
   return null;
 }
 
-/** Whether a field holds a value, or null if it is gone. @type {(id: number, value: string, partly: boolean) => boolean | null} */
+/** Whether a field holds a value, or null if it is gone or nothing tells. @type {(id: number, value: string, partly: boolean) => boolean | null} */
 export function holds(id, value, partly) {
   const el = fieldOf(id) ?? successorOf(id);
   if (!el) return null;
-  const native = el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement;
-  // An editor makes paragraphs and hard spaces of its own, and pads empty lines.
-  /** @type {(text: string) => string} */
-  const plain = (text) => (native ? text.replace(/\r\n?/g, "\n") : squeeze(text.replace(/[\u200b\ufeff]/g, "")));
-  const held = plain(textOf(el));
+  if (isDrawn(el)) return partly ? editorGained(el, value) : editorHolds(el, value);
+  const held = withLineFeeds(textOf(el)), wanted = withLineFeeds(value);
   if (el instanceof HTMLInputElement && el.type === "color") return held === value.toLowerCase();
-  return partly ? held.includes(plain(value)) && textOf(el) !== heldAtFocus : held === plain(value);
+  if (wanted && !held) return echoed(el, wanted, partly);
+  return partly ? held.includes(wanted) && textOf(el) !== heldAtFocus : held === wanted;
 }
 
 /** @typedef {{label: string, value: string, disabled?: boolean}} Choice */
@@ -187,7 +213,7 @@ function keepWhole(event) {
 /** Keeps a text field in dots whatever its type becomes, and says whether it is one. @type {(id: number) => boolean} */
 export function conceal(id) {
   const el = fieldOf(id);
-  if (!(el instanceof HTMLElement) || kindOf(el) !== "text") return false;
+  if (!(el instanceof HTMLElement) || !["text", "editable"].includes(kindOf(el))) return false;
   concealed.set(el, textOf(el));
   el.style.setProperty("-webkit-text-security", "disc", "important");
   el.addEventListener("beforeinput", keepWhole);

@@ -1,5 +1,6 @@
 // Accessible names, after accname 1.2 and as Chromium applies it, and the values of fields.
 import { attr, childrenOf, is, isSecret, opaque, squeeze, styleOf, tagOf } from "./dom.js";
+import { drawnText, editContextOf, isTerminal, sheetOf, surfaceOf } from "./editors.js";
 import { isEditor, namedByContent, roleOf } from "./roles.js";
 
 /** @typedef {{seen: Set<Element>, referenced: boolean, hidden: boolean}} Traversal */
@@ -13,11 +14,18 @@ export function valueOf(el) {
     if (el.type === "file") return [...(el.files ?? [])].map((file) => file.name).join(", ");
     return buttonTypes.has(el.type) || el.type === "checkbox" || el.type === "radio" ? null : el.value;
   }
-  if (el instanceof HTMLTextAreaElement) return el.value;
+  if (el instanceof HTMLTextAreaElement || isEditor(el)) return textInside(el);
   if (el instanceof HTMLSelectElement) return [...el.selectedOptions].map((option) => option.label).join(", ");
   if (el instanceof HTMLProgressElement || el instanceof HTMLMeterElement) return String(el.value);
-  if (el instanceof HTMLElement && isEditor(el)) return el.innerText.replace(/\n$/, "");
   return attr(el, "aria-valuetext") ?? attr(el, "aria-valuenow");
+}
+
+/** The value of a textarea or an editor. What a terminal shows is the page's text instead. @type {(el: Element) => string} */
+function textInside(el) {
+  const sheet = sheetOf(el), own = el instanceof HTMLTextAreaElement ? el.value : (editContextOf(el)?.text ?? "");
+  if (!sheet && el instanceof HTMLTextAreaElement) return own;
+  if (sheet && isTerminal(el)) return "";
+  return drawnText(el) || (tagOf(sheet ?? el) === "canvas" ? own : "");
 }
 
 /** @type {(el: Element, pseudo: string) => string} */
@@ -88,10 +96,13 @@ function referencedName(el, traversal) {
   return parts.join(" ").trim();
 }
 
+/** An editor's label less the part that says where the cursor is, which changes with each key. @type {(label: string) => string} */
+const withoutCursor = (label) => label.split(",").filter((part) => !/\b(cursor|row|line)\b.*\d/i.test(part)).join(",");
+
 /** The name that markup gives an element, apart from its content. @type {(el: Element, traversal: Traversal) => string} */
 function givenName(el, traversal) {
   const aria = referencedName(el, traversal) || attr(el, "aria-label")?.trim();
-  if (aria) return aria;
+  if (aria) return sheetOf(el) ? withoutCursor(aria) : aria;
   const tag = tagOf(el);
   let labelled = "";
   for (const label of labelsOf(el)) {
@@ -104,27 +115,33 @@ function givenName(el, traversal) {
   }
   if (el instanceof HTMLOptionElement || el instanceof HTMLOptGroupElement) return el.label;
   if (tag === "img") return attr(el, "alt") ?? "";
-  const caption = captions.has(tag) ? el.querySelector(`:scope > ${captions.get(tag)}`) : null;
-  if (!caption) return "";
+  if (!captions.has(tag)) return "";
+  const caption = el instanceof HTMLTableElement ? el.caption : childrenOf(el).find((child) => child instanceof Element && tagOf(child) === captions.get(tag));
+  if (!(caption instanceof Element)) return "";
   return tag === "svg" ? (caption.textContent ?? "") : contentOf(caption, traversal);
 }
 
 /** @type {Map<Element, HTMLLabelElement[]> | null} */
 let labelIndex = null;
+/** @type {Map<Element, HTMLLabelElement[]>} */
+let lastLabelIndex = new Map();
 
 /**
  * Runs work, during which the page cannot change, with the document's labels indexed: each read of
  * an element's own list would search the whole document.
  * @template T
  * @param {() => T} work
+ * @param {boolean} [unchanged]  no label has come, gone or changed its control since the last call
  * @returns {T}
  */
-export function withLabels(work) {
-  const index = new Map();
-  for (const label of document.querySelectorAll("label")) {
-    if (label.control) index.set(label.control, [...(index.get(label.control) ?? []), label]);
+export function withLabels(work, unchanged = false) {
+  if (!unchanged) {
+    lastLabelIndex = new Map();
+    for (const label of document.querySelectorAll("label")) {
+      if (label.control) lastLabelIndex.set(label.control, [...(lastLabelIndex.get(label.control) ?? []), label]);
+    }
   }
-  labelIndex = index;
+  labelIndex = lastLabelIndex;
   try {
     return work();
   } finally {
@@ -150,4 +167,7 @@ export function nameOf(el, role) {
 }
 
 /** The elements that take a click on behalf of another. @type {(el: Element) => Element[]} */
-export const standInsOf = (el) => [...labelsOf(el)];
+export function standInsOf(el) {
+  const surface = surfaceOf(el);
+  return surface ? [...labelsOf(el), surface] : [...labelsOf(el)];
+}

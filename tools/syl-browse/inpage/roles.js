@@ -1,5 +1,6 @@
 // Roles and states, after HTML-AAM and as Chromium applies it.
 import { attr, is, isBare, nearest, parentOf, tagOf } from "./dom.js";
+import { editContextOf } from "./editors.js";
 
 /** @type {(list: string) => Set<string>} */
 const words = (list) => new Set(list.split(" "));
@@ -32,6 +33,7 @@ const rolesOfInputs = new Map(Object.entries({
 
 /** Whether el is the root of an editor. @type {(el: Element) => boolean} */
 export function isEditor(el) {
+  if (!isBare(el) && editContextOf(el)) return true;
   if ((attr(el, "contenteditable") === null && tagOf(el) !== "body") || !(el instanceof HTMLElement) || el.isContentEditable !== true) return false;
   return !el.parentElement?.isContentEditable;
 }

@@ -2,6 +2,9 @@ package interact
 
 import (
 	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
@@ -9,6 +12,7 @@ import (
 	"github.com/syl-tools/syl/tools/syl-browse/action"
 	"github.com/syl-tools/syl/tools/syl-browse/browser"
 	"github.com/syl-tools/syl/tools/syl-browse/gesture"
+	"github.com/syl-tools/syl/tools/syl-browse/page"
 )
 
 // Fill first checks that the field takes the value, and waits for it as click does. It replaces what the field
@@ -31,8 +35,10 @@ func fill(b *browser.Browser, c *tool.Call, r *fillRequest) (*browser.Shown, err
 // planFill checks that a field of any kind can take a value, and returns the step that gives it.
 func (f *field) planFill(value string) (step, error) {
 	switch f.Kind {
-	case "text":
+	case "text", "editable", "editor":
 		return f.planText(value)
+	case "terminal":
+		return f.planPrompt(value)
 	case "picker":
 		return func() error { return f.set("setPicker", value, "holds") }, f.checkText(value, false)
 	case "select":
@@ -52,7 +58,14 @@ func (f *field) planFill(value string) (step, error) {
 // planText has a secret inserted inside the field's own document. Input events go to whichever frame has
 // the focus when they arrive, and a frame of another origin can take it.
 func (f *field) planText(value string) (give step, err error) {
+	if !vault.Mentions(value) {
+		if spans, err := f.spansBoxes(value, false); spans || err != nil {
+			return func() error { return f.fillBoxes(value) }, err
+		}
+	}
 	switch {
+	case vault.Mentions(value) && f.Kind == "editor":
+		return nil, f.errDrawsSecret()
 	case vault.Mentions(value):
 		if value, err = f.unseal(value); err != nil {
 			return nil, err
@@ -75,17 +88,95 @@ func (f *field) unseal(value string) (string, error) {
 	return f.action.Browser.Secrets.Unseal(f.action.Call, value, place)
 }
 
+func (f *field) errDrawsSecret() error {
+	return wire.Errorf(wire.CodeDenied, "%s draws its own text, which cannot be kept in dots, so it takes no secret of the vault", f.Ref)
+}
+
+// planPrompt types one line at a terminal's cursor. What the prompt held before is not known, and stays.
+func (f *field) planPrompt(value string) (step, error) {
+	switch {
+	case vault.Mentions(value):
+		return nil, f.errDrawsSecret()
+	case value == "" || strings.ContainsFunc(value, unicode.IsControl) || utf8.RuneCountInString(value) > maxTyped:
+		return nil, wire.Errorf(wire.CodeInvalid, "%s is a terminal, and takes one line of 1 to %d characters", f.Ref, maxTyped).WithHint("use type or press")
+	}
+	return func() error {
+		if err := f.focus(""); err != nil {
+			return err
+		}
+		f.action.Verify(func() error { return action.ErrUnread })
+		return f.typeLine(value)
+	}, f.checkText(value, true)
+}
+
 // insert replaces the field's text as pasting would, which frameworks and editors all follow.
 func (f *field) insert(value string) error {
-	if err := f.action.Focus(f.Element, f.patience, "all"); err != nil {
+	if err := f.focus("all"); err != nil {
 		return err
 	}
-	first, replace := action.BeforeInput, gesture.Insert(value)
-	if value == "" {
-		first, replace = action.KeyDown, gesture.Backspace
+	pasted, err := f.paste(value)
+	if err == nil && !pasted {
+		err = f.insertOverSelection(value)
 	}
-	if err := f.action.SendTo(f.Element, first, replace); err != nil {
+	if err == nil {
+		err = f.awaitDrawn()
+	}
+	if err != nil {
 		return err
 	}
 	return f.readBack("holds", value, false)
+}
+
+// paste offers a text to an editor as a paste, in which it indents nothing and closes no bracket.
+func (f *field) paste(value string) (pasted bool, err error) {
+	if f.Kind == "text" || value == "" {
+		return false, nil
+	}
+	var result struct {
+		Pasted  bool          `json:"pasted"`
+		Problem *page.Problem `json:"problem"`
+	}
+	if err := f.Call("paste", value).Into(f.action.Ctx, &result); err != nil {
+		return true, action.Delivered(err)
+	}
+	return result.Pasted, tool.Proven(f.Refusal(result.Problem))
+}
+
+func (f *field) insertOverSelection(value string) error {
+	switch {
+	case value == "":
+		return f.action.SendTo(f.Element, action.KeyDown, gesture.Backspace)
+	case f.Kind == "editor":
+		// An EditContext gets no beforeinput for inserted text, so the guard is given a key that does nothing.
+		shift, _ := gesture.ParseChord("Shift")
+		return f.action.SendTo(f.Element, action.KeyDown, gesture.Join(shift.Press, gesture.Insert(value)))
+	}
+	return f.action.SendTo(f.Element, action.BeforeInput, gesture.Insert(value))
+}
+
+// focus is Action.Focus, except for a field that has the keys already and that nothing on the page stands for.
+func (f *field) focus(selection string) error {
+	a := f.action
+	var catches bool
+	if err := f.Call("catchesKeys").Into(a.Ctx, &catches); err != nil {
+		return err
+	}
+	if !catches {
+		return a.Focus(f.Element, f.patience, selection)
+	}
+	if err := a.Baseline(); err != nil {
+		return err
+	}
+	if err := a.Dispatch(); err != nil {
+		return err
+	}
+	return f.Check(a.Ctx, "focusField", selection)
+}
+
+// awaitDrawn waits for an editor, which shows its input only with the next frame.
+func (f *field) awaitDrawn() error {
+	if f.Kind != "editor" && f.Kind != "terminal" {
+		return nil
+	}
+	return action.Delivered(f.Doc.AwaitPaint(f.action.Ctx))
 }

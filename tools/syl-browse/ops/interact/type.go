@@ -3,6 +3,7 @@ package interact
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -62,31 +63,73 @@ func typeText(b *browser.Browser, c *tool.Call, r *typeRequest) (*browser.Shown,
 		if e.Doc == nil {
 			return typeKeys(a, e, text)
 		}
-		firstLine, _, leavesField := strings.Cut(strings.ReplaceAll(text, "\t", "\n"), "\n")
 		f, err := describeField(a, e, r.Patience)
-		if err == nil {
-			err = f.checkText(firstLine, true)
-		}
-		if err == nil {
-			err = a.ForeseeKey(e, firstPress(text, f))
-		}
-		if err == nil {
-			err = a.Focus(e, r.Patience, "end")
-		}
 		if err != nil {
 			return err
 		}
-		if f.Kind != "text" || firstLine == "" {
-			return typeKeys(a, e, text)
-		}
-		if err := a.SendTo(e, action.KeyDown, gesture.Type(firstLine)); err != nil {
-			return err
-		}
-		if !leavesField {
-			return f.readBack("holds", text, true)
-		}
-		return typeRest(a, e, text[len(firstLine):])
+		return f.typeText(text)
 	})
+}
+
+func (f *field) typeText(text string) error {
+	a := f.action
+	firstLine, _, leavesField := strings.Cut(strings.ReplaceAll(text, "\t", "\n"), "\n")
+	inBoxes, err := f.spansBoxes(firstLine, true)
+	if err == nil && !inBoxes {
+		err = f.checkText(firstLine, true)
+	}
+	if err == nil {
+		err = a.ForeseeKey(f.Element, firstPress(text, f))
+	}
+	if err == nil && !inBoxes {
+		err = f.focus("end")
+	}
+	if err != nil {
+		return err
+	}
+	last := f.Element
+	switch {
+	case !f.takesText() || firstLine == "":
+		return typeKeys(a, f.Element, text)
+	case inBoxes:
+		last, err = f.enterInBoxes(firstLine, f.pressIn)
+	default:
+		err = f.typeLine(firstLine)
+	}
+	switch {
+	case err != nil:
+		return err
+	case leavesField:
+		return typeRest(a, last, text[len(firstLine):])
+	case inBoxes:
+		return f.readBack("boxesHold", text)
+	}
+	return f.readBack("holds", text, true)
+}
+
+func (f *field) takesText() bool {
+	return slices.Contains([]string{"text", "editable", "editor", "terminal"}, f.Kind)
+}
+
+// typeLine sends keys to the field, which has the focus. Once one would go elsewhere, the rest are swallowed.
+func (f *field) typeLine(line string) error {
+	f.Call("holdKeys")
+	err := f.action.SendTo(f.Element, action.KeyDown, gesture.Type(line))
+	released := f.Doc.Call("releaseKeys")
+	var hold struct {
+		Passed  int  `json:"passed"`
+		Strayed bool `json:"strayed"`
+	}
+	if err == nil {
+		err = action.Delivered(released.Into(f.action.Ctx, &hold))
+	}
+	switch {
+	case err != nil:
+		return err
+	case hold.Strayed:
+		return tool.Proven(stoppedAfter(hold.Passed, utf8.RuneCountInString(line), wire.Errorf(ui.CodeUnfocused, "%s lost the focus", f.Ref)))
+	}
+	return f.awaitDrawn()
 }
 
 // typingTarget is the element of a ref, or else the one with the focus, if there is one.
@@ -110,7 +153,7 @@ func firstPress(text string, f *field) string {
 	switch {
 	case strings.Contains(onTarget, "\n"):
 		return "Enter"
-	case f.Kind != "text" && strings.Contains(onTarget, " "):
+	case !f.takesText() && strings.Contains(onTarget, " "):
 		return " "
 	}
 	return ""
