@@ -108,7 +108,7 @@ var (
 	notSyls = []string{rigDir, homeDir, binDir, serversDir}
 	// lasting matches what may be there when nothing is open and nothing is in doubt.
 	lasting = regexp.MustCompile(`^/tmp(/soak(/\w+(/ballast|/syl)?` +
-		`|/state/syl/(taints|ledger(/\w+\.ndjson)?)|/runtime/syl/(locks|s|d|b|procs|leases|desktop\.\d+)|/workspace/syl/witness)?)?$`)
+		`|/state/syl/(taints|ssh-machines(/\w+)?|ledger(/\w+\.ndjson)?)|/runtime/syl/(locks|s|d|b|procs|leases|desktop\.\d+)|/workspace/syl/witness)?)?$`)
 )
 
 // auditFiles wants no file but those that the documentation names. It removes what it reports.
