@@ -56,7 +56,9 @@ func (c *Client) Plan(ctx context.Context, ops []*Op, steps []Step) ([]Request, 
 }
 
 func lacksTarget(op *Op, args []byte) bool {
-	return op.Has("ref") && !gjson.GetBytes(args, "ref").Exists() && !gjson.GetBytes(args, "x").Exists()
+	given := func(name string) bool { return gjson.GetBytes(args, name).Exists() }
+	byText := given("text") && slices.Contains(op.Rare, "text") // and not the text to type
+	return op.Has("ref") && !given("ref") && !given("x") && !byText && !wire.Searches(args)
 }
 
 // Follow runs a plan through call, and stops at the first result that is not confirmed. A step after a

@@ -1,5 +1,7 @@
 package wire
 
+import "github.com/tidwall/gjson"
+
 // Roles say what an op is for, so that a front end can choose one without knowing its name. Two more are
 // members of [OpDescription]: Look, and the Kind of an op that acts.
 type Roles struct {
@@ -43,3 +45,8 @@ const (
 	InputPaste  Input = "paste"
 	InputDialog Input = "dialog"
 )
+
+// Searches reports whether a request has the fields that lead to an element without a ref or a name.
+func Searches(request []byte) bool {
+	return gjson.GetBytes(request, "role").Exists() || gjson.GetBytes(request, "selector").Exists()
+}

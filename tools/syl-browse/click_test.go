@@ -62,7 +62,7 @@ func TestARefThatMeansSomethingElseIsStale(t *testing.T) {
 		u.must("reload")
 		u.refused("stale/stale", "click", "ref", old)
 		u.refused("failed/not_found", "click", "ref", "e99999")
-		u.refused("failed/invalid", "click", "ref", "#go")
+		u.refused("failed/not_found", "click", "ref", "#go", "patience", "1ms")
 		u.recorded()
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/syl-tools/syl/tools/internal/vault"
 	"github.com/syl-tools/syl/tools/syl-browse/browser"
 	"github.com/syl-tools/syl/tools/syl-browse/devtools"
+	"github.com/syl-tools/syl/tools/syl-browse/locate"
 	"github.com/syl-tools/syl/tools/syl-browse/ops/inspect"
 	"github.com/syl-tools/syl/tools/syl-browse/ops/interact"
 	"github.com/syl-tools/syl/tools/syl-browse/ops/navigate"
@@ -17,8 +18,8 @@ func main() {
 		Name: "browse", Summary: "web pages in Chromium", Surface: "browser",
 		Prefix: "browser_", Profiles: []string{"browser"}, Driver: browser.New,
 		Check: func() error { _, err := devtools.Find(); return err },
-		Advice: "browser_* acts on refs (e12) from a snapshot or find. Each action returns what changed (+ new, - gone, ~ changed), " +
-			"so needs no snapshot after it; until waits for the text you expect." + vault.Advice(),
+		Advice: "In browser_*, ref is a ref (e12) or an element's name or text; with a name, add role, near (its row's text) or selector (CSS). " +
+			"Actions wait for it, and return what changed (+ new, - gone, ~ changed), so need no snapshot after; until waits for a text." + vault.Advice(),
 		Ops: []tool.Op{
 			navigate.Open,
 			inspect.Snapshot,
@@ -55,6 +56,7 @@ func main() {
 			interact.Eval,
 			navigate.Compose,
 			browser.FactsOp,
+			locate.PinOp,
 			state.List,
 			state.Close,
 		},

@@ -109,6 +109,7 @@ func takeOp(t *ops.Tool, flags []string, hasOperands bool) (op *ops.Op, rest []s
 }
 
 func (cl *commandLine) parseFlags(args []string, fields []field.Field) error {
+	fields = slices.DeleteFunc(fields, isJSONOnly)
 	members := []reflect.StructField{{Name: "Options", Type: reflect.TypeFor[options](), Tag: `embed:""`}}
 	for i, f := range fields {
 		members = append(members, flagFor(i, f))
@@ -138,15 +139,18 @@ func (cl *commandLine) parseFlags(args []string, fields []field.Field) error {
 		}
 		cl.request = jsonobj.Add(cl.request, f.Name, value)
 	}
-	if cl.piped {
-		cl.leaveRefToStdin(fields)
+	if cl.piped || wire.Searches(cl.request) {
+		cl.leaveRefOut(fields)
 	}
 	return nil
 }
 
-// leaveRefToStdin reads "fill VALUE -": where an op takes a ref and then something that it requires, a lone
-// operand is the second.
-func (cl *commandLine) leaveRefToStdin(fields []field.Field) {
+// isJSONOnly reports whether a field has no flag, because the process has one of that name.
+func isJSONOnly(f field.Field) bool { return f.Name == "text" && !f.Arg }
+
+// leaveRefOut reads "fill VALUE -" and "fill --selector S VALUE": where an op takes a ref and then something that it
+// requires, a lone operand is the second.
+func (cl *commandLine) leaveRefOut(fields []field.Field) {
 	args := slices.DeleteFunc(slices.Clone(fields), func(f field.Field) bool { return !f.Arg })
 	lone := gjson.GetBytes(cl.request, "ref")
 	if len(args) < 2 || args[0].Name != "ref" || !args[1].Required || !lone.Exists() || gjson.GetBytes(cl.request, args[1].Name).Exists() {

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -36,7 +37,7 @@ func help(t *ops.Tool, op *ops.Op) string {
 		}
 	} else {
 		say("Usage: %s\n\n%s\n\n", usage(t, op), op.Spec.Summary)
-		for _, f := range fieldsOf(t, op) {
+		for _, f := range slices.DeleteFunc(fieldsOf(t, op), isJSONOnly) {
 			say("  %s\t%s\n", spelling(f), explain(f))
 		}
 	}

@@ -44,7 +44,7 @@ func (r *run) act(ctx context.Context, request client.Request) (wire.Result, *jo
 	s := r.screenOf(op, request.Args)
 	named := s.byName(jsonargs.Without(request.Args, toolbox.OneShotField))
 	if op.Kind == wire.Action {
-		if err := r.KeepOut(s.passwords(request.Args, s.hidden)); err != nil {
+		if err := r.KeepOut(s.passwords(request.Args, s.hidden, nil)); err != nil {
 			return client.Refusal(err), journal.Fail("storage", err)
 		}
 		action := r.identify(op, named)
@@ -68,8 +68,9 @@ func (r *run) act(ctx context.Context, request client.Request) (wire.Result, *jo
 		Text: view.Text, Look: op.Kind == wire.Read, Command: gjson.GetBytes(result.Fields, "stdout").Exists(),
 		Found: foundBy(op, result), Elements: s.news(result.Elements),
 	}
+	found := gjson.GetBytes(result.Fields, "refs").Array()
 	if outcome.Dispatched && journal.HasRefs(result.Surface) {
-		s.hidden = s.elements[gjson.GetBytes(request.Args, "ref").Str].password
+		s.hidden = s.elements[cmp.Or(gjson.GetBytes(result.Fields, "refs.0").Str, gjson.GetBytes(request.Args, "ref").Str)].password
 	}
 	s.learn(outcome)
 	if view.Image != nil {
@@ -78,7 +79,7 @@ func (r *run) act(ctx context.Context, request client.Request) (wire.Result, *jo
 	var err error
 	if outcome.Dispatched { // a page shows that a field is for a password only once it is filled
 		filled := slices.ContainsFunc(outcome.Shown(), func(e wire.Element) bool { return e.Masked })
-		err = r.KeepOut(s.passwords(request.Args, s.hidden && filled))
+		err = r.KeepOut(s.passwords(request.Args, s.hidden && filled, found))
 	}
 	outcome.Step = r.recorder.Step(op, named, result)
 	err = errors.Join(err, r.Add(journal.Record{Opened: r.tools.TakeOpened(), Acted: &outcome}))

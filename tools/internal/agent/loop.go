@@ -40,7 +40,7 @@ func (r *run) loop(ctx context.Context) *journal.Ending {
 		var passwords []string
 		for _, s := range r.screens {
 			for _, call := range message.Calls {
-				passwords = append(passwords, s.passwords(json.RawMessage(call.Arguments), false)...)
+				passwords = append(passwords, s.passwords(json.RawMessage(call.Arguments), false, nil)...)
 			}
 		}
 		if err := errors.Join(r.KeepOut(passwords), r.Add(journal.Record{Message: &message, Spent: &r.Spent})); err != nil {

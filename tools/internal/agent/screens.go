@@ -12,6 +12,7 @@ import (
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/agent/journal"
 	"github.com/syl-tools/syl/tools/internal/agent/jsonargs"
+	"github.com/syl-tools/syl/tools/internal/ui"
 )
 
 // element is one that a result has shown.
@@ -101,14 +102,38 @@ func (s *screen) byName(args json.RawMessage) json.RawMessage {
 }
 
 // passwords returns what some arguments put in password fields. Focused says that what names no field does too.
-func (s *screen) passwords(args json.RawMessage, focused bool) (values []string) {
+// Found has the refs that the arguments' targets turned out to have, in order, once a result has given them.
+func (s *screen) passwords(args json.RawMessage, focused bool, found []gjson.Result) (values []string) {
+	targets := 0
 	jsonargs.Rewrite(args, func(key string, value, parent gjson.Result) json.RawMessage {
+		isValue := key == "value" || key == "paste" || (key == "text" && !parent.Get("value").Exists())
+		if !isValue {
+			return nil
+		}
 		ref, text := parent.Get("ref").Str, strings.TrimRight(value.Str, "\r\n")
-		typed := (key == "value" || key == "text" || key == "paste") && text != "" && !strings.HasPrefix(text, "{{secret:")
-		if typed && (s.elements[ref].password || (ref == "" && focused)) {
+		words := ref + " " + parent.Get("selector").Str + " " + parent.Get("near").Str
+		if key != "text" {
+			words += " " + parent.Get("text").Str
+		}
+		if targets < len(found) {
+			ref = found[targets].Str
+		}
+		targets++
+		secret := s.elements[ref].password || s.namesPassword(words) || (ref == "" && focused)
+		if secret && text != "" && !strings.HasPrefix(text, "{{secret:") {
 			values = append(values, text)
 		}
 		return nil
 	})
 	return values
+}
+
+// namesPassword reports whether the words that lead to a field say that it is for a password, or are the name of one.
+func (s *screen) namesPassword(words string) bool {
+	for _, e := range s.elements {
+		if e.password && e.Name != "" && ui.FitOf(e.Name, words) >= ui.WordsFit {
+			return true
+		}
+	}
+	return journal.PasswordWord.MatchString(words)
 }

@@ -46,7 +46,8 @@ type Element struct {
 }
 
 // OtherNames can be matched too. Description is a tooltip or the like, and ID the name that the app's code uses.
-type OtherNames struct{ Description, ID string }
+// Part is a part of the name that stands by itself on the screen, as a menu item's caption does beside its shortcut.
+type OtherNames struct{ Description, ID, Part string }
 
 // Is reports whether the element has a flag.
 func (e Element) Is(flag Flags) bool { return e.Flags&flag != 0 }

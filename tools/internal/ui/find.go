@@ -68,7 +68,7 @@ func (m Matcher) fitElement(e Element) Fit {
 	if e.Other == nil {
 		return fit
 	}
-	if m.Fit(e.Other.ID) == ExactFit {
+	if m.Fit(e.Other.ID) == ExactFit || m.Fit(e.Other.Part) >= LooseFit {
 		fit = max(fit, LooseFit)
 	}
 	return max(fit, min(m.Fit(e.Other.Description), WordsFit))

@@ -17,6 +17,8 @@ var alsoMeans = map[string][]string{
 	"radiobutton": {"radio"},
 	"tab":         {"pagetab"},
 	"pagetab":     {"tab"},
+	"cell":        {"gridcell"},
+	"gridcell":    {"cell"},
 	"label":       {"static"},
 	"menuitem":    {"checkmenuitem", "radiomenuitem", "menuitemcheckbox", "menuitemradio"},
 }

@@ -48,6 +48,11 @@ type Action struct {
 
 	settling Settling
 	inputs   int
+	// targets are the refs of the elements that were found, and sought says that any was given by words.
+	targets []string
+	sought  bool
+	// candidates lists what a search could not choose among.
+	candidates string
 	// ticks are the lines that have lately changed by themselves.
 	ticks ui.Ticks
 	// pixels is a picture from before the input, where the outline could not show what it does.
@@ -88,12 +93,28 @@ func Run(b *browser.Browser, c *tool.Call, settling Settling, do func(*Action) e
 		err = context.Cause(ctx)
 	}
 	if err == nil {
-		err = do(a)
-		a.disarm()
+		err = a.attempt(do)
 	}
 	shown, err := a.finish(err)
 	a.withdrawUnsureClaims(err)
+	if shown != nil && a.sought {
+		shown.Refs = a.targets
+	}
 	return shown, err
+}
+
+// attempt runs do, and again if the page drew anew an element that was given by words, before any input.
+func (a *Action) attempt(do func(*Action) error) (err error) {
+	const maxAttempts = 4
+	for range maxAttempts {
+		a.targets = nil
+		err = do(a)
+		a.disarm()
+		if !a.sought || a.Watch != nil || a.claims.made || !wire.HasCode(err, wire.CodeStale) {
+			break
+		}
+	}
+	return err
 }
 
 // Unblock is Run for the answer to a dialog in a tab. The page cannot be looked at before, so what the

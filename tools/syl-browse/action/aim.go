@@ -8,27 +8,32 @@ import (
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/ui"
-	"github.com/syl-tools/syl/tools/syl-browse/browser"
+	"github.com/syl-tools/syl/tools/syl-browse/locate"
 	"github.com/syl-tools/syl/tools/syl-browse/page"
 )
 
 // Spot is an element, or a pixel of an observation's picture.
 type Spot struct {
-	Ref string   `json:"ref" syl:"arg,log"`
-	X   *float64 `json:"x" syl:"rare" min:"0" help:"Instead of ref: a pixel of the last screenshot, with its obs"`
-	Y   *float64 `json:"y" syl:"rare" min:"0" help:"With x"`
+	locate.Target
+	X *float64 `json:"x" syl:"rare" min:"0" help:"Instead of ref: a pixel of the last screenshot, with its obs"`
+	Y *float64 `json:"y" syl:"rare" min:"0" help:"With x"`
 }
 
 // Validate asks for one of the two.
 func (s *Spot) Validate() error {
-	if (s.X == nil) != (s.Y == nil) || (s.Ref == "" && s.X == nil) {
-		return errors.New("give ref, or both x and y")
+	switch {
+	case (s.X == nil) != (s.Y == nil):
+		return errors.New("give both x and y")
+	case s.X == nil:
+		return s.Require()
 	}
-	return nil
+	return s.Target.Validate()
 }
 
 // Assess gives the origin of the element's own frame.
-func (s *Spot) Assess(c *tool.Call) (tool.Risk, error) { return browser.Assess(c, s.Ref) }
+func (s *Spot) Assess(c *tool.Call) (tool.Risk, error) {
+	return locate.Assess(c, locate.ToAct, &s.Target)
+}
 
 // Need says what an element must be, beyond visible, still and uncovered.
 type Need bool
@@ -42,9 +47,9 @@ const (
 // Place takes the baseline, and returns where a spot is in the viewport, and its element if it has one. It
 // aims at an element, and checks a pixel against the request's observation.
 func (a *Action) Place(s Spot, patience wire.Duration, need Need) (at page.Point, e page.Element, err error) {
-	if s.Ref == "" {
+	if !s.Given() {
 		at, err = a.fromPicture(*s.X, *s.Y)
-	} else if e, err = a.Browser.Tabs.Resolve(s.Ref); err == nil {
+	} else if e, err = a.Find(s.Target, locate.ToAct, patience); err == nil {
 		at, err = a.Aim(e, patience, need)
 	}
 	isCanvas := func(other ui.Element) bool { return other.Role == "canvas" && other.Node == e.Node() }
@@ -68,18 +73,12 @@ func (a *Action) fromPicture(x, y float64) (page.Point, error) {
 }
 
 // Aim scrolls to an element, waits until it can take input, and returns where. It also takes the baseline.
-func (a *Action) Aim(e page.Element, patience wire.Duration, need Need) (page.Point, error) {
-	deadline := time.Now().Add(time.Duration(patience))
-	for {
-		began := time.Now()
-		at, temporary, err := a.tryAim(e, need)
-		if err == nil || !temporary || time.Now().After(deadline) {
-			return at, err
-		}
-		if err := a.Browser.Tabs.AwaitNextLook(a.Ctx, began); err != nil {
-			return at, err
-		}
-	}
+func (a *Action) Aim(e page.Element, patience wire.Duration, need Need) (at page.Point, err error) {
+	err = a.patiently(patience, func() (temporary bool, err error) {
+		at, temporary, err = a.tryAim(e, need)
+		return temporary, err
+	})
+	return at, err
 }
 
 // recheckAfter is about one frame: a check that is younger is not worth a round trip to repeat.

@@ -66,10 +66,29 @@ func (a *Action) disarm() {
 // SendTo dispatches a gesture whose first event must reach e. Inside the page that event is checked once
 // more, and the whole gesture is swallowed if it would reach anything else. So is a click that would.
 // Without an element, SendTo is Send.
-func (a *Action) SendTo(e page.Element, first Event, g gesture.Gesture) (err error) {
+func (a *Action) SendTo(e page.Element, first Event, g gesture.Gesture) error {
 	if e.Doc == nil {
 		return a.Send(g)
 	}
+	err := a.sendGuarded(e, first, g)
+	if swallowed, ok := errors.AsType[swallowedError](err); ok {
+		return a.notDone(e.Refusal(swallowed.Problem))
+	}
+	return err
+}
+
+// swallowedError says that the guard kept a whole gesture from the page.
+type swallowedError struct{ *page.Problem }
+
+func (s swallowedError) Error() string { return s.Message }
+
+// notDone is the error of an action whose input is known to have pressed nothing.
+func (a *Action) notDone(err error) error {
+	a.Call.NotDone()
+	return tool.Proven(err)
+}
+
+func (a *Action) sendGuarded(e page.Element, first Event, g gesture.Gesture) (err error) {
 	if a.guard.armed == nil {
 		err = e.Check(a.Ctx, "setGuard", a.arm(e, first))
 	}
@@ -99,8 +118,7 @@ func (a *Action) SendTo(e page.Element, first Event, g gesture.Gesture) (err err
 	case err != nil:
 		return err
 	case seen.Problem != nil:
-		a.Call.NotDone() // the guard has swallowed the whole gesture
-		return tool.Proven(e.Refusal(seen.Problem))
+		return swallowedError{seen.Problem}
 	case !seen.Landed && !a.Watch.GuardReported(token):
 		return errUnreported
 	}

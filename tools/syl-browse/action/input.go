@@ -41,7 +41,33 @@ func (a *Action) Click(s Spot, patience wire.Duration, mouse gesture.Mouse, coun
 	if err != nil {
 		return err
 	}
-	return a.SendTo(e, PointerDown, mouse.Click(at, count))
+	return a.sendClick(e, at, patience, func(at page.Point) gesture.Gesture { return mouse.Click(at, count) })
+}
+
+// maxClickTries bounds the tries at an element that moves or changes its size as the pointer arrives.
+const maxClickTries = 4
+
+// sendClick is SendTo for a click. If the guard swallowed all of it, nothing was pressed, so it aims again.
+func (a *Action) sendClick(e page.Element, at page.Point, patience wire.Duration, click func(page.Point) gesture.Gesture) error {
+	if e.Doc == nil {
+		return a.Send(click(at))
+	}
+	for try := 1; ; try++ {
+		err := a.sendGuarded(e, PointerDown, click(at))
+		swallowed, ok := errors.AsType[swallowedError](err)
+		if !ok {
+			return err
+		}
+		if !swallowed.Temporary || try == maxClickTries {
+			return a.notDone(e.Refusal(swallowed.Problem))
+		}
+		if err = e.Doc.AwaitPaint(a.Ctx); err == nil {
+			at, err = a.Aim(e, patience, Enabled)
+		}
+		if err != nil {
+			return a.notDone(err)
+		}
+	}
 }
 
 // ClickAsStep is a plain click on an element, for an op that has its own proof that the click arrived.
@@ -54,7 +80,7 @@ func (a *Action) ClickAsStep(e page.Element, patience wire.Duration) error {
 		return err
 	}
 	a.guard.clicks = clicks{gesture.LeftButton.ClickEvent(), 1}
-	err = a.SendTo(e, PointerDown, gesture.LeftButton.Click(at, 1))
+	err = a.sendClick(e, at, patience, func(at page.Point) gesture.Gesture { return gesture.LeftButton.Click(at, 1) })
 	a.guard = guardState{}
 	return err
 }

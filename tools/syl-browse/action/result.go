@@ -50,7 +50,10 @@ func (a *Action) showRefusal() *browser.Shown {
 	if err != nil {
 		return nil
 	}
-	return a.Browser.ShowChanges(v, a.Call.MaxText())
+	candidates := wire.Shorten(a.candidates, a.Call.MaxText()/2)
+	s := a.Browser.ShowChanges(v, a.Call.MaxText()-len(candidates)-1)
+	s.Text = strings.Trim(candidates+"\n"+s.Text, "\n")
+	return s
 }
 
 func (a *Action) observe() (*tab.View, error) { return a.Browser.Observe(a.Ctx, a.Call, page.Detail{}) }

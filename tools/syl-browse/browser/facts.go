@@ -17,7 +17,7 @@ var FactsSpec = tool.Spec{Name: "facts", Kind: wire.Read, Internal: true}
 // FactsOp answers at once, even while the page is blocked.
 var FactsOp = Op(FactsSpec, (*Browser).facts)
 
-// factsRequest names the elements that a request is about, if any.
+// factsRequest names the elements that a request is about, if any. An empty ref stands for the page.
 type factsRequest struct {
 	Refs []string `json:"refs"`
 }
@@ -27,6 +27,8 @@ type Facts struct {
 	// Origin is that of the elements' frame, or else of the current tab.
 	Origin string `json:"origin,omitempty"`
 	Tabs   int    `json:"tabs"`
+	// Framed says that the page has frames of other origins.
+	Framed bool `json:"framed,omitempty"`
 	// Real says that the session has the user's own logins.
 	Real bool `json:"real,omitempty"`
 	// Gated says that the browser reaches its task's sandbox, and Private which other private addresses it may.
@@ -39,13 +41,17 @@ func (b *Browser) facts(_ *tool.Call, r *factsRequest) (*Facts, error) {
 	if b.gate != nil {
 		facts.Gated, facts.Private = b.gate.Confines(), b.gate.Allowed()
 	}
+	if t, err := b.Tabs.Current(); err == nil {
+		facts.Framed = b.Pages.Framed(t.ID)
+	}
 	pageOrigin := b.pageOrigin()
 	for _, ref := range r.Refs {
-		e, err := b.Tabs.Resolve(ref)
-		if err != nil {
+		origin := pageOrigin
+		if e, err := b.Tabs.Resolve(ref); err == nil {
+			origin = cmp.Or(e.Doc.Origin(), pageOrigin)
+		} else if ref != "" {
 			continue // the op itself will say what is wrong with it
 		}
-		origin := cmp.Or(e.Doc.Origin(), pageOrigin)
 		if facts.Origin != "" && facts.Origin != origin {
 			return nil, wire.Errorf(wire.CodeInvalid, "the fields are in frames of different origins").WithHint("fill those of each frame in a call of their own")
 		}
@@ -70,11 +76,12 @@ func (b *Browser) pageOrigin() string {
 // Assess returns the risk of a request about some elements: the origin of their own frame, or without any
 // that of the page. It runs in the caller's process.
 func Assess(c *tool.Call, refs ...string) (tool.Risk, error) {
-	risk, _, err := assessWithFacts(c, refs...)
+	risk, _, err := AssessWithFacts(c, refs...)
 	return risk, err
 }
 
-func assessWithFacts(c *tool.Call, refs ...string) (risk tool.Risk, facts Facts, err error) {
+// AssessWithFacts is Assess, with the facts that it went by.
+func AssessWithFacts(c *tool.Call, refs ...string) (risk tool.Risk, facts Facts, err error) {
 	err = c.Ask(FactsSpec, factsRequest{refs}, &facts)
 	risk.Origin = facts.Origin
 	if facts.Real {

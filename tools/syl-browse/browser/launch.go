@@ -74,7 +74,7 @@ func (l *Launch) AssessOpening(c *tool.Call, address string) (tool.Risk, error) 
 	if err := l.check(); err != nil {
 		return tool.Risk{}, err
 	}
-	risk, facts, err := assessWithFacts(c)
+	risk, facts, err := AssessWithFacts(c)
 	if e, ok := errors.AsType[*wire.Error](err); ok && (e.Code == wire.CodeNotFound || e.Code == wire.CodeUnavailable) {
 		err = nil // there is no session yet, or no longer
 	}

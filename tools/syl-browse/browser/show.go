@@ -19,6 +19,8 @@ import (
 type Shown struct {
 	Text   string      `json:"text"`
 	Effect wire.Effect `json:"effect,omitempty"`
+	// Refs are those of an action's targets, in order, if it was given any by words.
+	Refs []string `json:"refs,omitempty"`
 	// URL is left out of a diff unless it changed.
 	URL string `json:"url,omitempty"`
 	// Status is that of a page that was loaded, or of a request of the action that failed.

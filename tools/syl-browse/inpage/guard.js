@@ -49,7 +49,8 @@ function admit(g, event) {
   const el = elementOf(g.id);
   g.problem = whyUnfit(g.id);
   if (!el || g.problem) return;
-  if (event instanceof MouseEvent) g.problem = miss(el, event);
+  // A hover can change the layout between the browser's choice of the target and this check.
+  if (event instanceof MouseEvent) g.problem = miss(el, event) ?? (isTarget(el, event) ? null : { ...displaced, temporary: true });
   else if (!hasFocus(el)) g.problem = { code: "unfocused", message: "lost the focus" };
   if (g.problem) return;
   g.landed = true;

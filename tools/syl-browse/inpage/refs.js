@@ -4,7 +4,8 @@ import { attr, childrenOf, isSecret, nearest, opaque, parentOf, squeeze, tagOf, 
 import { nameOf } from "./names.js";
 import { roleOf } from "./roles.js";
 
-/** @typedef {{id: number, node: Element | Text, role: string, name: string, row: Element | null, rowText: string}} Identity */
+/** Some text nodes, and the part of their joined data that is meant. @typedef {{texts: Text[], from: number, to: number}} Span */
+/** @typedef {{id: number, node: Element | Text, role: string, name: string, row: Element | null, rowText: string, span?: Span}} Identity */
 /** @typedef {{code: string, message: string, other?: number, temporary?: boolean}} Problem */
 
 const maxRowText = 400;
@@ -14,6 +15,8 @@ const maxItemDepth = 6;
 const byId = new Map();
 /** @type {WeakMap<Node, Identity>} */
 const byNode = new WeakMap();
+/** The spans that start in a text node, by their length and bounds. @type {WeakMap<Text, Map<string, Identity>>} */
+const spansByNode = new WeakMap();
 /** What fields held before real input changed them: typing in a row does not make it another row. @type {WeakMap<Element, {before: string, now: string}>} */
 const typed = new WeakMap();
 let lastId = 0;
@@ -39,7 +42,7 @@ export function noteTyping(field) {
 /** @type {(el: Element) => boolean} */
 const isButton = (el) => tagOf(el) === "button" || attr(el, "role") === "button";
 /** @type {(el: Element) => boolean} */
-const isRow = (el) => /^(tr|li)$/.test(tagOf(el)) || /^(row|listitem|treeitem)$/.test(attr(el, "role") ?? "");
+export const isRow = (el) => /^(tr|li)$/.test(tagOf(el)) || /^(row|listitem|treeitem)$/.test(attr(el, "role") ?? "");
 
 /** What tells a row from its neighbours: its text and fields, without the captions of its buttons. @type {(row: Element) => string} */
 function textOfRow(row) {
@@ -107,11 +110,26 @@ export function idOf(node, role, name, rows, inRow, twinned) {
   return identity.id;
 }
 
+/** @type {(span: Span) => string} */
+const nameOfSpan = ({ texts }) => squeeze(texts.map((text) => text.data).join(""));
+
+/** The id of a piece of text. Input for it goes to where it is drawn. @type {(texts: Text[], from: number, to: number, rows: Rows) => number} */
+export function idOfText(texts, from, to, rows) {
+  const span = { texts, from, to }, [node] = texts, name = nameOfSpan(span), key = `${texts.length} ${from} ${to}`;
+  const spans = spansByNode.get(node) ?? new Map(), known = spans.get(key);
+  if (known?.name === name && byId.has(known.id) && !staleness(known.id, rows)) return known.id;
+  const row = rows.of(node, false);
+  const identity = { id: ++lastId, node, role: "text", name, row, rowText: row ? rows.text(row) : "", span };
+  byId.set(identity.id, identity);
+  spansByNode.set(node, spans.set(key, identity));
+  return identity.id;
+}
+
 /** Lets go of what has left the page, once there may be much of it. */
 export function prune() {
   if (byId.size < pruneAt) return;
   for (const [id, identity] of byId) {
-    if (!identity.node.isConnected || byNode.get(identity.node) !== identity) byId.delete(id);
+    if (!identity.node.isConnected || (!identity.span && byNode.get(identity.node) !== identity)) byId.delete(id);
   }
   pruneAt = 1000 + 2 * byId.size;
 }
@@ -121,9 +139,22 @@ export const caption = (role, name) => (name ? `${role} ${JSON.stringify(name)}`
 
 /** The element of an id, whatever has become of it. @type {(id: number) => Element | null} */
 export function elementOf(id) {
+  const node = nodeOf(id);
+  if (!(node instanceof Text)) return node;
+  const texts = byId.get(id)?.span?.texts ?? [];
+  return nearest(node, (el) => texts.every((text) => within(text, el)));
+}
+
+/** @type {(id: number) => Element | Text | null} */
+export function nodeOf(id) {
   const node = byId.get(id)?.node;
-  if (!node?.isConnected) return null;
-  return node instanceof Text ? parentOf(node) : node;
+  return node?.isConnected ? node : null;
+}
+
+/** The text that an id stands for, or null if it stands for an element. @type {(id: number) => Span | null} */
+export function spanOf(id) {
+  const node = nodeOf(id);
+  return node instanceof Text ? (byId.get(id)?.span ?? { texts: [node], from: 0, to: node.length }) : null;
 }
 
 /** A field, or the one of the same id or name that a page has drawn in its place. It is only read. @type {(id: number) => Element | null} */
@@ -136,15 +167,15 @@ export function successorOf(id) {
   return found.length === 1 ? found[0] : null;
 }
 
-/** Why an id no longer means what it did, or null if it does. @type {(id: number) => Problem | null} */
-export function staleness(id) {
-  const identity = byId.get(id);
-  if (!identity?.node.isConnected) return { code: "stale", message: "was removed or replaced" };
+/** Why an id no longer means what it did, or null if it does. @type {(id: number, rows?: Rows) => Problem | null} */
+export function staleness(id, rows = new Rows()) {
+  const identity = byId.get(id), span = spanOf(id);
+  if (!identity?.node.isConnected || span?.texts.some((text) => !text.isConnected)) return { code: "stale", message: "was removed or replaced" };
   const { node } = identity;
   const role = node instanceof Text ? "text" : roleOf(node) || "generic";
-  const name = node instanceof Text ? squeeze(node.data) : nameOf(node, identity.role === "region" ? "region" : role);
+  const name = node instanceof Text ? nameOfSpan(span ?? { texts: [], from: 0, to: 0 }) : nameOf(node, identity.role === "region" ? "region" : role);
   if (name !== identity.name || (role !== identity.role && identity.role !== "region")) {
     return { code: "stale", message: `was ${caption(identity.role, identity.name)} and is now ${caption(role, name)}` };
   }
-  return inSameRow(identity, new Rows()) ? null : { code: "stale", message: "is in a row or item that has changed" };
+  return inSameRow(identity, rows) ? null : { code: "stale", message: "is in a row or item that has changed" };
 }

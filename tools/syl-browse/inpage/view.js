@@ -1,7 +1,8 @@
 // What the driver asks about how elements are drawn.
 import { placeOf } from "./aim.js";
 import { boxOf } from "./dom.js";
-import { elementOf } from "./refs.js";
+import { elementOf, spanOf } from "./refs.js";
+import { boxesOfText } from "./spots.js";
 
 /** Resolves once what has been laid out is on the screen, or soon if nothing is being drawn. */
 export const painted = () => new Promise((resolve) => {
@@ -10,9 +11,9 @@ export const painted = () => new Promise((resolve) => {
 });
 
 /** The boxes of ids, in the viewport; an empty one for what is gone. @param {number[]} ids */
-export const boxes = (ids) => ids.map((id) => {
-  const el = elementOf(id);
-  const { x, y, width, height } = el ? boxOf(el) : new DOMRect();
+export const boxesOfIds = (ids) => ids.map((id) => {
+  const el = elementOf(id), span = spanOf(id);
+  const { x, y, width, height } = (span && boxesOfText(span)[0]) ?? (el ? boxOf(el) : new DOMRect());
   return { x, y, width, height };
 });
 

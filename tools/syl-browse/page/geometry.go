@@ -46,30 +46,19 @@ func (e Element) Locate(ctx context.Context, aim Reply) (at Point, temporary boo
 
 // Boxes returns where nodes are, in their tab's viewport. One that is gone has an empty box.
 func (r *Registry) Boxes(ctx context.Context, nodes []ui.Node) (map[ui.Node]Rect, error) {
-	idsByDoc := map[int][]int{}
-	for _, node := range nodes {
-		idsByDoc[node.Doc] = append(idsByDoc[node.Doc], node.ID)
-	}
 	places := map[ui.Node]Rect{}
-	for doc, ids := range idsByDoc {
-		var d *Document
-		r.locked(func() { d = r.documents[doc] })
-		if d == nil {
-			return nil, ErrGone
-		}
+	err := r.byDocument(nodes, func(d *Document, ids []int) error {
 		boxes, err := d.boxes(ctx, ids)
-		if err != nil {
-			return nil, err
-		}
 		for i, box := range boxes {
-			places[ui.Node{Doc: doc, ID: ids[i]}] = box
+			places[ui.Node{Doc: d.ID, ID: ids[i]}] = box
 		}
-	}
-	return places, nil
+		return err
+	})
+	return places, err
 }
 
 func (d *Document) boxes(ctx context.Context, ids []int) (boxes []Rect, err error) {
-	err = d.Call("boxes", ids).Into(ctx, &boxes)
+	err = d.Call("boxesOfIds", ids).Into(ctx, &boxes)
 	for ; err == nil && !d.IsMain(); d = d.parent {
 		var frame struct {
 			Left  float64 `json:"left"`

@@ -77,12 +77,55 @@ func (r *Registry) Printer(budget int) ui.Printer {
 	return ui.Printer{Ref: r.Show, Budget: max(budget, 200)}
 }
 
-// Resolve returns the element of a ref, written as e12, @e12 or [e12], which must be in the current tab.
+// parseRef reads e12, @e12 or [e12]. With a capital it is a name, as of a seat or a cell.
+func parseRef(written string) (number int, isRef bool) {
+	digits, isRef := strings.CutPrefix(strings.Trim(written, "@[] "), "e")
+	number, err := strconv.Atoi(digits)
+	return number, isRef && err == nil && number >= 0
+}
+
+// IsRef reports whether a text is written as a ref.
+func IsRef(written string) bool {
+	_, isRef := parseRef(written)
+	return isRef
+}
+
+// Framed reports whether a tab had frames of another origin than its page's at the last look.
+func (r *Registry) Framed(tab int) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, d := range r.documents {
+		if d.page.tab == tab && d.origin != "" && d.origin != d.Top().origin {
+			return true
+		}
+	}
+	return false
+}
+
+// byDocument runs work once for each document that some nodes are in, with their ids.
+func (r *Registry) byDocument(nodes []ui.Node, work func(d *Document, ids []int) error) error {
+	idsByDoc := map[int][]int{}
+	for _, node := range nodes {
+		idsByDoc[node.Doc] = append(idsByDoc[node.Doc], node.ID)
+	}
+	for doc, ids := range idsByDoc {
+		var d *Document
+		r.locked(func() { d = r.documents[doc] })
+		if d == nil {
+			return ErrGone
+		}
+		if err := work(d, ids); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Resolve returns the element of a ref, which must be in the current tab.
 // It does not ask the page whether the element is still there.
 func (r *Registry) Resolve(written string, currentTab int) (Element, error) {
-	digits, isRef := strings.CutPrefix(strings.ToLower(strings.Trim(written, "@[] ")), "e")
-	number, err := strconv.Atoi(digits)
-	if !isRef || err != nil || number < 1 {
+	number, isRef := parseRef(written)
+	if !isRef || number == 0 {
 		return Element{}, wire.Errorf(wire.CodeInvalid, "a ref looks like e12").WithHint("take one from snapshot or find")
 	}
 	name := "e" + strconv.Itoa(number)

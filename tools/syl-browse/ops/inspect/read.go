@@ -8,6 +8,7 @@ import (
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/syl-browse/browser"
+	"github.com/syl-tools/syl/tools/syl-browse/locate"
 	"github.com/syl-tools/syl/tools/syl-browse/page"
 )
 
@@ -35,15 +36,19 @@ func read(b *browser.Browser, c *tool.Call, r *readRequest) (*browser.Shown, err
 	if err != nil {
 		return nil, err
 	}
+	var e page.Element
+	if r.Ref != "" {
+		if e, err = locate.ToLookAt(ctx, b, r.Ref); err != nil {
+			return nil, err
+		}
+	}
 	var text string
 	err = b.Tabs.InMain(ctx, func(d *page.Document) (err error) {
-		e := page.Element{Doc: d}
-		if r.Ref != "" {
-			if e, err = b.Tabs.ResolveFresh(ctx, r.Ref); err != nil {
-				return wire.AsError(err) // a copy, as a frame that is gone is no reason to try again
-			}
+		if r.Ref == "" {
+			text, err = page.Element{Doc: d}.Markdown(ctx)
+		} else if text, err = e.Markdown(ctx); err != nil {
+			return wire.AsError(err) // a copy, as a frame that is gone is no reason to try again
 		}
-		text, err = e.Markdown(ctx)
 		return err
 	})
 	if err != nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/syl-tools/syl/tools/internal/ui"
 	"github.com/syl-tools/syl/tools/syl-browse/browser"
 	"github.com/syl-tools/syl/tools/syl-browse/devtools"
+	"github.com/syl-tools/syl/tools/syl-browse/locate"
 	"github.com/syl-tools/syl/tools/syl-browse/page"
 	"github.com/syl-tools/syl/tools/syl-browse/tab"
 )
@@ -146,7 +147,7 @@ func contentArea(ctx context.Context, v *tab.View) (page.Rect, error) {
 // returns the view after that, and the element's part of the document.
 func revealArea(ctx context.Context, b *browser.Browser, v *tab.View, ref string) (_ *tab.View, area page.Rect, err error) {
 	var moved bool
-	e, err := b.Tabs.ResolveFresh(ctx, ref)
+	e, err := locate.ToLookAt(ctx, b, ref)
 	if err == nil {
 		err = e.Call("reveal", false).Into(ctx, &moved)
 	}

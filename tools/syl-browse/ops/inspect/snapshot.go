@@ -9,6 +9,7 @@ import (
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/ui"
 	"github.com/syl-tools/syl/tools/syl-browse/browser"
+	"github.com/syl-tools/syl/tools/syl-browse/locate"
 	"github.com/syl-tools/syl/tools/syl-browse/tab"
 )
 
@@ -81,17 +82,11 @@ func snapshot(b *browser.Browser, c *tool.Call, r *snapshotRequest) (*browser.Sh
 	})
 }
 
-// within returns the outline inside a ref, or all of it without one.
+// within returns the outline inside a ref or a name, or all of it without one.
 func within(ctx context.Context, b *browser.Browser, v *tab.View, ref string) ([]ui.Element, error) {
 	if ref == "" {
 		return v.Outline, nil
 	}
-	e, err := b.Tabs.ResolveFresh(ctx, ref)
-	if err != nil {
-		return nil, err
-	}
-	if outline := ui.Under(v.Outline, e.Node()); outline != nil {
-		return outline, nil
-	}
-	return nil, wire.Errorf(wire.CodeNotFound, "%s is hidden, or has no line of its own", e.Ref)
+	_, outline, err := locate.Inside(ctx, b, v, ref)
+	return outline, err
 }

@@ -21,7 +21,7 @@ type checkRequest struct {
 }
 
 func check(b *browser.Browser, c *tool.Call, r *checkRequest) (*browser.Shown, error) {
-	return actOnField(b, c, r.Ref, r.Waiting, func(f *field) (step, error) { return f.planCheck(!r.Off) })
+	return actOnField(b, c, r.Target, r.Waiting, func(f *field) (step, error) { return f.planCheck(!r.Off) })
 }
 
 func (f *field) planCheck(on bool) (step, error) {

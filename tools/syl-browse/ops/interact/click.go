@@ -39,7 +39,7 @@ func click(b *browser.Browser, c *tool.Call, r *clickRequest) (*browser.Shown, e
 		settling.Settle = *r.Settle
 	}
 	return action.Run(b, c, settling, func(a *action.Action) error {
-		a.Expect.EndsAtRest = r.Settle == nil && r.Until == "" && r.Ref != ""
+		a.Expect.EndsAtRest = r.Settle == nil && r.Until == "" && r.Given()
 		return a.Click(r.Spot, r.Patience, gesture.Button(r.Button, r.Modifiers), r.Count)
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/syl-browse/action"
 	"github.com/syl-tools/syl/tools/syl-browse/browser"
+	"github.com/syl-tools/syl/tools/syl-browse/locate"
 	"github.com/syl-tools/syl/tools/syl-browse/tab"
 )
 
@@ -18,17 +19,19 @@ import (
 // waits for the file to arrive whole, and saves it.
 var Download = browser.Op(tool.Spec{
 	Name: "download", Kind: wire.Action,
-	Summary: "Save a download.", Example: "syl-browse download e9 report.csv",
+	Summary: "Save the download of a click on ref, or else the last.", Example: "syl-browse download e9 report.csv",
 }, download)
 
 type downloadRequest struct {
-	Ref  string `json:"ref" syl:"arg,log" help:"To click; omit for the last one"`
+	locate.Target
 	Path string `json:"path" syl:"arg,path"`
 	action.Waiting
 }
 
 // Assess gives the origin of the element's own frame.
-func (r *downloadRequest) Assess(c *tool.Call) (tool.Risk, error) { return browser.Assess(c, r.Ref) }
+func (r *downloadRequest) Assess(c *tool.Call) (tool.Risk, error) {
+	return locate.Assess(c, locate.ToAct, &r.Target)
+}
 
 func download(b *browser.Browser, c *tool.Call, r *downloadRequest) (*browser.Shown, error) {
 	var path string
@@ -60,14 +63,14 @@ func download(b *browser.Browser, c *tool.Call, r *downloadRequest) (*browser.Sh
 
 func startDownload(a *action.Action, r *downloadRequest) (*tab.Download, error) {
 	tabs := a.Browser.Tabs
-	if r.Ref == "" {
+	if !r.Given() {
 		d := tabs.UnsavedDownload()
 		if d == nil {
 			return nil, wire.Errorf(wire.CodeNotFound, "no download is waiting to be saved")
 		}
 		return d, a.Dispatch()
 	}
-	e, err := tabs.Resolve(r.Ref)
+	e, err := a.Find(r.Target, locate.ToAct, r.Patience)
 	if err == nil {
 		err = tabs.CaptureDownloads(a.Ctx)
 	}

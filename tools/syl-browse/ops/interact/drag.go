@@ -13,6 +13,7 @@ import (
 	"github.com/syl-tools/syl/tools/syl-browse/browser"
 	"github.com/syl-tools/syl/tools/syl-browse/devtools"
 	"github.com/syl-tools/syl/tools/syl-browse/gesture"
+	"github.com/syl-tools/syl/tools/syl-browse/locate"
 	"github.com/syl-tools/syl/tools/syl-browse/page"
 )
 
@@ -31,7 +32,9 @@ type dragRequest struct {
 	action.Waiting
 }
 
-func (r *dragRequest) end() action.Spot { return action.Spot{Ref: r.ToRef, X: r.ToX, Y: r.ToY} }
+func (r *dragRequest) end() action.Spot {
+	return action.Spot{Target: locate.Target{Ref: r.ToRef}, X: r.ToX, Y: r.ToY}
+}
 
 // Validate asks for both ends.
 func (r *dragRequest) Validate() error {

@@ -6,6 +6,7 @@ import (
 	"github.com/syl-tools/syl/tools/internal/ui"
 	"github.com/syl-tools/syl/tools/syl-browse/action"
 	"github.com/syl-tools/syl/tools/syl-browse/browser"
+	"github.com/syl-tools/syl/tools/syl-browse/locate"
 	"github.com/syl-tools/syl/tools/syl-browse/page"
 )
 
@@ -35,8 +36,8 @@ func describeField(a *action.Action, e page.Element, patience wire.Duration) (*f
 	return f, e.Refusal(f.Problem)
 }
 
-func fieldOf(a *action.Action, ref string, patience wire.Duration) (*field, error) {
-	e, err := a.Browser.Tabs.Resolve(ref)
+func fieldOf(a *action.Action, t locate.Target, patience wire.Duration) (*field, error) {
+	e, err := a.Find(t, locate.ToFill, patience)
 	if err != nil {
 		return nil, err
 	}
@@ -44,9 +45,9 @@ func fieldOf(a *action.Action, ref string, patience wire.Duration) (*field, erro
 }
 
 // actOnField is the whole of an action that plans one step for one field, and takes it.
-func actOnField(b *browser.Browser, c *tool.Call, ref string, waiting action.Waiting, plan func(*field) (step, error)) (*browser.Shown, error) {
+func actOnField(b *browser.Browser, c *tool.Call, t locate.Target, waiting action.Waiting, plan func(*field) (step, error)) (*browser.Shown, error) {
 	return action.Run(b, c, waiting.Settling, func(a *action.Action) error {
-		f, err := fieldOf(a, ref, waiting.Patience)
+		f, err := fieldOf(a, t, waiting.Patience)
 		if err != nil {
 			return err
 		}

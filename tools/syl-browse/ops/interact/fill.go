@@ -29,7 +29,7 @@ type fillRequest struct {
 }
 
 func fill(b *browser.Browser, c *tool.Call, r *fillRequest) (*browser.Shown, error) {
-	return fillForm(b, c, &formRequest{Fields: []entry{{r.Ref, r.Value}}, Waiting: r.Waiting})
+	return fillForm(b, c, &formRequest{Fields: []entry{{r.Target, r.Value}}, Waiting: r.Waiting})
 }
 
 // planFill checks that a field of any kind can take a value, and returns the step that gives it.

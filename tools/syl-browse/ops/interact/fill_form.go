@@ -9,13 +9,14 @@ import (
 	"github.com/syl-tools/syl/tools/syl-browse/action"
 	"github.com/syl-tools/syl/tools/syl-browse/browser"
 	"github.com/syl-tools/syl/tools/syl-browse/devtools"
+	"github.com/syl-tools/syl/tools/syl-browse/locate"
 )
 
 // FillForm checks every field as fill does, before it fills the first. It waits for the page to settle once, and
 // then reads all of them back.
 var FillForm = browser.Op(tool.Spec{
 	Name: "fill_form", Kind: wire.Action,
-	Summary: "Fill several fields.", Example: `syl-browse fill-form '[{"ref":"e3","value":"Ada"},{"ref":"e5","value":"true"}]'`,
+	Summary: "Fill several fields.", Example: `syl-browse fill-form '[{"ref":"Name","value":"Ada"},{"ref":"e5","value":"true"}]'`,
 }, fillForm)
 
 type formRequest struct {
@@ -25,7 +26,7 @@ type formRequest struct {
 
 // entry is one field of a form.
 type entry struct {
-	Ref   string `json:"ref" syl:"required"`
+	locate.Target
 	Value string `json:"value" syl:"required"`
 }
 
@@ -36,23 +37,28 @@ func (r *formRequest) Validate() error {
 	if len(r.Fields) > maxFields {
 		return wire.Errorf(wire.CodeTooLarge, "a form has up to %d fields", maxFields)
 	}
+	for i, given := range r.Fields {
+		if err := given.Require(); err != nil {
+			return fmt.Errorf("field %d: %w", i+1, err)
+		}
+	}
 	return nil
 }
 
 // Assess gives the origin of the fields, which must all have the same.
 func (r *formRequest) Assess(c *tool.Call) (tool.Risk, error) {
-	refs := make([]string, len(r.Fields))
-	for i, given := range r.Fields {
-		refs[i] = given.Ref
+	targets := make([]*locate.Target, len(r.Fields))
+	for i := range r.Fields {
+		targets[i] = &r.Fields[i].Target
 	}
-	return browser.Assess(c, refs...)
+	return locate.Assess(c, locate.ToFill, targets...)
 }
 
 func fillForm(b *browser.Browser, c *tool.Call, r *formRequest) (*browser.Shown, error) {
 	return action.Run(b, c, r.Settling, func(a *action.Action) error {
 		steps := make([]step, len(r.Fields))
 		for i, given := range r.Fields {
-			f, err := fieldOf(a, given.Ref, r.Patience)
+			f, err := fieldOf(a, given.Target, r.Patience)
 			if err == nil {
 				steps[i], err = f.planFill(given.Value)
 			}

@@ -1,11 +1,14 @@
 package interact
 
 import (
+	"cmp"
+
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/syl-browse/action"
 	"github.com/syl-tools/syl/tools/syl-browse/browser"
 	"github.com/syl-tools/syl/tools/syl-browse/gesture"
+	"github.com/syl-tools/syl/tools/syl-browse/locate"
 	"github.com/syl-tools/syl/tools/syl-browse/page"
 )
 
@@ -18,7 +21,7 @@ var Press = browser.Op(tool.Spec{
 
 type pressRequest struct {
 	Key string `json:"key" syl:"arg,required" help:"Such as Enter, Tab or Control+a"`
-	Ref string `json:"ref" syl:"log" help:"Focus this first"`
+	named
 	action.Aiming
 	tool.Settling
 }
@@ -26,11 +29,8 @@ type pressRequest struct {
 // Validate refuses what is no key.
 func (r *pressRequest) Validate() error {
 	_, err := gesture.ParseChord(r.Key)
-	return err
+	return cmp.Or(err, r.named.Validate())
 }
-
-// Assess gives the origin of the element's own frame.
-func (r *pressRequest) Assess(c *tool.Call) (tool.Risk, error) { return browser.Assess(c, r.Ref) }
 
 func press(b *browser.Browser, c *tool.Call, r *pressRequest) (*browser.Shown, error) {
 	chord, err := gesture.ParseChord(r.Key)
@@ -43,15 +43,15 @@ func press(b *browser.Browser, c *tool.Call, r *pressRequest) (*browser.Shown, e
 	return action.Run(b, c, action.Settling(r.Settling), func(a *action.Action) (err error) {
 		a.Expect.FocusCounts = true
 		var e page.Element
-		if r.Ref == "" {
+		if !r.target().Given() {
 			err = a.Baseline()
 		} else {
-			e, err = b.Tabs.Resolve(r.Ref)
+			e, err = a.Find(r.target(), locate.ToFill, r.Patience)
 		}
 		if err == nil {
 			_, err = a.ClaimKey(e, chord.Presses())
 		}
-		if err == nil && r.Ref != "" {
+		if err == nil && e.Doc != nil {
 			err = focusForKey(a, e, r.Patience)
 		}
 		if err != nil {

@@ -30,7 +30,7 @@ type selectRequest struct {
 
 func selectOptions(b *browser.Browser, c *tool.Call, r *selectRequest) (*browser.Shown, error) {
 	options := append([]string{r.Option}, r.Also...)
-	return actOnField(b, c, r.Ref, r.Waiting, func(f *field) (step, error) { return f.planSelect(options) })
+	return actOnField(b, c, r.Target, r.Waiting, func(f *field) (step, error) { return f.planSelect(options) })
 }
 
 func (f *field) planSelect(options []string) (step, error) {

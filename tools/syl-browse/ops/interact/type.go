@@ -15,6 +15,7 @@ import (
 	"github.com/syl-tools/syl/tools/syl-browse/action"
 	"github.com/syl-tools/syl/tools/syl-browse/browser"
 	"github.com/syl-tools/syl/tools/syl-browse/gesture"
+	"github.com/syl-tools/syl/tools/syl-browse/locate"
 	"github.com/syl-tools/syl/tools/syl-browse/page"
 	"github.com/syl-tools/syl/tools/syl-browse/tab"
 )
@@ -31,7 +32,7 @@ const maxTyped = 4096
 
 type typeRequest struct {
 	Text string `json:"text" syl:"arg,required"`
-	Ref  string `json:"ref" syl:"log" help:"Focus this first"`
+	named
 	action.Waiting
 }
 
@@ -46,17 +47,14 @@ func (r *typeRequest) Validate() error {
 	if utf8.RuneCountInString(r.Text) > maxTyped {
 		return fmt.Errorf("type takes up to %d characters; fill takes any number", maxTyped)
 	}
-	return nil
+	return r.named.Validate()
 }
-
-// Assess gives the origin of the element's own frame.
-func (r *typeRequest) Assess(c *tool.Call) (tool.Risk, error) { return browser.Assess(c, r.Ref) }
 
 func typeText(b *browser.Browser, c *tool.Call, r *typeRequest) (*browser.Shown, error) {
 	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(r.Text)
 	b.Secrets.AddFilled(text)
 	return action.Run(b, c, r.Settling, func(a *action.Action) error {
-		e, err := typingTarget(a, r.Ref)
+		e, err := typingTarget(a, r.target(), r.Patience)
 		if err != nil {
 			return err
 		}
@@ -132,19 +130,19 @@ func (f *field) typeLine(line string) error {
 	return f.awaitDrawn()
 }
 
-// typingTarget is the element of a ref, or else the one with the focus, if there is one.
-func typingTarget(a *action.Action, ref string) (page.Element, error) {
-	if ref == "" {
-		if err := a.Baseline(); err != nil {
-			return page.Element{}, err
-		}
-		focused, ok := a.Before.Focused()
-		if !ok || focused.Role == "iframe" || focused.Node.ID == 0 {
-			return page.Element{}, nil
-		}
-		ref = a.Browser.Pages.Ref(focused.Node)
+// typingTarget is the element of a target, or else the one with the focus, if there is one.
+func typingTarget(a *action.Action, t locate.Target, patience wire.Duration) (page.Element, error) {
+	if t.Given() {
+		return a.Find(t, locate.ToFill, patience)
 	}
-	return a.Browser.Tabs.Resolve(ref)
+	if err := a.Baseline(); err != nil {
+		return page.Element{}, err
+	}
+	focused, ok := a.Before.Focused()
+	if !ok || focused.Role == "iframe" || focused.Node.ID == 0 {
+		return page.Element{}, nil
+	}
+	return a.Browser.Tabs.Resolve(a.Browser.Pages.Ref(focused.Node))
 }
 
 // firstPress is the key of a text that may press a control while the focus is still on its target, or "".

@@ -57,7 +57,7 @@ func (r *uploadRequest) Assess(c *tool.Call) (tool.Risk, error) {
 		_ = file.Close()
 		r.Files[i] = path
 	}
-	return browser.Assess(c, r.Ref)
+	return r.oneElement.Assess(c)
 }
 
 func upload(b *browser.Browser, c *tool.Call, r *uploadRequest) (shown *browser.Shown, err error) {
@@ -68,7 +68,7 @@ func upload(b *browser.Browser, c *tool.Call, r *uploadRequest) (shown *browser.
 			}
 		}
 	}
-	return actOnField(b, c, r.Ref, r.Waiting, func(f *field) (step, error) {
+	return actOnField(b, c, r.Target, r.Waiting, func(f *field) (step, error) {
 		switch {
 		case f.Kind != "file":
 			return func() error { return f.chooseFiles(r.Files) }, nil

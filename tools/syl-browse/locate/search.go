@@ -1,0 +1,135 @@
+package locate
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/ui"
+	"github.com/syl-tools/syl/tools/syl-browse/browser"
+	"github.com/syl-tools/syl/tools/syl-browse/page"
+	"github.com/syl-tools/syl/tools/syl-browse/tab"
+)
+
+// search is one target that is being looked for.
+type search struct {
+	ctx     context.Context
+	browser *browser.Browser
+	target  Target
+	purpose Purpose
+	query   ui.Query
+}
+
+// Search looks at the page once, and returns what matches a target that is no ref.
+func Search(ctx context.Context, b *browser.Browser, t Target, purpose Purpose) (*Found, error) {
+	return SearchFor(ctx, b, t, purpose, false)
+}
+
+// SearchFor is Search, which with exact takes only whole names.
+func SearchFor(ctx context.Context, b *browser.Browser, t Target, purpose Purpose, exact bool) (*Found, error) {
+	query := ui.Query{Name: b.Secrets.Mask(t.name()), Role: t.Role, Near: b.Secrets.Mask(t.Near), Exact: exact}
+	s := &search{ctx, b, t, purpose, query}
+	// Places cost time, so they are measured only to apply near, or once they turn out to be needed.
+	detail := page.ToFind(query.Name)
+	detail.Places = query.Near != "" && t.Selector == ""
+	found, err := s.look(detail)
+	if err == nil && !detail.Places && s.needsPlaces(found) {
+		detail.Places = true
+		return s.look(detail)
+	}
+	return found, err
+}
+
+// needsPlaces reports whether a label's field is still to be found, or candidates cannot yet say what they are near.
+func (s *search) needsPlaces(found *Found) bool {
+	if len(found.matches) == 1 && found.doubt == nil {
+		return s.purpose == ToFill && !found.outline[found.matches[0]].Is(ui.Control) && s.target.Selector == ""
+	}
+	around := ui.NewSurroundings(found.outline)
+	return slices.ContainsFunc(found.listed(), func(at int) bool { return !around.InRow(at) })
+}
+
+func (s *search) look(detail page.Detail) (*Found, error) {
+	v, err := s.browser.Tabs.Look(s.ctx, detail)
+	if err != nil {
+		return nil, err
+	}
+	outline, err := s.scope(v)
+	if err != nil {
+		return nil, err
+	}
+	found := &Found{View: v, browser: s.browser}
+	if s.purpose == ToFill && s.matchFields(found, outline) {
+		return found, nil
+	}
+	if s.target.Selector == "" {
+		outline, err = s.withPieces(outline)
+	}
+	s.match(found, outline)
+	return found, err
+}
+
+// scope returns the lines to search: those of the page, of the element that within names, or of the selector.
+func (s *search) scope(v *tab.View) ([]ui.Element, error) {
+	outline, root := v.Outline, page.Element{}
+	if s.target.Within != "" {
+		var err error
+		if root, outline, err = Inside(s.ctx, s.browser, v, s.target.Within); err != nil {
+			return nil, err
+		}
+	}
+	if s.target.Selector != "" {
+		return s.selected(v, root)
+	}
+	return markReachable(outline), nil
+}
+
+// markReachable puts what a modal dialog holds ahead of its likes behind the dialog.
+func markReachable(outline []ui.Element) []ui.Element {
+	for at, e := range slices.Backward(outline) {
+		if !strings.HasSuffix(e.Role, "dialog") || !e.Has("modal") {
+			continue
+		}
+		marked := slices.Clone(outline)
+		for i := range ui.Under(outline[at:], e.Node) {
+			marked[at+i].Flags |= ui.Reachable
+		}
+		return marked
+	}
+	return outline
+}
+
+// match fills found with the best matches, or else with those that only just fail.
+func (s *search) match(found *Found, outline []ui.Element) {
+	var fit ui.Fit
+	found.outline = outline
+	found.matches, fit = ui.Find(outline, s.query)
+	if len(found.matches) == 0 && s.query.Near != "" {
+		anywhere := s.query
+		anywhere.Near = ""
+		found.matches, _ = ui.Find(outline, anywhere)
+		found.doubt = wire.Errorf(wire.CodeNotFound, "no match is near that text")
+	} else if fit < ui.LooseFit && s.purpose != ToRead && !slices.ContainsFunc(found.matches, func(at int) bool { return s.meansPart(outline[at], fit) }) {
+		found.doubt = wire.Errorf(wire.CodeNotFound, "nothing has just that name")
+	}
+}
+
+// meansPart reports whether words that are only part of a name can safely stand for it. They can if the rest is
+// a count or a sign, as in "Inbox (3)", if they are many, or if they are a place in running text.
+func (s *search) meansPart(e ui.Element, fit ui.Fit) bool {
+	const manyWords, runningText = 4, 6
+	wanted, name := ui.Fold(s.query.Name), ui.Fold(e.Name)
+	rest := strings.Replace(name, ui.Bare(wanted), "", 1)
+	switch {
+	case rest == name:
+		return false // it matched by what the field holds
+	case len(strings.Fields(wanted)) >= manyWords:
+		return true
+	case fit < ui.WordsFit:
+		return false
+	}
+	onlyCount := !strings.ContainsFunc(rest, unicode.IsLetter)
+	return onlyCount || (!e.Is(ui.Control) && len(strings.Fields(name)) >= runningText)
+}

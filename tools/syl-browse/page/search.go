@@ -1,0 +1,80 @@
+package page
+
+import (
+	"context"
+
+	"github.com/syl-tools/syl/tools/internal/ui"
+)
+
+// Piece is a part of a line's text that can be acted on by itself. pieces.js finds them.
+type Piece struct {
+	Node ui.Node `json:"-"`
+	ID   int     `json:"id"`
+	Text string  `json:"text"`
+	// Apart says that it is laid out apart from the rest of the line, and Cell is the role of the cell that it is in.
+	Apart bool   `json:"apart"`
+	Cell  string `json:"cell"`
+}
+
+// Pieces returns, for the node of each line, the pieces of that line that may hold some words.
+func (r *Registry) Pieces(ctx context.Context, nodes []ui.Node, words string) (map[ui.Node][]Piece, error) {
+	all, mask := map[ui.Node][]Piece{}, r.secrets.Masker()
+	err := r.byDocument(nodes, func(d *Document, ids []int) error {
+		var lines [][]Piece
+		err := d.Call("piecesIn", ids, ui.Bare(ui.Fold(words))).Into(ctx, &lines)
+		for i, pieces := range lines {
+			for j, piece := range pieces {
+				pieces[j].Node, pieces[j].Text = ui.Node{Doc: d.ID, ID: piece.ID}, mask(piece.Text)
+			}
+			all[ui.Node{Doc: d.ID, ID: ids[i]}] = pieces
+		}
+		return err
+	})
+	return all, err
+}
+
+// Roots returns each document that has a line in a view, the main one first.
+func (r *Registry) Roots(v *View) []Element {
+	roots, seen := []Element{{Doc: v.Doc}}, map[int]bool{v.Doc.ID: true, 0: true}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, e := range v.Outline {
+		if d := r.documents[e.Node.Doc]; !seen[e.Node.Doc] && d != nil {
+			seen[d.ID] = true
+			roots = append(roots, Element{Doc: d})
+		}
+	}
+	return roots
+}
+
+// Selected is an element that a CSS selector found, and the text that it is near.
+type Selected struct {
+	ui.Element
+	Near string
+}
+
+// Select returns what a CSS selector finds inside an element or a whole document. The query only lets the page
+// leave out early what cannot match it.
+func (e Element) Select(ctx context.Context, selector string, q ui.Query) ([]Selected, error) {
+	var answer struct {
+		Problem *Problem `json:"problem"`
+		Found   []struct {
+			ID   int    `json:"id"`
+			Role string `json:"role"`
+			Name string `json:"name"`
+			Near string `json:"near"`
+		} `json:"found"`
+	}
+	if err := e.Call("selectAll", selector, ui.Match(q.Name).Keyword(), ui.Match(q.Near).Keyword()).Into(ctx, &answer); err != nil {
+		return nil, err
+	}
+	if answer.Problem != nil {
+		return nil, Element{Doc: e.Doc, Ref: "the selector"}.Refusal(answer.Problem)
+	}
+	mask := e.Doc.page.registry.secrets.Masker()
+	selected := make([]Selected, len(answer.Found))
+	for i, f := range answer.Found {
+		selected[i] = Selected{ui.Element{Node: ui.Node{Doc: e.Doc.ID, ID: f.ID}, Flags: ui.HasRef, Role: f.Role, Name: mask(f.Name)}, mask(f.Near)}
+	}
+	return selected, nil
+}
