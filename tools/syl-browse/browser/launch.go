@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"errors"
 	"net"
 	"regexp"
@@ -22,6 +23,7 @@ type Launch struct {
 	CDP       string   `json:"cdp" syl:"operator,log" help:"Use the running browser with this loopback debugging port"`
 	ShareFrom string   `json:"share_from" syl:"operator,log" help:"Borrow logins from the running browser with this loopback debugging port"`
 	Share     []string `json:"share" syl:"operator,commas,log" help:"The origins whose logins to borrow"`
+	Trust     []string `json:"trust" syl:"rare,commas,log" help:"Accept any certificate from these https origins; a model's request asks the user"`
 	// Private are the private addresses that pages may reach. It has no JSON name, so a request cannot set it; Assess does.
 	Private []string `json:",omitempty"`
 }
@@ -85,6 +87,10 @@ func (l *Launch) AssessOpening(c *tool.Call, address string) (tool.Risk, error) 
 	if c.Sandboxed() {
 		l.assessPrivate(c, address, facts, &risk)
 	}
+	err = cmp.Or(err, l.assessTrust(c, &risk))
+	if risk.Ask {
+		risk.Command = "open " + wire.Shorten(address, 300)
+	}
 	return risk, err
 }
 
@@ -96,7 +102,6 @@ func (l *Launch) assessPrivate(c *tool.Call, opened string, facts Facts, risk *t
 	if address != "" && gate.NeedsApproval(c, c.SandboxSpec(), gated, append(facts.Private, l.Private...), address) {
 		l.Private = append(l.Private, address)
 		risk.Ask = true
-		risk.Command = "open " + wire.Shorten(opened, 300)
 		risk.Reasons = append(risk.Reasons, address+" is on this machine or a private network, outside the task's sandbox")
 	}
 }

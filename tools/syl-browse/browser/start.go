@@ -21,7 +21,8 @@ import (
 	"github.com/syl-tools/syl/tools/syl-browse/tab"
 )
 
-// Ensure starts the session's browser, unless it has one, and lets its pages reach l's private addresses.
+// Ensure starts the session's browser, unless it has one. It lets its pages reach l's private addresses, and
+// trusts l's origins.
 func (b *Browser) Ensure(c *tool.Call, l Launch) (err error) {
 	select {
 	case <-b.started:
@@ -29,10 +30,14 @@ func (b *Browser) Ensure(c *tool.Call, l Launch) (err error) {
 	default:
 		err = b.start(c, l)
 	}
-	if err == nil && b.gate != nil {
+	if err != nil {
+		return err
+	}
+	if b.gate != nil {
 		b.gate.Allow(l.Private)
 	}
-	return err
+	b.Tabs.Trust(l.Trust)
+	return nil
 }
 
 // checkSame refuses a request for another kind of browser than the one that is running.
@@ -113,7 +118,7 @@ func (b *Browser) proxyFlags(c *tool.Call) ([]string, error) {
 	if c.Sandboxed() {
 		task = new(c.SandboxSpec())
 	}
-	if b.gate, err = gate.Open(task, b.Bounds.NoteRefusal); err != nil {
+	if b.gate, err = gate.Open(task, func(err error) { b.Bounds.NoteRefusal(err, false) }); err != nil {
 		return nil, err
 	}
 	server := b.gate.URL()

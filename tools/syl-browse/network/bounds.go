@@ -24,8 +24,6 @@ type Bounds struct {
 	files   Confine
 	// servesFiles is true if a sandboxed command could change a file's path between its check and its reading.
 	servesFiles bool
-	// pattern is that of the requests which the browser holds for a verdict.
-	pattern  string
 	refusals []Refusal
 }
 
@@ -48,33 +46,19 @@ func (b *Bounds) AllowFiles(c *tool.Call, folders []string) {
 	b.servesFiles = c.Sandboxed()
 }
 
-// SetOrigins takes the caller's origin rules, which may be nil. It reports whether more requests must now
-// be held, so that Intercept must be called again. Without rules or files, no request is held.
-func (b *Bounds) SetOrigins(rules func(origin string) error) (widened bool) {
+// SetOrigins takes the caller's origin rules, which may be nil.
+func (b *Bounds) SetOrigins(rules func(origin string) error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	old := b.pattern
 	b.origins = rules
-	if rules != nil {
-		b.pattern = "*"
-	} else if b.files != nil && old == "" {
-		b.pattern = "file://*"
-	}
-	return b.pattern != old
 }
 
-// Intercept makes a session hold the requests that need a verdict, if any do. Pass each to Answer.
-func (b *Bounds) Intercept(s devtools.Session) []devtools.Ack {
+// Widen adds to h the requests that need a verdict. Pass each that is held to Answer.
+func (b *Bounds) Widen(h *Holds) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.pattern == "" {
-		return nil
-	}
-	if b.pattern == "*" && s.ID != "" {
-		// Only the browser's own session sees what a service worker fetches.
-		devtools.Send(s, cdpnetwork.SetBypassServiceWorker, cdpnetwork.SetBypassServiceWorkerParams{Bypass: true})
-	}
-	return []devtools.Ack{devtools.Send(s, fetch.Enable, fetch.EnableParams{Patterns: []*fetch.RequestPattern{{URLPattern: b.pattern}}})}
+	h.Origins = h.Origins || b.origins != nil
+	h.Files = h.Files || b.files != nil
 }
 
 // Answer lets a held request go on or fails it, without waiting. Top says that it navigates a tab.
@@ -126,11 +110,11 @@ func (b *Bounds) AdmitSocket(origin string) error {
 	return err
 }
 
-// NoteRefusal records a connection that something else has blocked.
-func (b *Bounds) NoteRefusal(err error) {
+// NoteRefusal records a connection that something else has blocked. Top says that it would have navigated a tab.
+func (b *Bounds) NoteRefusal(err error, top bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.record(err, false)
+	b.record(err, top)
 }
 
 // RefusalsSince returns what was blocked after t, oldest first.

@@ -21,10 +21,8 @@ func Origin(address string) string {
 	case !ok || (scheme != "http" && scheme != "https"):
 		return ""
 	}
-	if end := strings.IndexAny(rest, `/\?#`); end >= 0 {
-		rest = rest[:end]
-	}
-	host := strings.ToLower(rest[strings.LastIndexByte(rest, '@')+1:])
+	_, host, _ := splitAuthority(rest)
+	host = strings.ToLower(host)
 	name, port, err := net.SplitHostPort(host)
 	if err != nil {
 		name, port = strings.Trim(host, "[]"), ""
@@ -37,6 +35,15 @@ func Origin(address string) string {
 		port = ""
 	}
 	return scheme + "://" + strings.TrimSuffix(net.JoinHostPort(name, port), ":")
+}
+
+// splitAuthority splits what follows the "://" of a URL as browsers do. The login ends in its "@", if there is one.
+func splitAuthority(rest string) (login, host, path string) {
+	if end := strings.IndexAny(rest, `/\?#`); end >= 0 {
+		rest, path = rest[:end], rest[end:]
+	}
+	start := strings.LastIndexByte(rest, '@') + 1
+	return rest[:start], rest[start:], path
 }
 
 // IsWeb reports whether a URL has an http or https origin.

@@ -32,6 +32,8 @@ type Request struct {
 	Error string
 	// Tab is the number of the tab that made it.
 	Tab int
+	// Challenge is the login that its server asked for instead of answering, or nil.
+	Challenge *Challenge
 
 	id                cdpnetwork.RequestID
 	frame             cdp.FrameID

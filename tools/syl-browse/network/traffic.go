@@ -32,6 +32,8 @@ type Traffic []*Request
 // Recorder builds Traffic from the browser's events.
 type Recorder struct {
 	Traffic
+	// Logins learn from each answer whether they were accepted.
+	Logins Logins
 	// early has the requests that the network process reported on before their page announced them.
 	early Traffic
 }
@@ -50,8 +52,7 @@ func (tr *Recorder) Record(tab int, e devtools.Event) bool {
 		tr.progressOf(headers.RequestID).gotHeaders = true
 	} else if got, ok := devtools.As(e, cdpnetwork.ResponseReceived); ok {
 		if r = tr.find(got.RequestID); r != nil {
-			r.Status = int(got.Response.Status)
-			r.answered = time.Now()
+			tr.answer(r, got.Response.Status, got.Response.Headers)
 		}
 	} else if finished, ok := devtools.As(e, cdpnetwork.LoadingFinished); ok {
 		if r = tr.find(finished.RequestID); r != nil {
@@ -69,6 +70,13 @@ func (tr *Recorder) Record(tab int, e devtools.Event) bool {
 	return r != nil && r.shapesPage()
 }
 
+func (tr *Recorder) answer(r *Request, status int64, headers cdpnetwork.Headers) {
+	r.Status = int(status)
+	r.answered = time.Now()
+	r.Challenge = challengeOf(status, headers)
+	tr.Logins.noteAnswer(r)
+}
+
 func (tr *Recorder) progressOf(id cdpnetwork.RequestID) *progress {
 	r := cmp.Or(tr.find(id), tr.early.find(id))
 	if r == nil {
@@ -80,10 +88,9 @@ func (tr *Recorder) progressOf(id cdpnetwork.RequestID) *progress {
 
 func (tr *Traffic) push(r *Request) { *tr = append((*tr)[max(0, len(*tr)-maxRequests+1):], r) }
 
-func (tr *Traffic) add(tab int, sent *cdpnetwork.EventRequestWillBeSent) *Request {
+func (tr *Recorder) add(tab int, sent *cdpnetwork.EventRequestWillBeSent) *Request {
 	if hop := tr.find(sent.RequestID); hop != nil && sent.RedirectResponse != nil {
-		hop.Status = int(sent.RedirectResponse.Status)
-		hop.answered = time.Now()
+		tr.answer(hop, sent.RedirectResponse.Status, sent.RedirectResponse.Headers)
 		hop.done = true
 	}
 	r := &Request{
@@ -130,6 +137,26 @@ func (tr Traffic) FailedNavigation(frame cdp.FrameID) *Request {
 		}
 	}
 	return nil
+}
+
+// LastNavigation returns the latest request for a frame's document, or nil.
+func (tr Traffic) LastNavigation(frame cdp.FrameID) *Request {
+	for _, r := range slices.Backward(tr) {
+		if r.Type == "document" && r.frame == frame {
+			return r
+		}
+	}
+	return nil
+}
+
+// NavigatingTo returns the frames that wait for a document from an origin.
+func (tr Traffic) NavigatingTo(origin string) (frames []cdp.FrameID) {
+	for _, r := range tr {
+		if r.Type == "document" && r.Pending() && Origin(r.URL) == origin {
+			frames = append(frames, r.frame)
+		}
+	}
+	return frames
 }
 
 // Since returns the requests that started at t or later.

@@ -58,30 +58,19 @@ func (d *Download) Save(write func(data []byte) error) error {
 	return os.Remove(d.path())
 }
 
-// UnsavedDownload returns the latest download, or nil if there is none or it has been saved.
+// UnsavedDownload returns the latest download, or nil if there is none, it has been saved, or the current tab
+// has gone to a file since.
 func (s *Set) UnsavedDownload() *Download {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if d := s.downloadSince(time.Time{}); d != nil && !d.saved {
+	var since time.Time
+	if t := s.current; t != nil && t.file != "" {
+		since = t.committed
+	}
+	if d := s.downloadSince(since); d != nil && !d.saved {
 		return d
 	}
 	return nil
-}
-
-// CaptureDownloads sends the downloads of the user's browser to the session's folder, until
-// ReleaseDownloads. Those of an owned browser always go there.
-func (s *Set) CaptureDownloads(ctx context.Context) error {
-	if s.options.Owned {
-		return nil
-	}
-	return s.acceptDownloads(true).Err(ctx)
-}
-
-// ReleaseDownloads undoes CaptureDownloads.
-func (s *Set) ReleaseDownloads() {
-	if !s.options.Owned {
-		s.acceptDownloads(false)
-	}
 }
 
 func (s *Set) acceptDownloads(accept bool) devtools.Ack {

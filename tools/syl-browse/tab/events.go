@@ -36,6 +36,9 @@ func (s *Set) handle(e devtools.Event) {
 		s.onTarget(t, e)
 	case domain == "Fetch":
 		s.onHeldRequest(e)
+		s.onChallenge(e)
+	case domain == "Security":
+		s.onCertificate(e)
 	case domain == "Browser":
 		s.onDownload(e)
 	case t == nil:
@@ -100,6 +103,9 @@ func (s *Set) drive(t *Tab) {
 	}
 	t.driven = true
 	s.instrument(t.Session)
+	if !s.options.Owned {
+		judgeCertificates(t.Session)
+	}
 	if s.device != (Device{}) {
 		s.device.apply(t.Session)
 	}
@@ -119,8 +125,8 @@ func (s *Set) instrument(session devtools.Session) {
 	if s.options.Headless {
 		interceptChooser(session, true)
 	}
-	if !s.options.Owned {
-		s.options.Bounds.Intercept(session)
+	if !s.options.Owned && s.holds != (network.Holds{}) {
+		s.holds.Apply(session)
 	}
 }
 
@@ -201,6 +207,10 @@ func (s *Set) commit(t *Tab, frame *cdp.Frame) {
 	t.origin = network.Origin(address)
 	t.hasWorkers = false
 	s.traffic.Abandon(t.ID, frame.LoaderID)
+	t.committed = time.Now()
+	t.file = network.FileType(frame.MimeType)
+	t.address = address
+	s.capturesFrames = s.capturesFrames && network.Origin(address) == ""
 	t.status, t.posted = 0, false
 	if request := s.traffic.Navigation(frame.LoaderID); request != nil {
 		t.status = request.Status

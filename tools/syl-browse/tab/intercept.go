@@ -10,6 +10,7 @@ import (
 	cdppage "github.com/chromedp/cdproto/page"
 
 	"github.com/syl-tools/syl/tools/syl-browse/devtools"
+	"github.com/syl-tools/syl/tools/syl-browse/network"
 	"github.com/syl-tools/syl/tools/syl-browse/page"
 )
 
@@ -18,6 +19,17 @@ type FileChooser struct {
 	Multiple bool
 	session  devtools.Session
 	input    cdp.BackendNodeID
+}
+
+// Cancelled reports whether the page used showOpenFilePicker or one of its kin, which the browser cannot pass
+// on. The page has then been told that the user cancelled it.
+func (c *FileChooser) Cancelled() bool { return c.input == 0 }
+
+func (c *FileChooser) note() string {
+	if c.Cancelled() {
+		return "its file picker was cancelled: use upload on it to open a file, or download to save one"
+	}
+	return "it asks for a file: use upload on it"
 }
 
 // Choose answers with files.
@@ -61,4 +73,10 @@ func (t *Tab) AwaitDrag(ctx context.Context, limit time.Duration) (data *input.D
 		return data != nil
 	})
 	return data, err
+}
+
+// HoldFiles keeps pages from the local files that Bounds does not allow, from now on. Call it before a file is
+// dropped: if the page does not take it, the browser opens it.
+func (s *Set) HoldFiles(ctx context.Context) error {
+	return s.hold(ctx, func(h *network.Holds) { h.Files = true })
 }

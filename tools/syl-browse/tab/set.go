@@ -56,6 +56,9 @@ type Set struct {
 	// scratch is the session of a tab whose requests are all answered with an empty page.
 	scratch target.SessionID
 	device  Device
+	holds   network.Holds
+	// trusted are the origins whose certificates are taken unchecked.
+	trusted []string
 
 	// changed is when the current page last changed in any way, and mutated when its DOM did.
 	changed, mutated time.Time
@@ -70,6 +73,8 @@ type Set struct {
 	doubted   network.Traffic
 	console   []message
 	downloads []*Download
+	// capturesFrames says that a file which loads in a frame is downloaded, as one that loads in a tab is.
+	capturesFrames bool
 }
 
 // Connect takes over the transport to a browser, whose connection the caller must close. Call Attach next.
@@ -90,7 +95,7 @@ func (s *Set) Attach(ctx context.Context) error {
 	if !s.options.Owned {
 		return attached.Err(ctx)
 	}
-	if err := devtools.All(ctx, attached, s.acceptDownloads(true)); err != nil {
+	if err := devtools.All(ctx, attached, s.acceptDownloads(true), judgeCertificates(s.conn.Browser())); err != nil {
 		return err
 	}
 	return s.awaitForever(ctx, func() bool { return s.current != nil })

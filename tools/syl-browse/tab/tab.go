@@ -9,6 +9,7 @@ import (
 	cdppage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/target"
 
+	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/syl-browse/devtools"
 	"github.com/syl-tools/syl/tools/syl-browse/page"
 )
@@ -29,8 +30,13 @@ type Tab struct {
 	// setUp is the last command of drive. A renderer that navigates before it has answered may crash.
 	setUp devtools.Ack
 
-	origin string
-	status int
+	// address is the URL that its document was loaded from, and committed is when.
+	address   string
+	committed time.Time
+	origin    string
+	status    int
+	// file is the media type of its document, if that is a file and not a page.
+	file string
 	// showsError says that the tab shows the browser's error page, for want of an answer.
 	showsError bool
 	// loading is when a navigation began that has not yet given a parsed document.
@@ -86,6 +92,21 @@ func (t *Tab) SetShown(v *page.View) (old *page.View) {
 
 // Select makes the tab the current one.
 func (t *Tab) Select() { t.set.locked(func() { t.set.makeCurrent(t) }) }
+
+// CheckSwitch refuses a tab of the user's that shows a page of the browser's own, such as its warning about a
+// certificate. Only a person may go on from there.
+func (t *Tab) CheckSwitch(ctx context.Context) error {
+	var driven bool
+	t.set.locked(func() { driven = t.driven })
+	if driven {
+		return nil
+	}
+	tree, err := devtools.Call(ctx, t.Session, cdppage.GetFrameTree, cdp.Empty{})
+	if err == nil && tree.FrameTree.Frame.UnreachableURL != "" {
+		return wire.Errorf(wire.CodeDenied, "tab %d shows a warning or error of the browser's own", t.ID).WithHint("open its URL instead")
+	}
+	return err
+}
 
 // Raise brings the tab to the front of its window.
 func (t *Tab) Raise(ctx context.Context) error {

@@ -162,21 +162,6 @@ func (w *Watch) RestedBefore(look time.Time) bool {
 	return quiet && !w.requests().LoadingAt(look) && !w.requests().UnansweredWrites().Pending()
 }
 
-// AwaitDownload waits for a download to begin from a click in a document of a tab. An error page that loads
-// instead is proof enough that no file is coming.
-func (w *Watch) AwaitDownload(ctx context.Context, t *Tab, clicked *page.Document) (d *Download, err error) {
-	var instead error
-	err = w.set.awaitForever(ctx, func() bool {
-		d = w.set.downloadSince(w.Began)
-		instead = w.navigationError()
-		if t.page.Main() != clicked.Top() && t.status >= 400 {
-			instead = tool.Proven(wire.Errorf(wire.CodeNotFound, "the server answered %d instead of a file", t.status))
-		}
-		return d != nil || instead != nil
-	})
-	return d, cmp.Or(err, instead)
-}
-
 // NavigationError is the error for having gone to a page that is denied or cannot be reached, or nil.
 func (w *Watch) NavigationError() (err error) {
 	w.set.locked(func() { err = w.navigationError() })
@@ -189,6 +174,9 @@ func (w *Watch) navigationError() error {
 		if refusal.Top {
 			return tool.Proven(refusal.Err)
 		}
+	}
+	if login := w.pageLogin(); login != nil && login.Code == network.CodeLoginRefused {
+		return tool.Proven(login)
 	}
 	if s.current == nil || !s.current.showsError {
 		return nil
@@ -211,6 +199,7 @@ func (w *Watch) Notes(allRequests bool) (notes []string, status int) {
 	mask := s.options.Secrets.Mask
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	notes = w.loginNotes()
 	for _, r := range w.requests() {
 		if r.ByScript() && r.Status >= 400 {
 			status = cmp.Or(status, r.Status)
@@ -220,7 +209,7 @@ func (w *Watch) Notes(allRequests bool) (notes []string, status int) {
 		}
 	}
 	for _, refusal := range s.options.Bounds.RefusalsSince(w.Began) {
-		notes = append(notes, "blocked: "+refusal.Err.Error())
+		notes = append(notes, "blocked: "+withHint(refusal.Err))
 	}
 	for _, m := range s.console {
 		if m.thrown.After(w.Began) && m.tab == s.current {
@@ -234,12 +223,23 @@ func (w *Watch) Notes(allRequests bool) (notes []string, status int) {
 	if d := s.downloadSince(w.Began); d != nil && !d.saved {
 		notes = append(notes, fmt.Sprintf("downloading %q: save it with download", d.Name))
 	}
+	if t := w.shownFile(); t != nil && !network.IsText(t.file) {
+		notes = append(notes, t.fileNote())
+	}
 	if s.chooser != nil {
+		notes = append(notes, s.chooser.note())
 		s.chooser = nil
-		notes = append(notes, "it asks for a file: use upload on it")
 	}
 	if w.navigating() {
 		notes = append(notes, "the page is still loading")
 	}
 	return notes, status
+}
+
+// withHint writes an error as a note.
+func withHint(err error) string {
+	if hint := wire.AsError(err).Hint; hint != "" {
+		return err.Error() + ": " + hint
+	}
+	return err.Error()
 }

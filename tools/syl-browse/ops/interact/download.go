@@ -15,7 +15,8 @@ import (
 	"github.com/syl-tools/syl/tools/syl-browse/tab"
 )
 
-// Download clicks its element as click does, or without one checks that a download is waiting to be saved. It
+// Download clicks its element as click does, and takes the file that this leads to, even one that the browser would
+// show. Without an element it takes the download that is waiting to be saved, or the file that the tab shows. It
 // waits for the file to arrive whole, and saves it.
 var Download = browser.Op(tool.Spec{
 	Name: "download", Kind: wire.Action,
@@ -36,7 +37,7 @@ func (r *downloadRequest) Assess(c *tool.Call) (tool.Risk, error) {
 func download(b *browser.Browser, c *tool.Call, r *downloadRequest) (*browser.Shown, error) {
 	var path string
 	shown, err := action.Run(b, c, r.Settling, func(a *action.Action) error {
-		defer b.Tabs.ReleaseDownloads()
+		defer b.Tabs.ReleaseFiles()
 		d, err := startDownload(a, r)
 		if err == nil {
 			err = d.Wait(c)
@@ -45,6 +46,9 @@ func download(b *browser.Browser, c *tool.Call, r *downloadRequest) (*browser.Sh
 			return err
 		}
 		err = d.Save(func(data []byte) (err error) {
+			if b.Secrets.Restricts(c) && b.Secrets.HiddenIn(string(data)) {
+				return wire.Errorf(wire.CodeDenied, "the file holds a secret of the vault, and files are not masked")
+			}
 			if path, err = downloadPath(c, cmp.Or(r.Path, c.Dir()), d.Name); err != nil {
 				return err
 			}
@@ -62,27 +66,55 @@ func download(b *browser.Browser, c *tool.Call, r *downloadRequest) (*browser.Sh
 }
 
 func startDownload(a *action.Action, r *downloadRequest) (*tab.Download, error) {
-	tabs := a.Browser.Tabs
 	if !r.Given() {
-		d := tabs.UnsavedDownload()
-		if d == nil {
-			return nil, wire.Errorf(wire.CodeNotFound, "no download is waiting to be saved")
-		}
-		return d, a.Dispatch()
+		return takeWaiting(a)
 	}
 	e, err := a.Find(r.Target, locate.ToAct, r.Patience)
-	if err == nil {
-		err = tabs.CaptureDownloads(a.Ctx)
-	}
-	if err == nil {
-		err = a.ClickAsStep(e, r.Patience)
-	}
 	if err != nil {
 		return nil, err
 	}
-	d, err := a.Watch.AwaitDownload(a.Ctx, a.Tab, e.Doc)
-	if errors.Is(err, tab.ErrDialog) {
+	pickers, err := standInFor(a, e, savePicker)
+	if err != nil {
+		return nil, err
+	}
+	defer pickers.restore()
+	d, err := captureFile(a, func() error { return a.ClickAsStep(e, r.Patience) })
+	if chooser, opened := errors.AsType[tab.ChooserError](err); opened {
+		return nil, pickers.explain(chooser.FileChooser)
+	}
+	return d, err
+}
+
+// takeWaiting returns the download that was not saved yet, or else one of the file that the tab shows.
+func takeWaiting(a *action.Action) (*tab.Download, error) {
+	if d := a.Browser.Tabs.UnsavedDownload(); d != nil {
+		return d, a.Dispatch()
+	}
+	if err := a.Tab.CheckShownFile(); err != nil {
+		return nil, err
+	}
+	return captureFile(a, func() error {
+		if err := a.Dispatch(); err != nil {
+			return err
+		}
+		return a.Tab.DownloadShown(a.Ctx)
+	})
+}
+
+// captureFile sends input, and waits for the download that it leads to.
+func captureFile(a *action.Action, send func() error) (*tab.Download, error) {
+	if err := a.Browser.Tabs.CaptureFiles(a.Ctx); err != nil {
+		return nil, err
+	}
+	if err := send(); err != nil {
+		return nil, err
+	}
+	d, err := a.Watch.AwaitDownload(a.Ctx)
+	switch {
+	case errors.Is(err, tab.ErrDialog):
 		err = tool.Proven(err)
+	case wire.HasCode(err, wire.CodeTimeout):
+		err = tool.Proven(wire.Errorf(wire.CodeTimeout, "the input was delivered, but no download began").WithHint("if one begins later, download with no ref saves it"))
 	}
 	return d, err
 }

@@ -15,22 +15,28 @@ import (
 	"github.com/syl-tools/syl/tools/syl-browse/action"
 	"github.com/syl-tools/syl/tools/syl-browse/browser"
 	"github.com/syl-tools/syl/tools/syl-browse/devtools"
+	"github.com/syl-tools/syl/tools/syl-browse/page"
 	"github.com/syl-tools/syl/tools/syl-browse/tab"
 )
 
 // Upload first checks that its files exist and are allowed. A file input gets them at once, and is read back once
-// the page has settled. Any other element is clicked, and its file chooser is waited for.
+// the page has settled. Any other element is clicked, and its file chooser is waited for; a drop zone
+// has the files dropped on it.
 var Upload = browser.Op(tool.Spec{
 	Name: "upload", Kind: wire.Action,
 	Summary: "Give files to an input or button.", Example: "syl-browse upload e6 report.pdf",
 }, upload)
 
-// chooserWait is how long a click gets to ask for a file.
-const chooserWait = 3 * time.Second
+// A click gets chooserWait to ask for a file, and nearly all do so within promptChooserWait.
+const (
+	chooserWait       = 3 * time.Second
+	promptChooserWait = 500 * time.Millisecond
+)
 
 type uploadRequest struct {
 	oneElement
 	Files []string `json:"files" syl:"arg,required,log"`
+	Drop  bool     `json:"drop" syl:"rare" help:"Drop the files on it, with no click"`
 	browser.LocalFiles
 	action.Waiting
 }
@@ -70,6 +76,8 @@ func upload(b *browser.Browser, c *tool.Call, r *uploadRequest) (shown *browser.
 	}
 	return actOnField(b, c, r.Target, r.Waiting, func(f *field) (step, error) {
 		switch {
+		case f.Kind != "file" && r.Drop:
+			return func() error { return f.dropFiles(r.Files) }, nil
 		case f.Kind != "file":
 			return func() error { return f.chooseFiles(r.Files) }, nil
 		case f.Disabled:
@@ -105,23 +113,46 @@ func (f *field) setFiles(paths []string) error {
 	return f.readBack("hasFiles", names)
 }
 
-// chooseFiles clicks the element, and gives files to the chooser that it opens.
+// chooseFiles clicks the element, and gives files to the chooser that it opens. If the click does nothing at all,
+// the element may be a drop zone.
 func (f *field) chooseFiles(paths []string) error {
 	a := f.action
-	stop := a.Browser.Tabs.InterceptChooser(f.Doc)
-	defer stop()
+	pickers, err := standInFor(a, f.Element, openPicker)
+	if err != nil {
+		return err
+	}
+	defer pickers.restore()
 	if err := a.ClickAsStep(f.Element, f.patience); err != nil {
 		return err
 	}
-	chooser, err := a.Browser.Tabs.AwaitChooser(a.Ctx, chooserWait)
+	chooser, err := a.Browser.Tabs.AwaitChooser(a.Ctx, promptChooserWait)
+	if chooser == nil && err == nil && clickDidNothing(a) {
+		if err := f.dropFiles(paths); !wire.HasCode(err, codeNotTaken) {
+			return err
+		}
+	}
+	if chooser == nil && err == nil {
+		chooser, err = a.Browser.Tabs.AwaitChooser(a.Ctx, chooserWait-promptChooserWait)
+	}
 	switch {
-	case err != nil && !errors.Is(err, tab.ErrDialog):
+	case err != nil && !errors.Is(err, tab.ErrDialog) && !wire.HasCode(err, wire.CodeTimeout):
 		return err
 	case chooser == nil:
-		return tool.Proven(wire.Errorf(wire.CodeInvalid, "%s was clicked, but asked for no file", f.Ref))
+		return tool.Proven(wire.Errorf(wire.CodeInvalid, "%s was clicked, but asked for no file", f.Ref).WithHint("if it takes files by drag and drop, give drop"))
+	case chooser.Cancelled():
+		return pickers.explain(chooser)
 	case len(paths) > 1 && !chooser.Multiple:
 		return tool.Proven(wire.Errorf(wire.CodeInvalid, "%s takes one file", f.Ref))
 	}
 	a.Expect.Effect = wire.EffectUnknown
 	return action.Delivered(chooser.Choose(a.Ctx, paths))
+}
+
+// clickDidNothing reports whether the page has made no request since the click, and its outline is as it was.
+func clickDidNothing(a *action.Action) bool {
+	if signs := a.Watch.Signs(); signs.Request || signs.Navigating || signs.File {
+		return false
+	}
+	now, err := a.Browser.Tabs.Look(a.Ctx, page.Detail{})
+	return err == nil && now.Doc == a.Before.Doc && ui.Ticks(nil).Same(a.Before.Outline, now.Outline)
 }

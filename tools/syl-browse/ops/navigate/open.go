@@ -31,23 +31,31 @@ const maxURL = 1 << 20
 type openRequest struct {
 	URL    string `json:"url" syl:"arg,required,log"`
 	NewTab bool   `json:"new_tab" syl:"rare" help:"Keep the current page, and open another tab"`
+	browser.LoggingIn
 	browser.Launch
 	browser.LocalFiles
 	action.Settling
 }
 
-// Assess completes the URL, and names its origin.
+// Assess takes the login out of the URL, completes that, and names its origin.
 func (r *openRequest) Assess(c *tool.Call) (risk tool.Risk, err error) {
+	if r.URL, err = r.TakeLogin(strings.TrimSpace(r.URL)); err != nil {
+		return risk, err
+	}
 	if r.URL, err = completeURL(r.URL, r.Confine(c)); err != nil {
 		return risk, err
 	}
-	return r.AssessOpening(c, r.URL)
+	risk, err = r.AssessOpening(c, r.URL)
+	if r.Login != nil {
+		// Without a command, a question would show the whole request.
+		risk.Command = "open " + wire.Shorten(r.URL, 300) + " with a login"
+	}
+	return risk, err
 }
 
 // completeURL reads an address as a browser's bar would, and refuses those that run script or reach the
 // browser's own pages.
 func completeURL(given string, confine network.Confine) (string, error) {
-	given = strings.TrimSpace(given)
 	if len(given) > maxURL {
 		return "", wire.Errorf(wire.CodeTooLarge, "a URL is up to 1 MiB")
 	}
@@ -94,6 +102,9 @@ func open(b *browser.Browser, c *tool.Call, r *openRequest) (*browser.Shown, err
 	}
 	return action.Run(b, c, r.Settling, func(a *action.Action) error {
 		a.Expect.WholePage = true
+		if err := b.LogIn(c, r.URL, r.Login); err != nil {
+			return err
+		}
 		if err := a.Tab.AwaitSetUp(a.Ctx); err != nil {
 			return err
 		}

@@ -35,6 +35,11 @@ func switchTab(b *browser.Browser, c *tool.Call, r *tabRequest) (*browser.Shown,
 		return nil, wire.Errorf(wire.CodeNotFound, "there is no tab %d", r.Tab).WithHint("tabs lists them")
 	}
 	chosen := listed[i].Tab
+	if !r.Close {
+		if err := chosen.CheckSwitch(c); err != nil {
+			return nil, err
+		}
+	}
 	if _, err := b.Tabs.Current(); errors.Is(err, tab.ErrNoTab) {
 		chosen.Select() // an action needs a current tab
 	}
