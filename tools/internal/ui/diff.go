@@ -22,6 +22,7 @@ func keys(lines []Element) []key {
 	all := make([]key, len(lines))
 	var parents []Node
 	for i, l := range lines {
+		parents = parents[:min(len(parents), l.Depth)]
 		for len(parents) <= l.Depth {
 			parents = append(parents, Node{})
 		}
@@ -47,6 +48,22 @@ func alike(x, y Element) bool {
 // Diff returns what is gone (-), then what is new (+) or has changed or moved (~).
 func (p Printer) Diff(before, after []Element) string {
 	kept, stayed := match(keys(before), keys(after))
+	return p.diff(before, after, kept, stayed)
+}
+
+// Changes is Diff, at a cost that follows what the outlines do not share.
+func (p Printer) Changes(earlier, later Spliced) string {
+	before, after := Apart(earlier, later)
+	kept, stayed := match(keys(before), keys(after))
+	for i, l := range after {
+		if l == leftOut && !stayed[i] { // more lines have moved across it than were left around it
+			return p.Diff(earlier.All(), later.All())
+		}
+	}
+	return p.diff(before, after, kept, stayed)
+}
+
+func (p Printer) diff(before, after []Element, kept, stayed []bool) string {
 	was, is := nodes(before, kept), nodes(after, stayed)
 	var out []byte
 	left, removed := 0, 0

@@ -3,17 +3,38 @@ package ui
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
+
+// guessed reports whether a line's name is a guess, and so no text that shows.
+func guessed(l Element) bool { return l.States != "" && l.Has("guessed") }
 
 func joined(lines []Element) string {
 	var text strings.Builder
 	for _, l := range lines {
-		if l.Name != "" {
+		if l.Name != "" && !guessed(l) {
 			text.WriteString(l.Name)
 			text.WriteByte(' ')
 		}
 	}
 	return strings.TrimSpace(text.String())
+}
+
+// mayHold is false only if a text, once folded, cannot hold a folded word. It folds nothing.
+func mayHold(text, word string) bool {
+	if word == "" {
+		return true
+	}
+	const lowerCase = 0x20
+	for i := range len(text) {
+		if text[i] >= utf8.RuneSelf {
+			return true
+		}
+		if text[i]|lowerCase == word[0] && len(text)-i >= len(word) && strings.EqualFold(text[i:i+len(word)], word) {
+			return true
+		}
+	}
+	return false
 }
 
 // Count is how often a text shows in the element's name and value.
@@ -42,7 +63,7 @@ func NewlyShows(before, after []Element, text string, ticks Ticks) bool {
 		old[l.Name] = true
 	}
 	return slices.ContainsFunc(after, func(l Element) bool {
-		return !old[l.Name] && Occurrences(Fold(l.Name), wanted) > 0 && !ticks.has(l) && !restless(l)
+		return !old[l.Name] && !guessed(l) && Occurrences(Fold(l.Name), wanted) > 0 && !ticks.has(l) && !restless(l)
 	})
 }
 

@@ -3,12 +3,12 @@ import { arm } from "./changes.js";
 import "./fields.js";
 import "./guard.js";
 import "./markdown.js";
+import "./outline.js";
 import "./pieces.js";
 import "./pressed.js";
 import "./scroll.js";
 import "./selector.js";
 import "./storage.js";
 import "./view.js";
-import "./walk.js";
 
 arm();

@@ -1,10 +1,11 @@
 // Tells the driver when the page changes, so that it need not poll.
 import { isPassword } from "./dom.js";
 import { noteMutations } from "./restless.js";
+import { followMutations } from "./touched.js";
 
 /** A page that nobody has looked at for armedFor is left in peace. Both are in milliseconds. */
 const armedFor = 3000, leastGap = 4;
-let armedUntil = 0, toldAt = -Infinity, due = false, ownCallbacks = 0, markedCallbacks = 0, changes = 0;
+let armedUntil = 0, toldAt = -Infinity, due = false, ownCallbacks = 0, ownTimers = 0, markedCallbacks = 0, changes = 0;
 /** The frame that was last asked for, which gives the count of changes before it. @type {Promise<number> | null} */
 let askedFrame = null;
 /** @type {WeakSet<Node>} */
@@ -28,6 +29,7 @@ function report() {
   }
   due = true;
   ownCallbacks++;
+  ownTimers++;
   setTimeout(() => {
     due = false;
     report();
@@ -42,7 +44,9 @@ const observer = new MutationObserver((records) => {
   // Some editors and focus traps write the same value over and over.
   const differs = (/** @type {MutationRecord} */ { type, target, attributeName, oldValue }) =>
     type !== "attributes" || Element.prototype.getAttribute.call(target, attributeName ?? "") !== oldValue;
-  if (records.some(differs)) changed();
+  const real = records.filter(differs);
+  followMutations(real);
+  if (real.length) changed();
 });
 
 /** @type {(root: Document | ShadowRoot) => void} */
@@ -65,7 +69,16 @@ function callbacks() {
   clearTimeout(timer);
   cancelAnimationFrame(frame);
   cancelIdleCallback(idle);
+  ownTimers++;
   return timer + frame + idle - (ownCallbacks += 3);
+}
+
+/** Goes up by one with each timer that the page sets. */
+export function timersSoFar() {
+  const timer = setTimeout(() => {});
+  clearTimeout(timer);
+  ownCallbacks++;
+  return timer - ++ownTimers;
 }
 
 /** Notes what the page has put off so far, before an input. */

@@ -7,19 +7,16 @@
 const getter = (prototype, name) => /** @type {() => any} */ (Object.getOwnPropertyDescriptor(prototype, name)?.get);
 const getFirst = getter(Node.prototype, "firstChild");
 const getNext = getter(Node.prototype, "nextSibling");
+const getPrevious = getter(Node.prototype, "previousSibling");
 const getParent = getter(Node.prototype, "parentNode");
 const getTag = getter(Element.prototype, "localName");
 const getShadow = getter(Element.prototype, "shadowRoot");
 const { getAttribute, getAttributeNames, hasAttributes, getBoundingClientRect, matches } = Element.prototype;
 const { contains } = Node.prototype;
+const textRange = new Range();
 
 /** Closed roots, which only the debugger can hand over. @type {WeakMap<Element, ShadowRoot>} */
 export const closedRoots = new WeakMap();
-
-/** Takes the roots themselves. @param {ShadowRoot[]} roots */
-export function adopt(...roots) {
-  for (const root of roots) closedRoots.set(root.host, root);
-}
 
 /** What is asked of an element over and over. Calls into the DOM are most of a walk's time. */
 class Facts {
@@ -53,11 +50,11 @@ function factsOf(el) {
   return latest;
 }
 
-/** Runs work, during which the page cannot change, reading each element once. @type {(work: () => void) => void} */
+/** Runs work, during which the page cannot change, reading each element once. @type {<T>(work: () => T) => T} */
 export function whileStill(work) {
   remembered = new Map();
   try {
-    work();
+    return work();
   } finally {
     remembered = latest = null;
   }
@@ -77,6 +74,13 @@ export const isBare = (el) => !factsOf(el).attributes;
 export const styleOf = (el) => (factsOf(el).style ??= getComputedStyle(el));
 /** @type {(el: Element) => DOMRect} */
 export const boxOf = (el) => getBoundingClientRect.call(el);
+/** @type {(text: Text) => DOMRect} */
+export function textBoxOf(text) {
+  textRange.selectNodeContents(text);
+  return textRange.getBoundingClientRect();
+}
+/** @type {(node: Element | Text) => number} */
+export const topOf = (node) => (node instanceof Text ? textBoxOf(node) : boxOf(node)).top;
 /** @type {(el: Element, selector: string) => boolean} */
 export const is = (el, selector) => matches.call(el, selector);
 /** @type {(el: Element) => ShadowRoot | undefined} */
@@ -95,6 +99,15 @@ export function childrenOf(el) {
     if (!folded || node.localName === "summary") children.push(node);
   }
   return children;
+}
+
+/** A node, and up to so many of its siblings in the DOM on each side. @type {(node: Node, most: number) => Node[]} */
+export function neighboursOf(node, most) {
+  const nodes = [node];
+  for (const step of [getPrevious, getNext]) {
+    for (let next = step.call(node), taken = 0; next && taken < most; next = step.call(next), taken++) nodes.push(next);
+  }
+  return nodes;
 }
 
 /** @type {(node: Node) => Element | null} */
@@ -140,10 +153,12 @@ export function focusedElement() {
 /** @type {(box: DOMRect) => boolean} */
 export const onScreen = (box) => box.top < innerHeight && box.bottom > 0 && box.right > 0 && box.left < innerWidth;
 
+/** @type {(style: CSSStyleDeclaration) => boolean} */
+export const mayScroll = ({ overflowY }) => overflowY === "auto" || overflowY === "scroll";
+
 /** @type {(el: Element, style: CSSStyleDeclaration) => boolean} */
 export function isScrollable(el, style) {
-  const overflow = style.overflowY;
-  return (overflow === "auto" || overflow === "scroll") && el !== document.scrollingElement && el.scrollHeight > el.clientHeight + 1;
+  return mayScroll(style) && el !== document.scrollingElement && el.scrollHeight > el.clientHeight + 1;
 }
 
 /** Elements whose children are never shown as the page's text. */

@@ -1,11 +1,14 @@
 // Finds the elements whose text keeps changing by itself, as a spinner's, a clock's or a feed's does.
 import { tagOf } from "./dom.js";
+import { touch } from "./touched.js";
 
 /** Flags of a line. TICKING: its numbers and signs change by themselves. CHURNING: its words do. */
 const TICKING = 32, CHURNING = 64;
 
 /** It takes leastChanges over leastSpan, with no input between them. A change may be late by slack. Times are in milliseconds. */
 const leastChanges = 3, leastSpan = 250, slack = 250, maxCompared = 2000;
+/** Past this many lively elements, those that have left the page are let go without waiting for an action. */
+const maxLively = 1000;
 const textAttributes = new Set(["aria-label", "aria-valuenow", "aria-valuetext", "value", "alt", "title"]);
 
 /**
@@ -22,6 +25,8 @@ const textAttributes = new Set(["aria-label", "aria-valuenow", "aria-valuetext",
 const streaks = new WeakMap();
 /** Each element's flag as it was just before the latest action. @type {WeakMap<Node, number>} */
 let verdicts = new WeakMap();
+/** The elements whose flag the next judgement may change. @type {Set<Node>} */
+const lively = new Set();
 let inputs = 0, judging = false;
 /** The mutations so far, apart from those of what changes by itself. */
 let mutations = 0;
@@ -83,6 +88,7 @@ export function noteMutations(records) {
     const sum = batch.get(holder);
     batch.set(holder, { gone: (sum?.gone ?? "") + gone, come: (sum?.come ?? "") + come });
   }
+  if (lively.size > maxLively) lively.forEach((node) => node.isConnected || lively.delete(node));
   for (const [holder, { gone, come }] of batch) {
     if (gone === come) continue;
     let streak = streaks.get(holder);
@@ -92,6 +98,7 @@ export function noteMutations(records) {
     streak.gap = Math.max(now - streak.last, streak.gap / 2);
     streak.last = now;
     streak.changes++;
+    if (streak.changes >= leastChanges) lively.add(holder);
     if (streak.inputs === inputs && lettersOf(gone) !== lettersOf(come)) streak.rewordings++;
   }
 }
@@ -102,6 +109,11 @@ export function beginWalk(beforeAction) {
   if (!beforeAction) return;
   inputs++;
   verdicts = new WeakMap();
+  for (const node of lively) {
+    touch(node);
+    const streak = streaks.get(node);
+    if (!streak || !node.isConnected || !flagOf(streak, performance.now())) lively.delete(node);
+  }
 }
 
 /** The flag for an element and all that is in it, or 0. @type {(el: Element) => number} */

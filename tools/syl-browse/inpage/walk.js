@@ -1,16 +1,18 @@
-// The walk that turns a document into an outline. Its lines are read by outline.go.
-import { arm, watch } from "./changes.js";
+// The walk that turns a document into lines. Where it meets a part that is kept, it takes that instead.
+import { watch } from "./changes.js";
 import { isClickable } from "./clickable.js";
-import { attr, boxOf, childrenOf, focusedElement, isBare, isScrollable, isSecret, mayHost, onScreen, opaque, shadowOf, squeeze, styleOf, tagOf, whileStill } from "./dom.js";
-import { nameOf, valueOf, withLabels } from "./names.js";
-import { Places } from "./places.js";
-import { idOf, prune, Rows } from "./refs.js";
-import { beginWalk, mutationCount, restlessness } from "./restless.js";
-import { cellRoles, controlRoles, isEditor, namedByContent, roleOf, statesOf, structureRoles } from "./roles.js";
+import { attr, boxOf, childrenOf, closedRoots, focusedElement, is, isBare, isScrollable, isSecret, mayHost, mayScroll, onScreen, opaque, shadowOf, squeeze, styleOf, tagOf, textBoxOf, topOf } from "./dom.js";
+import { drawsValue, sheetOf, showsOutput } from "./editors.js";
+import { nameOf, valueOf } from "./names.js";
+import { Cutter, Siblings } from "./parts.js";
+import { restlessness } from "./restless.js";
+import { cellRoles, checkedOf, controlRoles, isEditor, namedByContent, roleOf, statesOf, structureRoles } from "./roles.js";
+import { knownChildren, renew } from "./touched.js";
 
 /**
  * @typedef {object} Line
  * @property {Element | Text} node
+ * @property {number} id  0 until outline.js gives it one
  * @property {number} depth
  * @property {number} flags
  * @property {string} role
@@ -19,14 +21,23 @@ import { cellRoles, controlRoles, isEditor, namedByContent, roleOf, statesOf, st
  * @property {string} states
  * @property {string} value
  */
-/** What an element passes down. @typedef {{depth: number, seen: boolean, away: boolean, visible: boolean, pointer: boolean, mute: boolean, restless: number}} Context */
+/**
+ * What an element passes down. With renewed, no part inside it is kept.
+ * @typedef {{depth: number, away: boolean, visible: boolean, pointer: boolean, mute: boolean, restless: number, renewed: boolean}} Context
+ */
 
-const IN_VIEW = 1, CONTROL = 2, FOCUSED = 4, HAS_REF = 8, SECRET = 16;
-const maxLines = 200000, maxDepth = 400, maxOptions = 25, maxProbes = 1000, maxClickableName = 100;
+export const CONTROL = 2;
+const IN_VIEW = 1, FOCUSED = 4, HAS_REF = 8, SECRET = 16;
+const maxLines = 500000, maxDepth = 400, maxOptions = 25, maxProbes = 1000, maxClickableName = 100;
+/** The text of an element with more children may be far from the rest of it, and so is measured by itself. */
+const maxChildrenOfText = 16;
 const withoutRef = new Set(["text", "status", "alert", "log", "tooltip", "progressbar", "meter"]);
 const leafRoles = new Set(["image", "canvas", "iframe", "video", "audio", "progressbar", "meter"]);
 /** Elements that are taken to hold their content, so that if one is out of view nothing in it is measured. */
 const compactTags = new Set(["tr", "li", "p", "dt", "pre"]);
+const fieldTags = new Set(["input", "textarea", "select"]);
+/** The attributes by which one element's line depends on another element. */
+const referringAttributes = ["aria-labelledby", "for", "list"];
 
 /** The height of each element when the debugger last looked in it for a closed root. @type {WeakMap<Element, number>} */
 const probed = new WeakMap();
@@ -36,51 +47,112 @@ const suspects = [];
 /** Returns the elements themselves. */
 export const suspected = () => suspects;
 
-class Walk {
-  /** @type {Line[]} */
-  lines = [];
+/** Takes the closed roots themselves. @param {ShadowRoot[]} roots */
+export function adopt(...roots) {
+  for (const root of roots) {
+    closedRoots.set(root.host, root);
+    renew(root.host);
+  }
+}
+
+/** What a script can change in a field with no mutation. @type {(field: Element) => string} */
+const stateOfField = (field) => (field instanceof HTMLTextAreaElement ? field.value : (checkedOf(field) ?? valueOf(field))) + (is(field, ":user-invalid") ? "!" : ".");
+/** @type {(el: Element) => string} */
+const stateOfScroller = (el) => (isScrollable(el, styleOf(el)) ? ` scroll=${Math.round((100 * el.scrollTop) / Math.max(1, el.scrollHeight - el.clientHeight))}%` : "");
+/** @type {(el: Element) => boolean} */
+const isPopoverOpen = (el) => is(el, ":popover-open");
+/** A custom element may get its definition, or its root, at any time. @type {(el: Element) => boolean} */
+const isUpgraded = (el) => is(el, ":defined");
+
+/** All of a context in one number, which is equal if lines come out equal. @type {(context: Context, nesting: number) => number} */
+function keyOf({ depth, away, visible, pointer, mute, restless }, nesting) {
+  return (depth * 512 + nesting) * 128 + restless + Number(away) + 2 * Number(visible) + 4 * Number(pointer) + 8 * Number(mute);
+}
+
+export class Walk {
+  cutter = new Cutter();
   /** @type {string[]} */
   passwords = [];
+  /** @type {ShadowRoot[]} */
+  roots = [];
+  /** @type {{id: string, el: Element}[]} */
+  dependencies = [];
+  elements = 0;
   cut = false;
+  #renewed;
   #nesting = 0;
   #focused = focusedElement();
   #text = "";
-  /** @type {Text | null} */
-  #textNode = null;
-  /** @type {Context | null} */
-  #textContext = null;
+  /** The line of the run of text that is open. @type {Line | null} */
+  #textLine = null;
+  /** The latest words of that run, if its texts are measured by themselves. @type {Text | null} */
+  #lastText = null;
   /** The flags of restless.js for the run of text, and for all that was visited inside the line being emitted. */
   #textRestless = 0;
   #innerRestless = 0;
 
+  /** @param {Set<Element> | null} renewed  the elements in which no part is kept; null for all */
+  constructor(renewed) {
+    this.#renewed = renewed;
+  }
+
+  run() {
+    suspects.length = 0;
+    const root = document.documentElement;
+    if (root) this.#visit(root, { depth: 0, away: false, visible: true, pointer: false, mute: false, restless: 0, renewed: !this.#renewed });
+    this.#flush();
+  }
+
+  /** Whether a node is in view, by which a line will be. @type {(node: Element | Text) => boolean} */
+  #sees(node) {
+    const box = node instanceof Text ? textBoxOf(node) : boxOf(node);
+    this.cutter.measured(node, box);
+    return onScreen(box);
+  }
+
   /** Ends a run of text. */
-  flush() {
-    const node = this.#textNode, context = this.#textContext;
-    if (node && context) {
-      const shown = squeeze(this.#text).replace(/( \|)+$/, "");
-      this.lines.push({ node, depth: context.depth, flags: (context.seen ? IN_VIEW : 0) | context.restless | this.#textRestless, role: "text", name: "", shown, states: "", value: "" });
+  #flush() {
+    const line = this.#textLine, last = this.#lastText;
+    if (line) {
+      line.shown = squeeze(this.#text);
+      if (line.shown.endsWith("|")) line.shown = line.shown.replace(/( \|)+$/, "");
+      line.flags |= this.#textRestless;
+      if (last && last !== line.node && (this.#sees(last) || (topOf(last) > 0 && topOf(line.node) < 0))) line.flags |= IN_VIEW;
+      this.cutter.add(line);
     }
     this.#text = "";
-    this.#textNode = null;
+    this.#textLine = this.#lastText = null;
     this.#textRestless = 0;
+  }
+
+  /** @type {(text: Text, parent: Element, apart: boolean, context: Context) => void} */
+  #addText(text, parent, apart, context) {
+    const data = text.data;
+    if (!this.#textLine) {
+      if (!data.trim()) return;
+      const seen = !context.away && this.#sees(apart ? text : parent instanceof HTMLSlotElement ? (text.parentElement ?? parent) : parent);
+      this.#textLine = { node: text, id: 0, depth: context.depth, flags: (seen ? IN_VIEW : 0) | context.restless, role: "text", name: "", shown: "", states: "", value: "" };
+    }
+    if (apart && !context.away && data.trim()) this.#lastText = text;
+    this.#text += data;
   }
 
   /** @type {(el: Element, children: Node[], context: Context) => void} */
   #descend(el, children, context) {
-    let measured = false;
-    for (const child of children) {
-      if (child instanceof Element) {
-        this.visit(child, context);
-      } else if (context.visible && !context.mute && child instanceof Text) {
-        const data = child.data;
-        if (!this.#textNode) {
-          if (!data.trim()) continue;
-          if (!measured) context.seen = !context.away && onScreen(boxOf(el instanceof HTMLSlotElement ? (child.parentElement ?? el) : el));
-          [measured, this.#textNode, this.#textContext] = [true, child, context];
-        }
-        this.#text += data;
+    const reads = context.visible && !context.mute, apart = children.length > maxChildrenOfText;
+    const siblings = children.length > 1 ? new Siblings(this.cutter, el, children, keyOf(context, this.#nesting), !context.renewed) : null;
+    for (let i = 0; i < children.length; i++) {
+      const child = children[i], kept = this.#textLine || this.#textRestless ? null : siblings?.reach(i);
+      if (kept) {
+        this.#innerRestless |= kept.restless;
+        i += kept.span - 1;
+      } else if (child instanceof Element) {
+        this.#visit(child, context);
+      } else if (reads && child instanceof Text) {
+        this.#addText(child, el, apart, context);
       }
     }
+    siblings?.end(this.#textLine !== null || this.#textRestless !== 0);
   }
 
   /** @type {(el: Element, tag: string, childless: boolean) => void} */
@@ -92,23 +164,47 @@ class Walk {
     probed.set(el, height);
   }
 
+  /** Notes what else than a mutation in or above an element can change its lines. @type {(el: Element, tag: string, bare: boolean) => void} */
+  #noteDependencies(el, tag, bare) {
+    const { cutter } = this;
+    if (fieldTags.has(tag)) cutter.probe(el, stateOfField);
+    if (tag.includes("-") && !isUpgraded(el)) cutter.probe(el, isUpgraded);
+    if (bare) return;
+    if (attr(el, "popover") !== null) cutter.probe(el, isPopoverOpen);
+    for (const name of referringAttributes) {
+      for (const id of attr(el, name)?.split(/\s+/) ?? []) this.dependencies.push({ id, el });
+    }
+    const id = attr(el, "id");
+    if (id && "labels" in el) this.dependencies.push({ id, el });
+  }
+
   /** @type {(el: Element, outer: Context) => void} */
-  visit(el, outer) {
-    const tag = tagOf(el), bare = isBare(el);
-    if (!bare && (attr(el, "aria-hidden") === "true" || attr(el, "inert") !== null)) return;
+  #visit(el, outer) {
+    const { cutter } = this, tag = tagOf(el), bare = isBare(el);
+    this.elements++;
+    cutter.cost++;
+    this.#noteDependencies(el, tag, bare);
+    if (!bare && ((attr(el, "aria-hidden") === "true" && !showsOutput(el)) || attr(el, "inert") !== null)) return;
     const style = styleOf(el), display = style.display;
-    if (display === "none") return;
-    if (this.lines.length >= maxLines || this.#nesting >= maxDepth) {
+    if (display === "none" || drawsValue(el)) return;
+    if (cutter.lines >= maxLines || this.#nesting >= maxDepth) {
       this.cut = true;
       return;
     }
-    const shadow = shadowOf(el);
-    const children = opaque.has(tag) || (!bare && style.contentVisibility === "hidden") ? [] : childrenOf(el);
-    if (shadow) watch(shadow);
-    else if (mayHost(tag)) this.#suspect(el, tag, children.length === 0);
+    const renewed = outer.renewed || this.#renewed?.has(el) === true, shadow = shadowOf(el);
+    const hollow = opaque.has(tag) || (!bare && style.contentVisibility === "hidden");
+    const children = hollow ? [] : shadow ? childrenOf(el) : knownChildren(el);
+    if (shadow) {
+      watch(shadow);
+      this.roots.push(shadow);
+    } else if (mayHost(tag)) {
+      this.#suspect(el, tag, children.length === 0);
+    }
 
-    const away = outer.away ? bare || style.position !== "fixed" : compactTags.has(tag) && display !== "contents" && !onScreen(boxOf(el));
-    const context = { depth: outer.depth, seen: false, away, visible: style.visibility === "visible", pointer: outer.pointer, mute: outer.mute, restless: outer.restless | restlessness(el) };
+    const position = outer.away && bare ? "" : style.position, firstExtent = cutter.extents.length;
+    const away = outer.away ? position !== "fixed" : compactTags.has(tag) && display !== "contents" && !this.#sees(el);
+    const context = { depth: outer.depth, away, visible: style.visibility === "visible", pointer: outer.pointer, mute: outer.mute, restless: outer.restless | restlessness(el), renewed };
+    if (context.restless) cutter.restless.push(context.restless);
     this.#innerRestless |= context.restless;
     let role = context.visible ? roleOf(el) : "";
     let clickable = false;
@@ -117,44 +213,51 @@ class Walk {
     } else if (context.visible && !outer.pointer) {
       clickable = context.pointer = isClickable(el, tag, bare, style);
     }
-    const scrolls = !bare && display !== "inline" && isScrollable(el, style);
+    const scroller = !bare && display !== "inline" && mayScroll(style) && !sheetOf(el), scroll = scroller ? stateOfScroller(el) : "";
+    if (scroller) cutter.probe(el, stateOfScroller);
     const cell = cellRoles.has(role) && !clickable;
-    if (!role && (clickable || scrolls)) role = clickable ? "generic" : "region";
+    if (!role && (clickable || scroll)) role = clickable ? "generic" : "region";
     const block = !cell && !display.startsWith("inline") && display !== "contents";
 
     this.#nesting++;
     if (role && !cell && (clickable || controlRoles.has(role) || (structureRoles.has(role) && !(outer.mute && role !== "iframe")))) {
-      this.#emit(el, role, children, context, clickable, scrolls);
+      this.#emit(el, role, children, context, clickable, scroll);
     } else {
-      if (block) this.flush();
+      if (block) this.#flush();
       this.#textRestless |= context.restless;
       if (tag === "br") this.#text += " ";
       this.#descend(el, children, context);
-      if (block) this.flush();
-      else if (cell && this.#textNode) this.#text += " | ";
+      if (block) this.#flush();
+      else if (cell && this.#textLine) this.#text += " | ";
       else if (display !== "inline" && display !== "contents") this.#text += " ";
     }
     this.#nesting--;
+    if (position === "absolute" || position === "fixed" || position === "sticky") cutter.float(el, firstExtent);
   }
 
-  /** @type {(el: Element, role: string, children: Node[], context: Context, clickable: boolean, scrolls: boolean) => void} */
-  #emit(el, role, children, context, clickable, scrolls) {
-    this.flush();
-    const control = clickable || controlRoles.has(role);
+  /** @type {(el: Element, role: string, children: Node[], context: Context, clickable: boolean, scroll: string) => void} */
+  #emit(el, role, children, context, clickable, scroll) {
+    this.#flush();
+    const { cutter } = this, control = clickable || controlRoles.has(role);
     const name = nameOf(el, role);
     const summed = namedByContent.has(role) || (role === "generic" && name.length <= maxClickableName);
     /** @type {Line} */
     const line = {
-      node: el, depth: context.depth, role, name, shown: role === "generic" && !summed ? "" : name, states: statesOf(el, role), value: valueOf(el) ?? "",
-      flags: (!context.away && onScreen(boxOf(el)) ? IN_VIEW : 0) | (control ? CONTROL : 0) | (el === this.#focused ? FOCUSED : 0) | (control || !withoutRef.has(role) ? HAS_REF : 0) | context.restless,
+      node: el, id: 0, depth: context.depth,
+      flags: (!context.away && this.#sees(el) ? IN_VIEW : 0) | (control ? CONTROL : 0) | (el === this.#focused ? FOCUSED : 0) | (control || !withoutRef.has(role) ? HAS_REF : 0) | context.restless,
+      role, name, shown: role === "generic" && !summed ? "" : name, states: statesOf(el, role), value: valueOf(el) ?? "",
     };
     if (clickable) line.states += attr(el, "draggable") === "true" ? " draggable" : " clickable";
-    if (scrolls) line.states += ` scroll=${Math.round((100 * el.scrollTop) / Math.max(1, el.scrollHeight - el.clientHeight))}%`;
-    if (isSecret(el) && line.value) {
+    line.states += scroll;
+    if (line.value && isSecret(el)) {
       this.passwords.push(line.value);
-      [line.value, line.flags] = ["", line.flags | SECRET];
+      line.value = "";
+      line.flags |= SECRET;
     }
-    const at = this.lines.push(line);
+    // The driver looks for frames and passwords only in what is new.
+    if (role === "iframe" || line.flags & SECRET) cutter.neverKeep(el);
+    cutter.add(line);
+    const before = cutter.lines;
     if (el instanceof HTMLSelectElement && role === "listbox") children = childrenOf(el);
     else if (el instanceof HTMLSelectElement) line.states += optionsOf(el);
     if (leafRoles.has(role) || isEditor(el)) return;
@@ -162,14 +265,18 @@ class Walk {
     const mute = summed && (attr(el, "aria-label") === null || name.includes(squeeze(el.textContent ?? "")));
     const outside = this.#innerRestless;
     this.#innerRestless = 0;
-    this.#descend(el, children, { depth: context.depth + 1, seen: false, away: context.away, visible: true, pointer: context.pointer, mute, restless: context.restless });
-    this.flush();
+    this.#descend(el, children, { depth: context.depth + 1, away: context.away, visible: true, pointer: context.pointer, mute, restless: context.restless, renewed: context.renewed });
+    this.#flush();
     const inside = this.#innerRestless;
     this.#innerRestless |= outside;
     if (summed) line.flags |= inside;
-    if (control || name || scrolls) return;
-    if (this.lines.length === at && !role.endsWith("dialog")) this.lines.pop();
-    else if (this.lines.length === at + 1 && this.lines[at].role === "text") [line.shown, line.flags] = [this.lines.pop()?.shown ?? "", line.flags | inside];
+    if (control || name || scroll) return;
+    if (cutter.lines === before && !role.endsWith("dialog")) cutter.remove(line);
+    const only = cutter.lines === before + 1 ? cutter.lastLine() : null;
+    if (only?.role !== "text") return;
+    cutter.remove(only);
+    line.shown = only.shown;
+    line.flags |= inside;
   }
 }
 
@@ -178,48 +285,4 @@ function optionsOf(select) {
   const labels = [...select.options].slice(0, maxOptions).map((option) => squeeze(option.label).slice(0, 60));
   const more = select.options.length - labels.length;
   return ` options=${JSON.stringify(labels)}${more ? `+${more}` : ""}`;
-}
-
-/** The type Detail of walk.go. @typedef {{keyword?: string, places?: boolean, beforeAction?: boolean}} Detail */
-
-/** Gives lines their ids, and writes them out. @type {(lines: Line[], detail: Detail) => string} */
-function written(lines, { keyword, places: placed }) {
-  /** @type {Map<string, number>} */
-  const twins = new Map();
-  for (const line of lines) {
-    if (line.flags & CONTROL) twins.set(line.role + line.name, (twins.get(line.role + line.name) ?? 0) + 1);
-  }
-  const rows = new Rows(), places = placed ? new Places() : null;
-  let text = "";
-  for (const { node, depth, flags, role, name, shown, states, value } of lines) {
-    let id = 0;
-    if (flags & HAS_REF || (keyword !== undefined && shown.normalize("NFKC").toLowerCase().includes(keyword))) {
-      const inRow = (flags & CONTROL) !== 0 || role === "row" || role === "listitem" || role === "text";
-      id = idOf(node, role, node instanceof Text ? squeeze(node.data) : name, rows, inRow, (twins.get(role + name) ?? 0) > 1);
-    }
-    text += `${depth}\t${flags}\t${id}\t${places?.next(node, depth, role) ?? ""}\t${role}\t${shown}\t${states.trim()}\t${value.replaceAll("\n", "\r")}\n`;
-  }
-  return text;
-}
-
-/** Outlines the document. @param {Detail} detail */
-export function outline(detail) {
-  arm();
-  beginWalk(detail.beforeAction ?? false);
-  prune();
-  suspects.length = 0;
-  const walk = new Walk(), root = document.documentElement;
-  const title = document.querySelector("title");
-  let text = "";
-  whileStill(() => {
-    if (root) withLabels(() => walk.visit(root, { depth: 0, seen: false, away: false, visible: true, pointer: false, mute: false, restless: 0 }));
-    walk.flush();
-    text = written(walk.lines, detail);
-  });
-  return {
-    lines: text, passwords: walk.passwords, cut: walk.cut, suspects: suspects.length, title: document.title, url: location.href, origin: self.origin,
-    restlessTitle: title !== null && restlessness(title) !== 0, mutations: mutationCount(),
-    parsed: document.readyState !== "loading" && location.href !== "about:blank",
-    view: { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight }, pixelRatio: devicePixelRatio,
-  };
 }

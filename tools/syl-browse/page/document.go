@@ -31,6 +31,8 @@ type Document struct {
 	agent   runtime.RemoteObjectID
 	// parent is nil for a tab's main document.
 	parent *Document
+	// kept is used only inside [Page.InMain].
+	kept keptOutline
 
 	// The registry's lock guards the rest.
 

@@ -18,7 +18,9 @@ type View struct {
 	// Viewport is the part of the main document that is on the screen.
 	Viewport   Rect
 	PixelRatio float64
-	// Outline has that of each frame in its place, and Frames counts those.
+	// Lines has the outline of each frame in its place, and Frames counts those.
+	Lines ui.Spliced
+	// Outline is all of Lines.
 	Outline []ui.Element
 	Frames  int
 	// FrameLoading is when the latest of the frames that are not yet parsed began to load.
@@ -28,6 +30,8 @@ type View struct {
 	// Mutations counts the changes of the DOM so far, apart from those that the page makes by itself.
 	Mutations int
 
+	// walked are the lines that were not kept from an earlier look, with those of frames last.
+	walked []ui.Element
 	// showsSecret says that a password of the vault is in sight.
 	showsSecret bool
 }
@@ -35,12 +39,20 @@ type View struct {
 // Focused returns the element that has the focus, if one has.
 func (v *View) Focused() (ui.Element, bool) {
 	// A frame has the focus along with the element inside it, which comes later.
-	for _, e := range slices.Backward(v.Outline) {
+	for _, e := range slices.Backward(v.walked) {
 		if e.Is(ui.Focused) {
 			return e, true
 		}
 	}
 	return ui.Element{}, false
+}
+
+// RoleInView returns the role of an element that is in view. It may give "" for any other.
+func (v *View) RoleInView(node ui.Node) string {
+	if i := slices.IndexFunc(v.walked, func(e ui.Element) bool { return e.Node == node }); i >= 0 {
+		return v.walked[i].Role
+	}
+	return ""
 }
 
 // CheckPicture refuses a model a picture of a view that shows what the vault put into a password field.
@@ -60,7 +72,7 @@ func (v *View) TicksSince(earlier *View) ui.Ticks {
 	d := v.Doc
 	var ticks ui.Ticks
 	if earlier != nil && earlier.Doc == d {
-		ticks = ui.TicksBetween(earlier.Outline, v.Outline)
+		ticks = ui.TicksBetween(ui.Apart(earlier.Lines, v.Lines))
 	}
 	d.page.registry.mu.Lock()
 	defer d.page.registry.mu.Unlock()

@@ -18,37 +18,33 @@ const (
 	errorPage       = "chrome-error://chromewebdata/"
 )
 
-// Detail is what a look needs beyond the outline. It is the argument of outline in walk.js.
+// Detail is what a look needs beyond the outline. It is the argument of outline in outline.js.
 type Detail struct {
-	// Keyword, if set, gives each text that holds it a node, so that a search can find it.
-	Keyword *string `json:"keyword,omitempty"`
 	// Places gives the elements outside rows a [ui.Place].
 	Places bool `json:"places,omitempty"`
 	// BeforeAction makes the page judge anew which of its lines change by themselves.
 	BeforeAction bool `json:"beforeAction,omitempty"`
 }
 
-// ToFind is the detail that a search for a name needs.
-func ToFind(name string) Detail {
-	if ui.Fold(name) == "" {
-		return Detail{}
-	}
-	return Detail{Keyword: new(ui.Match(name).Keyword())}
-}
+// ToFind is the detail that a search for a name needs, which is none: every line has a node.
+func ToFind(string) Detail { return Detail{} }
 
 // View outlines a main document, with all its frames. Call it inside [Page.InMain].
 func (d *Document) View(ctx context.Context, detail Detail) (*View, error) {
 	v := &View{Doc: d, Taken: time.Now()}
 	var err error
-	v.Outline, err = d.walk(ctx, v, detail)
+	v.Lines, v.walked, err = d.walk(ctx, v, detail)
+	v.Outline = v.Lines.All()
 	return v, err
 }
 
-// walked is the result of outline in walk.js.
+// walked is the result of outline in outline.js.
 type walked struct {
 	RestlessTitle bool     `json:"restlessTitle"`
 	Mutations     int      `json:"mutations"`
+	Version       int      `json:"version"`
 	Lines         string   `json:"lines"`
+	Places        string   `json:"places"`
 	Passwords     []string `json:"passwords"`
 	Cut           bool     `json:"cut"`
 	Parsed        bool     `json:"parsed"`
@@ -60,17 +56,14 @@ type walked struct {
 	PixelRatio    float64  `json:"pixelRatio"`
 }
 
-// walk returns the outline of d and its frames, and adds all else that it learns to v.
-func (d *Document) walk(ctx context.Context, v *View, detail Detail) ([]ui.Element, error) {
-	w, err := d.outline(ctx, detail)
+// walk returns the outline of d and its frames, and those of its lines that were not kept from the last look. It
+// adds all else that it learns to v.
+func (d *Document) walk(ctx context.Context, v *View, detail Detail) (outline ui.Spliced, fresh []ui.Element, err error) {
+	w, own, err := d.outline(ctx, detail)
 	if err != nil {
-		return nil, err
+		return outline, nil, err
 	}
 	secrets := d.page.registry.secrets
-	for _, password := range w.Passwords {
-		secrets.AddPassword(password)
-	}
-	mask := secrets.Masker()
 	v.showsSecret = v.showsSecret || secrets.HiddenIn(w.Lines)
 	v.Mutations += w.Mutations
 	if !w.Parsed {
@@ -78,41 +71,59 @@ func (d *Document) walk(ctx context.Context, v *View, detail Detail) ([]ui.Eleme
 	}
 	address := d.noteAddress(w)
 	if d.IsMain() {
-		v.URL, v.Title = mask(address), mask(w.Title)
+		v.URL, v.Title = secrets.Mask(address), secrets.Mask(w.Title)
 		v.Viewport, v.PixelRatio = w.View, w.PixelRatio
 		v.TitleTicks = w.RestlessTitle
 	}
-	outline := parseOutline(w.Lines, d.ID, mask)
-	if w.Cut {
-		outline = append(outline, note("the rest is too long or too deeply nested to show"))
-	}
-	for i := 0; i < len(outline); i++ {
-		if outline[i].Role != "iframe" {
-			continue
-		}
-		inner, err := d.walkFrame(ctx, v, outline[i], detail)
+	lines, taken := withPlaces(own.lines, w.Places, d.ID), 0
+	fresh = slices.Clip(own.fresh)
+	for _, frame := range own.frames {
+		inner, err := d.walkFrame(ctx, v, frame.Element, detail)
 		if err != nil {
-			return nil, err
+			return outline, nil, err
 		}
-		outline = slices.Insert(outline, i+1, inner...)
-		i += len(inner)
+		outline.Take(lines, taken, frame.index+1)
+		outline.Add(inner)
+		fresh = append(fresh, inner...)
+		taken = frame.index + 1
 	}
-	return outline, nil
+	outline.Take(lines, taken, lines.Len())
+	if w.Cut {
+		outline.Add([]ui.Element{note("the rest is too long or too deeply nested to show")})
+	}
+	return outline, fresh, nil
 }
 
-// outline runs the script's walk, and again while that turns up closed shadow roots or copies of a secret.
-func (d *Document) outline(ctx context.Context, detail Detail) (w walked, err error) {
+// outline runs the script's walk, and again while that turns up closed shadow roots, copies of a secret, or a
+// password that the kept lines were not masked for.
+func (d *Document) outline(ctx context.Context, detail Detail) (w walked, own ownOutline, err error) {
+	secrets := d.page.registry.secrets
 	for round := 0; ; round++ {
+		known := d.kept.versionFor(secrets.MaskVersion())
+		if err := d.Call("outline", detail, known).Into(ctx, &w); err != nil {
+			return w, own, err
+		}
+		for _, password := range w.Passwords {
+			secrets.AddPassword(password)
+		}
+		maskVersion := secrets.MaskVersion()
+		if maskVersion != d.kept.maskVersion && hasKeptLines(w.Lines) {
+			continue
+		}
+		own = parseOutline(w.Lines, d.kept.lines, d.ID, secrets.Masker())
+		d.kept = keptOutline{own.lines, w.Version, maskVersion}
 		again := false
-		err = d.Call("outline", detail).Into(ctx, &w)
-		if err == nil && w.Suspects > 0 && round < maxShadowRounds {
+		if w.Suspects > 0 && round < maxShadowRounds {
 			again, err = d.adoptClosedRoots(ctx)
 		}
-		if err == nil && !again && round <= maxShadowRounds {
-			again, err = d.concealCopies(ctx, w.Lines)
+		if secrets.UnsealedIn(w.Lines) {
+			d.kept.version = 0 // only the script's own text tells where a secret shows
+			if err == nil && !again && round <= maxShadowRounds {
+				again, err = d.concealCopies(ctx, w.Lines)
+			}
 		}
 		if err != nil || !again {
-			return w, err
+			return w, own, err
 		}
 	}
 }
@@ -148,8 +159,9 @@ func (d *Document) walkFrame(ctx context.Context, v *View, frame ui.Element, det
 	outline := []ui.Element{note("too many frames")}
 	v.Frames++
 	if v.Frames <= maxFrames {
-		id, err := d.inFrame(ctx, frame.Node.ID, func(ctx context.Context, child *Document) (err error) {
-			outline, err = child.walk(ctx, v, detail)
+		id, err := d.inFrame(ctx, frame.Node.ID, func(ctx context.Context, child *Document) error {
+			lines, _, err := child.walk(ctx, v, detail)
+			outline = slices.Clone(lines.All())
 			return err
 		})
 		if ctx.Err() != nil {
@@ -173,10 +185,7 @@ func (d *Document) walkFrame(ctx context.Context, v *View, frame ui.Element, det
 // and reports whether there were any.
 func (d *Document) concealCopies(ctx context.Context, lines string) (found bool, err error) {
 	secrets := d.page.registry.secrets
-	if !secrets.UnsealedIn(lines) {
-		return false, nil
-	}
-	for _, e := range parseOutline(lines, d.ID, func(text string) string { return text }) {
+	for _, e := range parseOutline(lines, ui.Spliced{}, d.ID, func(text string) string { return text }).fresh {
 		var concealed bool
 		if e.Node.ID != 0 && secrets.UnsealedIn(e.Value) {
 			if err := d.Call("conceal", e.Node.ID).Into(ctx, &concealed); err != nil {
