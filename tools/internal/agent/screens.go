@@ -106,6 +106,9 @@ func (s *screen) byName(args json.RawMessage) json.RawMessage {
 func (s *screen) passwords(args json.RawMessage, focused bool, found []gjson.Result) (values []string) {
 	targets := 0
 	jsonargs.Rewrite(args, func(key string, value, parent gjson.Result) json.RawMessage {
+		if password := loginPassword(key, value.Str); password != "" {
+			values = append(values, password)
+		}
 		isValue := key == "value" || key == "paste" || (key == "text" && !parent.Get("value").Exists())
 		if !isValue {
 			return nil
@@ -126,6 +129,21 @@ func (s *screen) passwords(args json.RawMessage, focused bool, found []gjson.Res
 		return nil
 	})
 	return values
+}
+
+var passwordInURL = regexp.MustCompile(`^\s*(?:\w+://)?[^/?#:{]*:([^/?#]*)@`)
+
+// loginPassword returns the password that an argument gives for HTTP authentication, as it is written there, or "".
+func loginPassword(key, value string) (password string) {
+	if key == "password" {
+		password = value
+	} else if found := passwordInURL.FindStringSubmatch(value); key == "url" && found != nil {
+		password = found[1]
+	}
+	if strings.HasPrefix(password, "{{secret:") {
+		return ""
+	}
+	return password
 }
 
 // namesPassword reports whether the words that lead to a field say that it is for a password, or are the name of one.
