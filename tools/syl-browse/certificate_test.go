@@ -83,6 +83,7 @@ func TestAPersonTrustsOneOrigin(t *testing.T) {
 		}
 	}
 	u.equal(dev.lines(), "[/ /data /socket]")
+	u.must("open", "url", dev.url, "trust", []string{dev.url}, "until", "Done") // with no second question
 	u.staysOut(stranger)
 	u.want("failed/unreachable", "open", "url", strings.Replace(dev.url, "127.0.0.1", "localhost", 1))
 	u.has(u.must("open", "url", named.url, "trust", []string{named.url}).Text, "Named")

@@ -34,10 +34,12 @@ type Facts struct {
 	// Gated says that the browser reaches its task's sandbox, and Private which other private addresses it may.
 	Gated   bool     `json:"gated,omitempty"`
 	Private []string `json:"private,omitempty"`
+	// Trusted are the origins whose certificates are accepted unchecked.
+	Trusted []string `json:"trusted,omitempty"`
 }
 
 func (b *Browser) facts(_ *tool.Call, r *factsRequest) (*Facts, error) {
-	facts := &Facts{Tabs: b.Tabs.Count(), Real: b.launch.isReal()}
+	facts := &Facts{Tabs: b.Tabs.Count(), Real: b.launch.isReal(), Trusted: b.Tabs.Trusted()}
 	if b.gate != nil {
 		facts.Gated, facts.Private = b.gate.Confines(), b.gate.Allowed()
 	}

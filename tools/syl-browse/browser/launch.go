@@ -87,7 +87,7 @@ func (l *Launch) AssessOpening(c *tool.Call, address string) (tool.Risk, error) 
 	if c.Sandboxed() {
 		l.assessPrivate(c, address, facts, &risk)
 	}
-	err = cmp.Or(err, l.assessTrust(c, &risk))
+	err = cmp.Or(err, l.assessTrust(c, facts, &risk))
 	if risk.Ask {
 		risk.Command = "open " + wire.Shorten(address, 300)
 	}

@@ -13,7 +13,7 @@ import (
 const maxTrusted = 16
 
 // assessTrust asks before a model has a certificate accepted unchecked, and adds the operator's origins to l.
-func (l *Launch) assessTrust(c *tool.Call, risk *tool.Risk) error {
+func (l *Launch) assessTrust(c *tool.Call, facts Facts, risk *tool.Risk) error {
 	named, err := httpsOrigins("SYL_BROWSER_TRUST", SettingList("SYL_BROWSER_TRUST", ','))
 	if err != nil {
 		return err
@@ -28,7 +28,7 @@ func (l *Launch) assessTrust(c *tool.Call, risk *tool.Risk) error {
 			continue
 		}
 		l.Trust = append(l.Trust, origin)
-		if c.FromModel() {
+		if c.FromModel() && !slices.Contains(facts.Trusted, origin) {
 			risk.Ask = true
 			risk.Reasons = append(risk.Reasons, "any certificate of "+origin+" would be accepted in this session, so another server could pose as it")
 		}
