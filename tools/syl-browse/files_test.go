@@ -153,7 +153,7 @@ func TestPickersAndDropZones(t *testing.T) {
 		u.recorded("AbortError", "AbortError", "AbortError", "AbortError")
 	})
 	const takes = ` ondragover="return false" ondrop="read([...event.dataTransfer.files]); return false"`
-	u.on("drop zones", script+`<div`+takes+`>Drop files here</div>
+	u.on("drop zones", script+`<div`+takes+`>Drop files here</div><input aria-label=Title>
 		<div role=region aria-label=Layered ondragenter="layer.hidden = false">.</div>
 		<div id=layer hidden style="position: fixed; inset: 0" ondragover="return false"
 			ondrop="hidden = true; read([...event.dataTransfer.items].map((item) => item.getAsFile()))"></div>
@@ -163,6 +163,10 @@ func TestPickersAndDropZones(t *testing.T) {
 		u.must("upload", "ref", u.ref("Layered"), "files", one, "drop", true)
 		u.must("upload", "ref", u.ref("Framed"), "files", one, "drop", true)
 		u.recorded("a.txt pears", "b.txt plums", "a.txt pears", "a.txt pears")
+	})
+	u.on("words beside a file input", script+`<p>Receipt <input type=file onchange=read(files)>`, func(u *user) {
+		u.equal(u.must("upload", "text", "Receipt", "files", one).Effect, "verified")
+		u.recorded("a.txt pears")
 	})
 	u.on("what is no drop zone", script+`<h1 ondragleave="rec('left')">Title</h1><h2 ondragover="return false">Deaf</h2>
 		<h3 ondragover="return false" ondrop="event.stopPropagation()">Careless</h3>

@@ -15,6 +15,7 @@ import (
 	"github.com/syl-tools/syl/tools/syl-browse/action"
 	"github.com/syl-tools/syl/tools/syl-browse/browser"
 	"github.com/syl-tools/syl/tools/syl-browse/devtools"
+	"github.com/syl-tools/syl/tools/syl-browse/locate"
 	"github.com/syl-tools/syl/tools/syl-browse/page"
 	"github.com/syl-tools/syl/tools/syl-browse/tab"
 )
@@ -74,19 +75,44 @@ func upload(b *browser.Browser, c *tool.Call, r *uploadRequest) (shown *browser.
 			}
 		}
 	}
-	return actOnField(b, c, r.Target, r.Waiting, func(f *field) (step, error) {
-		switch {
-		case f.Kind != "file" && r.Drop:
-			return func() error { return f.dropFiles(r.Files) }, nil
-		case f.Kind != "file":
-			return func() error { return f.chooseFiles(r.Files) }, nil
-		case f.Disabled:
-			return nil, wire.Errorf(ui.CodeDisabled, "%s is disabled", f.Ref)
-		case len(r.Files) > 1 && !f.Multiple:
-			return nil, wire.Errorf(wire.CodeInvalid, "%s takes one file", f.Ref)
+	return action.Run(b, c, r.Settling, func(a *action.Action) error {
+		e, err := a.Find(r.Target, uploadPurpose(a, r.Target), r.Patience)
+		if err != nil {
+			return err
 		}
-		return func() error { return f.setFiles(r.Files) }, nil
+		f, err := describeField(a, e, r.Patience)
+		switch {
+		case err != nil:
+			return err
+		case f.Kind != "file" && r.Drop:
+			return f.dropFiles(r.Files)
+		case f.Kind != "file":
+			return f.chooseFiles(r.Files)
+		case f.Disabled:
+			return wire.Errorf(ui.CodeDisabled, "%s is disabled", f.Ref)
+		case len(r.Files) > 1 && !f.Multiple:
+			return wire.Errorf(wire.CodeInvalid, "%s takes one file", f.Ref)
+		}
+		return f.setFiles(r.Files)
 	})
+}
+
+// uploadPurpose lets words stand for the field beside them only if that takes files. Beside a text box, they are
+// a button or a drop zone of their own.
+func uploadPurpose(a *action.Action, t locate.Target) locate.Purpose {
+	if t.IsRef() {
+		return locate.ToAct
+	}
+	found, err := locate.Search(a.Ctx, a.Browser, t, locate.ToFill)
+	if err != nil {
+		return locate.ToAct
+	}
+	if e, err := found.ForAction(); err == nil {
+		if f, err := describeField(a, e, 0); err == nil && f.Kind == "file" {
+			return locate.ToFill
+		}
+	}
+	return locate.ToAct
 }
 
 // setFiles gives files to a file input.
