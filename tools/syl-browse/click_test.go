@@ -169,7 +169,7 @@ func TestEffectSaysWhatAClickDid(t *testing.T) {
 	u.on("a request that shows nothing", page, func(u *user) {
 		r := u.click("Quiet")
 		u.equal(r.Effect, "unknown")
-		u.has(r.Text, "request POST "+u.url+"/rec 200")
+		u.has(r.Text, "request POST /rec 200")
 	})
 	u.on("HTTP errors", page, func(u *user) {
 		u.equal(u.click("Fail").Get("status"), 500)

@@ -24,7 +24,7 @@ type Bounds struct {
 	files   Confine
 	// servesFiles is true if a sandboxed command could change a file's path between its check and its reading.
 	servesFiles bool
-	refusals []Refusal
+	refusals    []Refusal
 }
 
 // Confine returns the real path of a file that a page may be shown, or else an error.

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -18,7 +19,7 @@ import (
 const (
 	// MaxWait is how long a request or a page that does not finish is waited for.
 	MaxWait = 10 * time.Second
-	// bodyWait is how long a response's body counts as coming. Some are streams that never end.
+	// bodyWait is how long the body of a document or of data counts as coming. Some are streams that never end.
 	bodyWait = 500 * time.Millisecond
 )
 
@@ -39,7 +40,9 @@ type Request struct {
 	frame             cdp.FrameID
 	loader            cdp.LoaderID
 	started, answered time.Time
-	done              bool
+	// finished is when the last of its body came.
+	finished time.Time
+	done     bool
 	progress
 	// blocked says that a rule of the web, such as CORS, kept it from its server or its answer from the page.
 	blocked bool
@@ -54,12 +57,19 @@ type progress struct {
 }
 
 // Line writes the request's method, masked URL and outcome.
-func (r *Request) Line(mask func(string) string) string {
+func (r *Request) Line(mask func(string) string) string { return r.LineFrom("", mask) }
+
+// LineFrom is Line with only the path of a URL that is of an origin.
+func (r *Request) LineFrom(origin string, mask func(string) string) string {
 	outcome := cmp.Or(r.Error, "pending")
 	if r.Status != 0 {
 		outcome = strconv.Itoa(r.Status)
 	}
-	return r.Method + " " + wire.Shorten(tool.Redact(mask(r.URL)), 200) + " " + outcome
+	address := tool.Redact(mask(r.URL))
+	if strings.HasPrefix(address, origin+"/") {
+		address = address[len(origin):]
+	}
+	return r.Method + " " + wire.Shorten(address, 200) + " " + outcome
 }
 
 // Failed reports whether the request ended in an error, of the server or of the network.
@@ -113,7 +123,7 @@ func (r *Request) awaitedUntil() time.Time {
 	switch {
 	case r.done || !r.shapesPage():
 		return time.Time{}
-	case r.answered.IsZero():
+	case r.answered.IsZero(), r.Type == "script", r.Type == "stylesheet":
 		return r.started.Add(MaxWait)
 	}
 	return r.answered.Add(bodyWait)

@@ -57,6 +57,7 @@ func (tr *Recorder) Record(tab int, e devtools.Event) bool {
 	} else if finished, ok := devtools.As(e, cdpnetwork.LoadingFinished); ok {
 		if r = tr.find(finished.RequestID); r != nil {
 			r.done = true
+			r.finished = time.Now()
 		}
 	} else if failed, ok := devtools.As(e, cdpnetwork.LoadingFailed); ok {
 		if r = tr.find(failed.RequestID); r != nil {
@@ -196,18 +197,61 @@ func (tr Traffic) LoadingAt(t time.Time) bool {
 // that comes long after the last one that counted is the page's own, such as a poll.
 func (tr Traffic) BusyUntil(tab int, sent time.Time) (until time.Time) {
 	horizon := sent.Add(followUp)
+	var app startup
 	for _, r := range tr {
-		if r.Tab != tab || r.started.After(horizon) {
+		if r.Tab != tab {
 			continue
 		}
-		if r.Type == "document" && r.answered.Add(followUp).After(horizon) {
-			horizon = r.answered.Add(followUp)
+		follows := !r.started.After(horizon)
+		if follows && r.Type == "document" {
+			app.begin(r)
+			horizon = Later(horizon, r.answered.Add(followUp))
 		}
-		if end := r.awaitedUntil(); end.After(until) {
-			until = end
+		if app.continuesWith(r) || follows {
+			until = Later(until, r.awaitedUntil())
 		}
 	}
 	return until
+}
+
+// startup follows an app that loads itself in steps: its document names a script, which names others, which ask
+// for data. Each step asks the app's own origin for a new path, which a poll does not.
+type startup struct {
+	// asked has the paths so far, for the origin of each new document.
+	asked map[string]map[string]bool
+	// horizon is when the next step must have begun.
+	horizon time.Time
+}
+
+func (s *startup) begin(document *Request) {
+	if s.asked == nil {
+		s.asked = map[string]map[string]bool{}
+	}
+	s.asked[Origin(document.URL)] = map[string]bool{}
+	s.horizon = Later(s.horizon, document.started)
+}
+
+// continuesWith reports whether a request is a step, and takes it if so.
+func (s *startup) continuesWith(r *Request) bool {
+	if s.asked == nil || !r.shapesPage() || r.started.After(s.horizon) {
+		return false
+	}
+	asked := s.asked[Origin(r.URL)]
+	path, _, _ := strings.Cut(r.URL, "?")
+	if asked == nil || asked[path] {
+		return false
+	}
+	asked[path] = true
+	s.horizon = Later(s.horizon, Later(r.answered, r.finished).Add(followUp))
+	return true
+}
+
+// Later returns the later of two times.
+func Later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
 }
 
 // Idle reports whether a tab waits for no answer, and has had no request for half a second.

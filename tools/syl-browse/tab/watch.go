@@ -1,11 +1,8 @@
 package tab
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"net/http"
-	"strconv"
 	"strings"
 	"time"
 
@@ -100,22 +97,15 @@ func (w *Watch) busyUntil(sent time.Time) (until time.Time) {
 	}
 	until = w.requests().BusyUntil(t.ID, sent)
 	if w.navigating() {
-		until = later(until, t.loading.Add(network.MaxWait))
+		until = network.Later(until, t.loading.Add(network.MaxWait))
 	}
 	if t.opened.After(w.Began) && t.navigations == 0 {
-		until = later(until, t.opened.Add(MaxSettling)) // a new tab is blank for a moment before it starts to load
+		until = network.Later(until, t.opened.Add(MaxSettling)) // a new tab is blank for a moment before it starts to load
 	}
 	if limit := sent.Add(network.MaxWait); until.After(limit) {
 		return limit
 	}
 	return until
-}
-
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
 }
 
 // AwaitQuiet returns once nothing is Loading, and nothing has changed for quiet, counted from since at the
@@ -128,7 +118,7 @@ func (w *Watch) AwaitQuiet(ctx context.Context, sent, since time.Time, quiet tim
 		wake := s.wake
 		left := time.Until(w.busyUntil(sent))
 		loading := left > 0
-		quietFrom := later(s.changed, since)
+		quietFrom := network.Later(s.changed, since)
 		// A new document says nothing of its changes until the script is in it.
 		needsScript := s.current != nil && s.current.page.Main() == nil && (!w.navigating() || !loading)
 		s.mu.Unlock()
@@ -189,57 +179,4 @@ func (w *Watch) navigationError() error {
 		return wire.Errorf("unreachable", "the form was sent to %s, but no answer came: %s", network.Origin(r.URL), r.Error)
 	}
 	return tool.Proven(s.options.LoadError(r.URL, r.Error))
-}
-
-// Notes says what went on out of sight, and returns the status of the first request that failed. Requests
-// that went well are listed only with allRequests. A file chooser is noted once.
-func (w *Watch) Notes(allRequests bool) (notes []string, status int) {
-	const maxNotes = 5
-	s := w.set
-	mask := s.options.Secrets.Mask
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	notes = w.loginNotes()
-	for _, r := range w.requests() {
-		if r.ByScript() && r.Status >= 400 {
-			status = cmp.Or(status, r.Status)
-		}
-		if r.ByScript() && (allRequests || r.Failed() || !r.Answered()) {
-			notes = append(notes, "request "+r.Line(mask))
-		}
-	}
-	for _, refusal := range s.options.Bounds.RefusalsSince(w.Began) {
-		notes = append(notes, "blocked: "+withHint(refusal.Err))
-	}
-	for _, m := range s.console {
-		if m.thrown.After(w.Began) && m.tab == s.current {
-			first, _, _ := strings.Cut(tool.Redact(mask(m.text)), "\n")
-			notes = append(notes, "script error "+strconv.QuoteToGraphic(wire.Shorten(first, 200)))
-		}
-	}
-	if len(notes) > maxNotes {
-		notes = append(notes[:maxNotes], fmt.Sprintf("and %d more: see logs", len(notes)-maxNotes))
-	}
-	if d := s.downloadSince(w.Began); d != nil && !d.saved {
-		notes = append(notes, fmt.Sprintf("downloading %q: save it with download", d.Name))
-	}
-	if t := w.shownFile(); t != nil && !network.IsText(t.file) {
-		notes = append(notes, t.fileNote())
-	}
-	if s.chooser != nil {
-		notes = append(notes, s.chooser.note())
-		s.chooser = nil
-	}
-	if w.navigating() {
-		notes = append(notes, "the page is still loading")
-	}
-	return notes, status
-}
-
-// withHint writes an error as a note.
-func withHint(err error) string {
-	if hint := wire.AsError(err).Hint; hint != "" {
-		return err.Error() + ": " + hint
-	}
-	return err.Error()
 }

@@ -100,7 +100,8 @@ func open(b *browser.Browser, c *tool.Call, r *openRequest) (*browser.Shown, err
 			return nil, err
 		}
 	}
-	return action.Run(b, c, r.Settling, func(a *action.Action) error {
+	arrived := false
+	shown, err := action.Run(b, c, r.Settling, func(a *action.Action) error {
 		a.Expect.WholePage = true
 		if err := b.LogIn(c, r.URL, r.Login); err != nil {
 			return err
@@ -118,10 +119,19 @@ func open(b *browser.Browser, c *tool.Call, r *openRequest) (*browser.Shown, err
 		case err != nil:
 			return action.Delivered(err)
 		case went.ErrorText == "" || went.IsDownload || serverAnswered(went.ErrorText):
+			arrived = true
 			return nil
 		}
 		return cmp.Or(a.Watch.NavigationError(), tool.Proven(b.LoadError(r.URL, went.ErrorText)))
 	})
+	timedOut := wire.HasCode(err, wire.CodeTimeout)
+	if arrived && (timedOut || wire.HasCode(err, tab.CodeUnanswered)) {
+		b.Session.Establish() // the page is slow, and there to be looked at
+	}
+	if arrived && timedOut && !tool.IsProven(err) {
+		err = tool.Proven(wire.Errorf(wire.CodeTimeout, "the page has come, but is too busy to be read").WithHint("wait for a text of it; do not open it again"))
+	}
+	return shown, err
 }
 
 // serverAnswered reports whether Chromium's reason for a failed navigation is only an HTTP status.
