@@ -41,9 +41,6 @@ func table() string {
 
 func main() {
 	measure.Main(func(b *measure.Bench) (err error) {
-		if err := os.Setenv("SYL_BROWSER_PRIVATE", "localhost"); err != nil {
-			return err
-		}
 		pages := map[string]string{"/form": form, "/table": table()}
 		site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { _, _ = io.WriteString(w, pages[r.URL.Path]) }))
 		defer site.Close()
@@ -104,8 +101,8 @@ func coldStart(b *measure.Bench, drivers []driver, url string) error {
 }
 
 func listing(b *measure.Bench, syl, playwright *running) error {
-	ours, err := syl.request("tools/list", "{}")
-	theirs, theirErr := playwright.request("tools/list", "{}")
+	ours, err := syl.Request("tools/list", "{}")
+	theirs, theirErr := playwright.Request("tools/list", "{}")
 	b.Report("the browser profile's tools/list, against Playwright MCP's", 2*len(ours) <= len(theirs),
 		fmt.Sprintf("%.3f× (at most 0.5×): %d bytes against %d", float64(len(ours))/float64(len(theirs)), len(ours), len(theirs)))
 	return errors.Join(err, theirErr)
@@ -130,13 +127,13 @@ func click(b *measure.Bench, syl, agent, playwright, devtools *running) error {
 	}
 	samples, err := measure.Alternate(clickRounds,
 		showing(&ours, func() (string, error) {
-			return syl.call(syl.click, fmt.Sprintf(`{"ref":%q,"until":"Saved %d times"}`, syl.save, ours))
+			return syl.Call(syl.click, fmt.Sprintf(`{"ref":%q,"until":"Saved %d times"}`, syl.save, ours))
 		}),
 		showing(&theirs, func() (string, error) {
 			if _, err := agent.clickSave(); err != nil {
 				return "", err
 			}
-			return agent.call(agent.snapshot, `{"interactive":false}`)
+			return agent.Call(agent.snapshot, `{"interactive":false}`)
 		}),
 		alone(devtools),
 		showing(&ours, syl.clickSave),
@@ -186,11 +183,11 @@ func largeSnapshot(b *measure.Bench, peers []*running, url string) error {
 			return err
 		}
 		// The DevTools MCP gives up after ten seconds, and is then no candidate for the fastest.
-		if err := whole(peer.call(peer.snapshot, "{}")); err != nil {
+		if err := whole(peer.Call(peer.snapshot, "{}")); err != nil {
 			fmt.Printf("      %s is left out: %.120v\n", peer.name, err)
 			continue
 		}
-		names, contenders = append(names, peer.name), append(contenders, func() error { return whole(peer.call(peer.snapshot, "{}")) })
+		names, contenders = append(names, peer.name), append(contenders, func() error { return whole(peer.Call(peer.snapshot, "{}")) })
 	}
 	if len(names) == 0 {
 		return errors.New("no peer gave a whole snapshot")

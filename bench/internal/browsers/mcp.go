@@ -1,4 +1,4 @@
-package main
+package browsers
 
 import (
 	"encoding/json"
@@ -7,25 +7,27 @@ import (
 	"github.com/syl-tools/syl/bench/internal/measure"
 )
 
-// server is a running MCP server.
-type server struct {
+// Server is a running MCP server.
+type Server struct {
 	*measure.Stream
 	lastID int
 }
 
-func connect(argv []string) (*server, error) {
+// Connect starts a server and greets it.
+func Connect(argv []string) (*Server, error) {
 	stream, err := measure.Start(argv[0], argv[1:]...)
 	if err != nil {
 		return nil, err
 	}
-	s := &server{Stream: stream}
-	if _, err = s.request("initialize", `{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}`); err == nil {
+	s := &Server{Stream: stream}
+	if _, err = s.Request("initialize", `{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}`); err == nil {
 		_, err = fmt.Fprintln(s.In, `{"jsonrpc":"2.0","method":"notifications/initialized"}`)
 	}
 	return s, err
 }
 
-func (s *server) request(method, params string) (json.RawMessage, error) {
+// Request sends a method with its parameters in JSON, and returns its result.
+func (s *Server) Request(method, params string) (json.RawMessage, error) {
 	s.lastID++
 	if _, err := fmt.Fprintf(s.In, `{"jsonrpc":"2.0","id":%d,"method":%q,"params":%s}`+"\n", s.lastID, method, params); err != nil {
 		return nil, err
@@ -49,9 +51,9 @@ func (s *server) request(method, params string) (json.RawMessage, error) {
 	}
 }
 
-// call runs a tool, given as its name and its arguments in JSON, and returns its text.
-func (s *server) call(tool, arguments string) (text string, err error) {
-	raw, err := s.request("tools/call", fmt.Sprintf(`{"name":%q,"arguments":%s}`, tool, arguments))
+// Call runs a tool, given as its name and its arguments in JSON, and returns its text.
+func (s *Server) Call(tool, arguments string) (text string, err error) {
+	raw, err := s.Request("tools/call", fmt.Sprintf(`{"name":%q,"arguments":%s}`, tool, arguments))
 	if err != nil {
 		return "", err
 	}
