@@ -16,15 +16,16 @@ type Query struct {
 type rank struct {
 	// fit stops at LooseFit, so that a control beats a text whose only merit is its punctuation: "Name:" means
 	// the field "Name", and not its label "Name:".
-	fit                       Fit
-	reachable, control, exact bool
-	near                      Fit
+	fit Fit
+	// stated is false for a name that the surface has only guessed.
+	reachable, stated, control, exact bool
+	near                              Fit
 }
 
 // number is higher for the better rank.
 func (r rank) number() (n int) {
 	n = int(r.fit)
-	for _, holds := range []bool{r.reachable, r.control, r.exact} {
+	for _, holds := range []bool{r.reachable, r.stated, r.control, r.exact} {
 		if n *= 2; holds {
 			n++
 		}
@@ -46,7 +47,7 @@ func Find(outline []Element, q Query) (matches []int, fit Fit) {
 		if own == NoFit || (q.Exact && own < ExactFit) {
 			continue
 		}
-		r := rank{fit: min(own, LooseFit), reachable: e.Is(Reachable), control: e.Is(Control), exact: own == ExactFit}
+		r := rank{fit: min(own, LooseFit), reachable: e.Is(Reachable), stated: !e.Has("guessed"), control: e.Is(Control), exact: own == ExactFit}
 		if near.folded != "" {
 			r.near = nearFit(i)
 			if r.near < WordsFit {
