@@ -52,7 +52,20 @@ func (c *Client) Plan(ctx context.Context, ops []*Op, steps []Step) ([]Request, 
 		}
 		plan[i] = Request{Op: op, Args: step.Args}
 	}
+	leaveViewsToLastAction(plan)
 	return plan, nil
+}
+
+// leaveViewsToLastAction makes each action brief that a later one of its session follows, so that the last shows what all
+// of them changed.
+func leaveViewsToLastAction(plan []Request) {
+	session := func(r Request) string { return r.Op.Tool.Surface + " " + gjson.GetBytes(r.Args, "session").Str }
+	for i, r := range plan {
+		showsLater := func(later Request) bool { return later.Op.Has("brief") && session(later) == session(r) }
+		if r.Op.Has("brief") && !gjson.GetBytes(r.Args, "brief").Exists() && slices.ContainsFunc(plan[i+1:], showsLater) {
+			plan[i].Args = jsonobj.Add(r.Args, "brief", []byte("true"))
+		}
+	}
 }
 
 func lacksTarget(op *Op, args []byte) bool {
@@ -85,7 +98,8 @@ func Follow(plan []Request, call func(Request) wire.Result) []wire.Result {
 	return results
 }
 
-// ShowSteps is a sequence as a model reads it: how far it got, a line for each step, and one view.
+// ShowSteps is a sequence as a model reads it: how far it got, a line for each step that has more to say than that
+// it took effect, and one view.
 func ShowSteps(plan []Request, results []wire.Result) View {
 	last := results[len(results)-1]
 	lines := []string{fmt.Sprintf("confirmed: all %d steps", len(plan))}
@@ -93,8 +107,13 @@ func ShowSteps(plan []Request, results []wire.Result) View {
 		lines[0] = fmt.Sprintf("%s at step %d of %d: the steps before it stand, and those after it were not run", last.State, len(results), len(plan))
 	}
 	for i, result := range results {
-		status, _ := modelView(result)
-		lines = append(lines, fmt.Sprintf("%d %s: %s", i+1, plan[i].Op.ModelName, status))
+		status, body := modelView(result)
+		if gjson.GetBytes(plan[i].Args, "brief").Bool() && i < len(results)-1 && body != "" {
+			status += "\n" + asData(result.Surface, body) // its notes, such as of a failed request
+		}
+		if status != "confirmed effect=changed" && status != "confirmed effect=verified" {
+			lines = append(lines, fmt.Sprintf("%d %s: %s", i+1, plan[i].Op.ModelName, status))
+		}
 	}
 	view := View{Text: strings.Join(lines, "\n")}
 	for i, result := range slices.Backward(results) {

@@ -1,6 +1,10 @@
 package wire
 
-import "github.com/tidwall/gjson"
+import (
+	"slices"
+
+	"github.com/tidwall/gjson"
+)
 
 // Roles say what an op is for, so that a front end can choose one without knowing its name. Two more are
 // members of [OpDescription]: Look, and the Kind of an op that acts.
@@ -48,5 +52,5 @@ const (
 
 // Searches reports whether a request has the fields that lead to an element without a ref or a name.
 func Searches(request []byte) bool {
-	return gjson.GetBytes(request, "role").Exists() || gjson.GetBytes(request, "selector").Exists()
+	return slices.ContainsFunc(gjson.GetManyBytes(request, "role", "near", "selector"), gjson.Result.Exists)
 }

@@ -33,7 +33,7 @@ func (r Result) View() (status, body string) {
 	add("", r.Text)
 	gjson.ParseBytes(r.Fields).ForEach(func(key, value gjson.Result) bool {
 		switch {
-		case key.Str == "image_base64":
+		case key.Str == "image_base64", key.Str == "refs":
 		case key.Str == "stdout":
 			add("", value.Str)
 		case key.Str == "stderr" || strings.Contains(value.Str, "\n"):

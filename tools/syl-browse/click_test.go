@@ -30,6 +30,10 @@ func TestARefThatMeansSomethingElseIsStale(t *testing.T) {
 		u.must("click", "ref", alice)
 		u.recorded("Alice")
 	})
+	u.on("a row's name becomes a button on the press", `<ul><li onmousedown="n.role = 'button'" ondblclick="rec('opened'); title = 1"><span id=n>sales.ipynb</span> <span>today</span></ul>`, func(u *user) {
+		u.must("click", "role", "listitem", "count", 2, "settle", "0s")
+		u.recorded("opened")
+	})
 	u.on("a row only moves", people, func(u *user) {
 		carol := u.ref("Delete", "near", "Carol")
 		u.script(`rows.prepend(rows.rows[2])`)
@@ -56,6 +60,14 @@ func TestARefThatMeansSomethingElseIsStale(t *testing.T) {
 	u.on("replaced between press and release", `<div id=box><button onmousedown="box.innerHTML = '<button onclick=rec(1)>Pay now</button>'">Preview</button></div>`, func(u *user) {
 		u.want("indeterminate/unconfirmed", "click", "ref", u.ref("Preview"))
 		u.recorded()
+	})
+	u.on("an option that is chosen on the press", `<div role=listbox style="position:absolute;background:#fff" onmousedown="rec('chosen'); remove()"><p role=option>Paid</div>
+		<button style="height:90px" onclick="rec('beneath')">Delete</button>`, func(u *user) {
+		u.must("click", "ref", "Paid")
+		u.recorded("chosen")
+	})
+	u.on("a read-only field that opens a picker over itself", `<input readonly aria-label=Day onfocus="c.hidden = false"><p id=c hidden style="position:fixed;inset:0;margin:0">May`, func(u *user) {
+		u.has(u.must("click", "ref", "Day").Text, "May")
 	})
 	u.on("navigated away", `<button onclick="rec(1)">Go</button>`, func(u *user) {
 		old := u.ref("Go")

@@ -34,6 +34,8 @@ func main() {
 			interact.Hover,
 			interact.Scroll,
 			interact.Drag,
+			interact.Stroke,
+			interact.SelectText,
 			interact.Upload,
 			interact.Download,
 			interact.Dialog,

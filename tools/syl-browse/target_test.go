@@ -39,6 +39,19 @@ func TestTextIsActedOnWhereItIs(t *testing.T) {
 		u.must("click", "ref", "open", "role", "cell", "near", "Order 8", "settle", "0s")
 		u.recorded("1 1")
 	})
+	u.on("a cell is found by its column and its row", `<table><tr><th>Order<th>Note<th>Qty<tr><td>7<td><td><input oninput="rec('7: ' + value)"><tr><td>8<td>late<td><input></table>
+		<script>ondblclick = (e) => rec(e.target.cellIndex + ' ' + e.target.parentNode.rowIndex)</script>`, func(u *user) {
+		u.must("click", "ref", "Note", "near", "7", "count", 2, "settle", "0s")
+		u.must("fill", "ref", "Qty", "near", "7", "value", "3")
+		u.must("fill", "value", "4")
+		u.refused("failed/not_found", "click", "ref", "Note", "near", "9", "patience", "0s")
+		u.recorded("1 1", "7: 3", "7: 4")
+	})
+	u.on("a place in an editor", `<div contenteditable onclick="rec(event.target.id)"><p>mail:<p id=m>timeout: 30<p>billing:<p id=b>timeout: 30</div>`, func(u *user) {
+		u.must("click", "ref", "timeout", "near", "billing", "settle", "0s")
+		u.refused("failed/ambiguous", "click", "ref", "timeout: 30")
+		u.recorded("b")
+	})
 	u.on("a cell that has changed is stale", `<table><tr><td>Ann<td id=c onclick="rec(1)">qty 94</table>`, func(u *user) {
 		cell := u.ref("qty 94")
 		u.script(`c.firstChild.data = 'qty 95'`)
@@ -109,8 +122,9 @@ func TestActionsTakeTheirTargetByWords(t *testing.T) {
 		u.must("press", "key", "c", "role", "textbox", "near", "City")
 		u.must("select", "ref", "Size", "option", "L")
 		u.must("check", "ref", "Pay rent")
+		u.must("check", "near", "Buy milk")
 		u.refused("failed/ambiguous", "fill_form", "fields", []map[string]string{{"ref": "Name", "value": "Bo"}, {"role": "checkbox", "value": "true"}})
-		u.recorded("name Ada", "city Rome", "mail a@", "mail a@b", "city Romec", "size L", "rent true")
+		u.recorded("name Ada", "city Rome", "mail a@", "mail a@b", "city Romec", "size L", "rent true", "milk true")
 	})
 	u.on("frames and shadow roots", `<iframe src=`+u.other+u.page(button("Pay"))+`></iframe><div id=h></div>
 		<script>h.attachShadow({mode:'closed'}).innerHTML = '<b class=x onclick="rec(1)">Inner</b>'</script>`, func(u *user) {

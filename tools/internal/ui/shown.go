@@ -33,7 +33,7 @@ func (s *Shown) Note(ref string, e Element) {
 	}
 	described := wire.Element{
 		Ref: ref, Role: e.Role, Name: wire.Shorten(e.Name, nameLimit),
-		Password: e.Is(Secret) || e.Has("password"), Masked: e.Value == Mask, Focused: e.Is(Focused) || e.Has("focused"),
+		Password: e.Is(Secret) || e.Has("password") || e.Has("type=password"), Masked: e.Value == Mask, Focused: e.Is(Focused) || e.Has("focused"),
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -19,6 +19,12 @@ import (
 type Settling struct {
 	Until  string        `json:"until,omitempty" syl:"rare" help:"Return as soon as this text newly shows"`
 	Settle wire.Duration `json:"settle" default:"50ms" syl:"rare" help:"Without until, return after this much quiet"`
+	Showing
+}
+
+// Showing is embedded in the request of every action that shows the page.
+type Showing struct {
+	Brief bool `json:"brief,omitempty" syl:"rare" help:"If all goes well, leave what changed for the next result to show"`
 }
 
 // Aiming is embedded in the request of an action that waits for its element.
@@ -76,6 +82,9 @@ type Expect struct {
 	FocusCounts bool
 	// EndsAtRest lets the action return before the settle time, if the page has nothing left to do.
 	EndsAtRest bool
+	// GaveText says that a field was given text, and Late is the answer of putOffBy in late.js for the last such field.
+	GaveText bool
+	Late     string
 }
 
 // Run adopts the caller's policy, and refuses if no tab is open or a dialog is. It then runs do, which

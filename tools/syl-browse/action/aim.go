@@ -72,6 +72,15 @@ func (a *Action) fromPicture(x, y float64) (page.Point, error) {
 	return picture.Point(x, y, a.Before)
 }
 
+// CheckInView refuses a point that an offset has put outside the viewport. It needs the baseline.
+func (a *Action) CheckInView(at page.Point) error {
+	view := page.Rect{Width: a.Before.Viewport.Width, Height: a.Before.Viewport.Height}
+	if view.Contains(page.Rect{X: at.X, Y: at.Y}) {
+		return nil
+	}
+	return wire.Errorf(wire.CodeInvalid, "that leads to %.0f,%.0f, outside the viewport of %.0f by %.0f", at.X, at.Y, view.Width, view.Height)
+}
+
 // Aim scrolls to an element, waits until it can take input, and returns where. It also takes the baseline.
 func (a *Action) Aim(e page.Element, patience wire.Duration, need Need) (at page.Point, err error) {
 	err = a.patiently(patience, func() (temporary bool, err error) {

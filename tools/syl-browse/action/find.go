@@ -8,8 +8,8 @@ import (
 	"github.com/syl-tools/syl/tools/syl-browse/page"
 )
 
-// Find returns the element of a target. One that is given by words is waited for, and refused if two match; the
-// result then lists the candidates.
+// Find returns the element of a target. One that is given by words is waited for, and then sought in the
+// page's virtual lists. If two match it is refused, and the result lists the candidates.
 func (a *Action) Find(t locate.Target, purpose locate.Purpose, patience wire.Duration) (e page.Element, err error) {
 	if t.IsRef() {
 		e, err = a.Browser.Tabs.Resolve(t.Ref)
@@ -33,6 +33,11 @@ func (a *Action) search(t locate.Target, purpose locate.Purpose, patience wire.D
 		}
 		return wire.HasCode(err, wire.CodeNotFound), err
 	})
+	if wire.HasCode(err, wire.CodeNotFound) && found != nil && a.Call.Err() == nil {
+		if found, err = found.OrScrolled(); err == nil {
+			e, err = found.ForAction()
+		}
+	}
 	if err != nil && found != nil {
 		_, a.candidates = found.Candidates()
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"slices"
 	"strings"
 
 	cdppage "github.com/chromedp/cdproto/page"
@@ -28,6 +29,7 @@ func (a *Action) finish(err error) (*browser.Shown, error) {
 	default:
 		// Some input was sent and the rest is known to have failed, so there is nothing to expect.
 		a.settling.Until = ""
+		a.settling.Brief = false
 		a.checks = nil
 		a.Expect.Effect = wire.EffectUnknown
 	}
@@ -86,7 +88,7 @@ func (a *Action) conclude() (*browser.Shown, error) {
 	case after == nil:
 		return nil, err
 	default:
-		s = a.show(after)
+		s = a.show(after, err == nil && a.Watch.NavigationError() == nil)
 	}
 	return s, cmp.Or(a.Watch.NavigationError(), err)
 }
@@ -115,7 +117,7 @@ func (a *Action) untilInDialog(shown *browser.Shown) error {
 	return cmp.Or(a.Watch.WriteInDoubt(), tool.UntilMissed(tab.ErrDialog))
 }
 
-func (a *Action) show(after *tab.View) *browser.Shown {
+func (a *Action) show(after *tab.View, wentWell bool) *browser.Shown {
 	b := a.Browser
 	effect := a.effect(after)
 	unseen, failedStatus := a.Watch.Notes(effect == wire.EffectUnknown)
@@ -127,11 +129,22 @@ func (a *Action) show(after *tab.View) *browser.Shown {
 		after.Tab.SetShown(nil)
 	}
 	notes := b.Secrets.Mask(strings.Join(a.notes, "\n"))
-	s := b.ShowChanges(after, a.Call.MaxText()-len(notes)-1)
+	s := &browser.Shown{}
+	if !wentWell || !a.mayBeBrief(after, effect) {
+		s = b.ShowChanges(after, a.Call.MaxText()-len(notes)-1)
+	}
 	s.Text = strings.Trim(s.Text+"\n"+notes, "\n")
 	s.Effect = effect
 	s.Status = cmp.Or(failedStatus, s.Status)
 	return s
+}
+
+// mayBeBrief is false for a result that may stop a sequence, and for one that has to tell its caller which fields were passwords.
+func (a *Action) mayBeBrief(after *tab.View, effect wire.Effect) bool {
+	if !a.settling.Brief || effect == wire.EffectNone || effect == tool.EffectAmbient || after.Tab.State().Status >= 400 {
+		return false
+	}
+	return !a.Expect.GaveText || !slices.ContainsFunc(after.Outline, func(e ui.Element) bool { return e.Is(ui.Secret) })
 }
 
 // effect is none only if there was no sign of anything: a request or a change of style is unknown, and a clock

@@ -17,6 +17,8 @@ import (
 const (
 	// lateEffectWait is how long an action that seems to have done nothing is given to prove otherwise.
 	lateEffectWait = 600 * time.Millisecond
+	// suggestionsWait is how long a search field's timer is waited for, and firstDrawWait a new page whose script has drawn nothing.
+	suggestionsWait, firstDrawWait = time.Second, 3 * time.Second
 	// lastAnswerWait is how long a write that is under way at an action's timeout may still take.
 	lastAnswerWait = time.Second
 	// lastLookWait bounds the look that a timed-out action still takes.
@@ -102,8 +104,8 @@ func (a *Action) settle() (*tab.View, error) {
 			}
 			continue
 		}
-		left := lateEffectWait - time.Since(sent)
-		if left <= 0 || a.hasOutcome(v) {
+		left := a.stillToCome(v) - time.Since(sent)
+		if left <= 0 {
 			return v, nil
 		}
 		if err := a.Browser.Tabs.AwaitChange(a.Ctx, looked, left); err != nil {
@@ -134,6 +136,25 @@ func (a *Action) viewAtRest() *tab.View {
 		return nil
 	}
 	return v
+}
+
+// stillToCome is how long after the input the page gets to show more than it does in a view.
+func (a *Action) stillToCome(v *tab.View) time.Duration {
+	switch {
+	case len(v.Outline) == 0 && (a.Before == nil || a.Before.Doc != v.Doc) && a.loadsScripts(v):
+		return firstDrawWait
+	case !a.hasOutcome(v):
+		return lateEffectWait
+	case a.Expect.Late == "search" && !a.newsIn(v).isList():
+		return suggestionsWait
+	case a.Expect.Late == "other" && a.newsIn(v).lines == 0:
+		return lateEffectWait
+	}
+	return 0
+}
+
+func (a *Action) loadsScripts(v *tab.View) (loads bool) {
+	return v.Doc.Call("loadsScripts").Into(a.Ctx, &loads) == nil && loads
 }
 
 // hasOutcome reports whether there is no need to wait for a late effect.

@@ -12,7 +12,7 @@ import { controlRoles, roleOf } from "./roles.js";
  */
 /**
  * problem stopped the first event, and lost a later one. over is set when another gesture begins.
- * @typedef {Order & {id: number, landed: boolean, states: string, presses: number, releases: number, clicks: number, over: boolean,
+ * @typedef {Order & {id: number, landed: boolean, isChoice: boolean, redrawn: boolean, states: string, presses: number, releases: number, clicks: number, over: boolean,
  *   problem: import("./refs.js").Problem | null, lost: import("./refs.js").Problem | null}} Guard
  */
 
@@ -55,8 +55,12 @@ function admit(g, event) {
   if (g.problem) return;
   g.landed = true;
   g.states = switchesOf(el);
+  g.isChoice = inChoices(el);
   tell(g.token);
 }
+
+/** @type {(el: Element | null) => boolean} */
+const inChoices = (el) => nearest(el, (up) => /^(option|listbox|menu|menuitem.*)$/.test(roleOf(up))) !== null;
 
 const displaced = { code: "covered", message: "moved or was covered" };
 
@@ -70,6 +74,8 @@ function follow(g, event) {
   if (g.over || g.lost || !(event instanceof MouseEvent)) return;
   const el = elementOf(g.id);
   if (event.type === "pointerup" && g.marks) askFrame();
+  // If a list is still under the pointer, the press may only have made it draw itself anew.
+  if (event.type === "pointerup" && !el) g.redrawn = inChoices(elementAt(event.clientX, event.clientY));
   if (event.type === "pointerup" && el && !whyUnfit(g.id) && !miss(el, event)) g.releases++;
   if (event.type === "pointerdown" && (!el || miss(el, event))) g.lost = whyUnfit(g.id) ?? displaced;
   // A label passes its click on as another.
@@ -95,12 +101,16 @@ function switchesOf(el) {
 /** Whether the element itself shows that the press was enough, as a menu's button or a field does. @type {(g: Guard) => boolean} */
 function tookPress(g) {
   const el = elementOf(g.id);
-  return el !== null && (switchesOf(el) !== g.states || (hasFocus(el) && is(el, ":read-write,select")));
+  return el !== null && (switchesOf(el) !== g.states || (hasFocus(el) && is(el, ":read-write,select,textarea,input[readonly]")));
 }
 
-/** Whether the element had every press and release and then went away, as a menu's item does. No click follows then. @type {(g: Guard) => boolean} */
-function leftOnRelease(g) {
-  return g.releases === g.count && !elementOf(g.id)?.checkVisibility({ visibilityProperty: true });
+/**
+ * Whether the element had its input and then went away, so that no click could follow. Anything may do that on the release,
+ * and a list's option or a menu's item already on the press.
+ * @type {(g: Guard) => boolean}
+ */
+function tookAndLeft(g) {
+  return (g.releases === g.count || (g.isChoice && g.count === 1)) && !elementOf(g.id)?.checkVisibility({ visibilityProperty: true }) && !(g.releases < g.count && g.redrawn);
 }
 
 /** Guards the next gesture. @type {(id: number, order: Order) => Guard["problem"]} */
@@ -124,7 +134,7 @@ function startGuard(id, order) {
     addEventListener(type, inspect, true);
   }
   addEventListener("input", noteInput, true);
-  guard = { ...order, id, landed: false, states: "", presses: 1, releases: 0, clicks: 0, over: false, problem: null, lost: null };
+  guard = { ...order, id, landed: false, isChoice: false, redrawn: false, states: "", presses: 1, releases: 0, clicks: 0, over: false, problem: null, lost: null };
 }
 
 /** @param {Event} event */
@@ -137,7 +147,7 @@ export function dropGuard() {
   const g = guard;
   guard = null;
   if (!g?.landed) return { landed: false, problem: g?.problem };
-  if (g.clicks === g.count || leftOnRelease(g) || (g.count === 1 && tookPress(g))) return { landed: true };
+  if (g.clicks === g.count || tookAndLeft(g) || (g.count === 1 && tookPress(g))) return { landed: true };
   const how = g.clicks ? `took only ${g.clicks} of ${g.count} clicks` : "was pressed, but no click followed";
   return { landed: true, lost: { code: "unconfirmed", message: `${how}: it ${(g.lost ?? whyUnfit(g.id) ?? displaced).message}` } };
 }

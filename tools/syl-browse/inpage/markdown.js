@@ -1,7 +1,9 @@
 // The visible page as Markdown.
 import { attr, childrenOf, opaque, squeeze, tagOf } from "./dom.js";
 import { elementOf, idOf, Rows } from "./refs.js";
+import { drawnText, showsOutput, sinkOf } from "./editors.js";
 import { nameOf } from "./names.js";
+import { readLists } from "./virtual.js";
 
 const marks = new Map(Object.entries({ strong: "**", b: "**", em: "*", i: "*", del: "~~", s: "~~" }));
 
@@ -11,6 +13,11 @@ const paragraph = (text) => (text.trim() ? `\n\n${text.trim()}\n\n` : "");
 const wrap = (text, before, after) => (text.trim() ? `${/^\s/.test(text) ? " " : ""}${before}${squeeze(text)}${after}${/\s$/.test(text) ? " " : ""}` : text);
 /** A run of backticks that the text does not hold. @type {(text: string, least: number) => string} */
 const fenceFor = (text, least) => "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
+/** @type {(text: string, language: string) => string} */
+function fenced(text, language) {
+  const code = text.replaceAll("\0", "").replace(/\n$/, ""), fence = fenceFor(code, 3);
+  return paragraph(`${fence}${language}\n${code}\n${fence}`);
+}
 /** @type {(url: string) => string} */
 const target = (url) => url.replace(/[()]/g, (char) => (char === "(" ? "%28" : "%29"));
 
@@ -55,7 +62,11 @@ function renderItem(item) {
 /** A frame is left as its id between NULs, for the driver to fill in. @type {(el: Element) => string} */
 export function render(el) {
   const tag = tagOf(el), display = getComputedStyle(el).display;
-  if (display === "none" || attr(el, "aria-hidden") === "true") return "";
+  const sink = sinkOf(el), list = readLists.get(el);
+  if (display === "none" || (attr(el, "aria-hidden") === "true" && !sink && !showsOutput(el))) return "";
+  if (sink) return fenced(drawnText(sink), "");
+  if (list) return paragraph(list.lines.join("\n") + (list.whole ? "" : "\n[the list goes on]"));
+  if (attr(el, "role") === "row" && !(el instanceof HTMLTableRowElement)) return `\n${inner(el).trim().replace(/\s*\n\s*/g, " | ")}\n`;
   if (tag === "iframe" || tag === "frame") return paragraph(`\0${idOf(el, "iframe", nameOf(el, "iframe"), new Rows(), false, false)}\0`);
   if (opaque.has(tag)) return "";
   if (el instanceof HTMLTableElement) return renderTable(el);
@@ -66,8 +77,7 @@ export function render(el) {
     return wrap(inner(el), "[", `](${target(href.startsWith("#") ? href : el.href)})`);
   }
   if (el instanceof HTMLPreElement) {
-    const code = el.innerText.replaceAll("\0", "").replace(/\n$/, ""), fence = fenceFor(code, 3);
-    return paragraph(`${fence}${/language-([\w+-]+)/.exec(`${el.className} ${el.firstElementChild?.className}`)?.[1] ?? ""}\n${code}\n${fence}`);
+    return fenced(el.innerText, /language-([\w+-]+)/.exec(`${el.className} ${el.firstElementChild?.className}`)?.[1] ?? "");
   }
   if (/^h[1-6]$/.test(tag)) return paragraph(`${"#".repeat(Number(tag[1]))} ${squeeze(inner(el))}`);
   switch (tag) {
@@ -93,5 +103,7 @@ export function render(el) {
 /** @param {number} id  0 for the whole document */
 export function markdown(id) {
   const el = id ? elementOf(id) : document.documentElement;
-  return el ? render(el).trim() : "";
+  const text = el ? render(el).trim() : "";
+  readLists.clear();
+  return text;
 }

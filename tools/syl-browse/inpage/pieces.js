@@ -1,11 +1,12 @@
 // The pieces of a line's text: a row's cells, the items of a clickable box, an inline element, or some words.
-import { attr, childrenOf, nearest, opaque, squeeze, styleOf, tagOf, whileStill } from "./dom.js";
+import { attr, boxOf, childrenOf, nearest, opaque, squeeze, styleOf, tagOf, whileStill } from "./dom.js";
+import { sheetOf } from "./editors.js";
 import { idOfText, nodeOf, Rows } from "./refs.js";
 import { cellRoles, controlRoles, roleOf } from "./roles.js";
 
-/** The type Piece of search.go. @typedef {{id: number, text: string, apart: boolean, cell: string}} Piece */
+/** The type Piece of search.go. @typedef {{id: number, text: string, apart: boolean, cell: string, above?: string}} Piece */
 
-const maxPlacesInRun = 5;
+const maxPlacesInRun = 5, maxLinesAbove = 12;
 
 /** @type {(el: Element) => boolean} */
 const isInline = (el) => /^(inline|contents)$/.test(styleOf(el).display);
@@ -61,10 +62,23 @@ function patternOf(words) {
   return new RegExp(start + source, "giu");
 }
 
+/** Each piece of an editor is near the lines that lead up to it from the piece before. @type {(lines: Text[][], find: (line: Text[]) => Piece[]) => Piece[]} */
+function piecesOfEditor(lines, find) {
+  const placed = lines.filter((line) => dataOf(line).trim()).map((line) => ({ line, top: boxOf(nearest(line[0], endsLine) ?? document.body).top }));
+  /** @type {string[]} */
+  let above = [];
+  return placed.sort((a, b) => a.top - b.top).flatMap(({ line }) => {
+    above.push(squeeze(dataOf(line)));
+    const pieces = find(line).map((piece) => ({ ...piece, above: above.slice(-maxLinesAbove).join(" | ") }));
+    if (pieces.length) above = [];
+    return pieces;
+  });
+}
+
 /** @type {(node: Element | Text, pattern: RegExp, rows: Rows) => Piece[]} */
 function piecesOf(node, pattern, rows) {
-  const runs = new Runs(), root = node instanceof Text ? nearest(node, endsLine) : node;
-  if (root) runs.read(root, root === node);
+  const runs = new Runs(), root = node instanceof Text ? nearest(node, endsLine) : (sheetOf(node) ?? node);
+  if (root && !opaque.has(tagOf(root))) runs.read(root, node instanceof Element);
   const line = node instanceof Text ? (runs.lines.find((some) => some.flat().includes(node)) ?? []) : runs.lines.flat();
   const inLine = new Set(line.flat());
   /** @type {(texts: Text[], apart: boolean, from: number, to: number) => Piece} */
@@ -78,7 +92,10 @@ function piecesOf(node, pattern, rows) {
     const whole = all.filter(([, to]) => !/[\p{L}\p{N}]/u.test(data[to] ?? ""));
     return (whole.length ? whole : all).slice(0, maxPlacesInRun);
   };
-  const pieces = line.flatMap((run) => places(run).map(([from, to]) => piece(run, true, from, to)));
+  /** @type {(run: Text[]) => Piece[]} */
+  const piecesOfRun = (run) => places(run).map(([from, to]) => piece(run, true, from, to));
+  if (node instanceof Element && roleOf(node) === "textbox") return piecesOfEditor(line, piecesOfRun);
+  const pieces = line.flatMap(piecesOfRun);
   for (const texts of runs.inlines) {
     const [place] = inLine.has(texts[0]) && !line.some((run) => squeeze(dataOf(run)) === squeeze(dataOf(texts))) ? places(texts) : [];
     if (place && squeeze(dataOf(texts)).length <= place[1] - place[0] + 1) pieces.push(piece(texts, false, place[0], place[1]));

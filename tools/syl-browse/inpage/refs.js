@@ -5,7 +5,7 @@ import { nameOf } from "./names.js";
 import { roleOf } from "./roles.js";
 
 /** Some text nodes, and the part of their joined data that is meant. @typedef {{texts: Text[], from: number, to: number}} Span */
-/** @typedef {{id: number, node: Element | Text, role: string, name: string, row: Element | null, rowText: string, span?: Span}} Identity */
+/** @typedef {{id: number, node: Element | Text, role: string, name: string, row: Element | null, rowTexts: string[], span?: Span}} Identity */
 /** @typedef {{code: string, message: string, other?: number, temporary?: boolean}} Problem */
 
 const maxRowText = 400;
@@ -44,37 +44,48 @@ const isButton = (el) => tagOf(el) === "button" || attr(el, "role") === "button"
 /** @type {(el: Element) => boolean} */
 export const isRow = (el) => /^(tr|li)$/.test(tagOf(el)) || /^(row|listitem|treeitem)$/.test(attr(el, "role") ?? "");
 
-/** What tells a row from its neighbours: its text and fields, without the captions of its buttons. @type {(row: Element) => string} */
-function textOfRow(row) {
-  let text = "";
-  /** @type {(el: Element) => void} */
-  const add = (el) => {
+/**
+ * What tells a row from its neighbours: its text and fields, without the captions of its buttons. The second text has the
+ * captions that are only marked as buttons, which a row's own name can become when it is selected.
+ * @type {(row: Element) => string[]}
+ */
+function textsOfRow(row) {
+  let text = "", marked = "";
+  /** @type {(el: Element, inButton: boolean) => void} */
+  const add = (el, inButton) => {
     for (const child of childrenOf(el)) {
       if (text.length > maxRowText) return;
+      let words = "";
       if (child instanceof Text) {
-        const words = child.data.trim();
-        if (words) text += words + " ";
+        words = child.data.trim();
       } else if (child instanceof HTMLInputElement) {
-        if (/^(text|email|hidden|tel|url)$/.test(child.type) && !isSecret(child) && untyped(child)) text += untyped(child) + " ";
-      } else if (child instanceof Element && !opaque.has(tagOf(child)) && !isButton(child) && attr(child, "contenteditable") === null) {
-        add(child);
+        if (/^(text|email|hidden|tel|url)$/.test(child.type) && !isSecret(child)) words = untyped(child);
+      } else if (child instanceof Element && !opaque.has(tagOf(child)) && tagOf(child) !== "button" && attr(child, "contenteditable") === null) {
+        add(child, inButton || isButton(child));
       }
+      if (words && !inButton) text += words + " ";
+      if (words && marked.length <= maxRowText) marked += words + " ";
     }
   };
-  add(row);
-  return text;
+  add(row, false);
+  return [text, marked];
 }
 
 /** Reads each row once, for as long as the page cannot change. */
 export class Rows {
-  /** @type {Map<Element, string>} */
+  /** @type {Map<Element, string[]>} */
   #texts = new Map();
 
   /** @param {Element} row */
+  texts(row) {
+    let texts = this.#texts.get(row);
+    if (!texts) this.#texts.set(row, (texts = textsOfRow(row)));
+    return texts;
+  }
+
+  /** @param {Element} row */
   text(row) {
-    let text = this.#texts.get(row);
-    if (text === undefined) this.#texts.set(row, (text = textOfRow(row)));
-    return text;
+    return this.texts(row)[0];
   }
 
   /**
@@ -97,14 +108,14 @@ export class Rows {
 }
 
 /** @type {(identity: Identity, rows: Rows) => boolean} */
-const inSameRow = ({ node, row, rowText }, rows) => !row || (rows.text(row) === rowText && within(node, row));
+const inSameRow = ({ node, row, rowTexts }, rows) => !row || (rows.texts(row).some((text, i) => text === rowTexts[i]) && within(node, row));
 
 /** @type {(node: Element | Text, role: string, name: string, rows: Rows, inRow: boolean, twinned: boolean) => number} */
 export function idOf(node, role, name, rows, inRow, twinned) {
   const known = byNode.get(node);
   if (known && known.role === role && known.name === name && byId.has(known.id) && inSameRow(known, rows)) return known.id;
   const row = inRow ? rows.of(node, twinned) : null;
-  const identity = { id: ++lastId, node, role, name, row, rowText: row ? rows.text(row) : "" };
+  const identity = { id: ++lastId, node, role, name, row, rowTexts: row ? rows.texts(row) : [] };
   byId.set(identity.id, identity);
   byNode.set(node, identity);
   return identity.id;
@@ -119,7 +130,7 @@ export function idOfText(texts, from, to, rows) {
   const spans = spansByNode.get(node) ?? new Map(), known = spans.get(key);
   if (known?.name === name && byId.has(known.id) && !staleness(known.id, rows)) return known.id;
   const row = rows.of(node, false);
-  const identity = { id: ++lastId, node, role: "text", name, row, rowText: row ? rows.text(row) : "", span };
+  const identity = { id: ++lastId, node, role: "text", name, row, rowTexts: row ? rows.texts(row) : [], span };
   byId.set(identity.id, identity);
   spansByNode.set(node, spans.set(key, identity));
   return identity.id;

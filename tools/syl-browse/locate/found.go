@@ -17,7 +17,7 @@ type Found struct {
 	// View is the page that was searched.
 	View *tab.View
 
-	browser *browser.Browser
+	search  *search
 	outline []ui.Element
 	matches []int
 	// doubt says why the matches are only candidates, if they are.
@@ -34,7 +34,7 @@ func (f *Found) One() (page.Element, error) {
 	case len(f.matches) > 1:
 		return page.Element{}, wire.Errorf(wire.CodeAmbiguous, "%d elements match equally well", len(f.matches)).WithHint("use one of their refs, or give role or near")
 	}
-	return f.browser.Tabs.Resolve(f.browser.Pages.Show(f.outline[f.matches[0]]))
+	return f.search.browser.Tabs.Resolve(f.search.browser.Pages.Show(f.outline[f.matches[0]]))
 }
 
 // Match is an element that was found.
@@ -57,7 +57,7 @@ func (f *Found) Candidates() (matches []Match, text string) {
 	var lines []string
 	for _, at := range f.listed() {
 		e := f.outline[at]
-		m := Match{Ref: f.browser.Pages.Show(e), Role: e.Role, Name: wire.Shorten(e.Name, nameLimit)}
+		m := Match{Ref: f.search.browser.Pages.Show(e), Role: e.Role, Name: wire.Shorten(e.Name, nameLimit)}
 		line := e.Line(m.Ref, nameLimit)
 		if around != nil {
 			m.Near = wire.Shorten(around.Text(at), nearLimit)

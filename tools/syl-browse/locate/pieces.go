@@ -11,6 +11,14 @@ import (
 // maxSplit is the most lines whose pieces one search asks for.
 const maxSplit = 200
 
+// inEditor is the state of a piece of what an editor holds.
+const inEditor = "in-editor"
+
+// inValue reports whether a line is a field whose own text has the words, and the search is for a place in that text.
+func (s *search) inValue(e ui.Element) bool {
+	return (s.purpose == ToAct || s.purpose == ToSelect) && e.Role == "textbox" && ui.FitOf(e.Value, s.query.Name) != ui.NoFit
+}
+
 // withPieces returns the outline with each line that holds the words replaced by the pieces of it that do: a row's
 // cell, an item of a clickable box, or the words themselves. Input for those then goes to the text.
 func (s *search) withPieces(outline []ui.Element) ([]ui.Element, error) {
@@ -50,6 +58,10 @@ func (s *search) linesToSplit(outline []ui.Element) []int {
 	name, near := ui.Match(s.query.Name), ui.Match(s.query.Near)
 	var likely, others []int
 	for at, e := range outline {
+		if e.Value != "" && s.inValue(e) {
+			likely = append(likely, at)
+			continue
+		}
 		if e.Node == (ui.Node{}) || e.Name == "" {
 			continue
 		}
@@ -75,7 +87,14 @@ func (s *search) linesToSplit(outline []ui.Element) []int {
 
 // split returns a line, and after it the best of its pieces. The line itself can then no longer be found.
 func (s *search) split(line ui.Element, pieces []page.Piece, inRow bool, taken map[ui.Node]bool) []ui.Element {
-	name := ui.Match(s.query.Name)
+	if len(pieces) == 0 {
+		return []ui.Element{line}
+	}
+	name, states := ui.Match(s.query.Name), ""
+	if s.inValue(line) {
+		line.Role, line.Name, states = "text", "", inEditor
+		line.Flags &^= ui.Control
+	}
 	var best ui.Best[page.Piece]
 	for _, piece := range pieces {
 		if !taken[piece.Node] && (piece.Apart || !line.Is(ui.Control) || line.Role == "generic") {
@@ -98,9 +117,13 @@ func (s *search) split(line ui.Element, pieces []page.Piece, inRow bool, taken m
 	lines := []ui.Element{whole}
 	for _, piece := range best.Matches {
 		taken[piece.Node] = true
-		e := ui.Element{Node: piece.Node, Depth: line.Depth + 1, Flags: line.Flags&^ui.Focused | ui.HasRef, Role: "text", Name: piece.Text, Place: line.Place}
+		e := ui.Element{Node: piece.Node, Depth: line.Depth + 1, Flags: line.Flags&^ui.Focused | ui.HasRef, Role: "text", Name: piece.Text, States: states, Place: line.Place}
 		if cell := (ui.Element{Role: piece.Cell}); s.query.Role != "" && cell.HasRole(s.query.Role) {
 			e.Role = piece.Cell
+		}
+		if states == inEditor {
+			lines = append(lines, ui.Element{Depth: e.Depth, Role: "row", Name: piece.Above})
+			e.Depth++
 		}
 		lines = append(lines, e)
 	}

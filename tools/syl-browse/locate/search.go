@@ -29,11 +29,17 @@ func Search(ctx context.Context, b *browser.Browser, t Target, purpose Purpose) 
 
 // SearchFor is Search, which with exact takes only whole names.
 func SearchFor(ctx context.Context, b *browser.Browser, t Target, purpose Purpose, exact bool) (*Found, error) {
+	if purpose != ToFill && ui.Fold(t.name()+t.Role+t.Selector) == "" {
+		return nil, errUnnamed
+	}
 	query := ui.Query{Name: b.Secrets.Mask(t.name()), Role: t.Role, Near: b.Secrets.Mask(t.Near), Exact: exact}
-	s := &search{ctx, b, t, purpose, query}
+	return (&search{ctx, b, t, purpose, query}).run()
+}
+
+func (s *search) run() (*Found, error) {
 	// Places cost time, so they are measured only to apply near, or once they turn out to be needed.
-	detail := page.ToFind(query.Name)
-	detail.Places = query.Near != "" && t.Selector == ""
+	detail := page.ToFind(s.query.Name)
+	detail.Places = s.query.Near != "" && s.target.Selector == ""
 	found, err := s.look(detail)
 	if err == nil && !detail.Places && s.needsPlaces(found) {
 		detail.Places = true
@@ -60,14 +66,23 @@ func (s *search) look(detail page.Detail) (*Found, error) {
 	if err != nil {
 		return nil, err
 	}
-	found := &Found{View: v, browser: s.browser}
+	found := &Found{View: v, search: s}
 	if s.purpose == ToFill && s.matchFields(found, outline) {
 		return found, nil
 	}
+	if ui.Fold(s.query.Name+s.query.Role+s.target.Selector) == "" {
+		found.matches = nil // near alone means a field
+		return found, nil
+	}
 	if s.target.Selector == "" {
-		outline, err = s.withPieces(outline)
+		if outline, err = s.withPieces(outline); err != nil {
+			return nil, err
+		}
 	}
 	s.match(found, outline)
+	if found.doubt != nil && s.query.Near != "" && s.query.Name != "" && s.target.Selector == "" {
+		err = s.inColumn(found)
+	}
 	return found, err
 }
 
@@ -111,7 +126,7 @@ func (s *search) match(found *Found, outline []ui.Element) {
 		anywhere.Near = ""
 		found.matches, _ = ui.Find(outline, anywhere)
 		found.doubt = wire.Errorf(wire.CodeNotFound, "no match is near that text")
-	} else if fit < ui.LooseFit && s.purpose != ToRead && !slices.ContainsFunc(found.matches, func(at int) bool { return s.meansPart(outline[at], fit) }) {
+	} else if fit < ui.LooseFit && (s.purpose == ToAct || s.purpose == ToFill) && !slices.ContainsFunc(found.matches, func(at int) bool { return s.meansPart(outline[at], fit) }) {
 		found.doubt = wire.Errorf(wire.CodeNotFound, "nothing has just that name")
 	}
 }
@@ -129,6 +144,8 @@ func (s *search) meansPart(e ui.Element, fit ui.Fit) bool {
 		return true
 	case fit < ui.WordsFit:
 		return false
+	case e.States == inEditor:
+		return true
 	}
 	onlyCount := !strings.ContainsFunc(rest, unicode.IsLetter)
 	return onlyCount || (!e.Is(ui.Control) && len(strings.Fields(name)) >= runningText)

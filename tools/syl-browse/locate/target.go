@@ -14,6 +14,8 @@ import (
 // maxWords bounds each part of a target, in bytes.
 const maxWords = 4096
 
+var errUnnamed = &wire.Error{Code: wire.CodeInvalid, Message: "give a name, a role or a selector"}
+
 // Target is embedded in a request about one element.
 type Target struct {
 	Ref      string `json:"ref,omitempty" syl:"arg,log"`
@@ -41,8 +43,8 @@ func (t Target) Validate() error {
 		return errors.New("a ref stands alone: give no text, role, near, selector or within with it")
 	case t.Ref != "" && t.Text != "":
 		return errors.New("give the name once, as ref or as text")
-	case t.Given() && ui.Fold(t.name()+t.Role+t.Selector) == "":
-		return errors.New("give a name, a role or a selector")
+	case t.Given() && ui.Fold(t.name()+t.Role+t.Near+t.Selector) == "":
+		return errUnnamed
 	}
 	return nil
 }
@@ -66,4 +68,6 @@ const (
 	ToAct
 	// ToFill is ToAct, but a field comes first, also one that only has the words as a label beside it.
 	ToFill
+	// ToSelect takes any words, wherever in a text they are.
+	ToSelect
 )

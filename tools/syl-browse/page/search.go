@@ -14,6 +14,8 @@ type Piece struct {
 	// Apart says that it is laid out apart from the rest of the line, and Cell is the role of the cell that it is in.
 	Apart bool   `json:"apart"`
 	Cell  string `json:"cell"`
+	// Above has, for a piece of an editor's text, the lines that lead up to it.
+	Above string `json:"above"`
 }
 
 // Pieces returns, for the node of each line, the pieces of that line that may hold some words.
@@ -25,6 +27,7 @@ func (r *Registry) Pieces(ctx context.Context, nodes []ui.Node, words string) (m
 		for i, pieces := range lines {
 			for j, piece := range pieces {
 				pieces[j].Node, pieces[j].Text = ui.Node{Doc: d.ID, ID: piece.ID}, mask(piece.Text)
+				pieces[j].Above = mask(piece.Above)
 			}
 			all[ui.Node{Doc: d.ID, ID: ids[i]}] = pieces
 		}
@@ -57,13 +60,8 @@ type Selected struct {
 // leave out early what cannot match it.
 func (e Element) Select(ctx context.Context, selector string, q ui.Query) ([]Selected, error) {
 	var answer struct {
-		Problem *Problem `json:"problem"`
-		Found   []struct {
-			ID   int    `json:"id"`
-			Role string `json:"role"`
-			Name string `json:"name"`
-			Near string `json:"near"`
-		} `json:"found"`
+		Problem *Problem    `json:"problem"`
+		Found   []described `json:"found"`
 	}
 	if err := e.Call("selectAll", selector, ui.Match(q.Name).Keyword(), ui.Match(q.Near).Keyword()).Into(ctx, &answer); err != nil {
 		return nil, err
@@ -74,7 +72,36 @@ func (e Element) Select(ctx context.Context, selector string, q ui.Query) ([]Sel
 	mask := e.Doc.page.registry.secrets.Masker()
 	selected := make([]Selected, len(answer.Found))
 	for i, f := range answer.Found {
-		selected[i] = Selected{ui.Element{Node: ui.Node{Doc: e.Doc.ID, ID: f.ID}, Flags: ui.HasRef, Role: f.Role, Name: mask(f.Name)}, mask(f.Near)}
+		selected[i] = Selected{f.element(e.Doc, mask), mask(f.Near)}
 	}
 	return selected, nil
+}
+
+// described is an element that need have no line in the outline, as the script gives it.
+type described struct {
+	ID   int    `json:"id"`
+	Role string `json:"role"`
+	Name string `json:"name"`
+	Near string `json:"near"`
+}
+
+func (d described) element(in *Document, mask func(string) string) ui.Element {
+	return ui.Element{Node: ui.Node{Doc: in.ID, ID: d.ID}, Flags: ui.HasRef, Role: d.Role, Name: mask(d.Name)}
+}
+
+// CellUnder returns a row's cell in the column of a header, or nil if that is no header of its grid. With field, it
+// returns the field in that cell if there is just one.
+func (r *Registry) CellUnder(ctx context.Context, header, row ui.Node, field bool) (cell *ui.Element, err error) {
+	if header.Doc != row.Doc {
+		return nil, nil
+	}
+	err = r.byDocument([]ui.Node{row}, func(d *Document, _ []int) error {
+		var found *described
+		err := d.Call("cellUnder", header.ID, row.ID, field).Into(ctx, &found)
+		if found != nil {
+			cell = new(found.element(d, r.secrets.Mask))
+		}
+		return err
+	})
+	return cell, err
 }

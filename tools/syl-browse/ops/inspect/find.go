@@ -7,8 +7,8 @@ import (
 	"github.com/syl-tools/syl/tools/syl-browse/locate"
 )
 
-// Find looks at the page as it is, and waits for nothing. It fails as ambiguous, with the candidates, if several
-// elements match equally well.
+// Find looks at the page as it is, and then scrolls through its virtual lists. It waits for nothing else. It fails as
+// ambiguous, with the candidates, if several elements match equally well.
 var Find = browser.Op(tool.Spec{
 	Name: "find", Kind: wire.Read, Finds: true,
 	Summary: "Get an element's ref by its name.", Example: "syl-browse find Delete --role button --near Alice",
@@ -43,6 +43,9 @@ func find(b *browser.Browser, c *tool.Call, r *findRequest) (*findResult, error)
 	defer stop()
 	c.Observe()
 	found, err := locate.SearchFor(ctx, b, r.target(), locate.ToRead, r.Exact)
+	if err == nil {
+		found, err = found.OrScrolled()
+	}
 	if err != nil {
 		return nil, err
 	}

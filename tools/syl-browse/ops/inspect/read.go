@@ -1,19 +1,22 @@
 package inspect
 
 import (
+	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/ui"
 	"github.com/syl-tools/syl/tools/syl-browse/browser"
 	"github.com/syl-tools/syl/tools/syl-browse/locate"
 	"github.com/syl-tools/syl/tools/syl-browse/page"
 )
 
-// Read returns the visible text as Markdown, with that of frames in their places, and waits for nothing. With a
-// ref, it first checks that the element is still what it was.
+// Read returns the visible text as Markdown, with that of frames in their places. It scrolls through virtual lists, and
+// waits for nothing else. With a ref, it first checks that the element is still what it was.
 var Read = browser.Op(tool.Spec{Name: "read", Kind: wire.Read, Overview: true, Summary: "Read the page as Markdown."}, read)
 
 type readRequest struct {
@@ -37,10 +40,20 @@ func read(b *browser.Browser, c *tool.Call, r *readRequest) (*browser.Shown, err
 		return nil, err
 	}
 	var e page.Element
+	outline, main := v.Outline, v.Doc
 	if r.Ref != "" {
 		if e, err = locate.ToLookAt(ctx, b, r.Ref); err != nil {
 			return nil, err
 		}
+		outline, main = ui.Under(outline, e.Node()), nil
+	}
+	// A virtual list is read only as far as the page after the one that is asked for.
+	sweeps, err := b.Pages.Sweeps(ctx, outline, main)
+	for _, sweep := range sweeps {
+		err = cmp.Or(err, sweep.Read(ctx, (r.Page+1)*c.MaxText()))
+	}
+	if err != nil {
+		return nil, err
 	}
 	var text string
 	err = b.Tabs.InMain(ctx, func(d *page.Document) (err error) {
@@ -62,7 +75,11 @@ func read(b *browser.Browser, c *tool.Call, r *readRequest) (*browser.Shown, err
 	s := &browser.Shown{Text: pages[r.Page-1], URL: browser.ShortURL(v.URL)}
 	if len(pages) > 1 {
 		s.Pages = len(pages)
-		s.Text += fmt.Sprintf("\n[page %d of %d: read takes page]", r.Page, len(pages))
+		total := strconv.Itoa(len(pages))
+		if len(sweeps) > 0 && strings.Contains(text, "[the list goes on]") {
+			total += " or more"
+		}
+		s.Text += fmt.Sprintf("\n[page %d of %s: read takes page]", r.Page, total)
 	}
 	if r.Ref != "" {
 		c.Partial()

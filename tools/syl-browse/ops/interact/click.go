@@ -26,6 +26,7 @@ type clickRequest struct {
 	action.Aiming
 	Until  string         `json:"until,omitempty" help:"Return as soon as this text newly shows"`
 	Settle *wire.Duration `json:"settle" syl:"rare" help:"Without until, return after this much quiet; by default 50ms, or once the page has changed and put nothing off"`
+	action.Showing
 }
 
 const defaultSettle = wire.Duration(50 * time.Millisecond)
@@ -34,7 +35,7 @@ func click(b *browser.Browser, c *tool.Call, r *clickRequest) (*browser.Shown, e
 	if r.Button == "middle" && b.Secrets.Restricts(c) {
 		return nil, errPaste
 	}
-	settling := action.Settling{Until: r.Until, Settle: defaultSettle}
+	settling := action.Settling{Until: r.Until, Settle: defaultSettle, Showing: r.Showing}
 	if r.Settle != nil {
 		settling.Settle = *r.Settle
 	}

@@ -1,124 +1,211 @@
 package interact
 
 import (
+	"cmp"
 	"errors"
-	"time"
-
-	"github.com/chromedp/cdproto/cdp"
-	"github.com/chromedp/cdproto/input"
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
+	"github.com/syl-tools/syl/tools/internal/ui"
 	"github.com/syl-tools/syl/tools/syl-browse/action"
 	"github.com/syl-tools/syl/tools/syl-browse/browser"
-	"github.com/syl-tools/syl/tools/syl-browse/devtools"
 	"github.com/syl-tools/syl/tools/syl-browse/gesture"
 	"github.com/syl-tools/syl/tools/syl-browse/locate"
 	"github.com/syl-tools/syl/tools/syl-browse/page"
 )
 
-// Drag first waits for both of its ends, as click does for one. It presses on one and lets go on the other, by
-// mouse events or HTML drag and drop as the page chooses, and waits for the page to settle.
+// Drag first waits for both of its ends, as click does for one. It presses on one and moves to the other in steps, by mouse
+// events or HTML drag and drop as the page chooses. It waits for the page to settle, and reads a list's new order back.
 var Drag = browser.Op(tool.Spec{
 	Name: "drag", Kind: wire.Action, Input: []wire.Input{wire.InputDrag},
-	Summary: "Drag and drop.", Example: "syl-browse drag e4 e9",
+	Summary: "Drag to to_ref, or by dx and dy.", Example: "syl-browse drag Ann Bob --at after",
 }, drag)
 
 type dragRequest struct {
 	action.Spot
-	ToRef string   `json:"to_ref" syl:"arg,log" help:"Drop here"`
-	ToX   *float64 `json:"to_x" syl:"rare" min:"0" help:"Instead of to_ref: a pixel of the last screenshot"`
-	ToY   *float64 `json:"to_y" syl:"rare" min:"0" help:"With to_x"`
+	ToRef      string   `json:"to_ref" syl:"arg,log"`
+	ToRole     string   `json:"to_role" syl:"rare,log" help:"As role, for where to drop"`
+	ToNear     string   `json:"to_near" syl:"rare,log" help:"As near, for where to drop"`
+	ToSelector string   `json:"to_selector" syl:"rare,log" help:"As selector, for where to drop"`
+	ToX        *float64 `json:"to_x" syl:"rare" min:"0" help:"Instead of to_ref: a pixel of the last screenshot"`
+	ToY        *float64 `json:"to_y" syl:"rare" min:"0" help:"With to_x"`
+	At         string   `json:"at" enum:"on,before,after" default:"on" syl:"log"`
+	DX         float64  `json:"dx" syl:"rare" help:"Drop this many pixels right of the middle of to_ref, or without one of the start"`
+	DY         float64  `json:"dy" syl:"rare" help:"As dx, downwards"`
+	FromDX     float64  `json:"from_dx" syl:"rare" help:"Press this many pixels right of the element's middle"`
+	FromDY     float64  `json:"from_dy" syl:"rare" help:"As from_dx, downwards"`
 	action.Waiting
 }
 
 func (r *dragRequest) end() action.Spot {
-	return action.Spot{Target: locate.Target{Ref: r.ToRef}, X: r.ToX, Y: r.ToY}
+	return action.Spot{Target: locate.Target{Ref: r.ToRef, Role: r.ToRole, Near: r.ToNear, Selector: r.ToSelector}, X: r.ToX, Y: r.ToY}
 }
+
+// isShift reports whether the drag has no goal, and goes by its offset alone.
+func (r *dragRequest) isShift() bool { return r.end() == action.Spot{} }
 
 // Validate asks for both ends.
 func (r *dragRequest) Validate() error {
-	if end := r.end(); end.Validate() != nil {
-		return errors.New("give to_ref, or both to_x and to_y")
+	end := r.end()
+	switch {
+	case r.At != "on" && !end.Given():
+		return errors.New("before and after need to_ref")
+	case r.isShift() && r.DX == 0 && r.DY == 0:
+		return errors.New("give to_ref, both to_x and to_y, or dx or dy")
+	case r.isShift():
+		return r.Spot.Validate()
 	}
-	return r.Spot.Validate()
+	return cmp.Or(r.Spot.Validate(), end.Validate())
 }
 
-// dragSteps is how many moves a drag has. Libraries ignore a jump.
-const dragSteps = 6
+// Assess gives the origin of the dragged element's frame, and pins a goal that is in another.
+func (r *dragRequest) Assess(c *tool.Call) (tool.Risk, error) {
+	if goal := r.end().Target; goal.Given() && !goal.IsRef() {
+		if _, err := locate.Assess(c, locate.ToAct, &goal); err != nil {
+			return tool.Risk{}, err
+		}
+		r.ToRef, r.ToRole, r.ToNear, r.ToSelector = goal.Ref, goal.Role, goal.Near, goal.Selector
+	}
+	return r.Spot.Assess(c)
+}
+
+// dragging is a drag whose ends have been found. Either element is missing if its end is a pixel.
+type dragging struct {
+	*dragRequest
+	action     *action.Action
+	item, goal page.Element
+	from, to   page.Point
+}
 
 func drag(b *browser.Browser, c *tool.Call, r *dragRequest) (*browser.Shown, error) {
 	return action.Run(b, c, r.Settling, func(a *action.Action) error {
-		to, goal, err := a.Place(r.end(), r.Patience, action.AnyState)
+		d := &dragging{dragRequest: r, action: a}
+		if err := d.findEnds(); err != nil {
+			return err
+		}
+		if err := a.ClaimDrag(d.item, d.from, d.goal, d.to); err != nil {
+			return err
+		}
+		before, err := d.standing()
 		if err != nil {
 			return err
 		}
-		viewport := a.Before.Viewport
-		from, e, err := a.Place(r.Spot, r.Patience, action.Enabled)
-		if err != nil {
-			return err
+		pressed := d.item
+		if r.FromDX != 0 || r.FromDY != 0 {
+			pressed = page.Element{} // the press may be meant for something beside it, such as a port or an edge
 		}
-		if goal.Doc == nil && viewport != a.Before.Viewport {
-			return wire.Errorf(wire.CodeStale, "%s was out of view, so the page has scrolled since the screenshot", e.Ref)
+		if before != nil {
+			a.Verify(func() error { return d.checkOrder(before.Together) })
 		}
-		if err := a.ClaimDrag(e, from, goal, to); err != nil {
-			return err
-		}
-		stop := a.Tab.InterceptDrags()
-		defer stop()
-		err = a.SendTo(e, action.PointerDown, gesture.Join(gesture.Hover(from), gesture.LeftButton.Down(from, 1)))
-		if err == nil {
-			to, err = carry(a, from, to, goal)
-		}
-		if err == nil {
-			return drop(a, to)
-		}
-		if a.Inputs() > 0 { // whatever went wrong, the button must not stay down
-			devtools.Send(a.Tab.Session, input.CancelDragging, cdp.Empty{})
-			gesture.LeftButton.Up(from, 0)(a.Tab.Session)
-		}
-		return err
+		return a.Hold(pressed, d.from, d.carry)
 	})
 }
 
-// carry moves to the goal with the button down, and returns where that is now.
-func carry(a *action.Action, from, to page.Point, goal page.Element) (page.Point, error) {
-	moveTo := func(x, y float64) error {
-		return gesture.LeftButton.Move(page.Point{X: x, Y: y}).Do(a.Ctx, a.Tab.Session)
-	}
-	if goal.Doc != nil {
-		// The drag must begin before any scrolling to the goal, or it would begin on something else.
-		const threshold = 6
-		err := moveTo(from.X+threshold, from.Y)
-		if err == nil {
-			to, _, err = goal.Locate(a.Ctx, goal.Call("aim", action.AnyState))
-		}
-		if err != nil {
-			return to, err
+// findEnds goes to the goal first, so that the page is left scrolled to the start.
+func (d *dragging) findEnds() (err error) {
+	a := d.action
+	if !d.isShift() {
+		if d.to, d.goal, err = a.Place(d.end(), d.Patience, action.AnyState); err != nil {
+			return err
 		}
 	}
-	for step := 1; step <= dragSteps; step++ {
-		part := float64(step) / dragSteps
-		if err := moveTo(from.X+(to.X-from.X)*part, from.Y+(to.Y-from.Y)*part); err != nil {
-			return to, err
-		}
+	earlier := a.Before
+	if d.from, d.item, err = a.Place(d.Spot, d.Patience, action.Enabled); err != nil {
+		return err
 	}
-	return to, nil
+	if d.ToX != nil && earlier.Viewport != a.Before.Viewport {
+		return wire.Errorf(wire.CodeStale, "%s was out of view, so the page has scrolled since the screenshot", d.item.Ref)
+	}
+	if d.item.Doc != nil && (d.FromDX != 0 || d.FromDY != 0) {
+		d.from, _, err = d.item.Locate(a.Ctx, d.item.Call("dropPoint", "on", d.FromDX, d.FromDY))
+	}
+	if d.isShift() {
+		d.to = d.from
+	}
+	d.to = page.Point{X: d.to.X + d.DX, Y: d.to.Y + d.DY}
+	return cmp.Or(err, a.CheckInView(d.from), a.CheckInView(d.to))
 }
 
-// drop lets go, with the events of an HTML drop if the page has begun such a drag.
-func drop(a *action.Action, at page.Point) error {
-	data, err := a.Tab.AwaitDrag(a.Ctx, 20*time.Millisecond)
+// The moves of a drag. Libraries ignore a jump, and a list moves an item past only one other for each move.
+const (
+	dragThreshold          = 6
+	leastSteps, mostSteps  = 5, 40
+	listStride, maxRetries = 20, 12
+)
+
+// carry moves to the goal with the button down.
+func (d *dragging) carry(hand *gesture.Hand) error {
+	if d.goal.Doc == nil {
+		return hand.Glide(d.action.Ctx, d.to, leastSteps)
+	}
+	// The drag must begin before any scrolling to the goal, or it would begin on something else.
+	if err := hand.Glide(d.action.Ctx, page.Point{X: d.from.X + dragThreshold, Y: d.from.Y}, 1); err != nil {
+		return err
+	}
+	// A list makes room as the pointer passes, which moves the goal. So the hand follows until the item is in its place.
+	var last string
+	for range maxRetries {
+		if err := d.glideToGoal(hand, last == ""); err != nil {
+			return err
+		}
+		now, err := d.standing()
+		if err != nil || now == nil || now.Placed || now.Places == last {
+			return err
+		}
+		last = now.Places
+	}
+	return nil
+}
+
+func (d *dragging) glideToGoal(hand *gesture.Hand, first bool) error {
+	ctx := d.action.Ctx
+	to, _, err := d.goal.Locate(ctx, d.goal.Call("dropPoint", d.At, d.DX, d.DY))
 	if err != nil {
 		return err
 	}
-	if data != nil {
-		for _, kind := range []input.DispatchDragEventType{"dragEnter", "dragOver", "drop"} {
-			event := input.DispatchDragEventParams{Type: kind, X: at.X, Y: at.Y, Data: data}
-			if err := devtools.Send(a.Tab.Session, input.DispatchDragEvent, event).Err(a.Ctx); err != nil {
-				return action.Delivered(err)
-			}
-		}
+	if d.At == "on" {
+		return hand.Glide(ctx, to, leastSteps)
 	}
-	return action.Delivered(gesture.LeftButton.Up(at, 1).Do(a.Ctx, a.Tab.Session))
+	if to == hand.At {
+		to.X++ // a list that is still catching up needs a move to go on
+	}
+	steps := hand.Steps(to, listStride, 1, mostSteps)
+	if first {
+		steps = max(steps, leastSteps)
+	}
+	if err := hand.Glide(ctx, to, steps); err != nil {
+		return err
+	}
+	return d.goal.Doc.AwaitPaint(ctx)
+}
+
+// standing is the result of standing in drop.js.
+type standing struct {
+	Placed   bool   `json:"placed"`
+	Together bool   `json:"together"`
+	Fresh    bool   `json:"fresh"`
+	Places   string `json:"places"`
+}
+
+// standing says how the item stands to the goal. It is nil unless the drag is to before or after, and both are there.
+func (d *dragging) standing() (now *standing, err error) {
+	if d.At == "on" || d.item.Doc != d.goal.Doc {
+		return nil, nil
+	}
+	err = d.item.Call("standing", d.goal.Node().ID, d.At).Into(d.action.Ctx, &now)
+	return now, action.Delivered(err)
+}
+
+// checkOrder reads the order back. An item from another list may have been copied, so there only its arrival proves anything.
+func (d *dragging) checkOrder(sameList bool) error {
+	now, err := d.standing()
+	switch {
+	case err != nil:
+		return err
+	case now != nil && now.Fresh && now.Placed:
+		return nil
+	case now != nil && now.Fresh && now.Together && sameList:
+		return tool.Proven(wire.Errorf(ui.CodeMismatch, "%s was dropped, but is not just %s %s", d.item.Ref, d.At, d.goal.Ref))
+	}
+	return action.ErrUnread
 }

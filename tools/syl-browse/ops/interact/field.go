@@ -37,9 +37,12 @@ func describeField(a *action.Action, e page.Element, patience wire.Duration) (*f
 }
 
 func fieldOf(a *action.Action, t locate.Target, patience wire.Duration) (*field, error) {
-	e, err := a.Find(t, locate.ToFill, patience)
+	e, err := typingTarget(a, t, patience)
 	if err != nil {
 		return nil, err
+	}
+	if e.Doc == nil {
+		return nil, wire.Errorf(wire.CodeNotFound, "no field has the focus").WithHint("give the field's ref or name")
 	}
 	return describeField(a, e, patience)
 }
@@ -100,6 +103,11 @@ func (f *field) readBack(method string, args ...any) error {
 	read := func() (held *bool, err error) {
 		err = f.Call(method, args...).Into(f.action.Ctx, &held)
 		return held, action.Delivered(err)
+	}
+	if f.Kind == "text" {
+		if err := f.action.NoteTimers(f.Element); err != nil {
+			return err
+		}
 	}
 	early, err := read()
 	f.action.Verify(func() error {

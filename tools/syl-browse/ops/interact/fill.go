@@ -28,6 +28,9 @@ type fillRequest struct {
 	action.Waiting
 }
 
+// Validate lets the target be left out, for the field that has the focus.
+func (r *fillRequest) Validate() error { return r.Target.Validate() }
+
 func fill(b *browser.Browser, c *tool.Call, r *fillRequest) (*browser.Shown, error) {
 	return fillForm(b, c, &formRequest{Fields: []entry{{r.Target, r.Value}}, Waiting: r.Waiting})
 }

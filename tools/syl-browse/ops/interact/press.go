@@ -24,6 +24,7 @@ type pressRequest struct {
 	named
 	action.Aiming
 	tool.Settling
+	action.Showing
 }
 
 // Validate refuses what is no key.
@@ -40,7 +41,7 @@ func press(b *browser.Browser, c *tool.Call, r *pressRequest) (*browser.Shown, e
 	if chord.Pastes() && b.Secrets.Restricts(c) {
 		return nil, errPaste
 	}
-	return action.Run(b, c, action.Settling(r.Settling), func(a *action.Action) (err error) {
+	return action.Run(b, c, action.Settling{Until: r.Until, Settle: r.Settle, Showing: r.Showing}, func(a *action.Action) (err error) {
 		a.Expect.FocusCounts = true
 		var e page.Element
 		if !r.target().Given() {

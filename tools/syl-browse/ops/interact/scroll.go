@@ -8,6 +8,7 @@ import (
 	"github.com/syl-tools/syl/tools/syl-browse/action"
 	"github.com/syl-tools/syl/tools/syl-browse/browser"
 	"github.com/syl-tools/syl/tools/syl-browse/gesture"
+	"github.com/syl-tools/syl/tools/syl-browse/locate"
 	"github.com/syl-tools/syl/tools/syl-browse/page"
 )
 
@@ -19,24 +20,24 @@ var Scroll = browser.Op(tool.Spec{
 }, scroll)
 
 type scrollRequest struct {
-	Direction string   `json:"direction" syl:"arg" enum:"down,up,left,right,top,bottom" help:"Omit to bring ref into view"`
-	Ref       string   `json:"ref" syl:"log" help:"Scroll in this element"`
-	Screens   float64  `json:"screens" default:"0.8" min:"0.01" max:"1000" syl:"rare" help:"How far"`
-	X         *float64 `json:"x" syl:"rare" min:"0" help:"Turn the wheel over this pixel of the last screenshot"`
-	Y         *float64 `json:"y" syl:"rare" min:"0" help:"With x"`
+	Direction string `json:"direction" syl:"arg" enum:"down,up,left,right,top,bottom" help:"Omit to bring ref into view"`
+	named
+	Screens float64  `json:"screens" default:"0.8" min:"0.01" max:"1000" syl:"rare" help:"How far"`
+	X       *float64 `json:"x" syl:"rare" min:"0" help:"Turn the wheel over this pixel of the last screenshot"`
+	Y       *float64 `json:"y" syl:"rare" min:"0" help:"With x"`
 	action.Settling
 }
 
 // Validate asks for something to do.
 func (r *scrollRequest) Validate() error {
-	if (r.Direction == "" && r.Ref == "") || (r.X == nil) != (r.Y == nil) {
+	if (r.Direction == "" && !r.target().Given()) || (r.X == nil) != (r.Y == nil) {
 		return errors.New("give a direction or a ref, and x only with y")
 	}
-	return nil
+	return r.named.Validate()
 }
 
 // Assess gives the origin of the element's own frame.
-func (r *scrollRequest) Assess(c *tool.Call) (tool.Risk, error) { return browser.Assess(c, r.Ref) }
+func (r *scrollRequest) Assess(c *tool.Call) (tool.Risk, error) { return r.assess(c, locate.ToRead) }
 
 // screens is how far to go to the right and down.
 func (r *scrollRequest) screens() (right, down float64) {
@@ -61,7 +62,7 @@ func (r *scrollRequest) screens() (right, down float64) {
 func scroll(b *browser.Browser, c *tool.Call, r *scrollRequest) (*browser.Shown, error) {
 	return action.Run(b, c, r.Settling, func(a *action.Action) (err error) {
 		right, down := r.screens()
-		if r.Ref == "" && r.X != nil {
+		if !r.target().Given() && r.X != nil {
 			at, _, err := a.Place(action.Spot{X: r.X, Y: r.Y}, 0, action.AnyState)
 			if err != nil {
 				return err
@@ -72,10 +73,13 @@ func scroll(b *browser.Browser, c *tool.Call, r *scrollRequest) (*browser.Shown,
 			return err
 		}
 		e := page.Element{Doc: a.Before.Doc}
-		if r.Ref != "" {
-			if e, err = b.Tabs.ResolveFresh(a.Ctx, r.Ref); err != nil {
-				return err
+		if r.target().Given() {
+			if e, err = a.Find(r.target(), locate.ToRead, 0); err == nil {
+				err = e.Check(a.Ctx, "staleness")
 			}
+		}
+		if err != nil {
+			return err
 		}
 		if err := a.Dispatch(); err != nil {
 			return err

@@ -9,23 +9,20 @@ import (
 )
 
 // oneElement is embedded in the request of an action on one field.
-type oneElement struct{ someElement }
+type oneElement struct{ locate.Target }
 
 // Validate asks for the element.
 func (t *oneElement) Validate() error { return t.Require() }
 
-// someElement is oneElement for an action that can do without.
-type someElement struct{ locate.Target }
-
 // Assess gives the origin of the element's own frame.
-func (t *someElement) Assess(c *tool.Call) (tool.Risk, error) {
+func (t *oneElement) Assess(c *tool.Call) (tool.Risk, error) {
 	return locate.Assess(c, locate.ToFill, &t.Target)
 }
 
-// named is a target whose name is a flag, since the op's operand is something else.
+// named is an optional target whose name is a flag, since the op's operand is something else.
 type named struct {
-	someElement
-	Ref string `json:"ref,omitempty" syl:"log" help:"Focus this first"`
+	locate.Target
+	Ref string `json:"ref,omitempty" syl:"log"`
 }
 
 func (n *named) target() locate.Target {
@@ -38,9 +35,11 @@ func (n *named) target() locate.Target {
 func (n *named) Validate() error { return n.target().Validate() }
 
 // Assess gives the origin of the element's own frame.
-func (n *named) Assess(c *tool.Call) (tool.Risk, error) {
+func (n *named) Assess(c *tool.Call) (tool.Risk, error) { return n.assess(c, locate.ToFill) }
+
+func (n *named) assess(c *tool.Call, purpose locate.Purpose) (tool.Risk, error) {
 	n.Target = n.target()
-	risk, err := n.someElement.Assess(c)
+	risk, err := locate.Assess(c, purpose, &n.Target)
 	n.Ref = n.Target.Ref
 	return risk, err
 }
