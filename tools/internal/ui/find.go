@@ -37,18 +37,21 @@ func (r rank) number() (n int) {
 // caller must not pick one. An element without a node cannot be found.
 func Find(outline []Element, q Query) (matches []int, fit Fit) {
 	name, near := Match(q.Name), Match(q.Near)
-	nearFit := NewSurroundings(outline).fitter(near)
+	var nearFit func(at int) Fit
+	if near.folded != "" {
+		nearFit = NewSurroundings(outline).fitter(near)
+	}
 	var best Best[int]
 	for i, e := range outline {
-		if e.Node == (Node{}) || !e.HasRole(q.Role) {
+		if e.Node == (Node{}) {
 			continue
 		}
 		own := name.fitElement(e)
-		if own == NoFit || (q.Exact && own < ExactFit) {
+		if own == NoFit || (q.Exact && own < ExactFit) || !e.HasRole(q.Role) {
 			continue
 		}
 		r := rank{fit: min(own, LooseFit), reachable: e.Is(Reachable), stated: !e.Has("guessed"), control: e.Is(Control), exact: own == ExactFit}
-		if near.folded != "" {
+		if nearFit != nil {
 			r.near = nearFit(i)
 			if r.near < WordsFit {
 				continue

@@ -50,12 +50,12 @@ func Bare(folded string) string {
 }
 
 // Matcher is a query that is ready to be compared with many names.
-type Matcher struct{ folded, bare string }
+type Matcher struct{ folded, bare, keyword string }
 
 // Match prepares a query.
 func Match(query string) Matcher {
 	folded := Fold(query)
-	return Matcher{folded, Bare(folded)}
+	return Matcher{folded, Bare(folded), longestWord(folded)}
 }
 
 // FitOf says how well a name answers a query.
@@ -63,6 +63,9 @@ func FitOf(name, query string) Fit { return Match(query).Fit(name) }
 
 // Fit says how well a name answers the query.
 func (m Matcher) Fit(name string) Fit {
+	if !mayHold(name, m.keyword) {
+		return NoFit
+	}
 	name = Fold(name)
 	switch {
 	case name == m.folded:
@@ -141,8 +144,10 @@ func sameWord(a, b rune) bool {
 
 // Keyword is the query's longest word, or "". Every name that fits has it, once normalized as NFKC and in lower
 // case, so a surface can use it to leave out early what cannot fit.
-func (m Matcher) Keyword() (longest string) {
-	for word := range strings.FieldsFuncSeq(m.folded, func(r rune) bool { return !inWord(r) }) {
+func (m Matcher) Keyword() string { return m.keyword }
+
+func longestWord(text string) (longest string) {
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !inWord(r) }) {
 		if len(word) > len(longest) {
 			longest = word
 		}

@@ -2,12 +2,10 @@ package action
 
 import (
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
-	"github.com/syl-tools/syl/tools/internal/ui"
 	"github.com/syl-tools/syl/tools/syl-browse/locate"
 	"github.com/syl-tools/syl/tools/syl-browse/page"
 )
@@ -52,8 +50,7 @@ func (a *Action) Place(s Spot, patience wire.Duration, need Need) (at page.Point
 	} else if e, err = a.Find(s.Target, locate.ToAct, patience); err == nil {
 		at, err = a.Aim(e, patience, need)
 	}
-	isCanvas := func(other ui.Element) bool { return other.Role == "canvas" && other.Node == e.Node() }
-	if err == nil && a.pixels == nil && (e.Doc == nil || slices.ContainsFunc(a.Before.Outline, isCanvas)) {
+	if err == nil && a.pixels == nil && (e.Doc == nil || a.Before.RoleInView(e.Node()) == "canvas") {
 		a.pixels, err = a.capturePixels()
 	}
 	return at, e, err

@@ -23,13 +23,14 @@ func (n news) isList() bool { return n.options > 0 || n.lines > 2 }
 
 func (a *Action) newsIn(v *tab.View) (n news) {
 	type line struct{ role, name string }
+	before, after := ui.Apart(a.Before.Lines, v.Lines)
 	balance := map[line]int{}
-	for _, e := range a.Before.Outline {
+	for _, e := range before {
 		if !e.Is(ui.Ticking | ui.Churning) {
 			balance[line{e.Role, e.Name}]--
 		}
 	}
-	for _, e := range v.Outline {
+	for _, e := range after {
 		if !e.Is(ui.Ticking | ui.Churning) {
 			balance[line{e.Role, e.Name}]++
 		}

@@ -122,7 +122,7 @@ func (a *Action) show(after *tab.View, wentWell bool) *browser.Shown {
 	effect := a.effect(after)
 	unseen, failedStatus := a.Watch.Notes(effect == wire.EffectUnknown)
 	a.notes = append(a.notes, unseen...)
-	if focused, ok := after.Focused(); ok && a.Expect.FocusCounts && a.focusMoved(after) && ui.Same(a.Before.Outline, after.Outline) {
+	if focused, ok := after.Focused(); ok && a.Expect.FocusCounts && a.focusMoved(after) && ui.Same(ui.Apart(a.Before.Lines, after.Lines)) {
 		a.notes = append(a.notes, "~ "+focused.Line(b.Pages.Show(focused), 200))
 	}
 	if a.Expect.WholePage || after.Tab != a.Tab {
@@ -144,7 +144,7 @@ func (a *Action) mayBeBrief(after *tab.View, effect wire.Effect) bool {
 	if !a.settling.Brief || effect == wire.EffectNone || effect == tool.EffectAmbient || after.Tab.State().Status >= 400 {
 		return false
 	}
-	return !a.Expect.GaveText || !slices.ContainsFunc(after.Outline, func(e ui.Element) bool { return e.Is(ui.Secret) })
+	return !a.Expect.GaveText || !slices.ContainsFunc(after.Outline(), func(e ui.Element) bool { return e.Is(ui.Secret) })
 }
 
 // effect is none only if there was no sign of anything: a request or a change of style is unknown, and a clock
@@ -175,7 +175,7 @@ func (a *Action) changed(after *tab.View) bool {
 	if before.Title != after.Title && !before.TitleTicks {
 		return true
 	}
-	if a.Watch.Signs().File || !a.ticks.Same(before.Outline, after.Outline) {
+	if a.Watch.Signs().File || !a.ticks.Same(ui.Apart(before.Lines, after.Lines)) {
 		return true
 	}
 	focused, _ := after.Focused()

@@ -132,7 +132,7 @@ func (a *Action) viewAtRest() *tab.View {
 		return nil
 	}
 	v, err := a.observe()
-	if err != nil || !still() || v.Frames > 0 || a.ticks.Same(a.Before.Outline, v.Outline) {
+	if err != nil || !still() || v.Frames > 0 || a.ticks.Same(ui.Apart(a.Before.Lines, v.Lines)) {
 		return nil
 	}
 	return v
@@ -141,7 +141,7 @@ func (a *Action) viewAtRest() *tab.View {
 // stillToCome is how long after the input the page gets to show more than it does in a view.
 func (a *Action) stillToCome(v *tab.View) time.Duration {
 	switch {
-	case len(v.Outline) == 0 && (a.Before == nil || a.Before.Doc != v.Doc) && a.loadsScripts(v):
+	case (a.Before == nil || a.Before.Doc != v.Doc) && len(v.Outline()) == 0 && a.loadsScripts(v):
 		return firstDrawWait
 	case !a.hasOutcome(v):
 		return lateEffectWait
@@ -173,15 +173,16 @@ func (a *Action) awaitText() (last *tab.View, err error) {
 			return ui.NotYet, err
 		}
 		last = v
-		var before []ui.Element
+		var earlier ui.Spliced
 		if a.Before != nil && a.Before.Doc == v.Doc {
-			before = a.Before.Outline
+			earlier = a.Before.Lines
 		}
-		a.untilShowed = ui.NewlyShows(before, v.Outline, a.Browser.Secrets.Mask(a.settling.Until), a.ticks)
+		before, after := ui.Apart(earlier, v.Lines)
+		a.untilShowed = ui.NewlyShows(before, after, a.Browser.Secrets.Mask(a.settling.Until), a.ticks)
 		switch {
 		case a.untilShowed:
 			return ui.Shows, nil
-		case ui.NewlyAsks(before, v.Outline) && a.Watch.RestedBefore(began):
+		case ui.NewlyAsks(before, after) && a.Watch.RestedBefore(began):
 			return ui.Asks, a.Watch.NavigationError()
 		}
 		return ui.NotYet, a.Watch.NavigationError()

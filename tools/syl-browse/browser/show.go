@@ -68,11 +68,11 @@ func (b *Browser) ShowOutline(v *tab.View, outline []ui.Element, number, budget 
 func (b *Browser) ShowChanges(v *tab.View, budget int) *Shown {
 	old := v.Tab.SetShown(v.View)
 	if old == nil || old.Doc != v.Doc {
-		return b.ShowOutline(v, v.Outline, 1, budget)
+		return b.ShowOutline(v, v.Outline(), 1, budget)
 	}
-	s := &Shown{Text: b.Pages.Printer(budget).Diff(old.Outline, v.Outline)}
+	s := &Shown{Text: b.Pages.Printer(budget).Changes(old.Lines, v.Lines)}
 	if len(s.Text) > budget*3/4 {
-		return b.ShowOutline(v, v.Outline, 1, budget)
+		return b.ShowOutline(v, v.Outline(), 1, budget)
 	}
 	if old.URL != v.URL {
 		s.URL = ShortURL(v.URL)

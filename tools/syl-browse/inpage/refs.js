@@ -3,6 +3,7 @@
 import { attr, childrenOf, isSecret, nearest, opaque, parentOf, squeeze, tagOf, within } from "./dom.js";
 import { nameOf } from "./names.js";
 import { roleOf } from "./roles.js";
+import { touch } from "./touched.js";
 
 /** Some text nodes, and the part of their joined data that is meant. @typedef {{texts: Text[], from: number, to: number}} Span */
 /** @typedef {{id: number, node: Element | Text, role: string, name: string, row: Element | null, rowTexts: string[], span?: Span}} Identity */
@@ -185,8 +186,8 @@ export function staleness(id, rows = new Rows()) {
   const { node } = identity;
   const role = node instanceof Text ? "text" : roleOf(node) || "generic";
   const name = node instanceof Text ? nameOfSpan(span ?? { texts: [], from: 0, to: 0 }) : nameOf(node, identity.role === "region" ? "region" : role);
-  if (name !== identity.name || (role !== identity.role && identity.role !== "region")) {
-    return { code: "stale", message: `was ${caption(identity.role, identity.name)} and is now ${caption(role, name)}` };
-  }
-  return inSameRow(identity, rows) ? null : { code: "stale", message: "is in a row or item that has changed" };
+  const renamed = name !== identity.name || (role !== identity.role && identity.role !== "region");
+  if (!renamed && inSameRow(identity, rows)) return null;
+  touch(node); // so that no kept line holds on to this id
+  return { code: "stale", message: renamed ? `was ${caption(identity.role, identity.name)} and is now ${caption(role, name)}` : "is in a row or item that has changed" };
 }

@@ -87,8 +87,8 @@ func ToLookAt(ctx context.Context, b *browser.Browser, refOrName string) (page.E
 func Inside(ctx context.Context, b *browser.Browser, v *tab.View, refOrName string) (page.Element, []ui.Element, error) {
 	if !page.IsRef(refOrName) {
 		var holders []ui.Element
-		for i, e := range v.Outline[:max(0, len(v.Outline)-1)] {
-			if v.Outline[i+1].Depth > e.Depth {
+		for i, e := range v.Outline()[:max(0, len(v.Outline())-1)] {
+			if v.Outline()[i+1].Depth > e.Depth {
 				holders = append(holders, e)
 			}
 		}
@@ -100,7 +100,7 @@ func Inside(ctx context.Context, b *browser.Browser, v *tab.View, refOrName stri
 	if err != nil {
 		return e, nil, err
 	}
-	if outline := ui.Under(v.Outline, e.Node()); outline != nil {
+	if outline := ui.Under(v.Outline(), e.Node()); outline != nil {
 		return e, outline, nil
 	}
 	return e, nil, wire.Errorf(wire.CodeNotFound, "%s is hidden, or has no line of its own", e.Ref)

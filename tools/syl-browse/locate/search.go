@@ -38,8 +38,7 @@ func SearchFor(ctx context.Context, b *browser.Browser, t Target, purpose Purpos
 
 func (s *search) run() (*Found, error) {
 	// Places cost time, so they are measured only to apply near, or once they turn out to be needed.
-	detail := page.ToFind(s.query.Name)
-	detail.Places = s.query.Near != "" && s.target.Selector == ""
+	detail := page.Detail{Places: s.query.Near != "" && s.target.Selector == ""}
 	found, err := s.look(detail)
 	if err == nil && !detail.Places && s.needsPlaces(found) {
 		detail.Places = true
@@ -61,6 +60,9 @@ func (s *search) look(detail page.Detail) (*Found, error) {
 	v, err := s.browser.Tabs.Look(s.ctx, detail)
 	if err != nil {
 		return nil, err
+	}
+	if found := s.onlyControl(v); found != nil {
+		return found, nil
 	}
 	outline, err := s.scope(v)
 	if err != nil {
@@ -86,9 +88,22 @@ func (s *search) look(detail page.Detail) (*Found, error) {
 	return found, err
 }
 
+// onlyControl is the quick way on a large page: it returns the control with the wanted name, if no other line has its words.
+func (s *search) onlyControl(v *tab.View) *Found {
+	if s.purpose == ToFill || s.query.Near != "" || s.target.Within != "" || s.target.Selector != "" {
+		return nil
+	}
+	outline := v.Lines.MayMatch(s.query.Name)
+	matches, fit := ui.Find(outline, s.query)
+	if len(matches) != 1 || fit < ui.LooseFit || !outline[matches[0]].Is(ui.Control) {
+		return nil
+	}
+	return &Found{View: v, search: s, outline: outline, matches: matches}
+}
+
 // scope returns the lines to search: those of the page, of the element that within names, or of the selector.
 func (s *search) scope(v *tab.View) ([]ui.Element, error) {
-	outline, root := v.Outline, page.Element{}
+	outline, root := v.Outline(), page.Element{}
 	if s.target.Within != "" {
 		var err error
 		if root, outline, err = Inside(s.ctx, s.browser, v, s.target.Within); err != nil {

@@ -14,7 +14,7 @@ func (f *Found) OrScrolled() (*Found, error) {
 	if f.isMatch() || ui.Fold(s.query.Name+s.query.Near) == "" {
 		return f, nil
 	}
-	outline, main := f.View.Outline, f.View.Doc
+	outline, main := f.View.Outline(), f.View.Doc
 	if s.target.Within != "" {
 		var err error
 		if _, outline, err = Inside(s.ctx, s.browser, f.View, s.target.Within); err != nil {

@@ -41,7 +41,7 @@ func (r *Registry) Roots(v *View) []Element {
 	roots, seen := []Element{{Doc: v.Doc}}, map[int]bool{v.Doc.ID: true, 0: true}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for _, e := range v.Outline {
+	for _, e := range v.Outline() {
 		if d := r.documents[e.Node.Doc]; !seen[e.Node.Doc] && d != nil {
 			seen[d.ID] = true
 			roots = append(roots, Element{Doc: d})

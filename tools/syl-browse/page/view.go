@@ -20,8 +20,8 @@ type View struct {
 	PixelRatio float64
 	// Lines has the outline of each frame in its place, and Frames counts those.
 	Lines ui.Spliced
-	// Outline is all of Lines.
-	Outline []ui.Element
+	// Outline returns all of Lines. On a large page the first call costs milliseconds.
+	Outline func() []ui.Element
 	Frames  int
 	// FrameLoading is when the latest of the frames that are not yet parsed began to load.
 	FrameLoading time.Time

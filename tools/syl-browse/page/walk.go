@@ -3,6 +3,7 @@ package page
 import (
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -26,15 +27,12 @@ type Detail struct {
 	BeforeAction bool `json:"beforeAction,omitempty"`
 }
 
-// ToFind is the detail that a search for a name needs, which is none: every line has a node.
-func ToFind(string) Detail { return Detail{} }
-
 // View outlines a main document, with all its frames. Call it inside [Page.InMain].
 func (d *Document) View(ctx context.Context, detail Detail) (*View, error) {
 	v := &View{Doc: d, Taken: time.Now()}
 	var err error
 	v.Lines, v.walked, err = d.walk(ctx, v, detail)
-	v.Outline = v.Lines.All()
+	v.Outline = sync.OnceValue(v.Lines.All)
 	return v, err
 }
 

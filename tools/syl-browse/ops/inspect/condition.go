@@ -44,10 +44,10 @@ func (r *condition) Assess(c *tool.Call) (tool.Risk, error) { return browser.Ass
 // shows goes by names and texts. What was typed in a field does not count.
 func (r *condition) shows(v *tab.View, text string) bool {
 	if r.Role == "" {
-		return ui.Count(v.Outline, text) > 0
+		return ui.Count(v.Outline(), text) > 0
 	}
 	name := ui.Match(text)
-	return slices.ContainsFunc(v.Outline, func(e ui.Element) bool { return e.HasRole(r.Role) && name.Fit(e.Name) != ui.NoFit })
+	return slices.ContainsFunc(v.Outline(), func(e ui.Element) bool { return e.HasRole(r.Role) && name.Fit(e.Name) != ui.NoFit })
 }
 
 // unmet says which part of the condition does not hold, or "". It quotes nothing that was asked for.
@@ -76,8 +76,8 @@ func (r *condition) unmet(ctx context.Context, b *browser.Browser, v *tab.View) 
 		return "", err
 	}
 	var l ui.Element
-	if i := slices.IndexFunc(v.Outline, func(l ui.Element) bool { return l.Node == e.Node() }); i >= 0 {
-		l = v.Outline[i]
+	if i := slices.IndexFunc(v.Outline(), func(l ui.Element) bool { return l.Node == e.Node() }); i >= 0 {
+		l = v.Outline()[i]
 	}
 	on := l.Has("checked") || l.Has("pressed")
 	holds := map[string]bool{

@@ -40,7 +40,7 @@ func read(b *browser.Browser, c *tool.Call, r *readRequest) (*browser.Shown, err
 		return nil, err
 	}
 	var e page.Element
-	outline, main := v.Outline, v.Doc
+	outline, main := v.Outline(), v.Doc
 	if r.Ref != "" {
 		if e, err = locate.ToLookAt(ctx, b, r.Ref); err != nil {
 			return nil, err

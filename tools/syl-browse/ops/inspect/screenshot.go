@@ -99,7 +99,7 @@ func screenshot(b *browser.Browser, c *tool.Call, r *screenshotRequest) (*pictur
 	taken.Scale = float64(size.Width) / area.Width
 	if r.Labels {
 		var labelled []ui.Element
-		if data, labelled, err = label(ctx, b.Pages, v.Outline, taken, data); err != nil {
+		if data, labelled, err = label(ctx, b.Pages, v.Outline(), taken, data); err != nil {
 			return nil, err
 		}
 		result.Text, _ = b.Pages.Printer(c.MaxText()).Page(labelled, 1)

@@ -85,7 +85,7 @@ func snapshot(b *browser.Browser, c *tool.Call, r *snapshotRequest) (*browser.Sh
 // within returns the outline inside a ref or a name, or all of it without one.
 func within(ctx context.Context, b *browser.Browser, v *tab.View, ref string) ([]ui.Element, error) {
 	if ref == "" {
-		return v.Outline, nil
+		return v.Outline(), nil
 	}
 	_, outline, err := locate.Inside(ctx, b, v, ref)
 	return outline, err

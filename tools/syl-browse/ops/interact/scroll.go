@@ -92,7 +92,7 @@ func scroll(b *browser.Browser, c *tool.Call, r *scrollRequest) (*browser.Shown,
 		}
 		a.Expect.Effect = wire.EffectNone
 		if moved {
-			_, pages := b.Pages.Printer(c.MaxText()).Page(a.Before.Outline, 0)
+			_, pages := b.Pages.Printer(c.MaxText()).Page(a.Before.Outline(), 0)
 			a.Expect.Effect = wire.EffectChanged
 			a.Expect.WholePage = pages > 1
 		}

@@ -180,5 +180,5 @@ func clickDidNothing(a *action.Action) bool {
 		return false
 	}
 	now, err := a.Browser.Tabs.Look(a.Ctx, page.Detail{})
-	return err == nil && now.Doc == a.Before.Doc && ui.Ticks(nil).Same(a.Before.Outline, now.Outline)
+	return err == nil && now.Doc == a.Before.Doc && ui.Ticks(nil).Same(a.Before.Outline(), now.Outline())
 }

@@ -159,11 +159,11 @@ func (r *composeRequest) awaitDraft(a *action.Action) error {
 		if err := a.Baseline(); err != nil {
 			return err
 		}
-		lacking := r.lacking(a.Before.Outline)
+		lacking := r.lacking(a.Before.Outline())
 		if lacking == "" {
 			return nil
 		}
-		if network.Origin(a.Before.URL) != network.Origin(r.Template) || slices.ContainsFunc(a.Before.Outline, func(l ui.Element) bool { return l.Has("type=password") }) {
+		if network.Origin(a.Before.URL) != network.Origin(r.Template) || slices.ContainsFunc(a.Before.Outline(), func(l ui.Element) bool { return l.Has("type=password") }) {
 			return wire.Errorf(wire.CodeNeedsPerson, "the mail site wants a login").WithHint("log in, in a headed browser with a named profile")
 		}
 		if time.Now().After(deadline) {
@@ -193,7 +193,7 @@ func (r *composeRequest) lacking(lines []ui.Element) string {
 func (r *composeRequest) clickSend(a *action.Action) error {
 	// Gmail's is "Send (Ctrl-Enter)"; "Send later" and "Send feedback" are others.
 	var buttons []ui.Node
-	for _, l := range a.Before.Outline {
+	for _, l := range a.Before.Outline() {
 		name, _, _ := strings.Cut(l.Name, "(")
 		if l.Role == "button" && strings.EqualFold(strings.Trim(name, " \u202a"), r.SendButton) {
 			buttons = append(buttons, l.Node)
