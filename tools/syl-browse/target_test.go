@@ -99,6 +99,12 @@ func TestActionsTakeTheirTargetByWords(t *testing.T) {
 		}
 		u.recorded("Inbox (3)", "E12", "rename")
 	})
+	u.on("one thing that is listed twice", `<div style="cursor:pointer">`+button("New")+`</div>
+		<ul><li title="Name: a.txt" onclick="rec('a')"><span style="display:block">a.txt</span><span>today</span></ul>`, func(u *user) {
+		u.must("click", "ref", "New", "settle", "0s")
+		u.must("click", "ref", "a.txt", "settle", "0s")
+		u.recorded("New", "a")
+	})
 	u.on("it is waited for", button("Save as")+`<p id=p>`, func(u *user) {
 		u.script(fmt.Sprintf(`setTimeout(() => p.innerHTML = %q, 150)`, button("Save")))
 		u.must("click", "ref", "Save", "patience", "50s", "settle", "0s")

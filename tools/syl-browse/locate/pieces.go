@@ -69,6 +69,10 @@ func (s *search) linesToSplit(outline []ui.Element) []int {
 		if fit < ui.PartFit || (fit >= ui.LooseFit && e.HasRole(s.query.Role)) {
 			continue
 		}
+		// A line that only repeats, as by a tooltip, what a line inside it says has no pieces of its own.
+		if (!e.Is(ui.Control) || e.Role == "generic") && slices.ContainsFunc(inside(outline, at), func(inner ui.Element) bool { return name.Fit(inner.Name) >= fit }) {
+			continue
+		}
 		isCell := slices.ContainsFunc(strings.Split(e.Name, " | "), func(cell string) bool { return name.Fit(cell) >= ui.LooseFit })
 		switch {
 		case isCell && s.query.Near != "" && near.Fit(e.Name) >= ui.WordsFit:

@@ -136,6 +136,7 @@ func (s *search) match(found *Found, outline []ui.Element) {
 	var fit ui.Fit
 	found.outline = outline
 	found.matches, fit = ui.Find(outline, s.query)
+	found.matches = withoutWrappers(outline, found.matches)
 	if len(found.matches) == 0 && s.query.Near != "" {
 		anywhere := s.query
 		anywhere.Near = ""
@@ -144,6 +145,28 @@ func (s *search) match(found *Found, outline []ui.Element) {
 	} else if fit < ui.LooseFit && (s.purpose == ToAct || s.purpose == ToFill) && !slices.ContainsFunc(found.matches, func(at int) bool { return s.meansPart(outline[at], fit) }) {
 		found.doubt = wire.Errorf(wire.CodeNotFound, "nothing has just that name")
 	}
+}
+
+// inside returns the lines inside the one at an index.
+func inside(outline []ui.Element, at int) []ui.Element {
+	after := outline[at+1:]
+	if end := slices.IndexFunc(after, func(e ui.Element) bool { return e.Depth <= outline[at].Depth }); end >= 0 {
+		return after[:end]
+	}
+	return after
+}
+
+// withoutWrappers drops each match that only holds the next, as a custom element does its button. A folder that holds
+// another of its name has the same role, and stays.
+func withoutWrappers(outline []ui.Element, matches []int) (kept []int) {
+	for i, at := range matches {
+		wraps := i+1 < len(matches) && outline[at].Role != outline[matches[i+1]].Role && outline[at].Name == outline[matches[i+1]].Name &&
+			matches[i+1] <= at+len(inside(outline, at))
+		if !wraps {
+			kept = append(kept, at)
+		}
+	}
+	return kept
 }
 
 // meansPart reports whether words that are only part of a name can safely stand for it. They can if the rest is

@@ -75,6 +75,8 @@ type dragging struct {
 	action     *action.Action
 	item, goal page.Element
 	from, to   page.Point
+	// began is how the item stood to the goal before the drag.
+	began *standing
 }
 
 func drag(b *browser.Browser, c *tool.Call, r *dragRequest) (*browser.Shown, error) {
@@ -86,16 +88,16 @@ func drag(b *browser.Browser, c *tool.Call, r *dragRequest) (*browser.Shown, err
 		if err := a.ClaimDrag(d.item, d.from, d.goal, d.to); err != nil {
 			return err
 		}
-		before, err := d.standing()
-		if err != nil {
+		var err error
+		if d.began, err = d.standing(); err != nil {
 			return err
 		}
 		pressed := d.item
 		if r.FromDX != 0 || r.FromDY != 0 {
 			pressed = page.Element{} // the press may be meant for something beside it, such as a port or an edge
 		}
-		if before != nil {
-			a.Verify(func() error { return d.checkOrder(before.Together) })
+		if d.began != nil {
+			a.Verify(d.checkOrder)
 		}
 		return a.Hold(pressed, d.from, d.carry)
 	})
@@ -128,9 +130,10 @@ func (d *dragging) findEnds() (err error) {
 
 // The moves of a drag. Libraries ignore a jump, and a list moves an item past only one other for each move.
 const (
-	dragThreshold          = 6
-	leastSteps, mostSteps  = 5, 40
-	listStride, maxRetries = 20, 12
+	dragThreshold, listStride = 6, 20
+	leastSteps, mostSteps     = 5, 40
+	// A list that has made room before may ignore some moves while it finishes that.
+	mostRounds, mostStalls = 30, 6
 )
 
 // carry moves to the goal with the button down.
@@ -143,16 +146,20 @@ func (d *dragging) carry(hand *gesture.Hand) error {
 		return err
 	}
 	// A list makes room as the pointer passes, which moves the goal. So the hand follows until the item is in its place.
-	var last string
-	for range maxRetries {
-		if err := d.glideToGoal(hand, last == ""); err != nil {
+	last, stalls := d.began, mostStalls-1
+	for round := range mostRounds {
+		if err := d.glideToGoal(hand, round == 0); err != nil {
 			return err
 		}
 		now, err := d.standing()
-		if err != nil || now == nil || now.Placed || now.Places == last {
+		if err != nil || now == nil || last == nil || now.Placed {
 			return err
 		}
-		last = now.Places
+		if now.Places != last.Places {
+			last, stalls = now, 0
+		} else if stalls++; stalls > mostStalls {
+			break
+		}
 	}
 	return nil
 }
@@ -197,14 +204,14 @@ func (d *dragging) standing() (now *standing, err error) {
 }
 
 // checkOrder reads the order back. An item from another list may have been copied, so there only its arrival proves anything.
-func (d *dragging) checkOrder(sameList bool) error {
+func (d *dragging) checkOrder() error {
 	now, err := d.standing()
 	switch {
 	case err != nil:
 		return err
 	case now != nil && now.Fresh && now.Placed:
 		return nil
-	case now != nil && now.Fresh && now.Together && sameList:
+	case now != nil && now.Fresh && now.Together && d.began.Together:
 		return tool.Proven(wire.Errorf(ui.CodeMismatch, "%s was dropped, but is not just %s %s", d.item.Ref, d.At, d.goal.Ref))
 	}
 	return action.ErrUnread
