@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -27,6 +28,7 @@ func guarded(t *testing.T, scheme string) *site {
 			http.Error(w, "Sign in first", http.StatusUnauthorized)
 			return
 		}
+		_, _ = io.Copy(io.Discard, r.Body)
 		s.write("right " + r.URL.Path)
 		if r.URL.Path == "/headers.json" {
 			w.Header().Set("Content-Type", "application/json")
@@ -100,6 +102,13 @@ func TestHTTPAuthentication(t *testing.T) {
 		u.has(strings.Join(stranger.requests(), " "), "/frame", "/image", "/script", "/fetch", "/redirected")
 		u.equal(stranger.lines(), "[]")
 		u.equal(s.lines(), "[right / right /]")
+	})
+	u.on("a large upload", ``, func(u *user) {
+		s := guarded(u.t, "Basic")
+		form := `<input type=file aria-label=File onchange="fetch('/put', {method: 'PUT', body: files[0]}).then((r) => this.after('Got ' + r.status))">`
+		u.must("open", "url", s.url+"/?html="+url.QueryEscape(form), "user", "tester", "password", canary)
+		u.must("upload", "ref", u.ref("File"), "files", []string{u.Write("large", strings.Repeat("x", 64<<20))}, "until", "Got 200")
+		u.equal(s.lines(), "[right / right /put]")
 	})
 	u.on("a login is given ahead of the click that needs it", ``, func(u *user) {
 		s := guarded(u.t, "Digest")

@@ -15,6 +15,8 @@ type Holds struct {
 	Origins, Files bool
 	// Logins holds every request, as the browser passes on the challenges of no others.
 	Logins bool
+	// SparesBodies narrows Logins to navigations, whose files the browser does not copy.
+	SparesBodies bool
 	// Documents holds the answer to each navigation.
 	Documents bool
 }
@@ -22,10 +24,13 @@ type Holds struct {
 // Apply makes a session hold these requests, and no others.
 func (h Holds) Apply(s devtools.Session) devtools.Ack {
 	var patterns []*fetch.RequestPattern
-	if h.Origins || h.Logins {
+	if h.Origins || (h.Logins && !h.SparesBodies) {
 		patterns = append(patterns, &fetch.RequestPattern{URLPattern: "*"})
 	} else if h.Files {
 		patterns = append(patterns, &fetch.RequestPattern{URLPattern: "file://*"})
+	}
+	if h.Logins && h.SparesBodies {
+		patterns = append(patterns, &fetch.RequestPattern{URLPattern: "*", ResourceType: cdpnetwork.ResourceTypeDocument})
 	}
 	if h.Documents {
 		patterns = append(patterns, &fetch.RequestPattern{URLPattern: "*", ResourceType: cdpnetwork.ResourceTypeDocument, RequestStage: fetch.RequestStageResponse})

@@ -107,6 +107,16 @@ func (l *Logins) Give(origin string, login Login) error {
 // Has reports whether the origin of a URL was given a login.
 func (l *Logins) Has(address string) bool { return l.byOrigin[Origin(address)] != nil }
 
+// AllTried reports whether each login has been accepted or refused. The browser repeats an accepted one by itself.
+func (l *Logins) AllTried() bool {
+	for _, given := range l.byOrigin {
+		if !given.accepted && !given.refused {
+			return false
+		}
+	}
+	return true
+}
+
 // Offer returns the login with which to answer a challenge, or nil. No request gets it twice, and once a login
 // that never worked has been refused, none gets it: servers lock an account after a few tries.
 func (l *Logins) Offer(asked *fetch.EventAuthRequired) *Login {

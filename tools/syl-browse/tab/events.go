@@ -211,6 +211,7 @@ func (s *Set) commit(t *Tab, frame *cdp.Frame) {
 	t.file = network.FileType(frame.MimeType)
 	t.address = address
 	s.capturesFrames = s.capturesFrames && network.Origin(address) == ""
+	s.setHolds(func(h *network.Holds) { h.SparesBodies = false })
 	t.status, t.posted = 0, false
 	if request := s.traffic.Navigation(frame.LoaderID); request != nil {
 		t.status = request.Status

@@ -17,7 +17,13 @@ func (s *Set) LogIn(ctx context.Context, origin string, login network.Login) (er
 	if err != nil {
 		return err
 	}
-	return s.hold(ctx, func(h *network.Holds) { h.Logins = true })
+	return s.hold(ctx, func(h *network.Holds) { h.Logins, h.SparesBodies = true, false })
+}
+
+// ExpectLargeUpload stops holding a page's own requests for the sake of logins, until a tab loads another page.
+// The browser would send the driver the whole body of each, at seven times its size.
+func (s *Set) ExpectLargeUpload(ctx context.Context) error {
+	return s.hold(ctx, func(h *network.Holds) { h.SparesBodies = h.Logins && s.traffic.Logins.AllTried() })
 }
 
 func (s *Set) onChallenge(e devtools.Event) {

@@ -76,6 +76,11 @@ func upload(b *browser.Browser, c *tool.Call, r *uploadRequest) (shown *browser.
 		}
 	}
 	return action.Run(b, c, r.Settling, func(a *action.Action) error {
+		if sizeOf(r.Files) > largeUpload {
+			if err := b.Tabs.ExpectLargeUpload(a.Ctx); err != nil {
+				return err
+			}
+		}
 		e, err := a.Find(r.Target, uploadPurpose(a, r.Target), r.Patience)
 		if err != nil {
 			return err
@@ -95,6 +100,18 @@ func upload(b *browser.Browser, c *tool.Call, r *uploadRequest) (shown *browser.
 		}
 		return f.setFiles(r.Files)
 	})
+}
+
+// largeUpload is the size from which files are slow to pass through the driver.
+const largeUpload = 1 << 20
+
+func sizeOf(paths []string) (size int64) {
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil {
+			size += info.Size()
+		}
+	}
+	return size
 }
 
 // uploadPurpose lets words stand for the field beside them only if that takes files. Beside a text box, they are
