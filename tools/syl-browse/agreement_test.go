@@ -79,11 +79,15 @@ func chromiumsControls(t *testing.T, browser devtools.Session) (controls []strin
 	return controls
 }
 
-var controlLine = regexp.MustCompile(`(?m)^(\w+)(?: ("(?:[^"\\]|\\.)*"))? \[e\d+\]`)
+var controlLine = regexp.MustCompile(`(?m)^(\w+)(?: ("(?:[^"\\]|\\.)*"))? \[e\d+\](.*)`)
 
 func (u *user) controls() (controls []string) {
 	for _, m := range controlLine.FindAllStringSubmatch(u.must("snapshot", "interactive", true, "full", true).Text, -1) {
-		if name, _ := strconv.Unquote(m[2]); slices.Contains(interactiveRoles, m[1]) {
+		name, _ := strconv.Unquote(m[2])
+		if slices.Contains(strings.Fields(m[3]), "guessed") {
+			name = "" // Chromium guesses none
+		}
+		if slices.Contains(interactiveRoles, m[1]) {
 			controls = append(controls, m[1]+" "+name)
 		}
 	}

@@ -1,9 +1,129 @@
 // Which elements are there to be clicked, though no role says so.
-import { attr } from "./dom.js";
+//
+// The page's listeners cannot be seen from this world, and frameworks hang them all on the root anyway. So this goes
+// by what a person goes by: the cursor, and what a thing looks like.
+import { attr, childrenOf, is, isBare, nearest, parentOf, styleOf, tagOf } from "./dom.js";
+import { isIcon, isIconSized, nameFromMarkup, namesAnAction, wordsBeside } from "./icons.js";
+import { controlRoles, isHiddenToggle, roleOf } from "./roles.js";
 
-/** Whether an element without a control's role is made to be clicked. @type {(el: Element, tag: string, bare: boolean, style: CSSStyleDeclaration) => boolean} */
-export function isClickable(el, tag, bare, style) {
-  if (tag === "body" || tag === "html") return false;
-  if (el instanceof HTMLLabelElement && el.control) return !el.control.checkVisibility({ visibilityProperty: true });
-  return style.cursor === "pointer" || (!bare && (attr(el, "onclick") !== null || attr(el, "draggable") === "true"));
+/** Attributes by which a handler further up knows what was clicked. */
+const handlerAttributes = ["onclick", "onmousedown", "onpointerdown", "data-action", "data-command", "data-toggle", "data-bs-toggle", "data-dismiss", "data-bs-dismiss", "jsaction", "ng-click", "hx-post", "hx-delete"];
+const handCursors = new Set(["grab", "move", "crosshair"]);
+/** Controls that may have smaller ones inside, as a tab has its cross. */
+const hostRoles = new Set(["tab", "treeitem", "option"]);
+
+/** The selectors of each style sheet that give the pointer only under the pointer. @type {WeakMap<CSSStyleSheet, {rules: number, selectors: string[]}>} */
+const hoverRules = new WeakMap();
+/** Those of all sheets, by the class, id or tag that they end in. It lasts for one task. @type {Map<string, string[]> | null} */
+let hoverIndex = null;
+
+/** @type {(rules: CSSRuleList) => string[]} */
+function hoverSelectorsIn(rules) {
+  return [...rules].flatMap((rule) => {
+    if (!(rule instanceof CSSStyleRule)) return rule instanceof CSSGroupingRule ? hoverSelectorsIn(rule.cssRules) : [];
+    if (rule.style.cursor !== "pointer") return [];
+    const hovered = rule.selectorText.split(/,(?![^(]*\))/).filter((selector) => selector.includes(":hover"));
+    return hovered.map((selector) => selector.replaceAll(":hover", "").trim()).filter((selector) => CSS.supports(`selector(${selector})`));
+  });
 }
+
+/** @type {(sheet: CSSStyleSheet) => string[]} */
+function hoverSelectorsOf(sheet) {
+  try {
+    const rules = sheet.cssRules;
+    if (hoverRules.get(sheet)?.rules !== rules.length) hoverRules.set(sheet, { rules: rules.length, selectors: hoverSelectorsIn(rules) });
+  } catch {
+    // A sheet of another origin cannot be read.
+  }
+  return hoverRules.get(sheet)?.selectors ?? [];
+}
+
+function indexHoverRules() {
+  /** @type {Map<string, string[]>} */
+  const index = new Map();
+  for (const selector of [...document.styleSheets, ...document.adoptedStyleSheets].flatMap(hoverSelectorsOf)) {
+    const subject = selector.replace(/\(.*\)|\[.*?\]/g, "").split(/[ >+~]/).at(-1) ?? "";
+    const key = /[.#]((?:[\w-]|\\.)+)/.exec(subject)?.[1].replaceAll("\\", "") ?? /^[\w-]+/.exec(subject)?.[0];
+    if (key) index.set(key, [...(index.get(key) ?? []), selector]);
+  }
+  queueMicrotask(() => (hoverIndex = null));
+  return index;
+}
+
+/** @type {(el: Element, tag: string, bare: boolean) => boolean} */
+function pointsOnHover(el, tag, bare) {
+  const index = (hoverIndex ??= indexHoverRules());
+  if (!index.size) return false;
+  const keys = bare ? [tag] : [tag, attr(el, "id") ?? "", ...(attr(el, "class")?.split(" ") ?? [])];
+  return keys.some((key) => index.get(key)?.some((selector) => is(el, selector)));
+}
+
+/** Whether all that an element holds is one control, whose line says it all. @type {(el: Element) => boolean} */
+function onlyWrapsControl(el) {
+  const children = childrenOf(el);
+  if (children.length > 8 || children.some((child) => child instanceof Text && child.data.trim())) return false;
+  const shown = children.filter((child) => child instanceof Element).filter((child) => styleOf(child).display !== "none");
+  return shown.length === 1 && attr(shown[0], "aria-hidden") !== "true" && styleOf(shown[0]).visibility === "visible" && (controlRoles.has(roleOf(shown[0])) || onlyWrapsControl(shown[0]));
+}
+
+/** The one character that is all an element holds, or "". @type {(el: Element) => string} */
+function signOf(el) {
+  const children = childrenOf(el), text = children.length === 1 && children[0] instanceof Text && children[0].length < 40 ? children[0].data.trim() : "";
+  return text.length === 1 ? text : "";
+}
+
+/** A cross at the end of something, or one of a plus and minus that stand together. In code or a sum they are text. @type {(el: Element) => boolean} */
+function isSignButton(el) {
+  const sign = signOf(el);
+  if (!sign || !"+-−–×✕✖✗".includes(sign) || el.closest("pre,code,kbd,math") || is(el, "td,th")) return false;
+  if ("×✕✖✗".includes(sign)) return !wordsBeside(el, "nextSibling") || !wordsBeside(el, "previousSibling");
+  const siblings = el.parentElement?.children ?? [], partners = sign === "+" ? ["-", "−", "–"] : ["+"];
+  return siblings.length <= 5 && [...siblings].some((other) => partners.includes(signOf(other)));
+}
+
+/** Whether an icon only illustrates the words after it, or is one of a rating's stars. @type {(el: Element) => boolean} */
+function illustrates(el) {
+  const isStar = (/** @type {Element | null} */ icon) => icon !== null && isIcon(icon) && /\bstar\b/.test(nameFromMarkup(icon));
+  return wordsBeside(el, "nextSibling") !== "" || (isStar(el) && (isStar(el.nextElementSibling) || isStar(el.previousElementSibling)));
+}
+
+/** Whether an element without words is where the pointer cursor begins, as a bar of icons is. @type {(el: Element) => boolean} */
+function isIconBar(el) {
+  const parent = parentOf(el);
+  if (el.childElementCount < 2 || el.childElementCount > 30 || el instanceof SVGElement || el.textContent?.trim()) return false;
+  return (styleOf(el).cursor === "pointer" && parent !== null && styleOf(parent).cursor !== "pointer") || attr(el, "onclick") !== null;
+}
+
+/** @type {(el: Element, style: CSSStyleDeclaration, inside: boolean) => boolean} */
+function isIconButton(el, style, inside) {
+  const parent = parentOf(el);
+  if (!parent || !isIcon(el)) return false;
+  const held = handCursors.has(style.cursor) && styleOf(parent).cursor !== style.cursor;
+  // The shapes of a drawing are parts of one picture, unless the cursor tells them apart.
+  if (parent instanceof SVGElement) return held && !inside;
+  if (inside) {
+    const host = nearest(parent, (up) => controlRoles.has(roleOf(up)));
+    if ((host && !hostRoles.has(roleOf(host))) || isIcon(parent)) return false;
+    if (!host && isIconBar(parent)) return true;
+  }
+  if (held || handlerAttributes.some((name) => attr(el, name) !== null) || Number(attr(el, "tabindex") ?? -1) >= 0) return true;
+  return namesAnAction(el) && !illustrates(el);
+}
+
+/**
+ * Whether an element without a control's role is made to be clicked. Inside a control, or something else that is
+ * clickable, only an icon with a job of its own is.
+ * @type {(el: Element, tag: string, bare: boolean, style: CSSStyleDeclaration, inside?: boolean) => boolean}
+ */
+export function isClickable(el, tag, bare, style, inside = false) {
+  if (inside) return !bare && isIconButton(el, style, true);
+  if (tag === "body" || tag === "html") return false;
+  if (el instanceof HTMLLabelElement && el.control) return !el.control.checkVisibility({ visibilityProperty: true }) && !isHiddenToggle(el.control);
+  if (!bare && attr(el, "draggable") === "true") return true;
+  if (!bare && attr(el, "onclick") !== null) return !(onlyWrapsControl(el) && isIconSized(el));
+  if (style.cursor === "pointer" || pointsOnHover(el, tag, bare)) return !onlyWrapsControl(el);
+  return !bare && (isSignButton(el) || isIconButton(el, style, false));
+}
+
+/** isClickable for an element on its own. @type {(el: Element) => boolean} */
+export const looksClickable = (el) => isClickable(el, tagOf(el), isBare(el), styleOf(el));

@@ -14,8 +14,8 @@ const endKey = onMac ? { key: "ArrowDown", code: "ArrowDown", keyCode: 40, metaK
 const rightKey = { key: "ArrowRight", code: "ArrowRight", keyCode: 39 };
 const backspaceKey = { key: "Backspace", code: "Backspace", keyCode: 8 };
 const likeInput = { bubbles: true, cancelable: true, composed: true };
-/** How many paints an editor gets to show a paste, and how many elements around a field may repeat its text. */
-const maxPaints = 8, maxEchoElements = 500;
+/** How many milliseconds an editor gets to show its input, and how many elements around a field may repeat its text. */
+const redrawWait = 400, maxEchoElements = 500;
 
 /**
  * What is known of a field since it was last given the focus. before is the text that it showed then, or that showed
@@ -40,6 +40,7 @@ export function beginEdit(el, selection) {
   edits.set(el, edit);
   // Any key would go to the program behind a terminal.
   if (!selection || (sheetOf(el) && isTerminal(el))) return true;
+  if (el.parentElement?.isContentEditable) return false; // only this part of a text is meant
   const taken = offerKey(el, selection === "all" ? selectAllKey : endKey), context = editContextOf(el);
   edit.modelled = taken && selection === "all";
   if (!taken) context?.updateSelection(selection === "all" ? 0 : context.text.length, context.text.length);
@@ -54,6 +55,13 @@ function asParagraphs(text) {
 /** @type {(el: Element) => boolean} */
 const hasParagraphs = (el) => el.querySelector("p,h1,h2,h3,li") !== null;
 
+/** Resolves once an editor shows something new, or soon. A terminal's echo may come from a server. @type {(el: Element) => Promise<void>} */
+export async function redrawn(el) {
+  const giveUp = performance.now() + redrawWait;
+  do await painted();
+  while (drawnText(el) === edits.get(el)?.before && performance.now() < giveUp);
+}
+
 /** Pastes into an editor that has its own model, and says whether that took the paste. @type {(el: Element, text: string) => Promise<boolean>} */
 export async function pasteInto(el, text) {
   const edit = edits.get(el);
@@ -63,7 +71,7 @@ export async function pasteInto(el, text) {
   if (hasParagraphs(el)) clipboardData.setData("text/html", asParagraphs(withLineFeeds(text)));
   if (el.dispatchEvent(new ClipboardEvent("paste", { clipboardData, ...likeInput }))) return false;
   // Some apply a paste later, and drop it if the selection moves meanwhile.
-  for (let paints = 0; paints < maxPaints && drawnText(el) === edit.before && edit.before !== text; paints++) await painted();
+  if (edit.before !== text) await redrawn(el);
   // Some take a single character for a typed one, and close its bracket.
   const closed = text.length === 1 && drawnText(el).length === 2 && hasFocus(el);
   if (closed && offerKey(el, selectAllKey) && (await pasteInto(el, `${text}x`))) offerKey(el, backspaceKey);

@@ -6,6 +6,8 @@ import { attr, boxOf, childrenOf, is, nearest, opaque, parentOf, styleOf, tagOf,
 
 /** A box no wider or taller than speck, in pixels, shows no text. The others bound the search for a sheet. */
 const speck = 8, maxFaceDistance = 3, maxSheetDepth = 5, maxSheetSiblings = 12;
+/** The most empty lines in a row that are read, and the length from which a value may not be shown whole. */
+const maxGap = 100, longText = 500;
 const nativeControls = "a[href],button,input:not([type=hidden]),select,textarea";
 
 /** @typedef {{text: string, updateSelection: (start: number, end: number) => void}} TextContext */
@@ -164,22 +166,38 @@ function collapsed(data, before = "\n") {
   return before === " " || before === "\n" ? text.replace(/^ /, "") : text;
 }
 
-/** A sheet's lines from the top down. Editors reuse lines in any order, and an empty one is only a gap. @type {(sheet: Element) => string} */
-function textOfSheet(sheet) {
+/** A sheet's lines from the top down. Editors reuse lines in any order, and an empty one is only a gap. @type {(sheet: Element) => Run[]} */
+function linesOfSheet(sheet) {
   const { cursor, userSelect } = styleOf(sheet);
   /** A gutter is set off from the text by its cursor, or by not being selectable. @type {(el: Element) => boolean} */
   const isAside = (el) => (cursor === "text" && styleOf(el).cursor === "default") || (userSelect !== "none" && styleOf(el).userSelect === "none") || editContextOf(el) !== null;
-  const lines = runsOf(sheet, isAside).filter(({ text }) => text).map(({ text, block }) => ({ text, box: boxOf(block) }));
+  const lines = runsOf(sheet, isAside).filter(({ text }) => text).map((run) => ({ ...run, box: boxOf(run.block) }));
   lines.sort((a, b) => a.box.top - b.box.top);
   const lineHeight = lines.reduce((least, { box }) => Math.min(least, box.height || least), Infinity);
-  return lines.map(({ text, box }, i) => {
+  return lines.map(({ text, block, box }, i) => {
     const gap = i ? Math.round((box.top - lines[i - 1].box.bottom) / lineHeight) : 0;
-    return "\n".repeat(Math.min(Math.max(gap, 0), 100)) + text;
-  }).join("\n");
+    return { text: "\n".repeat(Math.min(Math.max(gap, 0), maxGap)) + text, block };
+  });
 }
 
-/** The text that an editor shows, a line or paragraph to a line. It may be only a part of a long text. @type {(el: Element) => string} */
-export function drawnText(el) {
+/** @type {(el: Element) => Run[]} */
+function drawnLines(el) {
   const sheet = sheetOf(el);
-  return sheet ? textOfSheet(sheet) : runsOf(el, (inner) => attr(inner, "aria-hidden") === "true").map(({ text }) => text).join("\n");
+  return sheet ? linesOfSheet(sheet) : runsOf(el, (inner) => attr(inner, "aria-hidden") === "true");
+}
+
+/** @type {(lines: Run[]) => string} */
+const joined = (lines) => lines.map(({ text }) => text).join("\n");
+
+/** The text that an editor draws, a line or paragraph to a line. It may be only a part of a long text. @type {(el: Element) => string} */
+export const drawnText = (el) => joined(drawnLines(el));
+
+/** drawnText, but a long text starts with the first line in view of the box that scrolls it, after an ellipsis. @type {(el: Element) => string} */
+export function textInView(el) {
+  const lines = drawnLines(el), text = joined(lines);
+  if (text.length <= longText) return text;
+  const face = sheetOf(el) ? faceOf(el) : parentOf(el), box = nearest(lines[0].block, (up) => up === face || up.scrollTop > 0);
+  const top = box?.scrollTop && box !== document.scrollingElement ? boxOf(box).top : -Infinity;
+  const first = lines.findIndex(({ block }) => boxOf(block).bottom > top);
+  return first > 0 ? `…\n${joined(lines.slice(first))}` : text;
 }

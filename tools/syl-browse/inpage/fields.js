@@ -1,11 +1,13 @@
 // What a field can take, and what it holds. No message here may quote a value that was given.
 import { hasFocus } from "./aim.js";
-import { attr, concealed, isPassword, squeeze } from "./dom.js";
-import { beginEdit, echoed, editorGained, editorHolds, pasteInto, watchEcho, withLineFeeds } from "./editing.js";
+import { attr, concealed, is, isPassword, isScrollable, squeeze, styleOf } from "./dom.js";
+import { isDropdown } from "./dropdowns.js";
+import { beginEdit, echoed, editorGained, editorHolds, pasteInto, redrawn, watchEcho, withLineFeeds } from "./editing.js";
 import { editContextOf, isTerminal, isTucked, sheetOf } from "./editors.js";
-import { standInsOf, valueOf } from "./names.js";
-import { elementOf, expectTyping, noteTyping, staleness, successorOf } from "./refs.js";
+import { nameOf, standInsOf, valueOf } from "./names.js";
+import { elementOf, expectTyping, idOf, noteTyping, Rows, staleness, successorOf } from "./refs.js";
 import { checkedOf, isDisabled, isReadOnly, roleOf } from "./roles.js";
+import { isSlider } from "./sliders.js";
 import "./typing.js";
 
 /** @typedef {import("./refs.js").Problem} Problem */
@@ -18,6 +20,7 @@ const pickers = new Map(Object.entries({
 
 /** @type {(el: Element) => string} */
 function kindOf(el) {
+  if (isDropdown(el)) return "dropdown";
   if (el instanceof HTMLSelectElement) return "select";
   if (checkedOf(el) !== null) return roleOf(el).endsWith("radio") ? "radio" : "toggle";
   if (el instanceof HTMLInputElement && el.type === "file") return "file";
@@ -27,19 +30,33 @@ function kindOf(el) {
   if (editContextOf(el)) return "editor";
   if (el instanceof HTMLTextAreaElement) return "text";
   if (el instanceof HTMLElement && el.isContentEditable) return "editable";
+  if (isSlider(el)) return "slider";
   return el instanceof HTMLCanvasElement ? "canvas" : "";
 }
 
 /** Whether a field's text is read from what it shows, and not from a value. @type {(el: Element) => boolean} */
 const isDrawn = (el) => ["editable", "editor", "terminal"].includes(kindOf(el));
 
-/** The element that takes input for an id: a label stands for its control, and an editor's box for its field. @type {(id: number) => Element | null} */
+/** The element that takes input for an id: a label stands for its control, and a widget's box for its one field. @type {(id: number) => Element | null} */
 export function fieldOf(id) {
   const el = elementOf(id);
   if (el instanceof HTMLLabelElement) return el.control ?? el;
-  if (!el || kindOf(el) || !/^(|textbox|region|application|group)$/.test(roleOf(el))) return el;
-  const editors = [...el.querySelectorAll("textarea,[contenteditable],[role=textbox]")].filter(isDrawn);
-  return editors.length === 1 ? editors[0] : el;
+  if (!el || kindOf(el) || !/^(|textbox)$/.test(roleOf(el)) || is(el, "body,[tabindex]") || isScrollable(el, styleOf(el))) return el;
+  const widgets = [...el.querySelectorAll("textarea,[contenteditable],[role=textbox],[role=slider],[role=combobox]")].filter((inner) => !["", "text"].includes(kindOf(inner)));
+  const others = [...el.querySelectorAll("input,select,button,a[href]")].filter((inner) => inner !== widgets[0] && inner.checkVisibility({ visibilityProperty: true }) && !isTucked(inner));
+  return widgets.length === 1 && !others.length ? widgets[0] : el;
+}
+
+/** An id for an element that one step of an action goes to. @type {(el: Element) => number} */
+export function idForStep(el) {
+  const role = roleOf(el) || "generic";
+  return idOf(el, role, nameOf(el, role), new Rows(), true, false);
+}
+
+/** A field's id as it is now, for an action whose own steps may have renamed it. @type {(id: number) => {id?: number, problem?: Problem}} */
+export function freshField(id) {
+  const el = fieldOf(id);
+  return el ? { id: idForStep(el) } : { problem: { code: "stale", message: "was removed or replaced" } };
 }
 
 /** @param {number} id */
@@ -104,6 +121,12 @@ export async function paste(id, value) {
   const el = fieldOf(id);
   if (!el || !hasFocus(el)) return { problem: staleness(id) ?? { code: "unfocused", message: "lost the focus" } };
   return { pasted: await pasteInto(el, value) };
+}
+
+/** @param {number} id */
+export async function awaitRedraw(id) {
+  const el = fieldOf(id);
+  if (el) await redrawn(el);
 }
 
 /** @type {(id: number) => boolean} */

@@ -1,7 +1,10 @@
 // Accessible names, after accname 1.2 and as Chromium applies it, and the values of fields.
+import { looksClickable } from "./clickable.js";
 import { attr, childrenOf, is, isSecret, opaque, squeeze, styleOf, tagOf } from "./dom.js";
-import { drawnText, editContextOf, isTerminal, sheetOf, surfaceOf } from "./editors.js";
-import { isEditor, namedByContent, roleOf } from "./roles.js";
+import { selectBehind } from "./dropdowns.js";
+import { editContextOf, isTerminal, sheetOf, surfaceOf, textInView } from "./editors.js";
+import { isIconSized, nameFromMarkup, nameFromNeighbour, withoutGlyphs } from "./icons.js";
+import { hiddenToggleOf, isEditor, namedByContent, roleOf } from "./roles.js";
 
 /** @typedef {{seen: Set<Element>, referenced: boolean, hidden: boolean}} Traversal */
 
@@ -25,7 +28,7 @@ function textInside(el) {
   const sheet = sheetOf(el), own = el instanceof HTMLTextAreaElement ? el.value : (editContextOf(el)?.text ?? "");
   if (!sheet && el instanceof HTMLTextAreaElement) return own;
   if (sheet && isTerminal(el)) return "";
-  return drawnText(el) || (tagOf(sheet ?? el) === "canvas" ? own : "");
+  return textInView(el) || (tagOf(sheet ?? el) === "canvas" ? own : "");
 }
 
 /** @type {(el: Element, pseudo: string) => string} */
@@ -157,13 +160,42 @@ export function labelsOf(el) {
 }
 
 /** @type {(el: Element, role: string) => string} */
-export function nameOf(el, role) {
+function statedName(el, role) {
   const traversal = { seen: new Set([el]), referenced: false, hidden: false };
   return (
-    squeeze(givenName(el, traversal)) ||
-    (namedByContent.has(role) || role === "generic" ? squeeze(contentOf(el, traversal)) : "") ||
+    squeeze(withoutGlyphs(givenName(el, traversal))) ||
+    (namedByContent.has(role) || role === "generic" ? squeeze(withoutGlyphs(contentOf(el, traversal))) : "") ||
     squeeze(attr(el, "title") || attr(el, "placeholder") || attr(el, "aria-placeholder") || "")
   );
+}
+
+/** The best name that the page offers for a control that it has given none. @type {(el: Element, role: string) => string} */
+function guessedName(el, role) {
+  if (/^(checkbox|radio|switch)$/.test(role)) return el instanceof HTMLInputElement ? nameFromNeighbour(el) : nameFromNeighbour(el) || nameFromMarkup(el);
+  const isPictured = /^(button|link|tab|menuitem\w*)$/.test(role) || (role === "generic" && isIconSized(el)) || (role === "image" && looksClickable(el));
+  return isPictured ? nameFromMarkup(el) || nameFromNeighbour(el) : "";
+}
+
+/** The field in whose place an element is drawn, and whose labels it takes over. @type {(el: Element, role: string) => Element | null} */
+function hiddenFieldOf(el, role) {
+  if (role === "combobox") return el instanceof HTMLSelectElement ? null : selectBehind(el);
+  return role === "checkbox" || role === "radio" || role === "switch" ? hiddenToggleOf(el) : null;
+}
+
+/** @type {WeakSet<Element>} */
+const guessed = new WeakSet();
+
+/** Whether the name that nameOf last gave an element was a guess. @type {(el: Element) => boolean} */
+export const isGuessed = (el) => guessed.has(el);
+
+/** @type {(el: Element, role: string) => string} */
+export function nameOf(el, role) {
+  const hidden = hiddenFieldOf(el, role);
+  const stated = (hidden && statedName(hidden, role)) || statedName(el, role);
+  const guess = stated ? "" : guessedName(el, role);
+  if (guess) guessed.add(el);
+  else guessed.delete(el);
+  return stated || guess;
 }
 
 /** The elements that take a click on behalf of another. @type {(el: Element) => Element[]} */

@@ -1,6 +1,9 @@
 // Roles and states, after HTML-AAM and as Chromium applies it.
-import { attr, is, isBare, nearest, parentOf, tagOf } from "./dom.js";
+import { attr, boxOf, is, isBare, nearest, parentOf, styleOf, tagOf } from "./dom.js";
+import { isDropdown } from "./dropdowns.js";
 import { editContextOf } from "./editors.js";
+import { isGuessed, labelsOf } from "./names.js";
+import { ariaScale } from "./sliders.js";
 
 /** @type {(list: string) => Set<string>} */
 const words = (list) => new Set(list.split(" "));
@@ -38,12 +41,33 @@ export function isEditor(el) {
   return !el.parentElement?.isContentEditable;
 }
 
+/** Whether an element is a checkbox or radio button that the page has hidden, to draw its own. @type {(el: Element | null) => el is HTMLInputElement} */
+export function isHiddenToggle(el) {
+  if (!(el instanceof HTMLInputElement) || (el.type !== "checkbox" && el.type !== "radio")) return false;
+  return !el.checkVisibility({ visibilityProperty: true }) || attr(el, "aria-hidden") === "true";
+}
+
+/** The hidden input for which an element is drawn: as its first label that shows, or without one as its clickable box. @type {(el: Element) => HTMLInputElement | null} */
+export function hiddenToggleOf(el) {
+  const input = el instanceof HTMLLabelElement ? el.control : isBare(el) ? null : el.firstElementChild;
+  if (!isHiddenToggle(input)) return null;
+  const label = [...labelsOf(input)].find((other) => other.checkVisibility({ visibilityProperty: true }));
+  return (label ? label === el : styleOf(el).cursor === "pointer" || attr(el, "onclick") !== null) ? input : null;
+}
+
 /** @type {(el: Element, tag: string) => string} */
 function nativeRole(el, tag) {
   if (isEditor(el)) return "textbox";
   if (el instanceof HTMLInputElement) return el.list && el.type !== "range" ? "combobox" : (rolesOfInputs.get(el.type) ?? "textbox");
+  if (el instanceof HTMLSelectElement && isDropdown(el)) return ""; // the one drawn in its place has the line
   if (el instanceof HTMLSelectElement) return el.multiple || el.size > 1 ? "listbox" : "combobox";
   switch (tag) {
+    case "label":
+    case "div":
+    case "span": {
+      const toggle = hiddenToggleOf(el);
+      return toggle ? roleOf(toggle) : "";
+    }
     case "a":
       return attr(el, "href") !== null || attr(el, "xlink:href") !== null || attr(el, "onclick") !== null ? "link" : "";
     case "summary":
@@ -82,7 +106,7 @@ export function roleOf(el) {
 const disabledSelector = ":disabled,[aria-disabled=true],[aria-disabled=true] *";
 
 /** @type {(el: Element) => boolean} */
-export const isDisabled = (el) => is(el, disabledSelector);
+export const isDisabled = (el) => is(el, disabledSelector) || (hiddenToggleOf(el)?.disabled ?? false);
 
 /** @type {(el: Element) => boolean} */
 export const isReadOnly = (el) => is(el, "input[readonly],textarea[readonly],[aria-readonly=true]");
@@ -90,23 +114,42 @@ export const isReadOnly = (el) => is(el, "input[readonly],textarea[readonly],[ar
 /** "true", "false", "mixed", or null for what cannot be checked. @type {(el: Element) => string | null} */
 export function checkedOf(el) {
   if (el instanceof HTMLInputElement && (el.type === "checkbox" || el.type === "radio")) return el.indeterminate ? "mixed" : String(el.checked);
-  return attr(el, "aria-checked") ?? attr(el, "aria-pressed");
+  const toggle = hiddenToggleOf(el);
+  return attr(el, "aria-checked") ?? attr(el, "aria-pressed") ?? (toggle && checkedOf(toggle));
 }
 
 const plainTypes = words("text search number range checkbox radio button submit reset image");
 
-/** The words that follow an element's ref. @type {(el: Element, role: string) => string} */
+/** The words that follow an element's ref. Ask for its name first. @type {(el: Element, role: string) => string} */
 export function statesOf(el, role) {
+  const states = declaredStates(el, role);
+  if (!isGuessed(el)) return states;
+  // Often only its class says that an icon is switched on.
+  const active = checkedOf(el) === null && /(^|\s)(is-)?(on|active|selected|checked)(\s|$)/.test(attr(el, "class") ?? "");
+  return `${states}${active ? " active" : ""} guessed`.trim();
+}
+
+/** The ends of the scale of a slider that the page draws itself, if it gives them. @type {(el: Element) => string[]} */
+function rangeOf(el) {
+  const { min, max } = ariaScale(el);
+  return min === undefined || max === undefined || el instanceof HTMLInputElement ? [] : [`range=${min}..${max}`];
+}
+
+/** @type {(el: Element, role: string) => string} */
+function declaredStates(el, role) {
   if (role === "heading") return `level=${Number(attr(el, "aria-level")) || Number(tagOf(el)[1]) || 2}`;
+  if (role === "canvas") return `size=${Math.round(boxOf(el).width)}x${Math.round(boxOf(el).height)}`;
   if (isBare(el) && !controlRoles.has(role)) return "";
   const states = [];
   if (el instanceof HTMLInputElement && !plainTypes.has(el.type)) states.push(`type=${el.type}`);
+  if (role === "slider") states.push(...rangeOf(el));
   const checked = checkedOf(el);
   if (checked === "true") states.push(attr(el, "aria-pressed") ? "pressed" : "checked");
   if (checked === "mixed") states.push("mixed");
   const parent = tagOf(el) === "summary" ? el.parentElement : null;
   const expanded = parent instanceof HTMLDetailsElement ? String(parent.open) : attr(el, "aria-expanded");
   if (expanded === "true" || expanded === "false") states.push(expanded === "true" ? "expanded" : "collapsed");
+  if (checked !== null && hiddenToggleOf(el)?.disabled && !is(el, disabledSelector)) states.push("disabled");
   if (!is(el, anyFlag)) return states.join(" ");
   for (const [state, selector] of flags) {
     if (is(el, selector)) states.push(state);

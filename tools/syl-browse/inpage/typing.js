@@ -1,10 +1,10 @@
 // Where the keys of a text go: to one field, or along a row of boxes that pass the focus on, as for a code.
 import { hasFocus } from "./aim.js";
 import { boxOf, childrenOf, focusedElement, parentOf, tagOf } from "./dom.js";
-import { fieldOf } from "./fields.js";
+import { fieldOf, idForStep } from "./fields.js";
 import { nameOf } from "./names.js";
-import { expectTyping, idOf, noteTyping, Rows } from "./refs.js";
-import { isDisabled, isReadOnly, roleOf } from "./roles.js";
+import { expectTyping, noteTyping } from "./refs.js";
+import { isDisabled, isReadOnly } from "./roles.js";
 
 /** The widest box without a maxlength and the widest gap, in pixels; the fewest boxes of one character; how far up their row is. */
 const maxBoxWidth = 80, maxBoxGap = 60, minSingles = 3, maxRowDistance = 4, maxRowElements = 200;
@@ -114,8 +114,7 @@ export async function nextBox(id) {
     return { problem: { code: "unfocused", message: "did not pass the focus on to the box next to it" } };
   }
   run.taken++;
-  const taker = run.boxes[run.at];
-  return { id: idOf(taker, roleOf(taker), nameOf(taker, roleOf(taker)), new Rows(), true, false) };
+  return { id: idForStep(run.boxes[run.at]) };
 }
 
 /** Adds a character to the box that has the focus. @type {(id: number, char: string) => import("./refs.js").Problem | null} */

@@ -210,8 +210,9 @@ export class Walk {
     let clickable = false;
     if (controlRoles.has(role)) {
       context.pointer = true;
-    } else if (context.visible && !outer.pointer) {
-      clickable = context.pointer = isClickable(el, tag, bare, style);
+    } else if (context.visible) {
+      clickable = isClickable(el, tag, bare, style, outer.pointer);
+      context.pointer ||= clickable;
     }
     const scroller = !bare && display !== "inline" && mayScroll(style) && !sheetOf(el), scroll = scroller ? stateOfScroller(el) : "";
     if (scroller) cutter.probe(el, stateOfScroller);

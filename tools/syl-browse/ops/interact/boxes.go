@@ -6,8 +6,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/syl-tools/syl/lib/tool"
-	"github.com/syl-tools/syl/tools/internal/ui"
 	"github.com/syl-tools/syl/tools/syl-browse/action"
 	"github.com/syl-tools/syl/tools/syl-browse/gesture"
 	"github.com/syl-tools/syl/tools/syl-browse/page"
@@ -63,32 +61,7 @@ func (f *field) fillBoxes(text string) error {
 	return f.readBack("boxesHold", text)
 }
 
-// askElement calls a method that gives the id of another element, or a problem with the field.
-func (f *field) askElement(method string, args ...any) (page.Element, error) {
-	var found struct {
-		ID      int           `json:"id"`
-		Problem *page.Problem `json:"problem"`
-	}
-	if err := f.Call(method, args...).Into(f.action.Ctx, &found); err != nil {
-		return page.Element{}, err
-	}
-	if found.Problem != nil {
-		return page.Element{}, tool.Proven(f.Refusal(found.Problem))
-	}
-	return f.other(found.ID)
-}
-
-// other is the element of an id in the field's document.
-func (f *field) other(id int) (page.Element, error) {
-	b := f.action.Browser
-	return b.Tabs.Resolve(b.Pages.Ref(ui.Node{Doc: f.Doc.ID, ID: id}))
-}
-
 // stoppedAfter is the error for a text of which a known part was sent.
 func stoppedAfter(sent, all int, err error) error {
-	stopped := fmt.Errorf("after %d of %d characters: %w", sent, all, err)
-	if action.Delivered(err) == nil {
-		return tool.Proven(stopped)
-	}
-	return stopped
+	return sentNothing(fmt.Errorf("after %d of %d characters: %w", sent, all, err))
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/syl-tools/syl/tools/internal/vault"
 	"github.com/syl-tools/syl/tools/syl-browse/action"
 	"github.com/syl-tools/syl/tools/syl-browse/browser"
+	"github.com/syl-tools/syl/tools/syl-browse/devtools"
 	"github.com/syl-tools/syl/tools/syl-browse/gesture"
 	"github.com/syl-tools/syl/tools/syl-browse/page"
 )
@@ -44,7 +45,9 @@ func (f *field) planFill(value string) (step, error) {
 		return f.planPrompt(value)
 	case "picker":
 		return func() error { return f.set("setPicker", value, "holds") }, f.checkText(value, false)
-	case "select":
+	case "slider":
+		return f.planSlide(value)
+	case "select", "dropdown":
 		return f.planSelect([]string{value})
 	case "toggle", "radio":
 		on, err := strconv.ParseBool(value)
@@ -121,7 +124,7 @@ func (f *field) insert(value string) error {
 	if err == nil && !pasted {
 		err = f.insertOverSelection(value)
 	}
-	if err == nil {
+	if err == nil && !pasted {
 		err = f.awaitDrawn()
 	}
 	if err != nil {
@@ -145,14 +148,19 @@ func (f *field) paste(value string) (pasted bool, err error) {
 	return result.Pasted, tool.Proven(f.Refusal(result.Problem))
 }
 
+// idleKey is a key that does nothing by itself.
+var idleKey gesture.Gesture = func(s devtools.Session) []devtools.Ack {
+	shift, _ := gesture.ParseChord("Shift")
+	return shift.Press(s)
+}
+
 func (f *field) insertOverSelection(value string) error {
 	switch {
 	case value == "":
 		return f.action.SendTo(f.Element, action.KeyDown, gesture.Backspace)
 	case f.Kind == "editor":
 		// An EditContext gets no beforeinput for inserted text, so the guard is given a key that does nothing.
-		shift, _ := gesture.ParseChord("Shift")
-		return f.action.SendTo(f.Element, action.KeyDown, gesture.Join(shift.Press, gesture.Insert(value)))
+		return f.action.SendTo(f.Element, action.KeyDown, gesture.Join(idleKey, gesture.Insert(value)))
 	}
 	return f.action.SendTo(f.Element, action.BeforeInput, gesture.Insert(value))
 }
@@ -176,10 +184,10 @@ func (f *field) focus(selection string) error {
 	return f.Check(a.Ctx, "focusField", selection)
 }
 
-// awaitDrawn waits for an editor, which shows its input only with the next frame.
+// awaitDrawn waits for an editor, which shows its input only with a later frame.
 func (f *field) awaitDrawn() error {
 	if f.Kind != "editor" && f.Kind != "terminal" {
 		return nil
 	}
-	return action.Delivered(f.Doc.AwaitPaint(f.action.Ctx))
+	return action.Delivered(f.Call("awaitRedraw").Into(f.action.Ctx, nil))
 }

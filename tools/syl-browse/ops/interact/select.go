@@ -14,8 +14,8 @@ import (
 	"github.com/syl-tools/syl/tools/syl-browse/page"
 )
 
-// Select first checks that its element is a select with those options, and waits for it as click does. It waits
-// for the page to settle, and reads the choice back.
+// Select first checks that its element is a select with those options, and waits for it as click does. One that the
+// page draws itself is opened, and searched if need be. It waits for the page to settle, and reads the choice back.
 var Select = browser.Op(tool.Spec{
 	Name: "select", Kind: wire.Action,
 	Summary: "Choose an option.", Example: "syl-browse select e7 Norway",
@@ -35,7 +35,7 @@ func selectOptions(b *browser.Browser, c *tool.Call, r *selectRequest) (*browser
 
 func (f *field) planSelect(options []string) (step, error) {
 	if f.Kind != "select" {
-		return nil, wire.Errorf(wire.CodeInvalid, "%s is not a select element", f.Ref).WithHint("click it, and then click the option")
+		return f.planDrawnSelect(options)
 	}
 	if len(options) > 1 && !f.Multiple {
 		return nil, wire.Errorf(wire.CodeInvalid, "%s takes one option", f.Ref)
@@ -55,11 +55,25 @@ func (f *field) planSelect(options []string) (step, error) {
 	return func() error { return f.set("chooseOptions", choices, "hasChosen") }, nil
 }
 
-// option is a Choice of fields.js.
+// planDrawnSelect can check little beforehand, as the options may not exist until the list is opened.
+func (f *field) planDrawnSelect(options []string) (step, error) {
+	var takes bool
+	if err := f.Call("takesOption").Into(f.action.Ctx, &takes); err != nil {
+		return nil, err
+	}
+	if !takes {
+		return nil, wire.Errorf(wire.CodeInvalid, "%s is no select, combobox or listbox", f.Ref).WithHint("click it, and then click the option")
+	}
+	return func() error { return f.chooseDrawn(options) }, nil
+}
+
+// option is a Choice of fields.js. Only one that the page draws itself has an ID, or says that it is chosen.
 type option struct {
 	Label    string `json:"label"`
 	Value    string `json:"value"`
 	Disabled bool   `json:"disabled,omitempty"`
+	ID       int    `json:"id,omitempty"`
+	Chosen   bool   `json:"chosen,omitempty"`
 }
 
 // pickOption goes by the label as it is written, then by the value, and then by the label as any name is matched.
@@ -80,7 +94,7 @@ func pickOption(offered []option, wanted string) (option, *page.Problem) {
 		}
 	}
 	if len(best.Matches) == 0 {
-		return option{}, &page.Problem{Code: wire.CodeNotFound, Message: "has no such option; it has " + listed(offered, func(o option) string { return o.Label })}
+		return option{}, noSuchOption(offered)
 	}
 	choice := best.Matches[0]
 	if slices.ContainsFunc(best.Matches, func(o option) bool { return o.Value != choice.Value }) {
@@ -91,6 +105,13 @@ func pickOption(offered []option, wanted string) (option, *page.Problem) {
 		return choice, &page.Problem{Code: ui.CodeDisabled, Message: "has that option disabled"}
 	}
 	return choice, nil
+}
+
+func noSuchOption(offered []option) *page.Problem {
+	if len(offered) == 0 {
+		return &page.Problem{Code: wire.CodeNotFound, Message: "shows no options"}
+	}
+	return &page.Problem{Code: wire.CodeNotFound, Message: "has no such option; it has " + listed(offered, func(o option) string { return o.Label })}
 }
 
 func listed(options []option, text func(option) string) string {

@@ -125,7 +125,7 @@ func (f *field) typeLine(line string) error {
 	case err != nil:
 		return err
 	case hold.Strayed:
-		return tool.Proven(stoppedAfter(hold.Passed, utf8.RuneCountInString(line), wire.Errorf(ui.CodeUnfocused, "%s lost the focus", f.Ref)))
+		return stoppedAfter(hold.Passed, utf8.RuneCountInString(line), wire.Errorf(ui.CodeUnfocused, "%s lost the focus", f.Ref))
 	}
 	return f.awaitDrawn()
 }
