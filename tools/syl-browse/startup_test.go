@@ -30,6 +30,8 @@ func TestOpenWaitsForAnAppThatLoadsInSteps(t *testing.T) {
 	})
 	u.has(u.visit(`<h1>Splash</h1><script>import('/step/1')</script>`).Text, "Ready")
 
+	u.has(u.must("open", "url", u.url+u.page(`<script async src=/first></script><h1>Splash</h1>`), "until", "Splash").Text, "still loading")
+
 	u.visit(`<button onclick="fetch('/first'); fetch('/second'); fetch('/missing').then(() => this.after('Asked'))">Ask</button>`)
 	u.has(u.click("Ask", "until", "Asked").Text, "request GET /missing 404\n2 requests pending")
 }

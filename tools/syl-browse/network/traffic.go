@@ -178,6 +178,11 @@ func (tr Traffic) Abandon(tab int, except cdp.LoaderID) {
 // Pending reports whether an answer may still come to any request.
 func (tr Traffic) Pending() bool { return slices.ContainsFunc(tr, (*Request).Pending) }
 
+// AwaitsScript reports whether a script that a page of a tab has asked for is still to come.
+func (tr Traffic) AwaitsScript(tab int) bool {
+	return slices.ContainsFunc(tr, func(r *Request) bool { return r.Tab == tab && r.Type == "script" && r.shapesPage() && !r.done })
+}
+
 // UnansweredWrites returns the writes that are pending or were cut off.
 func (tr Traffic) UnansweredWrites() (writes Traffic) {
 	for _, r := range tr {

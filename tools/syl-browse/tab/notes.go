@@ -45,7 +45,7 @@ func (w *Watch) Notes(allRequests bool) (notes []string, status int) {
 		notes = append(notes, s.chooser.note())
 		s.chooser = nil
 	}
-	if w.navigating() {
+	if w.navigating() || (s.current != nil && w.requests().AwaitsScript(s.current.ID)) {
 		notes = append(notes, "the page is still loading")
 	}
 	return notes, status
