@@ -152,6 +152,11 @@ func (d *dragging) carry(hand *gesture.Hand) error {
 			return err
 		}
 		now, err := d.standing()
+		if err == nil && now != nil && now.Placed { // a list may act on the pointer's place only at the next move
+			if err = d.rest(hand); err == nil {
+				now, err = d.standing()
+			}
+		}
 		if err != nil || now == nil || last == nil || now.Placed {
 			return err
 		}
@@ -173,9 +178,6 @@ func (d *dragging) glideToGoal(hand *gesture.Hand, first bool) error {
 	if d.At == "on" {
 		return hand.Glide(ctx, to, leastSteps)
 	}
-	if to == hand.At {
-		to.X++ // a list that is still catching up needs a move to go on
-	}
 	steps := hand.Steps(to, listStride, 1, mostSteps)
 	if first {
 		steps = max(steps, leastSteps)
@@ -183,7 +185,18 @@ func (d *dragging) glideToGoal(hand *gesture.Hand, first bool) error {
 	if err := hand.Glide(ctx, to, steps); err != nil {
 		return err
 	}
-	return d.goal.Doc.AwaitPaint(ctx)
+	return d.rest(hand)
+}
+
+// rest stirs the pointer where it is, as a hand does, and lets the page draw what follows.
+func (d *dragging) rest(hand *gesture.Hand) error {
+	at := hand.At
+	for _, to := range []page.Point{{X: at.X + 1, Y: at.Y}, at} {
+		if err := hand.Glide(d.action.Ctx, to, 1); err != nil {
+			return err
+		}
+	}
+	return d.goal.Doc.AwaitPaint(d.action.Ctx)
 }
 
 // standing is the result of standing in drop.js.
