@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-const names = `<style>li{height:40px;width:90px;border:1px solid;user-select:none;list-style:none}</style><ul id=l><li>Ann</li><li>Bob</li><li>Cy</li><li>Dee</li></ul>
+const names = `<style>li{height:40px;min-width:90px;border:1px solid;user-select:none;list-style:none}</style><ul id=l><li>Ann</li><li>Bob</li><li>Cy</li><li>Dee</li></ul>
 <script>const order = () => rec([...l.children].map((li) => li.textContent).join(' '))</script>`
 
 // In each way to sort, the page records the order after a drop.

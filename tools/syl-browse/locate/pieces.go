@@ -83,7 +83,7 @@ func (s *search) linesToSplit(outline []ui.Element) []int {
 			others = append(others, at)
 		}
 	}
-	lines := append(likely, others...)
+	lines := slices.Concat(likely, others)
 	lines = lines[:min(len(lines), maxSplit)]
 	slices.Sort(lines)
 	return lines

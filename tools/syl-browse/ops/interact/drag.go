@@ -133,7 +133,7 @@ const (
 	dragThreshold, listStride = 6, 20
 	leastSteps, mostSteps     = 5, 40
 	// A list that has made room before may ignore some moves while it finishes that.
-	mostRounds, mostStalls = 30, 6
+	mostRounds, mostStalls = 30, 3
 )
 
 // carry moves to the goal with the button down.
@@ -145,19 +145,14 @@ func (d *dragging) carry(hand *gesture.Hand) error {
 	if err := hand.Glide(d.action.Ctx, page.Point{X: d.from.X + dragThreshold, Y: d.from.Y}, 1); err != nil {
 		return err
 	}
+	if err := d.glideTo(hand, d.At, leastSteps); err != nil || d.began == nil {
+		return err
+	}
 	// A list makes room as the pointer passes, which moves the goal. So the hand follows until the item is in its place.
-	last, stalls := d.began, mostStalls-1
-	for round := range mostRounds {
-		if err := d.glideToGoal(hand, round == 0); err != nil {
-			return err
-		}
-		now, err := d.standing()
-		if err == nil && now != nil && now.Placed { // a list may act on the pointer's place only at the next move
-			if err = d.rest(hand); err == nil {
-				now, err = d.standing()
-			}
-		}
-		if err != nil || now == nil || last == nil || now.Placed {
+	last, stalls := d.began, mostStalls
+	for range mostRounds {
+		now, err := d.restingAt(hand)
+		if err != nil || now == nil || now.Placed {
 			return err
 		}
 		if now.Places != last.Places {
@@ -165,27 +160,43 @@ func (d *dragging) carry(hand *gesture.Hand) error {
 		} else if stalls++; stalls > mostStalls {
 			break
 		}
+		// Some lists swap back only for a pointer that crosses the whole of the goal.
+		otherSide := map[string]string{"before": "after", "after": "before"}[d.At]
+		if stalls > 0 {
+			err = d.glideTo(hand, otherSide, 1)
+		}
+		if err = cmp.Or(err, d.glideTo(hand, d.At, 2)); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-func (d *dragging) glideToGoal(hand *gesture.Hand, first bool) error {
+// glideTo moves to a side of the goal, as that is now.
+func (d *dragging) glideTo(hand *gesture.Hand, side string, least int) error {
 	ctx := d.action.Ctx
-	to, _, err := d.goal.Locate(ctx, d.goal.Call("dropPoint", d.At, d.DX, d.DY))
-	if err != nil {
+	to, _, err := d.goal.Locate(ctx, d.goal.Call("dropPoint", side, d.DX, d.DY))
+	switch {
+	case err != nil:
 		return err
+	case side == "on":
+		return hand.Glide(ctx, to, least)
 	}
-	if d.At == "on" {
-		return hand.Glide(ctx, to, leastSteps)
+	return hand.Glide(ctx, to, hand.Steps(to, listStride, least, mostSteps))
+}
+
+// restingAt returns how the item stands once the pointer has rested. A list may act on the pointer's place only at a later
+// move, so an item that is in its place is looked at twice.
+func (d *dragging) restingAt(hand *gesture.Hand) (now *standing, err error) {
+	for range 2 {
+		if err = d.rest(hand); err == nil {
+			now, err = d.standing()
+		}
+		if err != nil || now == nil || !now.Placed {
+			break
+		}
 	}
-	steps := hand.Steps(to, listStride, 1, mostSteps)
-	if first {
-		steps = max(steps, leastSteps)
-	}
-	if err := hand.Glide(ctx, to, steps); err != nil {
-		return err
-	}
-	return d.rest(hand)
+	return now, err
 }
 
 // rest stirs the pointer where it is, as a hand does, and lets the page draw what follows.
