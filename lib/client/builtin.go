@@ -31,10 +31,10 @@ func Builtin(name string) Listing {
 		return Listing{name, "List unlisted tools too; with tool, give all its fields.",
 			json.RawMessage(`{"type":"object","properties":{"tool":{"type":"string"}}}`)}
 	case CallName:
-		return Listing{name, "Run a tool that help names but that is not listed.", json.RawMessage(stepSchema)}
+		return Listing{name, "Run an unlisted tool that help names.", json.RawMessage(stepSchema)}
 	}
-	return Listing{name, "Run tools in order, in one call. It stops at the first that is not confirmed, and returns the last view. " +
-		"A step after a find may omit ref.",
+	return Listing{name, "Run tools in order, in one call. It stops at the first that is not confirmed, and returns one view. " +
+		"After a find, omit ref.",
 		json.RawMessage(`{"type":"object","properties":{"steps":{"type":"array","items":` + stepSchema + `}},"required":["steps"]}`)}
 }
 

@@ -41,21 +41,46 @@ func (op *Op) Has(field string) bool {
 	return op.Takes(field) && !slices.Contains(op.OperatorFields, field)
 }
 
-// ModelSchema is the op's schema as a model should see it. A brief one leaves out the rare fields, and
-// the descriptions that every op repeats.
+// ModelSchema is the op's schema as a model should see it. A brief one leaves out the rare fields, the
+// timeout of an op that waits for nothing, and the descriptions that many ops repeat.
 func (op *Op) ModelSchema(brief bool) *wire.Schema {
 	schema := *op.Schema
 	schema.Properties = map[string]*wire.Schema{}
 	for name, property := range op.Schema.Properties {
 		switch {
 		case !op.Has(name) || (brief && slices.Contains(op.Rare, name) && !slices.Contains(schema.Required, name)):
+		case brief && name == "timeout" && op.answersAtOnce():
 		case brief && (name == "session" || name == "timeout"):
 			schema.Properties[name] = &wire.Schema{Type: property.Type}
+		case brief:
+			schema.Properties[name] = briefly(property)
 		default:
 			schema.Properties[name] = property
 		}
 	}
 	return &schema
+}
+
+func (op *Op) answersAtOnce() bool {
+	return op.Closes || (op.Tool.Surface != "" && op.Kind == wire.Read && !op.Waits && !op.Finds)
+}
+
+// briefly leaves out a number's lower bound, a default that is the first choice, and the descriptions inside a list's items.
+func briefly(property *wire.Schema) *wire.Schema {
+	short := *property
+	short.Minimum = nil
+	if len(short.Enum) > 0 && string(short.Default) == `"`+short.Enum[0]+`"` {
+		short.Default = nil
+	}
+	if items := property.Items; items != nil && items.Properties != nil {
+		short.Items = &wire.Schema{Type: items.Type, Required: items.Required, Properties: map[string]*wire.Schema{}}
+		for name, member := range items.Properties {
+			bare := *member
+			bare.Description = ""
+			short.Items.Properties[name] = &bare
+		}
+	}
+	return &short
 }
 
 func (op *Op) fieldNames() []string {

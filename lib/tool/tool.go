@@ -96,7 +96,7 @@ type None struct{}
 
 // Settling is embedded in the request of an action that waits for what it caused.
 type Settling struct {
-	Until  string        `json:"until,omitempty" help:"Return as soon as this text newly shows"`
+	Until  string        `json:"until,omitempty" help:"Wait for this new text"`
 	Settle wire.Duration `json:"settle" default:"50ms" syl:"rare" help:"Without until, return after this much quiet"`
 }
 

@@ -120,3 +120,15 @@ func TestChromiumAsksForNothingOfItsOwn(t *testing.T) {
 		t.Error("the log has no request")
 	}
 }
+
+func TestARuleOnAFramesOriginHoldsForATargetGivenByWords(t *testing.T) {
+	u := newUser(t)
+	u.visit(`<button onclick="rec('page')">Help</button><iframe src=` + u.other + u.page(`<input aria-label=Card oninput="rec(value)"><button onclick="rec('frame')">Pay</button>`) + `></iframe>`)
+	u.must("wait", "for", "Pay")
+	u.policy(fmt.Sprintf("[[rule]]\ndecision = \"ask\"\nop = [\"browser_click\", \"browser_fill\", \"browser_type\"]\norigin = %q", u.other))
+	for _, step := range [][]any{{"click", "ref", "Pay"}, {"click", "selector", "input + button"}, {"fill", "ref", "Card", "value", "1"}, {"type", "ref", "Card", "text", "1"}} {
+		u.refused("failed/approval_required", step[0].(string), step[1:]...)
+	}
+	u.must("click", "ref", "Help", "settle", "0s")
+	u.recorded("page")
+}

@@ -72,7 +72,7 @@ func TestSelectText(t *testing.T) {
 		selected(u, "jumps over the lazy dog")
 		u.refused("failed/ambiguous", "select_text", "ref", "the")
 		u.refused("failed/invalid", "select_text", "ref", "fox", "to", "quick")
-		u.want("failed/mismatch", "select_text", "ref", "Keep off")
+		u.refused("failed/invalid", "select_text", "ref", "Keep off")
 	})
 	u.on("in a field", `<textarea oninput="rec(value)">one two three</textarea>`, func(u *user) {
 		u.must("select_text", "ref", "two")

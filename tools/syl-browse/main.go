@@ -18,8 +18,8 @@ func main() {
 		Name: "browse", Summary: "web pages in Chromium", Surface: "browser",
 		Prefix: "browser_", Profiles: []string{"browser"}, Driver: browser.New,
 		Check: func() error { _, err := devtools.Find(); return err },
-		Advice: "In browser_*, ref is a ref (e12) or an element's name or text; with a name, add role, near (its row's text) or selector (CSS). " +
-			"Actions wait for it, and return what changed (+ new, - gone, ~ changed), so need no snapshot after; until waits for a text." + vault.Advice(),
+		Advice: "In browser_*, ref is a ref (e12) or an element's name or text; a name can have role, near or selector (CSS). " +
+			"Actions wait for it and return what changed (+ new, - gone, ~ changed), so need no snapshot." + vault.Advice(),
 		Ops: []tool.Op{
 			navigate.Open,
 			inspect.Snapshot,

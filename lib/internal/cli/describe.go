@@ -4,6 +4,7 @@ import (
 	"github.com/syl-tools/syl/lib/internal/field"
 	"github.com/syl-tools/syl/lib/internal/ops"
 	"github.com/syl-tools/syl/lib/wire"
+	"slices"
 )
 
 // describe is the answer to --describe.
@@ -29,7 +30,7 @@ func describe(t *ops.Tool) wire.Description {
 			Example: spec.Example, Schema: field.Schema(fields),
 		}
 		for _, f := range fields {
-			if f.Rare {
+			if f.Rare && !slices.Contains(spec.Listed, f.Name) {
 				described.Rare = append(described.Rare, f.Name)
 			}
 			if f.Operator {

@@ -17,6 +17,8 @@ type Spec struct {
 	// Core, Seldom, Alias, Operator, Click, Look, Harmless and OneShot are those of [wire.OpDescription].
 	Core, Seldom, Operator, Click, Look, Harmless, OneShot bool
 	Alias                                                  string
+	// Listed names rare fields of an embedded struct that this op needs often, and so lists after all.
+	Listed []string
 	// Internal ops are served only by the keeper, to tool.Call.Ask.
 	Internal bool
 	// Constant marks an Internal read without fields whose answer never changes once there is one. A caller

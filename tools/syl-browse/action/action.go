@@ -17,7 +17,7 @@ import (
 
 // Settling is tool.Settling for the ops whose callers seldom need it.
 type Settling struct {
-	Until  string        `json:"until,omitempty" syl:"rare" help:"Return as soon as this text newly shows"`
+	Until  string        `json:"until,omitempty" syl:"rare" help:"Wait for this new text"`
 	Settle wire.Duration `json:"settle" default:"50ms" syl:"rare" help:"Without until, return after this much quiet"`
 	Showing
 }

@@ -31,10 +31,15 @@ export function edgeOfText(id, end) {
   const measure = () => (span ? boxesOfText(span) : [...rangeOver(id, id).getClientRects()].filter(({ width }) => width >= 1)).at(end ? -1 : 0);
   const whole = measure();
   if (!whole) return { problem: { code: "invalid", message: "shows no text" } };
+  const { userSelect, cursor } = getComputedStyle(el);
+  if (userSelect === "none" && cursor !== "text" && !is(el, ":read-write")) return { problem: { code: "invalid", message: "is text that the page lets nobody select" } };
   if (showing([whole], el)[0]?.height !== whole.height) scrollAround(el, measure, 0.5);
   const box = measure() ?? whole, atRight = end !== (getComputedStyle(el).direction === "rtl");
   return { x: atRight ? box.right - 1 : box.left + 1, y: box.top + box.height / 2 };
 }
+
+/** @type {(el: Element) => boolean} */
+const isWorked = (el) => is(el, "a[href],button,label,[draggable=true],[onclick],[role=button]") || getComputedStyle(el).cursor === "pointer";
 
 /**
  * Prepares to select from one id's text to another's. A press on a link or a button would drag or work that, so there it
@@ -44,7 +49,7 @@ export function edgeOfText(id, end) {
 export function selectsItself(id, lastId) {
   const range = rangeOver(id, lastId), ends = [range.startContainer, range.endContainer];
   getSelection()?.removeAllRanges(); // a press on selected text would drag it
-  if (!ends.some((node) => nearest(node, (el) => is(el, "a[href],button,label,[draggable=true],[onclick],[role=button]")))) return false;
+  if (!ends.some((node) => nearest(node, isWorked))) return false;
   getSelection()?.addRange(range);
   return true;
 }

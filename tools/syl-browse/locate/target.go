@@ -20,8 +20,8 @@ var errUnnamed = &wire.Error{Code: wire.CodeInvalid, Message: "give a name, a ro
 type Target struct {
 	Ref      string `json:"ref,omitempty" syl:"arg,log"`
 	Text     string `json:"text,omitempty" syl:"rare,log" help:"Its name or text, even if that looks like a ref"`
-	Role     string `json:"role,omitempty" syl:"rare,log" help:"Its role, such as button"`
-	Near     string `json:"near,omitempty" syl:"rare,log" help:"Text of its row, item or label"`
+	Role     string `json:"role,omitempty" syl:"rare,log"`
+	Near     string `json:"near,omitempty" syl:"rare,log" help:"Text in its row or label"`
 	Selector string `json:"selector,omitempty" syl:"rare,log" help:"A CSS selector"`
 	Within   string `json:"within,omitempty" syl:"rare,log" help:"Look only inside this ref or name"`
 }

@@ -11,7 +11,7 @@ import (
 // ambiguous, with the candidates, if several elements match equally well.
 var Find = browser.Op(tool.Spec{
 	Name: "find", Kind: wire.Read, Finds: true,
-	Summary: "Get an element's ref by its name.", Example: "syl-browse find Delete --role button --near Alice",
+	Summary: "Get a ref by name.", Example: "syl-browse find Delete --role button --near Alice",
 }, find)
 
 type findRequest struct {

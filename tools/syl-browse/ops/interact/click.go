@@ -14,8 +14,8 @@ import (
 // page has not moved. It checks in the page that the click reaches the element. By default it returns as
 // soon as the page has changed and has nothing left to do.
 var Click = browser.Op(tool.Spec{
-	Name: "click", Kind: wire.Action, Core: true, Click: true, Input: []wire.Input{wire.InputClick},
-	Summary: "Click, and return what changed.", Example: "syl-browse click e12 --until Saved",
+	Name: "click", Kind: wire.Action, Core: true, Click: true, Input: []wire.Input{wire.InputClick}, Listed: []string{"role", "near"},
+	Summary: "Click.", Example: "syl-browse click Delete --near Alice --until Deleted",
 }, click)
 
 type clickRequest struct {
@@ -24,7 +24,7 @@ type clickRequest struct {
 	Count     int      `json:"count" default:"1" min:"1" max:"3" syl:"rare" help:"2 for a double click"`
 	Modifiers []string `json:"modifiers" enum:"ctrl,shift,alt,super" syl:"rare,commas" help:"Keys to hold"`
 	action.Aiming
-	Until  string         `json:"until,omitempty" help:"Return as soon as this text newly shows"`
+	Until  string         `json:"until,omitempty" help:"Wait for this new text"`
 	Settle *wire.Duration `json:"settle" syl:"rare" help:"Without until, return after this much quiet; by default 50ms, or once the page has changed and put nothing off"`
 	action.Showing
 }

@@ -83,6 +83,9 @@ func dragOver(first *field, last page.Element) error {
 		return wire.Errorf(wire.CodeInvalid, "the words of to must come later, in the same frame")
 	}
 	from, _, err := first.Locate(a.Ctx, first.Call("edgeOfText", false))
+	if err == nil { // a drag that stays on one element ends in a click on it
+		err = a.ClaimDrag(first.Element, from, first.Element, from)
+	}
 	if err == nil {
 		err = a.Dispatch()
 	}
