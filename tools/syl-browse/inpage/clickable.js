@@ -8,6 +8,7 @@ import { controlRoles, isHiddenToggle, roleOf } from "./roles.js";
 
 /** Attributes by which a handler further up knows what was clicked. */
 const handlerAttributes = ["onclick", "onmousedown", "onpointerdown", "data-action", "data-command", "data-toggle", "data-bs-toggle", "data-dismiss", "data-bs-dismiss", "jsaction", "ng-click", "hx-post", "hx-delete"];
+const maxBarIcons = 30;
 const handCursors = new Set(["grab", "move", "crosshair"]);
 /** Controls that may have smaller ones inside, as a tab has its cross. */
 const hostRoles = new Set(["tab", "treeitem", "option"]);
@@ -54,8 +55,8 @@ function indexHoverRules() {
 function pointsOnHover(el, tag, bare) {
   const index = (hoverIndex ??= indexHoverRules());
   if (!index.size) return false;
-  const keys = bare ? [tag] : [tag, attr(el, "id") ?? "", ...(attr(el, "class")?.split(" ") ?? [])];
-  return keys.some((key) => index.get(key)?.some((selector) => is(el, selector)));
+  const matchesAny = (/** @type {string | null} */ key) => (key && index.get(key)?.some((selector) => is(el, selector))) || false;
+  return matchesAny(tag) || (!bare && (matchesAny(attr(el, "id")) || (attr(el, "class")?.split(" ").some(matchesAny) ?? false)));
 }
 
 /** Whether all that an element holds is one control, whose line says it all. @type {(el: Element) => boolean} */
@@ -68,7 +69,7 @@ function onlyWrapsControl(el) {
 
 /** The one character that is all an element holds, or "". @type {(el: Element) => string} */
 function signOf(el) {
-  const children = childrenOf(el), text = children.length === 1 && children[0] instanceof Text && children[0].length < 40 ? children[0].data.trim() : "";
+  const only = el.firstChild, text = only instanceof Text && !only.nextSibling ? only.data.trim() : "";
   return text.length === 1 ? text : "";
 }
 
@@ -87,43 +88,53 @@ function illustrates(el) {
   return wordsBeside(el, "nextSibling") !== "" || (isStar(el) && (isStar(el.nextElementSibling) || isStar(el.previousElementSibling)));
 }
 
-/** Whether an element without words is where the pointer cursor begins, as a bar of icons is. @type {(el: Element) => boolean} */
-function isIconBar(el) {
-  const parent = parentOf(el);
-  if (el.childElementCount < 2 || el.childElementCount > 30 || el instanceof SVGElement || el.textContent?.trim()) return false;
-  return (styleOf(el).cursor === "pointer" && parent !== null && styleOf(parent).cursor !== "pointer") || attr(el, "onclick") !== null;
+/** Those that isClickable has last found to be. @type {WeakSet<Element>} */
+const clickables = new WeakSet();
+
+/** Whether an element is clickable as a whole, but is only a bar of icons. @type {(el: Element) => boolean} */
+const isIconBar = (el) => clickables.has(el) && el.childElementCount > 1 && el.childElementCount <= maxBarIcons && !el.textContent?.trim();
+
+/** Whether an icon is the picture of something around it that is clickable. @type {(el: Element) => boolean} */
+function isPictureOfHost(el) {
+  const host = nearest(parentOf(el), (up) => clickables.has(up) || controlRoles.has(roleOf(up)));
+  return host !== null && (isIcon(host) || (!clickables.has(host) && !hostRoles.has(roleOf(host))));
 }
 
-/** @type {(el: Element, style: CSSStyleDeclaration, inside: boolean) => boolean} */
-function isIconButton(el, style, inside) {
-  const parent = parentOf(el);
-  if (!parent || !isIcon(el)) return false;
-  const held = handCursors.has(style.cursor) && styleOf(parent).cursor !== style.cursor;
+/** Looks at attributes before it measures, as most elements are none. @type {(el: Element, tag: string, cursor: string, inside: boolean) => boolean} */
+function isIconButton(el, tag, cursor, inside) {
+  const held = handCursors.has(cursor), handled = held || hasHandlerMark(el) || (inside && isIconBar(el.parentElement ?? el));
+  const parent = handled || namesAnAction(el, tag) ? parentOf(el) : null;
+  if (!parent || (held && styleOf(parent).cursor === cursor) || !isIcon(el)) return false;
   // The shapes of a drawing are parts of one picture, unless the cursor tells them apart.
   if (parent instanceof SVGElement) return held && !inside;
-  if (inside) {
-    const host = nearest(parent, (up) => controlRoles.has(roleOf(up)));
-    if ((host && !hostRoles.has(roleOf(host))) || isIcon(parent)) return false;
-    if (!host && isIconBar(parent)) return true;
-  }
-  if (held || handlerAttributes.some((name) => attr(el, name) !== null) || Number(attr(el, "tabindex") ?? -1) >= 0) return true;
-  return namesAnAction(el) && !illustrates(el);
+  return !(inside && isPictureOfHost(el)) && (handled || !illustrates(el));
+}
+
+/** @type {(el: Element) => boolean} */
+const hasHandlerMark = (el) => handlerAttributes.some((name) => attr(el, name) !== null) || Number(attr(el, "tabindex") ?? -1) >= 0;
+
+/** @type {(el: Element, tag: string, bare: boolean, style: CSSStyleDeclaration) => boolean} */
+function isClickableAlone(el, tag, bare, style) {
+  if (tag === "body" || tag === "html") return false;
+  if (tag === "label" && el instanceof HTMLLabelElement && el.control) return !el.control.checkVisibility({ visibilityProperty: true }) && !isHiddenToggle(el.control);
+  if (!bare && attr(el, "draggable") === "true") return true;
+  if (!bare && attr(el, "onclick") !== null) return !(onlyWrapsControl(el) && isIconSized(el));
+  const { cursor } = style;
+  if (cursor === "pointer" || pointsOnHover(el, tag, bare)) return !onlyWrapsControl(el);
+  return !bare && (isIconButton(el, tag, cursor, false) || isSignButton(el));
 }
 
 /**
  * Whether an element without a control's role is made to be clicked. Inside a control, or something else that is
- * clickable, only an icon with a job of its own is.
+ * clickable, only an icon with a job of its own is. Ask about an element before those inside it.
  * @type {(el: Element, tag: string, bare: boolean, style: CSSStyleDeclaration, inside?: boolean) => boolean}
  */
 export function isClickable(el, tag, bare, style, inside = false) {
-  if (inside) return !bare && isIconButton(el, style, true);
-  if (tag === "body" || tag === "html") return false;
-  if (el instanceof HTMLLabelElement && el.control) return !el.control.checkVisibility({ visibilityProperty: true }) && !isHiddenToggle(el.control);
-  if (!bare && attr(el, "draggable") === "true") return true;
-  if (!bare && attr(el, "onclick") !== null) return !(onlyWrapsControl(el) && isIconSized(el));
-  if (style.cursor === "pointer" || pointsOnHover(el, tag, bare)) return !onlyWrapsControl(el);
-  return !bare && (isSignButton(el) || isIconButton(el, style, false));
+  const clickable = inside ? !bare && isIconButton(el, tag, "", true) : isClickableAlone(el, tag, bare, style);
+  if (clickable) clickables.add(el);
+  else if (!bare) clickables.delete(el);
+  return clickable;
 }
 
 /** isClickable for an element on its own. @type {(el: Element) => boolean} */
-export const looksClickable = (el) => isClickable(el, tagOf(el), isBare(el), styleOf(el));
+export const looksClickable = (el) => clickables.has(el) || isClickableAlone(el, tagOf(el), isBare(el), styleOf(el));

@@ -5,6 +5,7 @@ import { attr, boxOf, childrenOf, is, opaque, parentOf, squeeze, styleOf, tagOf 
 const minIconSize = 6, maxIconSize = 56, maxIconDepth = 3, maxGuess = 40;
 /** An element with more classes than this is styled by them, and not named. */
 const maxNamingClasses = 4;
+const maxClassLists = 5000;
 
 /** What icons that do something are called. */
 const actionWord = new RegExp(`\\b(${
@@ -126,8 +127,19 @@ export function nameFromMarkup(el) {
   return "";
 }
 
-/** Whether an icon's markup calls it by something that one does. @type {(el: Element) => boolean} */
-export const namesAnAction = (el) => actionWord.test(nameFromMarkup(el).toLowerCase());
+/** Pages repeat a few lists of classes many times. @type {Map<string, boolean>} */
+const actionClasses = new Map();
+
+/** Whether an element's own attributes call it by something that one does. This is asked of most elements. @type {(el: Element, tag: string) => boolean} */
+export function namesAnAction(el, tag) {
+  const classes = attr(el, "class") ?? "";
+  if (actionClasses.size > maxClassLists) actionClasses.clear();
+  if (!actionClasses.has(classes)) actionClasses.set(classes, classesOf(el).some((name) => actionWord.test(wordsOf(name))));
+  if (actionClasses.get(classes)) return true;
+  const picture = tag === "svg" && el.firstElementChild?.localName === "use" ? el.firstElementChild : el;
+  const name = attr(el, "title") ?? attr(el, "data-icon") ?? attr(el, "data-testid") ?? (tag === "img" || picture !== el ? wordsOfPicture(picture) : attr(el, "id"));
+  return Boolean(name) && actionWord.test(String(name).replace(/(?<=[a-z])(?=[A-Z])|_/g, " ").toLowerCase());
+}
 
 /** The words next to a node among its siblings, on one side. @type {(node: Node, side: "nextSibling" | "previousSibling") => string} */
 export function wordsBeside(node, side) {
