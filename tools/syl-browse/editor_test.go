@@ -153,6 +153,17 @@ func TestEditorsOfOtherKinds(t *testing.T) {
 			u.want("failed/mismatch", "fill", "ref", field, "value", "a#b")
 		})
 	}
+	u.on("an empty block of a document", `<div id=blocks><p contenteditable aria-label=First>Kept</p><p contenteditable aria-label=Second style="min-height:1em"></p></div><script>
+		text = () => blocks.textContent; let all;
+		onkeydown = (e) => { if (e.ctrlKey && !e.target.textContent) { e.preventDefault(); all = true } };
+		addEventListener('paste', (e) => { if (all) { e.preventDefault(); blocks.textContent = e.clipboardData.getData('text') } })</script>`, func(u *user) {
+		u.equal(u.must("fill", "ref", "Second", "value", "New").Effect, "verified")
+		u.editorHolds("KeptNew")
+	})
+	u.on("a textarea over a backdrop", `<div style="position:relative;width:200px;height:50px"><pre style="position:absolute;inset:0;margin:0">marks</pre>
+		<textarea style="position:absolute;inset:0">words</textarea></div>`, func(u *user) {
+		u.has(u.opened.Text, `value="words"`)
+	})
 	u.on("an EditContext on a canvas", `<canvas id=c aria-label=Sketch></canvas><script>c.editContext = new EditContext({text: 'old'}); text = () => c.editContext.text</script>`, func(u *user) {
 		u.has(u.opened.Text, `textbox "Sketch"`, `value="old"`)
 		u.equal(u.must("fill", "ref", u.ref("Sketch"), "value", "new").Effect, "changed")

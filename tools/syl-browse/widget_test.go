@@ -64,15 +64,15 @@ func TestStyledInputsShowTheirState(t *testing.T) {
 func TestDrawnSliders(t *testing.T) {
 	u := newUser(t)
 	u.serveApps()
-	noUiSlider := func(size, options string) string {
+	sliderPage := func(size, options string) string {
 		return `<link rel=stylesheet href=/apps/nouislider/dist/nouislider.css><script src=/apps/nouislider/dist/nouislider.js></script><div id=s style="margin:40px;` + size + `"></div>
 			<script>noUiSlider.create(s, {start: 100, step: 1, range: {min: 0, max: 500}, handleAttributes: [{'aria-label': 'Price'}], ` + options + `});
 			text = () => String(s.noUiSlider.get(true).toFixed())</script>`
 	}
 	for _, slider := range [][2]string{
-		{"noUiSlider", noUiSlider("width:300px", "")},
-		{"upright", noUiSlider("height:200px", "orientation: 'vertical'")},
-		{"bent and without keys", noUiSlider("width:900px", "keyboardSupport: false, range: {min: [0, 1], '70%': [300, 10], max: 500}")},
+		{"noUiSlider", sliderPage("width:300px", "")},
+		{"upright", sliderPage("height:200px", "orientation: 'vertical'")},
+		{"bent and without keys", sliderPage("width:900px", "keyboardSupport: false, range: {min: [0, 1], '70%': [300, 10], max: 500}")},
 		{"only by keys", `<div id=s role=slider tabindex=0 aria-label=Price aria-valuemin=0 aria-valuemax=500 aria-valuenow=100 style="width:200px;height:20px"
 			onkeydown="ariaValueNow = +ariaValueNow + {ArrowRight: 1, ArrowLeft: -1}[event.key]"></div><script>text = () => s.ariaValueNow</script>`},
 		{"without ARIA", `<p>0 to 500, now <b id=shown>100</b></p><div id=bar style="position:relative;margin:20px;width:500px;height:8px">
@@ -87,7 +87,7 @@ func TestDrawnSliders(t *testing.T) {
 			}
 		})
 	}
-	u.on("what it cannot take", noUiSlider("width:300px", "step: 50"), func(u *user) {
+	u.on("what it cannot take", sliderPage("width:300px", "step: 50"), func(u *user) {
 		u.has(u.opened.Text, "range=0..500")
 		u.has(u.refused("failed/invalid", "fill", "ref", u.ref("Price"), "value", "501").Error.Message, "from 0 to 500")
 		u.want("failed/mismatch", "fill", "ref", u.ref("Price"), "value", "241")

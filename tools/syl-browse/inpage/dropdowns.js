@@ -77,7 +77,7 @@ function optionsFor({ opener, strangers }) {
 function textsShownBy(el) {
   if (el instanceof HTMLInputElement) return [el.value];
   if (opaque.has(tagOf(el)) || styleOf(el).display === "none" || styleOf(el).visibility !== "visible") return [];
-  const children = childrenOf(el).filter((child) => !(child instanceof Element && is(child, "[role=listbox],[role=menu],label")));
+  const children = childrenOf(el).filter((child) => !(child instanceof Element && is(child, `[role=listbox],[role=menu],${optionSelector},label,a[href]`)));
   const inner = children.flatMap((child) => (child instanceof Element ? textsShownBy(child) : child instanceof Text ? [child.data] : []));
   return [...inner, inner.join("")].map(squeeze);
 }
@@ -152,9 +152,10 @@ export function showsChoice(id, labels) {
     const marked = optionsIn(opener).filter((option) => is(option, "[aria-selected],[aria-checked]"));
     return marked.length ? hasAll(marked.filter((option) => isChosen(opener, option, "")).map(labelOfOption)) : null;
   }
-  if (hasAll([...(selectBehind(opener)?.selectedOptions ?? [])].map((option) => squeeze(option.label)))) return true;
-  const shown = choiceShownBy(opener);
+  const select = selectBehind(opener), shown = choiceShownBy(opener);
+  if (select && hasAll([...select.selectedOptions].map((option) => squeeze(option.label)))) return true;
   // While it is open, the text may only be what was typed to search.
-  if (hasAll(shown)) return opener instanceof HTMLInputElement && opener.value && attr(opener, "aria-expanded") === "true" ? null : true;
+  const searching = opener instanceof HTMLInputElement && opener.value !== "" && attr(opener, "aria-expanded") === "true";
+  if (hasAll(shown)) return select || searching ? null : true;
   return shown.join() === before && shown.some(Boolean) && !labels.every((label) => shown.some((text) => text.includes(label))) ? false : null;
 }

@@ -4,7 +4,7 @@
 // brackets in what is typed. It is asked as a person would ask it: select all, paste, copy. Those events are made
 // here, so that the person's clipboard is left alone.
 import { hasFocus } from "./aim.js";
-import { parentOf, squeeze } from "./dom.js";
+import { is, parentOf, squeeze } from "./dom.js";
 import { drawnText, editContextOf, isTerminal, isTucked, sheetOf } from "./editors.js";
 import { painted } from "./view.js";
 
@@ -41,6 +41,8 @@ export function beginEdit(el, selection) {
   // Any key would go to the program behind a terminal.
   if (!selection || (sheetOf(el) && isTerminal(el))) return true;
   if (el.parentElement?.isContentEditable) return false; // only this part of a text is meant
+  // In an empty block of a document, the key would select all the other blocks.
+  if (!edit.before && is(el, "p,h1,h2,h3,h4,h5,h6,li,figcaption")) return false;
   const taken = offerKey(el, selection === "all" ? selectAllKey : endKey), context = editContextOf(el);
   edit.modelled = taken && selection === "all";
   if (!taken) context?.updateSelection(selection === "all" ? 0 : context.text.length, context.text.length);

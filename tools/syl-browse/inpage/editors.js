@@ -59,10 +59,15 @@ function outermost(face, test) {
   return null;
 }
 
+/** How high among its siblings an element is painted. @type {(el: Element) => number} */
+const layerOf = (el) => (styleOf(el).position === "static" ? -0.5 : Number(styleOf(el).zIndex) || 0);
+
 /** Preformatted text that is laid over the whole of a field. @type {(el: Element) => Element | null} */
 function sheetOver(el) {
   const covers = (/** @type {Element | null} */ other) => {
     if (!other || is(other, nativeControls) || styleOf(other).position !== "absolute" || styleOf(other).pointerEvents === "none" || !keepsSpaces(other)) return false;
+    const rise = layerOf(other) - layerOf(el);
+    if (rise < 0 || (rise === 0 && other === el.previousElementSibling)) return false;
     const below = boxOf(el), above = boxOf(other);
     return above.left <= below.left + speck && above.top <= below.top + speck && above.right >= below.right - speck && above.bottom >= below.bottom - speck;
   };

@@ -1,6 +1,6 @@
 // What a field can take, and what it holds. No message here may quote a value that was given.
 import { hasFocus } from "./aim.js";
-import { attr, concealed, is, isPassword, isScrollable, squeeze, styleOf } from "./dom.js";
+import { attr, concealed, focusedElement, is, isPassword, isScrollable, squeeze, styleOf, within } from "./dom.js";
 import { isDropdown } from "./dropdowns.js";
 import { beginEdit, echoed, editorGained, editorHolds, pasteInto, redrawn, watchEcho, withLineFeeds } from "./editing.js";
 import { editContextOf, isTerminal, isTucked, sheetOf } from "./editors.js";
@@ -119,7 +119,8 @@ export function focusField(id, selection) {
 /** Pastes over the selection, if the field is an editor that takes that. @type {(id: number, value: string) => Promise<{pasted?: boolean, problem?: Problem}>} */
 export async function paste(id, value) {
   const el = fieldOf(id);
-  if (!el || !hasFocus(el)) return { problem: staleness(id) ?? { code: "unfocused", message: "lost the focus" } };
+  // A document of blocks moves the focus out to the whole when all is selected.
+  if (!el || !hasFocus(el) || (attr(el, "contenteditable") !== null && !within(focusedElement(), el))) return { problem: staleness(id) ?? { code: "unfocused", message: "lost the focus" } };
   return { pasted: await pasteInto(el, value) };
 }
 

@@ -28,7 +28,7 @@ function textInside(el) {
   const sheet = sheetOf(el), own = el instanceof HTMLTextAreaElement ? el.value : (editContextOf(el)?.text ?? "");
   if (!sheet && el instanceof HTMLTextAreaElement) return own;
   if (sheet && isTerminal(el)) return "";
-  return textInView(el) || (tagOf(sheet ?? el) === "canvas" ? own : "");
+  return textInView(el) || (own.trim() ? own : "");
 }
 
 /** @type {(el: Element, pseudo: string) => string} */
