@@ -20,29 +20,30 @@ import (
 	"github.com/syl-tools/syl/bench/internal/measure"
 )
 
+const startRounds, clickRounds = 5, 25
+
 const (
-	startRounds, clickRounds, snapshotRounds = 5, 25, 3
-	// tableRows of five elements each make the large page.
-	tableRows = 4000
+	saveButton  = `<button type=button onclick="saved.textContent = 'Saved ' + ++count + ' times'">Save</button>`
+	savedStatus = `<p id=saved role=status></p><script>count = 0</script>`
+	form        = `<!doctype html><title>Form</title><h1>Account</h1><form><label>Name <input></label> <label>Mail <input type=email></label>
+<label>Country <select><option>Denmark<option>Norway</select></label> <label><input type=checkbox> News</label>
+` + saveButton + `</form>` + savedStatus
 )
 
-const form = `<!doctype html><title>Form</title><h1>Account</h1><form><label>Name <input></label> <label>Mail <input type=email></label>
-<label>Country <select><option>Denmark<option>Norway</select></label> <label><input type=checkbox> News</label>
-<button type=button onclick="saved.textContent = 'Saved ' + ++count + ' times'">Save</button></form><p id=saved role=status></p><script>count = 0</script>`
+func serve(site *http.ServeMux, path, html string) {
+	site.HandleFunc(path, func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, html) })
+}
 
-func table() string {
-	var html strings.Builder
-	html.WriteString("<!doctype html><title>Table</title><table>")
-	for i := range tableRows {
-		fmt.Fprintf(&html, `<tr><td><a href="#%d">Order %[1]d</a><td><button>Cancel</button>`, i+1)
-	}
-	return html.String()
+func sorted(samples measure.Samples) measure.Samples {
+	slices.Sort(samples)
+	return samples
 }
 
 func main() {
 	measure.Main(func(b *measure.Bench) (err error) {
-		pages := map[string]string{"/form": form, "/table": table()}
-		site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { _, _ = io.WriteString(w, pages[r.URL.Path]) }))
+		pages := http.NewServeMux()
+		serve(pages, "/form", form)
+		site := httptest.NewServer(pages)
 		defer site.Close()
 		drivers, err := prepare(b)
 		if err != nil {
@@ -63,7 +64,10 @@ func main() {
 		if err := errors.Join(listing(b, all[0], all[2]), click(b, all[0], all[1], all[2], all[3])); err != nil {
 			return err
 		}
-		return largeSnapshot(b, all[1:], site.URL+"/table")
+		if err := largeSnapshot(b, all[2], pages, site.URL); err != nil {
+			return err
+		}
+		return hugeClicks(b, pages, site.URL)
 	})
 }
 
@@ -87,8 +91,7 @@ func coldStart(b *measure.Bench, drivers []driver, url string) error {
 			}
 			names[i] = d.name
 			if round > 0 {
-				samples[i] = append(samples[i], time.Since(began))
-				slices.Sort(samples[i])
+				samples[i] = sorted(append(samples[i], time.Since(began)))
 			}
 			if err := r.stop(); err != nil {
 				return err
@@ -152,53 +155,9 @@ func click(b *measure.Bench, syl, agent, playwright, devtools *running) error {
 	b.Ratio("click with until and its diff, against agent-browser's click and snapshot by MCP", 0.4, samples[0], samples[1])
 	b.Ratio("click with default settling, against the same by MCP", 1, samples[3], samples[1])
 	b.Ratio("click with until and its diff, against agent-browser's click and snapshot by its command line", 0.4, samples[0], samples[4])
-	b.Ratio("click with default settling, against the same by its command line", 1, samples[3], samples[4])
+	b.Ratio("click with default settling, against the same by its command line", 0.5, samples[3], samples[4])
 	b.Ratio("click with default settling, against Playwright MCP's click", 0.15, samples[3], samples[5])
 	return nil
-}
-
-// largeSnapshot drives syl-browse as a stream, since syl-mcp gives a model no more than 64 KB at once.
-func largeSnapshot(b *measure.Bench, peers []*running, url string) error {
-	syl, err := measure.Start("syl-browse")
-	if err != nil {
-		return err
-	}
-	defer syl.Close()
-	if _, err := syl.Do(fmt.Sprintf(`{"op":"open","url":%q}`, url)); err != nil {
-		return err
-	}
-	whole := func(text string, err error) error {
-		if err == nil && strings.Count(text, `button "Cancel"`) != tableRows {
-			return fmt.Errorf("the snapshot is not whole: %.300s", text)
-		}
-		return err
-	}
-	var names []string
-	contenders := []func() error{func() error {
-		result, err := syl.Do(`{"op":"snapshot","full":true}`)
-		return whole(result.Text, err)
-	}}
-	for _, peer := range peers {
-		if _, err := peer.visit(url); err != nil {
-			return err
-		}
-		// The DevTools MCP gives up after ten seconds, and is then no candidate for the fastest.
-		if err := whole(peer.Call(peer.snapshot, "{}")); err != nil {
-			fmt.Printf("      %s is left out: %.120v\n", peer.name, err)
-			continue
-		}
-		names, contenders = append(names, peer.name), append(contenders, func() error { return whole(peer.Call(peer.snapshot, "{}")) })
-	}
-	if len(names) == 0 {
-		return errors.New("no peer gave a whole snapshot")
-	}
-	samples, err := measure.Alternate(snapshotRounds, contenders...)
-	if err != nil {
-		return err
-	}
-	peer := medians(names, samples[1:])
-	b.Ratio("a full snapshot of 20,000 elements, against "+names[peer], 0.2, samples[0], samples[1+peer])
-	return keeperMemory(b)
 }
 
 // keeperMemory reports the largest of syl's keepers.
