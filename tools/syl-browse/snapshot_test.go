@@ -179,3 +179,19 @@ func TestWaitAndAssert(t *testing.T) {
 		u.has(u.must("wait", "idle", true).Text, "Arrived")
 	})
 }
+
+func TestLargePage(t *testing.T) {
+	u := newUser(t)
+	u.on("a click deep in it shows a change far away", `<style>.last::before { content: "Last " }</style><p id=top>Waiting</p><table id=t></table><script>
+		t.innerHTML = Array.from({length: 600}, (_, i) => '<tr><td><a href=#>Order ' + i + '.</a><td><button onclick="pay(this, ' + i + ')">Pay</button>').join('');
+		t.rows[599].querySelector('a').className = 'last';
+		function pay(button, i) { rec(i); document.getElementById('top').textContent = 'Paid ' + i; button.closest('tr').remove() }</script>`, func(u *user) {
+		u.has(u.must("snapshot", "full", true).Text, `link "Last Order 599."`)
+		for _, order := range []string{"450", "20"} {
+			text := u.must("click", "ref", "Pay", "near", "Order "+order+".", "until", "Paid "+order).Text
+			u.has(text, `+ text "Paid `+order+`"`, "- row")
+			u.lacks(text, "Order 451", "Order 21")
+		}
+		u.recorded("450", "20")
+	})
+}

@@ -24,6 +24,8 @@ class Facts {
   children;
   /** @type {CSSStyleDeclaration | undefined} */
   style;
+  /** @type {Element | null | undefined} */
+  parent;
 
   /** @param {Element} el */
   constructor(el) {
@@ -33,6 +35,7 @@ class Facts {
     this.attributes = hasAttributes.call(el) ? getAttributeNames.call(el) : null;
     /** @type {ShadowRoot | undefined} */
     this.shadow = mayHost(this.tag) ? (getShadow.call(el) ?? closedRoots.get(el)) : undefined;
+    if (this.shadow) sawShadow = true;
   }
 }
 
@@ -40,6 +43,11 @@ class Facts {
 let remembered = null;
 /** @type {Facts | null} */
 let latest = null;
+/** @type {{width: number, height: number} | null} */
+let stillViewport = null;
+/** Whether any element has been seen to have a shadow root. */
+let sawShadow = false;
+export const hasShadows = () => sawShadow;
 
 /** @type {(el: Element) => Facts} */
 function factsOf(el) {
@@ -53,10 +61,11 @@ function factsOf(el) {
 /** Runs work, during which the page cannot change, reading each element once. @type {<T>(work: () => T) => T} */
 export function whileStill(work) {
   remembered = new Map();
+  stillViewport = viewport();
   try {
     return work();
   } finally {
-    remembered = latest = null;
+    remembered = latest = stillViewport = null;
   }
 }
 
@@ -112,6 +121,11 @@ export function neighboursOf(node, most) {
 
 /** @type {(node: Node) => Element | null} */
 export function parentOf(node) {
+  return remembered && node instanceof Element ? (factsOf(node).parent ??= findParent(node)) : findParent(node);
+}
+
+/** @type {(node: Node) => Element | null} */
+function findParent(node) {
   const parent = getParent.call(node);
   if (parent instanceof ShadowRoot) return parent.host;
   if (!(parent instanceof Element)) return null;
@@ -150,8 +164,10 @@ export function focusedElement() {
   return el;
 }
 
+export const viewport = () => stillViewport ?? { width: innerWidth, height: innerHeight };
+
 /** @type {(box: DOMRect) => boolean} */
-export const onScreen = (box) => box.top < innerHeight && box.bottom > 0 && box.right > 0 && box.left < innerWidth;
+export const onScreen = (box) => box.top < viewport().height && box.bottom > 0 && box.right > 0 && box.left < viewport().width;
 
 /** @type {(style: CSSStyleDeclaration) => boolean} */
 export const mayScroll = ({ overflowY }) => overflowY === "auto" || overflowY === "scroll";

@@ -5,6 +5,7 @@ import { selectBehind } from "./dropdowns.js";
 import { editContextOf, isTerminal, sheetOf, surfaceOf, textInView } from "./editors.js";
 import { isIconSized, nameFromMarkup, nameFromNeighbour, withoutGlyphs } from "./icons.js";
 import { hiddenToggleOf, isEditor, namedByContent, roleOf } from "./roles.js";
+import { mayGenerate } from "./styles.js";
 
 /** @typedef {{seen: Set<Element>, referenced: boolean, hidden: boolean}} Traversal */
 
@@ -33,6 +34,7 @@ function textInside(el) {
 
 /** @type {(el: Element, pseudo: string) => string} */
 function generated(el, pseudo) {
+  if (!mayGenerate(el)) return "";
   const style = getComputedStyle(el, pseudo);
   const content = style.content;
   if (content === "none" || content === "normal" || style.display === "none" || style.visibility !== "visible") return "";

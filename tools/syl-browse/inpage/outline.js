@@ -6,6 +6,7 @@ import { enlist, Part, retire, runProbes, spoil } from "./parts.js";
 import { Places } from "./places.js";
 import { idOf, prune, Rows } from "./refs.js";
 import { beginWalk, mutationCount, restlessness } from "./restless.js";
+import { withStyles } from "./styles.js";
 import { followPage, rowTexts, stopFollowing, takeChanges } from "./touched.js";
 import { CONTROL, suspected, Walk } from "./walk.js";
 
@@ -26,8 +27,14 @@ class NotedRows extends Rows {
   /** @param {Element | Text} node @param {boolean} twinned */
   of(node, twinned) {
     const row = super.of(node, twinned);
-    if (row) rowTexts.set(row, this.text(row));
+    if (row) rowTexts.set(row, this.allText(row));
     return row;
+  }
+
+  /** @param {Element} row */
+  allText(row) {
+    const [plain, marked] = this.texts(row);
+    return plain === marked ? plain : `${plain}\n${marked}`;
   }
 }
 
@@ -99,7 +106,7 @@ function writtenPlaces(whole) {
 function update() {
   const rows = new NotedRows();
   if (keptOutline) runProbes();
-  const changes = keptOutline ? takeChanges((row) => rows.text(row)) : null;
+  const changes = keptOutline ? takeChanges((row) => rows.allText(row)) : null;
   if (changes) changes.touched.forEach(spoil);
   else stopFollowing();
   const walk = new Walk(changes?.renewed ?? null), { cutter } = walk;
@@ -129,7 +136,7 @@ export function outline(detail, known) {
   beginWalk(detail.beforeAction ?? false);
   prune();
   const title = document.title ? document.querySelector("title") : null;
-  return whileStill(() => {
+  return whileStill(() => withStyles(() => {
     const { walk, whole, items } = update();
     const lines = written(known && known === outlineVersion ? items : itemsOf(whole, null));
     return {
@@ -139,5 +146,5 @@ export function outline(detail, known) {
       parsed: document.readyState !== "loading" && location.href !== "about:blank",
       view: { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight }, pixelRatio: devicePixelRatio,
     };
-  });
+  }));
 }

@@ -1,13 +1,13 @@
 // A large page's outline is kept as a tree of parts. Each is the lines of some siblings in a row, and it stands in
 // for a walk of them as long as it is untouched and out of view.
-import { neighboursOf, topOf } from "./dom.js";
+import { neighboursOf, topOf, viewport } from "./dom.js";
 import { touch } from "./touched.js";
 
 /** @typedef {import("./walk.js").Line} Line */
 /** Something that changes a node's line with no mutation, and so is asked at each look. @typedef {{node: Node, changed: () => boolean}} Probe */
 
 /** A part ends once it has cost as much as a walk of partCost elements. One that is kept costs keptCost. */
-const partCost = 48, keptCost = 4, groupSize = 32;
+const partCost = 48, keptCost = 4, groupSize = 8, maxLevel = 6;
 /** Far down a page, positions are rounded by up to this many pixels. */
 const leeway = 1;
 const maxNeighbours = 4;
@@ -35,7 +35,7 @@ class Extent {
   }
 
   get inView() {
-    return this.top < innerHeight + leeway && this.bottom > -leeway;
+    return this.top < viewport().height + leeway && this.bottom > -leeway;
   }
 
   /** Moves along with its nodes, and says whether they were out of view, still are, and have kept their distance. */
@@ -51,8 +51,10 @@ class Extent {
 }
 
 export class Part {
-  /** The group that it is in. Many parts of one parent are grouped, so that a look need not ask each. @type {Part | null} */
+  /** The group that it is in. Many parts of one parent are grouped, and the groups again, so that a look need not ask each. @type {Part | null} */
   group = null;
+  /** It is 0 for a part that is no group, and higher than that of any member. */
+  level = 0;
   /** Where its nodes began among their siblings, when it was last met. */
   start = 0;
   spoiled = false;
@@ -108,9 +110,7 @@ export function runProbes() {
 /** Has the parts of a node and of its neighbours walked anew. An icon may be named after the words beside it. @type {(node: Node) => void} */
 export function spoil(node) {
   for (const near of neighboursOf(node, maxNeighbours)) {
-    const part = partOfNode.get(near);
-    if (part) part.spoiled = true;
-    if (part?.group) part.group.spoiled = true;
+    for (let part = partOfNode.get(near) ?? null; part && !part.spoiled; part = part.group) part.spoiled = true;
   }
 }
 
@@ -220,16 +220,14 @@ export class Siblings {
   /** Is called after the last child. @param {boolean} textIsOpen */
   end(textIsOpen) {
     if (!textIsOpen && (this.#parts || this.#cutter.cost - this.#cost >= partCost)) this.#close(this.#children.length);
-    if (this.#parts > groupSize / 2) this.#group();
+    for (let level = 1; this.#parts > groupSize && level <= maxLevel; level++) this.#group(level);
   }
 
   /** @type {(at: number) => Part | null} */
   #keptAt(at) {
     const child = this.#children[at], part = partOfNode.get(child);
     if (!part || part.nodes[0] !== child || part.parent !== this.#parent || part.key !== this.#key) return null;
-    const holds = (/** @type {Part} */ { spoiled, extent }) => !spoiled && (extent?.staysAway() ?? true);
-    if (part.group?.items[0] === part && holds(part.group)) return part.group;
-    return holds(part) ? part : null;
+    return largestKept(part);
   }
 
   /** @param {number} at */
@@ -269,17 +267,18 @@ export class Siblings {
     this.#parts++;
   }
 
-  /** Groups the parts that follow one another. */
-  #group() {
+  /** Makes groups of a level from the lower parts that follow one another. @param {number} level */
+  #group(level) {
     const { items } = this.#cutter;
     /** @type {Part[]} */
     let members = [];
     const gather = () => {
-      items.push(...(members.length > 1 ? [groupOf(members)] : members));
+      items.push(...(members.length > 1 ? [groupOf(members, level)] : members));
+      this.#parts -= Math.max(0, members.length - 1);
       members = [];
     };
     for (const item of items.splice(this.#firstItem)) {
-      const joins = item instanceof Part && item.parent === this.#parent && item.nodes.length > 0, last = members.at(-1);
+      const joins = item instanceof Part && item.parent === this.#parent && item.level < level, last = members.at(-1);
       if (last && !(joins && item.start === last.start + last.span && members.length < groupSize)) gather();
       if (joins) members.push(item);
       else items.push(item);
@@ -288,12 +287,21 @@ export class Siblings {
   }
 }
 
-/** @type {(members: Part[]) => Part} */
-function groupOf(members) {
+/** The largest of a part and the groups that begin with it that can be kept. @type {(part: Part) => Part | null} */
+function largestKept(part) {
+  if (part.spoiled) return null;
+  const group = part.group?.items[0] === part ? largestKept(part.group) : null;
+  return group ?? (part.extent?.staysAway() === false ? null : part);
+}
+
+/** @type {(members: Part[], level: number) => Part} */
+function groupOf(members, level) {
   const group = new Part(members, {
     parent: members[0].parent, key: members[0].key, nodes: [], span: members.reduce((sum, { span }) => sum + span, 0),
     extent: Extent.around(members.flatMap(({ extent }) => extent ?? [])), probes: [], restless: members.reduce((all, { restless }) => all | restless, 0),
   });
+  group.level = level;
+  group.start = members[0].start;
   for (const member of members) member.group = group;
   return group;
 }

@@ -1,5 +1,6 @@
 // Finds the elements whose style may have changed since the last look, though neither they nor an ancestor mutated.
 // A rule can come or go, or match by what is beside an element or by a state such as :hover, and an animation can run.
+import { hasShadows } from "./dom.js";
 
 /**
  * One selector of a rule that could change an outline.
@@ -9,6 +10,7 @@
  * @property {string[]} classes  it matches nothing unless the page has all of these
  * @property {MediaQueryList[]} media
  * @property {number} reach
+ * @property {boolean} generates  it may put text before or after an element
  */
 /**
  * What a rule's effect depends on, besides the attributes of an element and its ancestors: nothing else, any of
@@ -63,11 +65,12 @@ function ruleOf(selector, outer, declarations, nest) {
     selector: listable ? selector.replace(/::[\w-]+(\([^)]*\))?(:[\w-]+)*/g, ":is(*)") : "",
     classes: names.filter((name) => !/\\[\da-f]/i.test(name)).map((name) => name.replace(/\\(.)/g, "$1").toLowerCase()),
     reach: listable || reach === BY_ANCESTORS ? reach : BY_ANYTHING,
+    generates: /::(before|after)/.test(selector) && /(^| )(content|all):/.test(declarations),
   };
 }
 
 /** A rule that may style anything. @type {(text: string, reach: number) => Rule} */
-const blanketRule = (text, reach) => ({ text, selector: "", classes: [], media: [], reach });
+const blanketRule = (text, reach) => ({ text, selector: "", classes: [], media: [], reach, generates: reach === BY_ANYTHING });
 
 /** @type {Map<string, MediaQueryList>} */
 const mediaQueries = new Map();
@@ -172,6 +175,52 @@ export function noteClasses(el) {
   for (const name of Element.prototype.getAttribute.call(el, "class")?.toLowerCase().split(/\s+/) ?? []) pageClasses.add(name);
 }
 
+/** @type {(rule: Rule) => boolean} */
+const mayMatch = ({ classes }) => classes.every((name) => pageClasses.has(name));
+
+/** @type {(root: Document | ShadowRoot) => Rule[]} */
+function activeRules(root) {
+  const sheets = [...root.styleSheets, ...root.adoptedStyleSheets].filter((sheet) => !sheet.disabled);
+  return sheets.flatMap(rulesOf).filter(({ media }) => media.every(({ matches }) => matches));
+}
+
+/** A look asks the browser about this many pseudo-elements before it finds it quicker to ask the rules, unless those are many. */
+const maxGeneratedAsked = 1000, maxGeneratingRules = 50;
+/** How many the look under way has asked about, or null between looks. @type {number | null} */
+let generatedAsked = null;
+/** The elements that a rule gives text, or null if that is not known. @type {Set<Element> | null} */
+let generating = null;
+
+/** Runs a look, during which no style can change. @type {<T>(work: () => T) => T} */
+export function withStyles(work) {
+  styleLooks++;
+  generatedAsked = 0;
+  try {
+    return work();
+  } finally {
+    generatedAsked = generating = null;
+  }
+}
+
+/** It is false only if an element's ::before and ::after have no text. @type {(el: Element) => boolean} */
+export function mayGenerate(el) {
+  if (generatedAsked === null || hasShadows()) return true;
+  if (++generatedAsked === maxGeneratedAsked) generating = generatingElements();
+  return generating?.has(el) ?? true;
+}
+
+function generatingElements() {
+  const rules = activeRules(document).filter(({ generates }) => generates);
+  if (rules.some(({ classes }) => classes.length)) document.querySelectorAll("[class]").forEach(noteClasses);
+  const selectors = rules.filter(mayMatch).map(({ selector }) => selector);
+  if (selectors.includes("") || selectors.length > maxGeneratingRules) return null;
+  try {
+    return new Set(selectors.length ? document.querySelectorAll(selectors.join()) : []);
+  } catch {
+    return null;
+  }
+}
+
 /** The styles of a document or shadow root, as they were at the last look. */
 export class Styles {
   /** @type {Rule[]} */
@@ -183,15 +232,10 @@ export class Styles {
   #knowsClasses = false;
   #root;
 
-  /** Call it before the styles of a look are read. */
-  static beginLook() {
-    styleLooks++;
-  }
-
   /** @param {Document | ShadowRoot} root */
   constructor(root) {
     this.#root = root;
-    const rules = this.#activeRules();
+    const rules = activeRules(root);
     this.#rules = rules;
     this.#rematch(rules, true, () => {});
     this.#animate(() => {});
@@ -199,7 +243,7 @@ export class Styles {
 
   /** Reports each element whose style, or that of anything in it, may have changed. @type {(mutated: boolean, report: (el: Element) => void) => void} */
   poll(mutated, report) {
-    const rules = this.#activeRules();
+    const rules = activeRules(this.#root);
     const exchanged = this.#exchanged(rules);
     // What would have the pointer cursor under the pointer is clickable at any time.
     const unhovered = exchanged.filter(({ selector }) => selector.includes(":hover")).map((rule) => ({ ...rule, selector: rule.selector.replaceAll(":hover", ":is(*)") }));
@@ -207,11 +251,6 @@ export class Styles {
     this.#rules = rules;
     this.#rematch(rules, mutated, report);
     this.#animate(report);
-  }
-
-  #activeRules() {
-    const sheets = [...this.#root.styleSheets, ...this.#root.adoptedStyleSheets].filter((sheet) => !sheet.disabled);
-    return sheets.flatMap(rulesOf).filter(({ media }) => media.every(({ matches }) => matches));
   }
 
   /** The rules that have come or gone. @type {(rules: Rule[]) => Rule[]} */
@@ -225,12 +264,13 @@ export class Styles {
   }
 
   /** The elements that a rule styles, or else the one that holds them all. @type {(rule: Rule) => Element[]} */
-  #select({ selector, classes }) {
+  #select(rule) {
+    const { selector, classes } = rule;
     const root = this.#root, top = root instanceof ShadowRoot ? root.host : root.documentElement;
     if (!selector) return top ? [top] : [];
     if (classes.length && !this.#knowsClasses) root.querySelectorAll("[class]").forEach(noteClasses);
     this.#knowsClasses ||= classes.length > 0;
-    if (!classes.every((name) => pageClasses.has(name))) return [];
+    if (!mayMatch(rule)) return [];
     try {
       return [...root.querySelectorAll(selector)];
     } catch {

@@ -119,7 +119,6 @@ function renewTarget({ target }) {
  * @type {(roots: ShadowRoot[], dependencies: {id: string, el: Element}[]) => void}
  */
 export function followPage(roots, dependencies) {
-  if (!followed) Styles.beginLook();
   followed ??= new Changes();
   const { styles, dependants } = followed;
   for (const root of [document, ...roots]) {
@@ -152,7 +151,6 @@ function pollChanges(changes) {
     noteClasses(el);
     Element.prototype.querySelectorAll.call(el, "[class]").forEach(noteClasses);
   }
-  Styles.beginLook();
   for (const [root, styles] of changes.styles) {
     if (root.isConnected) styles.poll(changes.mutated, renew);
     else changes.styles.delete(root);
@@ -183,7 +181,7 @@ function spread(changes, textOfRow) {
     touchDependants();
     if (tagOf(node) === "label") renew(node);
     if (rowTexts.has(node) && rowTexts.get(node) !== textOfRow(node)) {
-      rowTexts.delete(node);
+      rowTexts.set(node, textOfRow(node));
       renew(node);
     }
   }
