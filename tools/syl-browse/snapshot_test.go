@@ -189,7 +189,7 @@ func TestLargePage(t *testing.T) {
 		u.has(u.must("snapshot", "full", true).Text, `link "Last Order 599."`)
 		for _, order := range []string{"450", "20"} {
 			text := u.must("click", "ref", "Pay", "near", "Order "+order+".", "until", "Paid "+order).Text
-			u.has(text, `+ text "Paid `+order+`"`, "- row")
+			u.has(text, `+ text "Paid `+order+`"`, `- link "Order `+order+`."`)
 			u.lacks(text, "Order 451", "Order 21")
 		}
 		u.recorded("450", "20")

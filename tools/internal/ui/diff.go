@@ -4,12 +4,17 @@ import (
 	"fmt"
 	"slices"
 	"sort"
+	"strings"
 
 	"github.com/syl-tools/syl/lib/wire"
 )
 
-// maxRemoved bounds the lines that say what is gone, which is worth less than what is new.
-const maxRemoved = 12
+const (
+	// maxGone bounds the lines that say what is gone, which is worth less than what is new.
+	maxGone = 5
+	// Of a value of more than longValue bytes, a diff shows what changed and valueContext bytes on each side.
+	longValue, valueContext = 200, 40
+)
 
 // key is what must be equal in two lines for nothing to have changed. Scrolling and focus are not in it.
 // Text has no node of its own, so it is known by the element that it is in.
@@ -64,36 +69,31 @@ func (p Printer) Changes(earlier, later Spliced) string {
 }
 
 func (p Printer) diff(before, after []Element, kept, stayed []bool) string {
-	was, is := nodes(before, kept), nodes(after, stayed)
-	var out []byte
-	left, removed := 0, 0
-	add := func(mark string, l Element) {
-		line := append(p.append([]byte(mark), l), '\n')
-		if left > 0 || len(out)+len(line) > p.Budget-noteRoom {
-			left++
-		} else {
-			out = append(out, line...)
-		}
-	}
-	for i, l := range before {
-		if kept[i] || is[l.Node] {
+	was, is := unmatched(before, kept), unmatched(after, stayed)
+	out := p.appendGone(nil, before, func(i int) bool { return !kept[i] && is[before[i].Node] == nil })
+	// around has the depths of the changed lines that the next one may be inside.
+	var around []int
+	left := 0
+	for i, l := range after {
+		around = slices.DeleteFunc(around, func(depth int) bool { return depth >= l.Depth })
+		if stayed[i] {
 			continue
 		}
-		if removed++; removed <= maxRemoved {
-			l.Name, l.States, l.Value, l.Flags = wire.Shorten(l.Name, 80), "", "", l.Flags&HasRef
-			add("- ", l)
+		if left > 0 {
+			left++
+			continue
 		}
-	}
-	if removed > maxRemoved {
-		out = fmt.Appendf(out, "- and %d more lines\n", removed-maxRemoved)
-	}
-	for i, l := range after {
-		switch {
-		case stayed[i]:
-		case was[l.Node]:
-			add("~ ", l)
-		default:
-			add("+ ", l)
+		mark := "+ "
+		if old := was[l.Node]; old != nil {
+			mark = "~ "
+			l.Value = changedPart(old.Value, l.Value)
+		}
+		line := p.append([]byte(strings.Repeat(" ", min(len(around), maxIndent))+mark), l)
+		around = append(around, l.Depth)
+		if len(out)+len(line) >= p.Budget-noteRoom {
+			left++
+		} else {
+			out = append(append(out, line...), '\n')
 		}
 	}
 	if left > 0 {
@@ -102,15 +102,83 @@ func (p Printer) diff(before, after []Element, kept, stayed []bool) string {
 	return string(out[:max(0, len(out)-1)])
 }
 
-// nodes returns the elements of the lines that have no match.
-func nodes(lines []Element, matched []bool) map[Node]bool {
-	set := map[Node]bool{}
+// appendGone writes one line for each element that is gone, and counts what went with it.
+func (p Printer) appendGone(out []byte, lines []Element, gone func(at int) bool) []byte {
+	listed, unlisted := 0, 0
+	for at := 0; at < len(lines); at++ {
+		if !gone(at) {
+			continue
+		}
+		first := at
+		for at+1 < len(lines) && lines[at+1].Depth > lines[first].Depth && gone(at+1) {
+			at++
+		}
+		if unlisted > 0 || listed == maxGone {
+			unlisted += at + 1 - first
+			continue
+		}
+		l := mostTelling(lines[first : at+1])
+		l.Name, l.States, l.Value, l.Flags = wire.Shorten(l.Name, 80), "", "", l.Flags&HasRef
+		line := p.append([]byte("- "), l)
+		if at > first {
+			line = fmt.Appendf(line, " and %d more", at-first)
+		}
+		if len(out)+len(line) >= p.Budget-noteRoom {
+			unlisted += at + 1 - first
+			continue
+		}
+		out = append(append(out, line...), '\n')
+		listed++
+	}
+	if unlisted > 0 {
+		out = fmt.Appendf(out, "- and %d more lines\n", unlisted)
+	}
+	return out
+}
+
+// mostTelling returns the line that best says what an element is: its own, unless that is a nameless row or box.
+func mostTelling(lines []Element) Element {
+	if lines[0].Name != "" || !slices.Contains([]string{"row", "listitem", "generic", "group", "article"}, lines[0].Role) {
+		return lines[0]
+	}
+	at := slices.IndexFunc(lines, func(l Element) bool { return l.Name != "" && (l.Role == "link" || !l.Is(Control)) })
+	if at < 0 {
+		at = slices.IndexFunc(lines, func(l Element) bool { return l.Name != "" })
+	}
+	return lines[max(at, 0)]
+}
+
+// changedPart cuts from a long value most of the start and end that it shares with the one before.
+func changedPart(old, now string) string {
+	if len(now) <= longValue || old == now {
+		return now
+	}
+	from, to := 0, len(now)
+	for from < min(len(old), to) && old[from] == now[from] {
+		from++
+	}
+	for end := len(old); min(end, to) > from && old[end-1] == now[to-1]; end-- {
+		to--
+	}
+	part := strings.ToValidUTF8(now[max(0, from-valueContext):min(len(now), to+valueContext)], "")
+	if from > valueContext {
+		part = "…" + part
+	}
+	if to+valueContext < len(now) {
+		part += "…"
+	}
+	return part
+}
+
+// unmatched returns the lines that have no match, by their elements.
+func unmatched(lines []Element, matched []bool) map[Node]*Element {
+	found := map[Node]*Element{}
 	for i, l := range lines {
 		if !matched[i] && l.Is(HasRef) {
-			set[l.Node] = true
+			found[l.Node] = &lines[i]
 		}
 	}
-	return set
+	return found
 }
 
 // match marks the lines that the two sides share in the same order. Nearly all keys are unique, so the
