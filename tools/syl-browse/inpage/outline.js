@@ -20,7 +20,7 @@ const leastKept = 2000;
 let keptOutline = null;
 /** How many of its controls have each role and name. @type {Map<string, number>} */
 const twinCounts = new Map();
-let outlineVersion = 0;
+let outlineVersion = 0, updating = false;
 
 /** Notes the rows that ids depend on, so that touched.js can tell when one changes. */
 class NotedRows extends Rows {
@@ -105,6 +105,8 @@ function writtenPlaces(whole) {
 /** Walks the document, keeps the outline if it is large, and returns its items. @type {() => {walk: Walk, whole: Part, items: (Line | Part)[]}} */
 function update() {
   const rows = new NotedRows();
+  if (updating) forgetOutline(); // the last look threw, and took its changes with it
+  updating = true;
   if (keptOutline) runProbes();
   const changes = keptOutline ? takeChanges((row) => rows.allText(row)) : null;
   if (changes) changes.touched.forEach(spoil);
@@ -118,6 +120,7 @@ function update() {
   keptOutline = whole;
   if (keeps) followPage(walk.roots, walk.dependencies);
   else forgetOutline();
+  updating = false;
   return { walk, whole, items };
 }
 

@@ -21,6 +21,7 @@ const BY_ANCESTORS = 0, BY_TREE = 1, BY_STATE = 2, BY_ANYTHING = 3;
 
 /** Properties that no outline reads. If they move things, the parts notice by themselves. */
 const cosmetic = /^(color|background-(color|position|size|repeat|clip|origin|attachment)|border|outline|(box|text)-shadow|text-(decoration|underline|align)|font-(weight|style|size)|line-height|letter-spacing|margin|padding|transition|filter|z-index|fill|stroke)/;
+const unreadPseudoElement = /::(-webkit-|selection|placeholder|marker|backdrop|file-selector-button|highlight|view-transition)/;
 const ancestralClasses = /^(not|is|where|root|host|host-context|link|any-link|visited|lang|disabled|enabled|required|optional|scope)$/;
 const treeClasses = /^(has|empty|(first|last|only|nth|nth-last)-(child|of-type))$/;
 
@@ -101,7 +102,9 @@ function gatherRules(list, nest, rules) {
     if (rule instanceof CSSLayerStatementRule || rule instanceof CSSPropertyRule) rules.push(blanketRule(rule.cssText, BY_ANCESTORS));
     const inner = nestIn(rule, nest);
     if ((rule instanceof CSSStyleRule || rule instanceof CSSNestedDeclarations) && [...rule.style].some((name) => !cosmetic.test(name))) {
-      for (const { selector, outer } of selectorsOf(inner.selector)) rules.push(ruleOf(selector, outer, rule.style.cssText, inner));
+      for (const { selector, outer } of selectorsOf(inner.selector)) {
+        if (!unreadPseudoElement.test(outer)) rules.push(ruleOf(selector, outer, rule.style.cssText, inner));
+      }
     }
     if (rule instanceof CSSStyleRule || rule instanceof CSSGroupingRule) gatherRules(rule.cssRules, inner, rules);
   }
