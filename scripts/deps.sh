@@ -3,17 +3,21 @@
 #
 # Each line of scripts/deps/*.txt is "TARGETS PROBE PACKAGE": the targets that need it, with commas; a
 # program on PATH or a file that proves it present; and its Debian package. "npm" in place of a probe
-# names a folder whose package-lock.json is to be installed.
+# names a folder whose package-lock.json is to be installed, and "conda" a file of conda-forge's packages,
+# which go to the folder of the file's name under syl-dev in the user's cache.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 target=$1
 
 missing=()
 npm_dirs=()
+conda_lists=()
 while read -r targets probe package; do
 	[[ ,$targets, == *,$target,* ]] || continue
 	if [[ $probe == npm && $package == */* ]]; then
 		npm_dirs+=("$package")
+	elif [[ $probe == conda ]]; then
+		conda_lists+=("$package")
 	elif ! PATH=$PATH:/usr/sbin:/sbin command -v "$probe" >/dev/null && ! compgen -G "$probe" | grep -q ^/; then
 		[[ " ${missing[*]} " == *" $package "* ]] || missing+=("$package")
 	fi
@@ -41,4 +45,20 @@ for dir in "${npm_dirs[@]}"; do
 		echo "make $target: installing the npm packages of $dir" >&2
 		(cd "$dir" && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error)
 	fi
+done
+
+for list in "${conda_lists[@]}"; do
+	prefix=${XDG_CACHE_HOME:-$HOME/.cache}/syl-dev/$(basename "$list" .txt)
+	if cmp -s "$list" "$prefix/installed.txt"; then
+		continue
+	fi
+	if ! command -v micromamba >/dev/null; then
+		echo "make $target: micromamba is not on PATH, so the packages of $list are not installed, and what needs them will fail." >&2
+		echo "    https://mamba.readthedocs.io says how to install it; it needs no root." >&2
+		continue
+	fi
+	echo "make $target: installing the conda-forge packages of $list in $prefix" >&2
+	rm -rf "$prefix"
+	micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge --file "$list"
+	cp "$list" "$prefix/installed.txt"
 done
