@@ -71,7 +71,7 @@ func (d mcpDriver) parse(call string) ([]string, func() (string, error), error) 
 }
 
 // namesNothing lists the arguments that hold what is entered, or how, rather than where.
-var namesNothing = []string{"tool", "url", "value", "key", "type", "button", "modifiers", "direction", "settle", "patience", "timeout"}
+var namesNothing = []string{"tool", "url", "value", "key", "type", "button", "modifiers", "direction", "at", "settle", "patience", "timeout"}
 
 // namesInArguments walks the value of one argument of a tool, through any batch.
 func namesInArguments(tool, key string, value any) (names []string, err error) {
