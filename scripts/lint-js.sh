@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Lints JavaScript, and checks its JSDoc types: the named files, or all. A file beside a tsconfig.json
-# is checked as that project says; any other on its own, as a page's script (.js) or Node's (.mjs).
+# Lints JavaScript, and checks its JSDoc types: the named files, or all. A file beside a tsconfig.json,
+# or one folder below it, is checked as that project says; any other on its own, as a page's script (.js) or Node's (.mjs).
 set -euo pipefail
 cd "$(dirname "$0")/.."
 tools=scripts/js/node_modules
@@ -12,8 +12,11 @@ files=("$@")
 tsc=("$tools/.bin/tsc" --allowJs --checkJs --noEmit --strict --skipLibCheck)
 declare -A projects
 for file in "${files[@]}"; do
-	if [[ -f $(dirname "$file")/tsconfig.json ]]; then
-		projects[$(dirname "$file")]=1
+	folder=$(dirname "$file")
+	if [[ -f $folder/tsconfig.json ]]; then
+		projects[$folder]=1
+	elif [[ -f $folder/../tsconfig.json ]]; then
+		projects[$(dirname "$folder")]=1
 	elif [[ $file == *.mjs ]]; then
 		"${tsc[@]}" --target es2023 --module nodenext --typeRoots "$tools/@types" --types node "$file"
 	else

@@ -1,18 +1,18 @@
 // The script's root. The driver can call whatever a module exports, with JSON unless that says otherwise.
-import "./cells.js";
-import { arm } from "./changes.js";
-import "./drop.js";
-import "./fields.js";
-import "./guard.js";
-import "./late.js";
-import "./markdown.js";
-import "./outline.js";
-import "./pieces.js";
-import "./pressed.js";
-import "./scroll.js";
-import "./selection.js";
-import "./selector.js";
+import "./fields/fields.js";
+import "./fields/selection.js";
+import { arm } from "./outline/changes.js";
+import "./outline/late.js";
+import "./outline/markdown.js";
+import "./outline/outline.js";
 import "./storage.js";
-import "./view.js";
+import "./targets/cells.js";
+import "./targets/drop.js";
+import "./targets/guard.js";
+import "./targets/pieces.js";
+import "./targets/pressed.js";
+import "./targets/scroll.js";
+import "./targets/selector.js";
+import "./targets/view.js";
 
 arm();

@@ -1,14 +1,18 @@
 // Package inpage holds the script that syl-browse runs in each document, in an isolated world that the
 // page's own scripts cannot reach.
+//
+// Its modules are in four folders: nodes says what a node is and what it is called, outline turns the document
+// into lines and follows its changes, targets finds and guards the place of an input, and fields gives and reads values.
 package inpage
 
 import (
 	"embed"
+	"path"
 	"strings"
 	"sync"
 )
 
-//go:embed *.js
+//go:embed *.js */*.js
 var files embed.FS
 
 // Binding is the function through which the script speaks to the driver.
@@ -40,8 +44,8 @@ func (j *joiner) add(file string) {
 	}
 	for line := range strings.Lines(string(text)) {
 		if strings.HasPrefix(line, "import ") {
-			_, path, _ := strings.Cut(line, `"./`)
-			j.add(strings.TrimSuffix(path, "\";\n"))
+			_, imported, _ := strings.Cut(line, `"`)
+			j.add(path.Join(path.Dir(file), strings.TrimSuffix(imported, "\";\n")))
 			continue
 		}
 		declaration, exported := strings.CutPrefix(line, "export ")
