@@ -45,7 +45,7 @@ func newLooker(t *testing.T) *looker {
 	})
 	t.Cleanup(func() {
 		conn.Close()
-		process.Stop(0)
+		_ = process.Stop(0)
 	})
 	l := &looker{t: t, tabs: tabs}
 	l.check(tabs.Attach(t.Context()))

@@ -22,6 +22,13 @@ func TestTheAnswerWaitsForWhatTheActionStarted(t *testing.T) {
 	u.on("a plain field's late error", `<input aria-label=Name`+later(`e.textContent = 'Taken'`)+`><p id=e>`, func(u *user) {
 		u.has(u.must("fill", "ref", "Name", "value", "ada").Text, `+ text "Taken"`)
 	})
+	u.on("rows that fade out before they are removed", `<style>p{transition:opacity .2s}</style><p id=p>Old row</p>
+		<button onclick="p.style.opacity = 0; p.after('New row'); setTimeout(() => p.remove(), 300)">Filter</button>`, func(u *user) {
+		u.has(u.must("click", "ref", "Filter").Text, `- text "Old row"`, `+ text "New row"`)
+	})
+	u.on("a row that is unseen from the start", `<p id=p></p><button onclick="p.style.opacity = 0; p.append('Ghost'); p.after('New row'); setTimeout(() => p.remove(), 300)">Filter</button>`, func(u *user) {
+		u.equal(u.must("click", "ref", "Filter").Text, `+ text "New row"`)
+	})
 	u.on("an app that draws itself late", `<script src="data:text/javascript,setTimeout(() => document.body.append('Ready'), 400)"></script><body>`, func(u *user) {
 		u.has(u.opened.Text, "Ready")
 	})

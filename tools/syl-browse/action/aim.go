@@ -99,7 +99,7 @@ func (a *Action) tryAim(e page.Element, need Need) (at page.Point, temporary boo
 	began := time.Now()
 	var aim page.Reply
 	if a.guard.armsEarly {
-		aim = e.Call("aimGuarded", need, a.arm(e, PointerDown))
+		aim = e.Call("aimGuarded", need, a.arm(e, PointerDown), a.Call.TracksDeeds())
 	} else {
 		aim = e.Call("aim", need)
 	}
@@ -108,8 +108,10 @@ func (a *Action) tryAim(e page.Element, need Need) (at page.Point, temporary boo
 	}
 	at, temporary, err = e.Locate(a.Ctx, aim)
 	if err == nil && time.Since(began) > recheckAfter {
-		return e.Locate(a.Ctx, e.Call("aim", need))
+		aim = e.Call("aim", need)
+		at, temporary, err = e.Locate(a.Ctx, aim)
 	}
+	a.guard.aimed = &aim
 	return at, temporary, err
 }
 

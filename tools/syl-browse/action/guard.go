@@ -19,6 +19,8 @@ var errUnreported = &wire.Error{Code: "unconfirmed", Message: "the input was sen
 type guardState struct {
 	// armsEarly sets the guard of a click while aiming, which saves a round trip.
 	armsEarly bool
+	// aimed is the answer to the last aim in a main document, which may say what a click presses.
+	aimed *page.Reply
 	// clicks are those that a guarded press must lead to.
 	clicks clicks
 	// armed is the guard that has been set, and that no gesture has followed yet.

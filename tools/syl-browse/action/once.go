@@ -70,6 +70,11 @@ func (a *Action) underPointer(e page.Element, at page.Point) (page.Pressed, erro
 	if e.Doc == nil {
 		return a.Before.Doc.PressedAt(a.Ctx, at)
 	}
+	if a.guard.armsEarly && a.guard.aimed != nil && e.Doc.IsMain() {
+		if p, said := e.PressedAtAim(a.Ctx, *a.guard.aimed); said {
+			return p, nil
+		}
+	}
 	return e.PressedByClick(a.Ctx)
 }
 

@@ -19,6 +19,8 @@ const (
 	lateEffectWait = 600 * time.Millisecond
 	// suggestionsWait is how long a search field's timer is waited for, and firstDrawWait a new page whose script has drawn nothing.
 	suggestionsWait, firstDrawWait = time.Second, 3 * time.Second
+	// fadeWait is how long after the input a page may go on fading text out. A search's results may begin to only after a second.
+	fadeWait = 2 * time.Second
 	// lastAnswerWait is how long a write that is under way at an action's timeout may still take.
 	lastAnswerWait = time.Second
 	// lastLookWait bounds the look that a timed-out action still takes.
@@ -98,7 +100,7 @@ func (a *Action) settle() (*tab.View, error) {
 		if a.Watch.Loading(sent) {
 			continue
 		}
-		if v.FrameLoading.After(a.Watch.Began) && time.Since(sent) < page.FrameWait {
+		if a.inTransit(v, time.Since(sent)) {
 			if err := a.Browser.Tabs.AwaitNextLook(a.Ctx, looked); err != nil {
 				return v, err
 			}
@@ -113,6 +115,14 @@ func (a *Action) settle() (*tab.View, error) {
 		}
 		quietSince = time.Time{}
 	}
+}
+
+// inTransit reports whether a view, taken some time after the input, has a frame that is loading or text that is fading out.
+func (a *Action) inTransit(v *tab.View, after time.Duration) bool {
+	if v.FrameLoading.After(a.Watch.Began) && after < page.FrameWait {
+		return true
+	}
+	return v.Fading && a.settling.Settle > 0 && after < fadeWait
 }
 
 // viewAtRest returns the page if it has changed and there is nothing to wait for: no timer, animation,

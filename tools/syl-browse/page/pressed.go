@@ -42,6 +42,18 @@ func (e Element) PressedByClick(ctx context.Context) (Pressed, error) {
 	return e.Doc.followFrames(ctx, e.Call("pressedOn"), askAt)
 }
 
+// PressedAtAim is PressedByClick without a round trip, if the reply of aimGuarded in guard.js has the whole answer.
+func (e Element) PressedAtAim(ctx context.Context, aim Reply) (p Pressed, said bool) {
+	var found struct {
+		Pressed *pressedHere `json:"pressed"`
+	}
+	if aim.Into(ctx, &found) != nil || found.Pressed == nil || found.Pressed.Frame != 0 {
+		return p, false
+	}
+	found.Pressed.Doc = e.Doc
+	return found.Pressed.Pressed, true
+}
+
 // PressedByKey returns what "Enter" or " " would press on an element, or in a whole document where the focus is.
 func (e Element) PressedByKey(ctx context.Context, key string) (Pressed, error) {
 	return e.Doc.followFrames(ctx, e.Call("pressedByKey", key), func(child *Document, _ Point) Reply {

@@ -25,6 +25,8 @@ type View struct {
 	Frames  int
 	// FrameLoading is when the latest of the frames that are not yet parsed began to load.
 	FrameLoading time.Time
+	// Fading says that some of the lines are fading out, and will soon be gone.
+	Fading bool
 	// TitleTicks says that the title changes by itself.
 	TitleTicks bool
 	// Mutations counts the changes of the DOM so far, apart from those that the page makes by itself.

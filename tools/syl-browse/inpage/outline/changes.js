@@ -1,5 +1,6 @@
 // Tells the driver when the page changes, so that it need not poll.
 import { isPassword } from "../nodes/dom.js";
+import { noteRestyled } from "./fading.js";
 import { noteMutations } from "./restless.js";
 import { followMutations } from "./touched.js";
 
@@ -46,6 +47,7 @@ const observer = new MutationObserver((records) => {
     type !== "attributes" || Element.prototype.getAttribute.call(target, attributeName ?? "") !== oldValue;
   const real = records.filter(differs);
   followMutations(real);
+  noteRestyled(real);
   if (real.length) changed();
 });
 

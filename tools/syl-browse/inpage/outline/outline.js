@@ -1,6 +1,7 @@
 // A look at the document. It walks what may have changed, and tells outline.go how to make the outline from the last one.
 import { arm } from "./changes.js";
 import { squeeze, whileStill } from "../nodes/dom.js";
+import { forgetFading, isFading } from "./fading.js";
 import { withLabels } from "../nodes/names.js";
 import { enlist, Part, retire, runProbes, spoil } from "./parts.js";
 import { Places } from "./places.js";
@@ -137,6 +138,7 @@ function forgetOutline() {
 export function outline(detail, known) {
   arm();
   beginWalk(detail.beforeAction ?? false);
+  if (detail.beforeAction) forgetFading();
   prune();
   const title = document.title ? document.querySelector("title") : null;
   return whileStill(() => withStyles(() => {
@@ -145,7 +147,7 @@ export function outline(detail, known) {
     return {
       version: ++outlineVersion, lines, places: detail.places ? writtenPlaces(whole) : "",
       passwords: walk.passwords, cut: walk.cut, suspects: suspected().length, title: document.title, url: location.href, origin: self.origin,
-      restlessTitle: title !== null && restlessness(title) !== 0, mutations: mutationCount(),
+      restlessTitle: title !== null && restlessness(title) !== 0, mutations: mutationCount(), fading: isFading(),
       parsed: document.readyState !== "loading" && location.href !== "about:blank",
       view: { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight }, pixelRatio: devicePixelRatio,
     };

@@ -2,6 +2,7 @@
 import { aim, coveredBy, hasFocus, reaches, whyDisabled } from "./aim.js";
 import { askFrame, mark, tell } from "../outline/changes.js";
 import { attr, elementAt, focusedElement, is, nearest, shadowOf, within } from "../nodes/dom.js";
+import { pressedAt } from "./pressed.js";
 import { elementOf, expectTyping, noteTyping, staleness } from "../nodes/refs.js";
 import { controlRoles, roleOf } from "../nodes/roles.js";
 
@@ -119,11 +120,14 @@ export function setGuard(id, order) {
   return staleness(id);
 }
 
-/** Aims and guards in one command, since a command costs the browser more than either. @type {(id: number, needsEnabled: boolean, order: Order) => import("./aim.js").Aim} */
-export function aimGuarded(id, needsEnabled, order) {
-  const found = aim(id, needsEnabled);
+/**
+ * Aims and guards in one command, since a command costs the browser more than either. If asked, it also says what a click there presses.
+ * @type {(id: number, needsEnabled: boolean, order: Order, asksPressed: boolean) => import("./aim.js").Aim & {pressed?: import("./pressed.js").Pressed}}
+ */
+export function aimGuarded(id, needsEnabled, order, asksPressed) {
+  const found = aim(id, needsEnabled), { x, y } = found;
   startGuard(id, order);
-  return found;
+  return asksPressed && x !== undefined && y !== undefined ? { x, y, pressed: pressedAt(x, y) } : found;
 }
 
 /** @type {(id: number, order: Order) => void} */
