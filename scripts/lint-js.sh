@@ -20,7 +20,7 @@ for file in "${files[@]}"; do
 	elif [[ $file == *.mjs ]]; then
 		"${tsc[@]}" --target es2023 --module nodenext --typeRoots "$tools/@types" --types node "$file"
 	else
-		"${tsc[@]}" --target es2023 --lib esnext,dom,dom.iterable --typeRoots /dev/null "$file"
+		"${tsc[@]}" --target es2023 --module es2022 --lib esnext,dom,dom.iterable --typeRoots /dev/null "$file"
 	fi
 done
 for project in "${!projects[@]}"; do
