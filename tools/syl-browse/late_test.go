@@ -34,6 +34,18 @@ func TestTheAnswerWaitsForWhatTheActionStarted(t *testing.T) {
 	})
 }
 
+func TestAKeyThatOnlyMovesTheCaretHasAnEffect(t *testing.T) {
+	u := newUser(t)
+	for _, field := range []string{`<input aria-label=Note value=abc>`, `<p contenteditable aria-label=Note>abc</p>`} {
+		u.on(field, field, func(u *user) {
+			u.must("press", "ref", "Note", "key", "End", "settle", "0s")
+			u.equal(u.must("press", "key", "Home").Effect, "changed")
+			u.equal(u.must("press", "key", "Home").Effect, "none")
+			u.equal(u.must("press", "key", "Control+a").Effect, "changed")
+		})
+	}
+}
+
 func TestABriefActionLeavesItsChangeToTheNext(t *testing.T) {
 	newUser(t).on("two clicks", `<button onclick="p.append('one')">A</button><button onclick="q.append('two')">B</button><button>C</button><p id=p><p id=q>`, func(u *user) {
 		u.equal(u.must("click", "ref", "A", "brief", true).Text, "")

@@ -76,7 +76,7 @@ func (p Printer) diff(before, after []Element, kept, stayed []bool) string {
 	left := 0
 	for i, l := range after {
 		around = slices.DeleteFunc(around, func(depth int) bool { return depth >= l.Depth })
-		if stayed[i] {
+		if stayed[i] || saysNothing(after, i) && !stayedAround(stayed, i) {
 			continue
 		}
 		if left > 0 {
@@ -100,6 +100,11 @@ func (p Printer) diff(before, after []Element, kept, stayed []bool) string {
 		out = fmt.Appendf(out, "[%d more lines changed: take a snapshot]\n", left)
 	}
 	return string(out[:max(0, len(out)-1)])
+}
+
+// stayedAround reports whether the lines on both sides of one are unchanged, so that nothing would stand for it in a diff.
+func stayedAround(stayed []bool, at int) bool {
+	return (at == 0 || stayed[at-1]) && (at+1 == len(stayed) || stayed[at+1])
 }
 
 // appendGone writes one line for each element that is gone, and counts what went with it.

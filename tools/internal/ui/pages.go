@@ -15,6 +15,7 @@ const (
 // Page returns one page of lines, counted from 1, and how many pages there are. The first page has what
 // is in view; then comes what is below, and last what is above, nearest first. Each page is in document order.
 func (p Printer) Page(lines []Element, page int) (text string, pages int) {
+	lines = terse(lines)
 	sizer := Printer{Budget: p.Budget, Ref: func(Element) string { return widestRef }}
 	var scratch []byte
 	var chosen []int

@@ -78,7 +78,7 @@ type Expect struct {
 	Effect wire.Effect
 	// WholePage asks for the whole page in the result, rather than a diff.
 	WholePage bool
-	// FocusCounts makes a move of the focus an effect.
+	// FocusCounts makes a move of the focus, the caret or the selection an effect.
 	FocusCounts bool
 	// EndsAtRest lets the action return before the settle time, if the page has nothing left to do.
 	EndsAtRest bool

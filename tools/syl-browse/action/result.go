@@ -178,6 +178,9 @@ func (a *Action) changed(after *tab.View) bool {
 	if a.Watch.Signs().File || !a.ticks.Same(ui.Apart(before.Lines, after.Lines)) {
 		return true
 	}
+	if a.Expect.FocusCounts && before.CaretMoves != after.CaretMoves {
+		return true
+	}
 	focused, _ := after.Focused()
 	inField := strings.HasSuffix(focused.Role, "box") && focused.Role != "checkbox"
 	return (a.Expect.FocusCounts || inField) && a.focusMoved(after)

@@ -31,6 +31,8 @@ type View struct {
 	TitleTicks bool
 	// Mutations counts the changes of the DOM so far, apart from those that the page makes by itself.
 	Mutations int
+	// CaretMoves differs between two views if the caret or the selection does.
+	CaretMoves int
 
 	// walked are the lines that were not kept from an earlier look, with those of frames last.
 	walked []ui.Element

@@ -40,6 +40,7 @@ func (d *Document) View(ctx context.Context, detail Detail) (*View, error) {
 type walked struct {
 	RestlessTitle bool     `json:"restlessTitle"`
 	Mutations     int      `json:"mutations"`
+	CaretMoves    int      `json:"caretMoves"`
 	Fading        bool     `json:"fading"`
 	Version       int      `json:"version"`
 	Lines         string   `json:"lines"`
@@ -65,6 +66,7 @@ func (d *Document) walk(ctx context.Context, v *View, detail Detail) (outline ui
 	secrets := d.page.registry.secrets
 	v.showsSecret = v.showsSecret || secrets.HiddenIn(w.Lines)
 	v.Mutations += w.Mutations
+	v.CaretMoves += w.CaretMoves
 	v.Fading = v.Fading || w.Fading
 	if !w.Parsed {
 		v.noteUnparsed(d.frame)

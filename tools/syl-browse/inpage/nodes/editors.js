@@ -10,7 +10,7 @@ const speck = 8, maxFaceDistance = 3, maxSheetDepth = 5, maxSheetSiblings = 12;
 const maxGap = 100, longText = 500;
 const nativeControls = "a[href],button,input:not([type=hidden]),select,textarea";
 
-/** @typedef {{text: string, updateSelection: (start: number, end: number) => void}} TextContext */
+/** @typedef {{text: string, selectionStart: number, selectionEnd: number, updateSelection: (start: number, end: number) => void}} TextContext */
 
 /** The EditContext through which an element takes text, if it has one. @type {(el: Element) => TextContext | null} */
 export const editContextOf = (el) => (el instanceof HTMLFormElement ? null : (Reflect.get(el, "editContext") ?? null));

@@ -1,4 +1,5 @@
 // A look at the document. It walks what may have changed, and tells outline.go how to make the outline from the last one.
+import { countCaretMoves } from "./caret.js";
 import { arm } from "./changes.js";
 import { squeeze, whileStill } from "../nodes/dom.js";
 import { forgetFading, isFading } from "./fading.js";
@@ -147,7 +148,7 @@ export function outline(detail, known) {
     return {
       version: ++outlineVersion, lines, places: detail.places ? writtenPlaces(whole) : "",
       passwords: walk.passwords, cut: walk.cut, suspects: suspected().length, title: document.title, url: location.href, origin: self.origin,
-      restlessTitle: title !== null && restlessness(title) !== 0, mutations: mutationCount(), fading: isFading(),
+      restlessTitle: title !== null && restlessness(title) !== 0, mutations: mutationCount(), caretMoves: countCaretMoves(), fading: isFading(),
       parsed: document.readyState !== "loading" && location.href !== "about:blank",
       view: { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight }, pixelRatio: devicePixelRatio,
     };

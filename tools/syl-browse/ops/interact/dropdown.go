@@ -43,6 +43,9 @@ func (f *field) chooseDrawn(wanted []string) error {
 	if err := f.closeList(); err != nil {
 		return err
 	}
+	// A search that was typed has had its results, so its timer is not waited for again.
+	late := f.action.Expect.Late
+	defer func() { f.action.Expect.Late = late }()
 	return f.readBack("showsChoice", labels)
 }
 
