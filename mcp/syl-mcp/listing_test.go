@@ -157,7 +157,7 @@ func TestInstructionsAreShortAndTrueOfTheSandbox(t *testing.T) {
 func TestAdviceIsListedOnceAndHelpHasTheGuide(t *testing.T) {
 	s := connect(t, tooltest.New(t), "syl-mcp")
 	listing := s.request("tools/list", "{}")
-	if strings.Count(listing.Raw, "acts on refs") != 1 || !strings.Contains(listing.Get(`tools.#(name=="browser_open").description`).Str, "acts on refs") {
+	if strings.Count(listing.Raw, "ref is a ref") != 1 || !strings.Contains(listing.Get(`tools.#(name=="browser_open").description`).Str, "ref is a ref") {
 		t.Errorf("%s", listing.Raw)
 	}
 	s.call("help", "{}", "Prefer the surface", "share one sandbox", "tui_open(")

@@ -12,7 +12,6 @@ import (
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/agent/journal"
 	"github.com/syl-tools/syl/tools/internal/agent/jsonargs"
-	"github.com/syl-tools/syl/tools/internal/ui"
 )
 
 // element is one that a result has shown.
@@ -146,10 +145,14 @@ func loginPassword(key, value string) (password string) {
 	return password
 }
 
+var notLetters = regexp.MustCompile(`[^\pL\pN]+`)
+
 // namesPassword reports whether the words that lead to a field say that it is for a password, or are the name of one.
 func (s *screen) namesPassword(words string) bool {
+	lettersOf := func(text string) string { return notLetters.ReplaceAllString(strings.ToLower(text), "") }
+	wanted := lettersOf(words)
 	for _, e := range s.elements {
-		if e.password && e.Name != "" && ui.FitOf(e.Name, words) >= ui.WordsFit {
+		if e.password && wanted != "" && strings.Contains(lettersOf(e.Name), wanted) {
 			return true
 		}
 	}

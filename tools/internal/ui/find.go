@@ -18,19 +18,21 @@ type rank struct {
 	// the field "Name", and not its label "Name:".
 	fit Fit
 	// stated is false for a name that the surface has only guessed.
-	reachable, stated, control, exact bool
-	near                              Fit
+	reachable, stated, control bool
+	near                       Fit
+	exact                      bool
 }
 
 // number is higher for the better rank.
-func (r rank) number() (n int) {
-	n = int(r.fit)
-	for _, holds := range []bool{r.reachable, r.stated, r.control, r.exact} {
-		if n *= 2; holds {
-			n++
+func (r rank) number() int {
+	with := func(n int, holds bool) int {
+		if holds {
+			return 2*n + 1
 		}
+		return 2 * n
 	}
-	return n*int(ExactFit+1) + int(r.near)
+	n := with(with(with(int(r.fit), r.reachable), r.stated), r.control)
+	return with(n*int(ExactFit+1)+int(r.near), r.exact)
 }
 
 // Find returns the indexes of the elements that fit a query best, and how well. Several are equally good: the
@@ -50,7 +52,7 @@ func Find(outline []Element, q Query) (matches []int, fit Fit) {
 		if own == NoFit || (q.Exact && own < ExactFit) || !e.HasRole(q.Role) {
 			continue
 		}
-		r := rank{fit: min(own, LooseFit), reachable: e.Is(Reachable), stated: !e.Has("guessed"), control: e.Is(Control), exact: own == ExactFit}
+		r := rank{fit: min(own, LooseFit), reachable: e.Is(Reachable), stated: name.folded == "" || !e.Has("guessed"), control: e.Is(Control), exact: own == ExactFit}
 		if nearFit != nil {
 			r.near = nearFit(i)
 			if r.near < WordsFit {

@@ -78,7 +78,7 @@ func (m Matcher) Fit(name string) Fit {
 	fit := NoFit
 	for before, after := range wordStarts(name, m.bare) {
 		switch {
-		case !runsOn(before, after):
+		case !runsOn(before, m.bare, after):
 			return WordsFit
 		case len(m.bare) > 2: // one or two Latin letters start too much to mean anything
 			fit = PartFit
@@ -113,7 +113,7 @@ func wordStarts(text, wanted string) iter.Seq2[string, string] {
 			from += found
 			before := text[:from]
 			previous, _ := utf8.DecodeLastRuneInString(before)
-			if sameWord(previous, first) || (oneWord && negates(before)) {
+			if sameWord(previous, first) || (oneWord && Negates(before)) {
 				continue
 			}
 			if !yield(before, text[from+len(wanted):]) {
@@ -123,18 +123,32 @@ func wordStarts(text, wanted string) iter.Seq2[string, string] {
 	}
 }
 
-// negates reports whether a text ends in a word that negates the next.
-func negates(before string) bool {
+// Negates reports whether a folded text ends in a word that negates the next.
+func Negates(before string) bool {
 	before, spaced := strings.CutSuffix(before, " ")
 	last := before[strings.LastIndexByte(before, ' ')+1:]
 	return spaced && (strings.HasSuffix(last, "n't") || slices.Contains([]string{"not", "cannot", "never", "without", "nicht"}, last))
 }
 
-// runsOn reports whether a match is only part of a word, or of a name that dashes or underscores join.
-func runsOn(before, after string) bool {
-	next, _ := utf8.DecodeRuneInString(strings.TrimLeft(after, "-_"))
-	previous, _ := utf8.DecodeLastRuneInString(strings.TrimRight(before, "-_"))
-	return continuesWord(previous) || continuesWord(next)
+// runsOn reports whether a match is only part of a word, a number, or a name that signs join. Dashes and underscores always
+// join. A dot, comma, colon or slash joins digits, and also words if the match has that sign itself, as in report.pdf.bak.
+func runsOn(before, match, after string) bool {
+	joins := func(edge, beyond rune, signs string) bool {
+		switch {
+		case !continuesWord(beyond):
+			return false
+		case strings.Trim(signs, "-_") == "":
+			return true
+		}
+		return len(signs) == 1 && (strings.Contains(match, signs) || unicode.IsDigit(edge) && unicode.IsDigit(beyond))
+	}
+	const signs = "-_.,:/"
+	head, tail := strings.TrimRight(before, signs), strings.TrimLeft(after, signs)
+	first, _ := utf8.DecodeRuneInString(match)
+	last, _ := utf8.DecodeLastRuneInString(match)
+	previous, _ := utf8.DecodeLastRuneInString(head)
+	next, _ := utf8.DecodeRuneInString(tail)
+	return joins(first, previous, before[len(head):]) || joins(last, next, after[:len(after)-len(tail)])
 }
 
 // sameWord reports whether two neighbouring characters are of one word or one number.

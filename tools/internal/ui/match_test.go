@@ -13,6 +13,7 @@ func TestFitOf(t *testing.T) {
 	}{
 		{"Save  ", "Save", ui.ExactFit}, {"Save As…", "save as", ui.LooseFit}, {"Don’t Save", "Don't save", ui.ExactFit}, {"−", "-", ui.ExactFit},
 		{"Marianne Ann", "Ann", ui.WordsFit}, {"保存する", "保存", ui.WordsFit}, {"Save All", "Save", ui.WordsFit}, {"Autosave", "auto", ui.PartFit}, {"Unsubscribe", "Subscribe", ui.NoFit}, {"Don’t save", "Save", ui.NoFit},
+		{"Pay $10,000", "Pay $10", ui.PartFit}, {"1.2.7", "1.2", ui.PartFit}, {"report.pdf.bak", "report.pdf", ui.PartFit}, {"report.pdf", "report", ui.WordsFit},
 		{"db-prod-2", "db-prod", ui.PartFit}, {"db-prod", "prod", ui.PartFit}, {"ann@example.org", "Ann", ui.WordsFit}, {"Bookmarks", "OK", ui.NoFit}, {"", "x", ui.NoFit},
 	} {
 		if got := ui.FitOf(c.name, c.query); got != c.want {

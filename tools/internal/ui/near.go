@@ -45,7 +45,7 @@ func NewSurroundings(outline []Element) *Surroundings {
 	s := &Surroundings{outline: outline, rows: map[int]*group{}, frames: map[int]int{}, holds: map[Node]*group{}, kinds: map[siblings]int{}}
 	for i, e := range outline {
 		switch e.Role {
-		case "row", "listitem": // it takes its elements from any row around it, as a file does from its folder
+		case "row", "listitem", "treeitem": // it takes its elements from any row around it, as a file does from its folder
 			row := &group{}
 			for inner, after := i, end(outline, i); inner < after; inner++ {
 				s.rows[inner] = row

@@ -13,10 +13,20 @@ func saysNothing(lines []Element, at int) bool {
 		bare := l.Name == "" && l.States == "" && !l.Is(Control|Focused)
 		return bare && at+1 < len(lines) && lines[at+1].Depth > l.Depth && lines[at+1].Is(Control) && (at+2 == len(lines) || lines[at+2].Depth <= l.Depth)
 	}
-	labels := func(field int) bool {
-		return field >= 0 && field < len(lines) && lines[field].Name == l.Name && lines[field].Depth == l.Depth && slices.Contains(labelledRoles, lines[field].Role)
+	return l.Role == "text" && !l.Is(HasRef) && (isLabel(lines, at, at+1) || isLabel(lines, at, at-1))
+}
+
+// ShowsLabel reports whether the field at an index has its name drawn next to it.
+func ShowsLabel(lines []Element, field int) bool {
+	return isLabel(lines, field-1, field) || isLabel(lines, field+1, field)
+}
+
+func isLabel(lines []Element, text, field int) bool {
+	if min(text, field) < 0 || max(text, field) >= len(lines) {
+		return false
 	}
-	return l.Role == "text" && !l.Is(HasRef) && (labels(at+1) || labels(at-1))
+	t, f := &lines[text], &lines[field]
+	return t.Role == "text" && t.Name == f.Name && t.Depth == f.Depth && slices.Contains(labelledRoles, f.Role)
 }
 
 // terse returns the lines that say something. It does not change its argument.

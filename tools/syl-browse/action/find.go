@@ -23,6 +23,12 @@ func (a *Action) Find(t locate.Target, purpose locate.Purpose, patience wire.Dur
 	return e, err
 }
 
+// ReplaceTarget puts the element that was found last in the place of an earlier one, among the result's refs.
+func (a *Action) ReplaceTarget(index int) {
+	last := len(a.targets) - 1
+	a.targets[index], a.targets = a.targets[last], a.targets[:last]
+}
+
 func (a *Action) search(t locate.Target, purpose locate.Purpose, patience wire.Duration) (e page.Element, err error) {
 	var found *locate.Found
 	err = a.patiently(patience, func() (bool, error) {

@@ -15,6 +15,11 @@ import (
 //go:embed *.js */*.js
 var files embed.FS
 
+// Early is the script that runs in the same world before the page's own.
+//
+//go:embed early.js
+var Early string
+
 // Binding is the function through which the script speaks to the driver.
 const Binding = "sylTell"
 

@@ -1,6 +1,9 @@
 package locate
 
 import (
+	"slices"
+
+	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/ui"
 )
 
@@ -30,6 +33,9 @@ func (s *search) inColumn(found *Found) error {
 	if len(cells) > 0 {
 		found.outline, found.doubt = cells, nil
 		found.matches, _ = ui.Find(cells, ui.Query{})
+	}
+	if slices.ContainsFunc(cells, func(cell ui.Element) bool { return cell.Role == "button" }) {
+		found.doubt = wire.Errorf(wire.CodeNotFound, "the button in that column has another name")
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package locate
 import (
 	"slices"
 
+	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/ui"
 )
 
@@ -31,6 +32,12 @@ func (s *search) matchFields(found *Found, outline []ui.Element) bool {
 		switch {
 		case otherFit >= ui.LooseFit && s.query.Near == "" && slices.ContainsFunc(others, func(at int) bool { return canLabel(outline[at]) }):
 			matches, _ = ui.Find(fields, ui.Query{Role: s.query.Role, Near: s.query.Name})
+			// A field that shows a label of its own is not that text's.
+			if free := slices.DeleteFunc(slices.Clone(matches), func(at int) bool { return ui.ShowsLabel(outline, at) }); len(free) > 0 {
+				matches = free
+			} else if len(matches) > 0 {
+				found.doubt = wire.Errorf(wire.CodeNotFound, "the fields near that text have other labels")
+			}
 		case otherFit >= ui.LooseFit && s.query.Role == "", fit < ui.WordsFit:
 			return false
 		case slices.ContainsFunc(matches, func(at int) bool { return !slices.Contains(textRoles, outline[at].Role) }):
@@ -42,5 +49,5 @@ func (s *search) matchFields(found *Found, outline []ui.Element) bool {
 }
 
 func canLabel(e ui.Element) bool {
-	return e.Role == "text" || e.Role == "listitem" || e.Role == "generic"
+	return e.Role == "text" || e.Role == "listitem" || e.Role == "treeitem" || e.Role == "generic"
 }

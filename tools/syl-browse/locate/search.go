@@ -169,22 +169,26 @@ func withoutWrappers(outline []ui.Element, matches []int) (kept []int) {
 	return kept
 }
 
-// meansPart reports whether words that are only part of a name can safely stand for it. They can if the rest is
-// a count or a sign, as in "Inbox (3)", if they are many, or if they are a place in running text.
+// meansPart reports whether words that are only part of a name can safely stand for it. They can if the rest is a
+// count or a sign that is set off from them, as in "Inbox (3)", if they are many and start it, or if they are a place in running text.
 func (s *search) meansPart(e ui.Element, fit ui.Fit) bool {
 	const manyWords, runningText = 4, 6
-	wanted, name := ui.Fold(s.query.Name), ui.Fold(e.Name)
-	rest := strings.Replace(name, ui.Bare(wanted), "", 1)
+	wanted, name := ui.Bare(ui.Fold(s.query.Name)), ui.Fold(e.Name)
+	before, after, inName := strings.Cut(name, wanted)
 	switch {
-	case rest == name:
-		return false // it matched by what the field holds
-	case len(strings.Fields(wanted)) >= manyWords:
-		return true
-	case fit < ui.WordsFit:
+	case !inName: // it matched by what the field holds
 		return false
 	case e.States == inEditor:
-		return true
+		return fit >= ui.WordsFit || len(strings.Fields(wanted)) >= manyWords
+	case ui.Negates(before):
+		return false
+	case len(strings.Fields(wanted)) >= manyWords && (!e.Is(ui.Control) || !hasLetters(before)):
+		return fit >= ui.WordsFit || !unicode.IsDigit(rune(wanted[len(wanted)-1])) // a long name may be cut short in a word, but not in a number
+	case fit < ui.WordsFit:
+		return false
 	}
-	onlyCount := !strings.ContainsFunc(rest, unicode.IsLetter)
-	return onlyCount || (!e.Is(ui.Control) && len(strings.Fields(name)) >= runningText)
+	setOff := (before == "" || strings.HasSuffix(before, " ")) && (after == "" || strings.ContainsRune(" (.:", rune(after[0])))
+	return (setOff && !hasLetters(before+after)) || (!e.Is(ui.Control) && len(strings.Fields(name)) >= runningText)
 }
+
+func hasLetters(text string) bool { return strings.ContainsFunc(text, unicode.IsLetter) }

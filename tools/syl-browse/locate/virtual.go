@@ -1,18 +1,28 @@
 package locate
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/ui"
+	"github.com/syl-tools/syl/tools/syl-browse/page"
 )
 
-// OrScrolled returns f if it is a match. Otherwise it scrolls through the page's virtual lists to the first rows that
+// OrScrolled returns f if it is a match. Otherwise it walks the page afresh, and then scrolls through the page's virtual lists to the first rows that
 // have one, and stays there. If none has, the lists are where they were, and it returns f.
 func (f *Found) OrScrolled() (*Found, error) {
 	s := f.search
 	if f.isMatch() || ui.Fold(s.query.Name+s.query.Near) == "" {
 		return f, nil
+	}
+	if f.View.Kept() {
+		if _, err := s.browser.Tabs.Look(s.ctx, page.Detail{Afresh: true}); err != nil {
+			return nil, err
+		}
+		if again, err := s.run(); err != nil || again.isMatch() {
+			return again, err
+		}
 	}
 	outline, main := f.View.Outline(), f.View.Doc
 	if s.target.Within != "" {
@@ -24,8 +34,9 @@ func (f *Found) OrScrolled() (*Found, error) {
 	}
 	sweeps, err := s.browser.Pages.Sweeps(s.ctx, outline, main)
 	for err == nil && len(sweeps) > 0 {
+		// A control's name or a column's header is not among a row's texts, so near alone leads to the row.
 		var stopped bool
-		if stopped, err = sweeps[0].To(s.ctx, s.query.Name, s.query.Near); !stopped {
+		if stopped, err = sweeps[0].To(s.ctx, cmp.Or(s.query.Near, s.query.Name)); !stopped {
 			sweeps = sweeps[1:]
 			continue
 		}

@@ -2,7 +2,9 @@ package page
 
 import (
 	"context"
+	"regexp"
 
+	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/ui"
 )
 
@@ -59,6 +61,9 @@ type Selected struct {
 // Select returns what a CSS selector finds inside an element or a whole document. The query only lets the page
 // leave out early what cannot match it.
 func (e Element) Select(ctx context.Context, selector string, q ui.Query) ([]Selected, error) {
+	if err := e.Doc.checkSelector(ctx, selector); err != nil {
+		return nil, err
+	}
 	var answer struct {
 		Problem *Problem    `json:"problem"`
 		Found   []described `json:"found"`
@@ -77,6 +82,21 @@ func (e Element) Select(ctx context.Context, selector string, q ui.Query) ([]Sel
 	return selected, nil
 }
 
+var testsPartOfValue = regexp.MustCompile(`(?s)[~|^$*](/\*.*\*/)?=`)
+
+// checkSelector refuses a test of part of an attribute while any attribute holds a password. It would give that away, a letter for each try.
+func (d *Document) checkSelector(ctx context.Context, selector string) error {
+	secrets := d.page.registry.secrets
+	if secrets.MaskVersion() == 0 || !testsPartOfValue.MatchString(selector) {
+		return nil
+	}
+	var values string
+	if err := d.Call("attributeValues").Into(ctx, &values); err != nil || secrets.Mask(values) == values {
+		return err
+	}
+	return wire.Errorf(wire.CodeDenied, "the selector may not test part of a value on a page that has a password in an attribute")
+}
+
 // described is an element that need have no line in the outline, as the script gives it.
 type described struct {
 	ID   int    `json:"id"`
@@ -89,8 +109,8 @@ func (d described) element(in *Document, mask func(string) string) ui.Element {
 	return ui.Element{Node: ui.Node{Doc: in.ID, ID: d.ID}, Flags: ui.HasRef, Role: d.Role, Name: mask(d.Name)}
 }
 
-// CellUnder returns a row's cell in the column of a header, or nil if that is no header of its grid. With field, it
-// returns the field in that cell if there is just one.
+// CellUnder returns a row's cell in the column of a header, or nil if that is no header of its grid. It returns a
+// control that is all the cell holds in its place, and with field, the cell's field if there is just one.
 func (r *Registry) CellUnder(ctx context.Context, header, row ui.Node, field bool) (cell *ui.Element, err error) {
 	if header.Doc != row.Doc {
 		return nil, nil

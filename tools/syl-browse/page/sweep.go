@@ -37,9 +37,9 @@ func (r *Registry) Sweeps(ctx context.Context, outline []ui.Element, main *Docum
 	return sweeps, err
 }
 
-// To scrolls on to the next rows that may hold all of some texts, and reports whether there were any.
-func (s Sweep) To(ctx context.Context, texts ...string) (bool, error) {
-	outcome, err := s.run(ctx, "sweepTo", texts)
+// To scrolls on to the next rows that may hold a text, and reports whether there were any.
+func (s Sweep) To(ctx context.Context, text string) (bool, error) {
+	outcome, err := s.run(ctx, "sweepTo", text)
 	return outcome == "stopped", err
 }
 

@@ -40,6 +40,9 @@ type View struct {
 	showsSecret bool
 }
 
+// Kept reports whether some of the lines are from an earlier look.
+func (v *View) Kept() bool { return len(v.walked) < v.Lines.Len() }
+
 // Focused returns the element that has the focus, if one has.
 func (v *View) Focused() (ui.Element, bool) {
 	// A frame has the focus along with the element inside it, which comes later.

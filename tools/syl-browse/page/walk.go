@@ -25,6 +25,8 @@ type Detail struct {
 	Places bool `json:"places,omitempty"`
 	// BeforeAction makes the page judge anew which of its lines change by themselves.
 	BeforeAction bool `json:"beforeAction,omitempty"`
+	// Afresh walks all of a large page. A shadow root that a plain element gets out of view is not announced by anything.
+	Afresh bool `json:"afresh,omitempty"`
 }
 
 // View outlines a main document, with all its frames. Call it inside [Page.InMain].

@@ -131,7 +131,7 @@ func translate(op *client.Op, in Input) []request {
 		req.Keys = []string{in.Text}
 	case in.Kind == wire.InputKey:
 		req.Key = in.Text
-	case in.Kind == wire.InputText && !op.Takes("text"):
+	case in.Kind == wire.InputText && op.Takes("key"):
 		var presses []request
 		for _, char := range in.Text {
 			presses = append(presses, request{Key: string(char)})

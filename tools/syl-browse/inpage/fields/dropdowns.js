@@ -1,5 +1,5 @@
 // Selects that a page draws itself: a combobox or button that opens a list of options, or such a list on its own.
-import { attr, boxOf, childrenOf, focusedElement, is, isScrollable, nearest, opaque, parentOf, squeeze, styleOf, tagOf, within } from "../nodes/dom.js";
+import { allIn, attr, boxOf, childrenOf, focusedElement, is, isRendered, isScrollable, nearest, opaque, parentOf, squeeze, styleOf, tagOf, within } from "../nodes/dom.js";
 import { isTucked } from "../nodes/editors.js";
 import { fieldOf, idForStep } from "./fields.js";
 import { nameOf } from "../nodes/names.js";
@@ -9,8 +9,6 @@ const openerSelector = "[role=combobox],[aria-haspopup=listbox]", optionSelector
 /** How far up from its field a dropdown's outer box may be, and how large. */
 const maxBoxDistance = 3, maxBoxElements = 5000;
 
-/** @type {(el: Element) => boolean} */
-const isRendered = (el) => el.checkVisibility({ visibilityProperty: true });
 /** @type {(el: Element | null) => el is HTMLSelectElement} */
 const isReplacedSelect = (el) => el instanceof HTMLSelectElement && (!isRendered(el) || (el.tabIndex < 0 && isTucked(el)));
 
@@ -51,13 +49,17 @@ export function takesOption(id) {
   return el !== null && (offersOptions(el) || isDropdown(el));
 }
 
-/** A choice under way. strangers are the options that showed before it, which are another list's. @typedef {{opener: Element, strangers: Set<Element>, before: string}} Choosing */
+/**
+ * A choice under way. strangers are the options that showed before it, which are another list's. before is what the dropdown
+ * showed then. offered has the labels of all options that were seen, and held those that needed no click.
+ * @typedef {{opener: Element, strangers: Set<Element>, before: string, offered: Set<string>, held: Set<string>}} Choosing
+ */
 
 /** @type {WeakMap<Element, Choosing>} */
 const choosings = new WeakMap();
 
-/** @type {(root: ParentNode) => Element[]} */
-const optionsIn = (root) => [...root.querySelectorAll(optionSelector)].filter((option) => isRendered(option) && boxOf(option).height > 1);
+/** @type {(root: Element | Document) => Element[]} */
+const optionsIn = (root) => allIn(root, optionSelector).filter((option) => isRendered(option) && boxOf(option).height > 1);
 /** @type {(el: Element) => Document | ShadowRoot} */
 const rootOf = (el) => /** @type {Document | ShadowRoot} */ (el.getRootNode());
 
@@ -68,9 +70,9 @@ function optionsFor({ opener, strangers }) {
   if (attr(opener, "aria-expanded") === "false") return [];
   const own = [...named, opener].map(optionsIn).find((options) => options.length);
   // The chosen item may be marked as an option too, outside the list.
-  const listed = own?.filter((option) => option.closest("[role=listbox],[role=menu]") && !option.closest("[aria-hidden=true]"));
+  const listed = own?.filter((option) => nearest(option, (up) => is(up, "[role=listbox],[role=menu]")) && !option.closest("[aria-hidden=true]"));
   if (own) return listed?.length ? listed : own;
-  return named.length ? [] : [...new Set([document, rootOf(opener)])].flatMap(optionsIn).filter((option) => !strangers.has(option));
+  return named.length ? [] : optionsIn(document).filter((option) => !strangers.has(option));
 }
 
 /** The texts that a closed dropdown shows. @type {(el: Element) => string[]} */
@@ -97,13 +99,23 @@ export function beginChoice(id) {
   const el = fieldOf(id), opener = el && openerOf(el);
   if (!opener) return;
   const open = attr(opener, "aria-expanded") === "true";
-  choosings.set(el, { opener, strangers: new Set(open ? [] : [document, rootOf(opener)].flatMap(optionsIn)), before: choiceShownBy(opener).join() });
+  choosings.set(el, { opener, strangers: new Set(open ? [] : optionsIn(document)), before: choiceShownBy(opener).join(), offered: new Set(), held: new Set() });
 }
 
 /** @type {(id: number) => Choosing | undefined} */
 function choosingOf(id) {
   const el = fieldOf(id);
   return el ? choosings.get(el) : undefined;
+}
+
+/** Whether a closed dropdown plainly has an option chosen, so that it need not be opened. @type {(id: number, label: string) => boolean} */
+export function hasChoice(id, label) {
+  const choosing = choosingOf(id);
+  if (!choosing || roleOf(choosing.opener) === "listbox" || attr(choosing.opener, "aria-expanded") === "true") return false;
+  const select = selectBehind(choosing.opener);
+  const has = select ? [...select.selectedOptions].some((option) => squeeze(option.label) === label) : textsShownBy(choosing.opener).at(-1) === label;
+  if (has) choosing.held.add(label);
+  return has;
 }
 
 /** An option's own words, without a hint that a style adds while it is highlighted. @type {(option: Element) => string} */
@@ -123,6 +135,10 @@ export function surveyDropdown(id) {
     id: idForStep(option), label: labels[i], disabled: isDisabled(option), chosen: isChosen(opener, option, labels[i]),
     value: attr(option, "data-value") ?? attr(option, "value") ?? (labels.indexOf(labels[i]) === labels.lastIndexOf(labels[i]) ? labels[i] : `${labels[i]} #${i + 1}`),
   }));
+  for (const { label, chosen } of options) {
+    if (chosen && !choosing.offered.has(label)) choosing.held.add(label);
+    choosing.offered.add(label);
+  }
   const expanded = attr(opener, "aria-expanded"), focused = focusedElement();
   const searches = focused instanceof HTMLInputElement && is(focused, ":read-write") && attr(focused, "aria-readonly") !== "true" &&
     (within(focused, opener) || (expanded === "true" && is(focused, "[aria-autocomplete],[aria-controls],[type=search]")));
@@ -147,7 +163,7 @@ export function scrollOptions(id, toTop) {
 export function showsChoice(id, labels) {
   const choosing = choosingOf(id);
   if (!choosing?.opener.isConnected) return null;
-  const { opener, before } = choosing, hasAll = (/** @type {string[]} */ texts) => labels.every((label) => texts.includes(label));
+  const { opener, before, offered, held } = choosing, hasAll = (/** @type {string[]} */ texts) => labels.every((label) => texts.includes(label));
   if (roleOf(opener) === "listbox" && attr(opener, "aria-expanded") === null) {
     const marked = optionsIn(opener).filter((option) => is(option, "[aria-selected],[aria-checked]"));
     return marked.length ? hasAll(marked.filter((option) => isChosen(opener, option, "")).map(labelOfOption)) : null;
@@ -156,6 +172,9 @@ export function showsChoice(id, labels) {
   if (select && hasAll([...select.selectedOptions].map((option) => squeeze(option.label)))) return true;
   // While it is open, the text may only be what was typed to search.
   const searching = opener instanceof HTMLInputElement && opener.value !== "" && attr(opener, "aria-expanded") === "true";
-  if (hasAll(shown)) return select || searching ? null : true;
-  return shown.join() === before && shown.some(Boolean) && !labels.every((label) => shown.some((text) => text.includes(label))) ? false : null;
+  const unchanged = shown.join() === before;
+  // Words that were there all along may be a hint, or part of another option.
+  if (hasAll(shown)) return select || searching || (unchanged && !hasAll([...held])) ? null : true;
+  if (!unchanged && shown.some((text) => offered.has(text) && !labels.includes(text) && !held.has(text) && !labels.some((label) => label.includes(text)))) return false;
+  return unchanged && shown.some(Boolean) && !labels.every((label) => shown.some((text) => text.includes(label))) ? false : null;
 }

@@ -94,6 +94,8 @@ function copyAll(el) {
 export const withLineFeeds = (text) => text.replace(/\r\n?/g, "\n");
 /** @type {(text: string) => string} */
 const unspaced = (text) => text.replace(/\s+/g, "");
+/** @type {(text: string) => string} */
+const wordsByLine = (text) => text.split("\n").map(squeeze).filter(Boolean).join("\n");
 /** Whether a text has another more often than it did, however its lines wrap. @type {(before: string, now: string, added: string) => boolean} */
 const gained = (before, now, added) => unspaced(added) !== "" && unspaced(now).split(unspaced(added)).length > unspaced(before).split(unspaced(added)).length;
 
@@ -103,7 +105,7 @@ export function editorHolds(el, text) {
   const editable = !sheetOf(el) && !editContextOf(el);
   if (shown === wanted && (shown || editable || edit?.before)) return true;
   // The browser makes paragraphs and hard spaces of its own, and pads empty lines.
-  if (editable && (!edit?.modelled || hasParagraphs(el))) return squeeze(shown) === squeeze(wanted);
+  if (editable && (!edit?.modelled || hasParagraphs(el))) return wordsByLine(shown) === wordsByLine(wanted);
   if (edit?.modelled) {
     if (edit.copy?.shown !== shown && hasFocus(el)) edit.copy = { copied: withLineFeeds(copyAll(el)), shown };
     // An empty editor copies nothing, or its one line.

@@ -1,11 +1,11 @@
 // What a field can take, and what it holds. No message here may quote a value that was given.
 import { hasFocus } from "../targets/aim.js";
-import { attr, concealed, focusedElement, is, isPassword, isScrollable, squeeze, styleOf, within } from "../nodes/dom.js";
+import { attr, concealed, focusedElement, is, isPassword, isRendered, isScrollable, squeeze, styleOf, within } from "../nodes/dom.js";
 import { isDropdown } from "./dropdowns.js";
 import { beginEdit, echoed, editorGained, editorHolds, pasteInto, redrawn, watchEcho, withLineFeeds } from "./editing.js";
 import { editContextOf, isTerminal, isTucked, sheetOf } from "../nodes/editors.js";
 import { nameOf, standInsOf, valueOf } from "../nodes/names.js";
-import { elementOf, expectTyping, idOf, noteTyping, Rows, staleness, successorOf } from "../nodes/refs.js";
+import { elementOf, expectTyping, idOf, keepsName, noteTyping, removed, Rows, staleness, successorOf } from "../nodes/refs.js";
 import { checkedOf, isDisabled, isReadOnly, roleOf } from "../nodes/roles.js";
 import { isSlider } from "./sliders.js";
 import "./typing.js";
@@ -43,7 +43,7 @@ export function fieldOf(id) {
   if (el instanceof HTMLLabelElement) return el.control ?? el;
   if (!el || kindOf(el) || !/^(|textbox)$/.test(roleOf(el)) || is(el, "body,[tabindex]") || isScrollable(el, styleOf(el))) return el;
   const widgets = [...el.querySelectorAll("textarea,[contenteditable],[role=textbox],[role=slider],[role=combobox]")].filter((inner) => !["", "text"].includes(kindOf(inner)));
-  const others = [...el.querySelectorAll("input,select,button,a[href]")].filter((inner) => inner !== widgets[0] && inner.checkVisibility({ visibilityProperty: true }) && !isTucked(inner));
+  const others = [...el.querySelectorAll("input,select,button,a[href]")].filter((inner) => inner !== widgets[0] && isRendered(inner) && !isTucked(inner));
   return widgets.length === 1 && !others.length ? widgets[0] : el;
 }
 
@@ -56,7 +56,7 @@ export function idForStep(el) {
 /** A field's id as it is now, for an action whose own steps may have renamed it. @type {(id: number) => {id?: number, problem?: Problem}} */
 export function freshField(id) {
   const el = fieldOf(id);
-  return el ? { id: idForStep(el) } : { problem: { code: "stale", message: "was removed or replaced" } };
+  return el ? { id: idForStep(el) } : { problem: removed };
 }
 
 /** @param {number} id */
@@ -100,7 +100,7 @@ const textOf = (el) => (el instanceof HTMLInputElement || el instanceof HTMLText
 /** Focuses an element, and selects "all" that it holds or its "end". @type {(id: number, selection: string) => Problem | null} */
 export function focusField(id, selection) {
   const el = fieldOf(id);
-  if (!(el instanceof HTMLElement || el instanceof SVGElement)) return { code: "stale", message: "was removed or replaced" };
+  if (!(el instanceof HTMLElement || el instanceof SVGElement)) return removed;
   const had = hasFocus(el);
   heldAtFocus = had && getSelection()?.type === "Range" ? null : textOf(el);
   el.focus({ preventScroll: true });
@@ -151,9 +151,15 @@ export function setPicker(id, value) {
   return null;
 }
 
+/** The field of an id after its input, unless a list has given that element to another item. @type {(id: number) => Element | null} */
+function fieldToRead(id) {
+  const el = fieldOf(id) ?? successorOf(id);
+  return el && keepsName(id, el) ? el : null;
+}
+
 /** Whether a field holds a value, or null if it is gone or nothing tells. @type {(id: number, value: string, partly: boolean) => boolean | null} */
 export function holds(id, value, partly) {
-  const el = fieldOf(id) ?? successorOf(id);
+  const el = fieldToRead(id);
   if (!el) return null;
   if (isDrawn(el)) return partly ? editorGained(el, value) : editorHolds(el, value);
   const held = withLineFeeds(textOf(el)), wanted = withLineFeeds(value);
@@ -176,7 +182,7 @@ const indexesOf = (el, choices) => choices.map(({ label, value }) => [...el.opti
 /** @type {(id: number, choices: Choice[]) => Problem | null} */
 export function chooseOptions(id, choices) {
   const el = fieldOf(id), stale = staleness(id);
-  if (stale || !(el instanceof HTMLSelectElement)) return stale ?? { code: "stale", message: "was removed or replaced" };
+  if (stale || !(el instanceof HTMLSelectElement)) return stale ?? removed;
   const indexes = indexesOf(el, choices);
   if (indexes.some((index) => index < 0 || isDisabled(el.options[index]))) return { code: "stale", message: "no longer offers that option" };
   el.focus({ preventScroll: true });
@@ -188,7 +194,7 @@ export function chooseOptions(id, choices) {
 
 /** @type {(id: number, choices: Choice[]) => boolean | null} */
 export function hasChosen(id, choices) {
-  const el = fieldOf(id);
+  const el = fieldToRead(id);
   if (!(el instanceof HTMLSelectElement)) return null;
   const indexes = indexesOf(el, choices);
   return !indexes.includes(-1) && [...el.options].every((option) => option.selected === indexes.includes(option.index));
@@ -196,7 +202,7 @@ export function hasChosen(id, choices) {
 
 /** @type {(id: number, wanted: boolean) => boolean | null} */
 export function isChecked(id, wanted) {
-  const el = fieldOf(id) ?? successorOf(id);
+  const el = fieldToRead(id);
   return el && checkedOf(el) === String(wanted);
 }
 

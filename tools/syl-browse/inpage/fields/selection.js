@@ -67,15 +67,21 @@ export function hasSelected(id, lastId) {
   return keepsOwn ? null : false;
 }
 
+/** @type {(id: number) => string} */
+export function textToSelectIn(id) {
+  const el = elementOf(id);
+  return (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) && !isSecret(el) ? el.value : "";
+}
+
 /** Selects from some words to some later ones in a native field, whose text is in no node. @type {(id: number, words: string[]) => import("../nodes/refs.js").Problem | null} */
 export function selectInField(id, [first, last]) {
   const el = elementOf(id);
   if (!(el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) || el.selectionStart === null || isSecret(el)) {
     return { code: "invalid", message: "is a field in which no part can be selected" };
   }
-  const from = el.value.indexOf(first), to = el.value.indexOf(last, from);
+  const from = el.value.indexOf(first), to = last ? el.value.indexOf(last, from) : el.value.length;
   if (from < 0 || to < 0) return { code: "not_found", message: "holds no such text: give the words as they are written" };
-  if (el.value.includes(first, from + 1)) return { code: "ambiguous", message: "holds that text more than once" };
+  if (first && el.value.includes(first, from + 1)) return { code: "ambiguous", message: "holds that text more than once" };
   el.focus();
   el.setSelectionRange(from, Math.max(to + last.length, from + first.length));
   return null;

@@ -1,16 +1,21 @@
 // Sliders that a page draws itself. Their scale is not known and need not be linear, so a value is found as a
 // person finds it: drag, look, correct, and make the last steps with the arrow keys.
 import { aim } from "../targets/aim.js";
-import { attr, boxOf, childrenOf, is, opaque, parentOf, styleOf, tagOf } from "../nodes/dom.js";
+import { attr, boxOf, childrenOf, is, nearest, opaque, parentOf, styleOf, tagOf } from "../nodes/dom.js";
 import { fieldOf } from "./fields.js";
 import { isIconSized } from "../nodes/icons.js";
+import { nameOf } from "../nodes/names.js";
 import { roleOf } from "../nodes/roles.js";
+import { removed } from "../nodes/refs.js";
 
 /** The shortest track in pixels, how far up from its thumb it and its readout may be, and the most moves of each kind. */
 const minTrack = 60, maxTrackDistance = 4, maxReadoutElements = 60, maxDrags = 10, maxKeyRounds = 4, maxSteps = 1000;
 
-/** @type {(text: string | null) => number[]} */
-const numbersIn = (text) => (text?.replaceAll("−", "-").match(/(?:(?<![\d\w])-)?\d+(?:,\d{3})*(?:\.\d+)?/g) ?? []).map((number) => Number(number.replaceAll(",", "")));
+/** A comma before three digits sets off thousands, and any other is a decimal point. @type {(text: string | null) => number[]} */
+function numbersIn(text) {
+  const found = text?.replaceAll("−", "-").match(/(?:(?<![\d\w])-)?\d+(?:,\d{3})*(?:[.,]\d+)?/g) ?? [];
+  return found.map((number) => Number(number.replace(/,(?=\d{3})/g, "").replace(",", ".")));
+}
 
 /** @type {(box: DOMRect) => boolean} */
 const isLong = ({ width, height }) => Math.max(width, height) >= Math.max(minTrack, 2 * Math.min(width, height)) && Math.min(width, height) >= 1;
@@ -25,11 +30,14 @@ function trackOf(el) {
   return null;
 }
 
-/** @type {(el: Element) => number[]} */
+/** A number on the page, and the element that shows it. @typedef {{value: number, el: Element}} Readout */
+
+/** @type {(el: Element) => Readout[]} */
 function numbersShownIn(el) {
-  if (el instanceof HTMLInputElement) return numbersIn(el.value);
+  const own = (/** @type {string} */ text) => numbersIn(text).map((value) => ({ value, el }));
+  if (el instanceof HTMLInputElement) return own(el.value);
   if (opaque.has(tagOf(el)) || styleOf(el).display === "none") return [];
-  return childrenOf(el).flatMap((child) => (child instanceof Element ? numbersShownIn(child) : child instanceof Text ? numbersIn(child.data) : []));
+  return childrenOf(el).flatMap((child) => (child instanceof Element ? numbersShownIn(child) : child instanceof Text ? own(child.data) : []));
 }
 
 /** The largest small box around a track, in which a slider without ARIA shows its value. @type {(track: Element) => Element} */
@@ -60,8 +68,8 @@ export function ariaScale(el) {
 
 /**
  * The search for a value. Places are pixels from the start of the track. before is the numbers that showed around it,
- * and readout which of those is its value. tried is the place of the drag that is under way.
- * @typedef {{goal: number, track: Element | null, before: number[], readout: number, samples: {place: number, value: number}[], tried?: number,
+ * and readout which of those is its value, or with unsure, may be. tried is the place of the drag that is under way.
+ * @typedef {{goal: number, track: Element | null, before: number[], readout: number, unsure?: boolean, samples: {place: number, value: number}[], tried?: number,
  *   drags: number, keyRounds: number, pressed?: {from: number, steps: number}}} Slide
  */
 
@@ -74,19 +82,28 @@ function sliderValue(el, slide) {
   if (now !== undefined || !slide.track) return now;
   const numbers = numbersShownIn(surroundingsOf(slide.track));
   if (numbers.length !== slide.before.length) return undefined;
-  if (slide.readout < 0) slide.readout = numbers.findIndex((number, i) => number !== slide.before[i]);
-  return numbers[slide.readout];
+  if (slide.readout < 0) chooseReadout(el, slide, numbers);
+  return numbers[slide.readout]?.value;
+}
+
+/** Takes the number that has changed with the slider. Of several, such as a count and its price, it takes the one beside the slider's name. @type {(el: Element, slide: Slide, numbers: Readout[]) => void} */
+function chooseReadout(el, slide, numbers) {
+  const changed = numbers.filter(({ value }, i) => value !== slide.before[i]), name = nameOf(el, "slider").toLowerCase();
+  const wordsAround = (/** @type {Readout} */ shown) => nearest(shown.el, (up) => /\p{L}/u.test(up.textContent ?? ""))?.textContent?.toLowerCase() ?? "";
+  const named = changed.filter((shown) => name && wordsAround(shown).includes(name)), likely = named.length ? named : changed;
+  slide.readout = numbers.indexOf(likely[0]);
+  slide.unsure = likely.some(({ value }) => value !== likely[0].value);
 }
 
 /** Prepares to set a slider, or says why it takes no such value. @type {(id: number, value: string) => import("../nodes/refs.js").Problem | null} */
 export function beginSlide(id, value) {
   const el = fieldOf(id), wanted = numbersIn(value);
-  if (!el) return { code: "stale", message: "was removed or replaced" };
+  if (!el) return removed;
   const { min = -Infinity, max = Infinity } = ariaScale(el), track = trackOf(el);
   if (wanted.length !== 1 || wanted[0] < min || wanted[0] > max) {
     return { code: "invalid", message: `takes a number${isFinite(min) && isFinite(max) ? ` from ${min} to ${max}` : ""}` };
   }
-  slides.set(el, { goal: wanted[0], track, before: track ? numbersShownIn(surroundingsOf(track)) : [], readout: -1, samples: [], drags: 0, keyRounds: 0 });
+  slides.set(el, { goal: wanted[0], track, before: track ? numbersShownIn(surroundingsOf(track)).map((shown) => shown.value) : [], readout: -1, samples: [], drags: 0, keyRounds: 0 });
   return null;
 }
 
@@ -101,7 +118,8 @@ function interpolate({ samples, goal, drags }) {
   return a.place + share * (b.place - a.place);
 }
 
-/** A drag, as offsets from where the slider is aimed at. @typedef {{from: {x: number, y: number}, to: {x: number, y: number}}} Drag */
+/** @typedef {{x: number, y: number}} Offset */
+/** A drag, as offsets from where the slider is aimed at, and where the pointer then rests. @typedef {{from: Offset, to: Offset, rest: Offset}} Drag */
 
 /** @type {(id: number, el: Element, slide: Slide, value: number | undefined) => Drag | null} */
 function nextDrag(id, el, slide, value) {
@@ -126,7 +144,9 @@ function nextDrag(id, el, slide, value) {
   slide.tried = place;
   slide.drags++;
   const offset = (/** @type {number} */ along) => (upright ? { x: 0, y: along - aimed } : { x: along - aimed, y: 0 });
-  return { from: offset(here), to: offset(place) };
+  // A rating shows the value under the pointer, whatever it holds. A thumb may show its own only there.
+  const to = offset(place), beside = upright ? { x: bar.right + 2 - x, y: to.y } : { x: to.x, y: bar.bottom + 2 - y };
+  return { from: offset(here), to, rest: el === slide.track ? beside : to };
 }
 
 /** One key first, to learn the size of a step, and then as many as are missing. @type {(el: Element, slide: Slide, value: number) => {key?: string, times?: number}} */
@@ -153,7 +173,7 @@ export function nextSlide(id) {
 /** Whether a slider has its value, or null if it shows none, or has no steps and is as close as the value's digits say. @type {(id: number) => boolean | null} */
 export function hasSlid(id) {
   const el = fieldOf(id), slide = el && slides.get(el);
-  if (!slide) return null;
+  if (!slide || slide.unsure) return null;
   const value = sliderValue(el, slide), digits = String(slide.goal).split(".")[1]?.length ?? 0;
   if (value === undefined) return slide.readout < 0 && !slide.before.includes(slide.goal) ? false : null;
   return value === slide.goal || (Number(value.toFixed(digits)) === slide.goal && slide.goal !== 0 ? null : false);

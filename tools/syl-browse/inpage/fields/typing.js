@@ -1,9 +1,10 @@
 // Where the keys of a text go: to one field, or along a row of boxes that pass the focus on, as for a code.
 import { hasFocus } from "../targets/aim.js";
-import { boxOf, childrenOf, focusedElement, parentOf, tagOf } from "../nodes/dom.js";
+import { boxOf, childrenOf, focusedElement, isRendered, parentOf, tagOf } from "../nodes/dom.js";
 import { fieldOf, idForStep } from "./fields.js";
+import { listenFirst } from "../targets/listen.js";
 import { nameOf } from "../nodes/names.js";
-import { expectTyping, noteTyping } from "../nodes/refs.js";
+import { expectTyping, noteTyping, removed } from "../nodes/refs.js";
 import { isDisabled, isReadOnly } from "../nodes/roles.js";
 
 /** The widest box without a maxlength and the widest gap, in pixels; the fewest boxes of one character; how far up their row is. */
@@ -32,7 +33,7 @@ function holdKey(event) {
 export function holdKeys(id) {
   const field = fieldOf(id);
   keyHold = field && { field, name: nameOf(field, "textbox"), passed: 0, strayed: false };
-  for (const type of ["keydown", "keyup"]) addEventListener(type, holdKey, true);
+  listenFirst(["keydown", "keyup"], holdKey);
 }
 
 /** Ends holdKeys, and says what it saw. */
@@ -44,15 +45,21 @@ export function releaseKeys() {
 
 /** @type {(el: Element) => HTMLInputElement[]} */
 function inputsIn(el) {
-  if (el instanceof HTMLInputElement) return el.checkVisibility({ visibilityProperty: true }) ? [el] : [];
+  if (el instanceof HTMLInputElement) return isRendered(el) ? [el] : [];
   return childrenOf(el).flatMap((child) => (child instanceof Element ? inputsIn(child) : []));
+}
+
+/** Whether two boxes have names with no word in common, unlike "Digit 1" and "Digit 2". @type {(box: Element, next: Element) => boolean} */
+function labelledApart(box, next) {
+  const [a, b] = [box, next].map((el) => nameOf(el, "textbox").toLowerCase().match(/\p{L}{2,}/gu)?.slice() ?? []);
+  return a.length > 0 && b.length > 0 && !a.some((word) => b.includes(word));
 }
 
 /** Whether one box goes on where another ends: it is alike, and next to it. @type {(box: HTMLInputElement, next: HTMLInputElement) => boolean} */
 function continues(box, next) {
   const a = boxOf(box), b = boxOf(next), gap = Math.max(b.left - a.right, a.left - b.right);
   const alike = box.maxLength > 0 ? next.maxLength > 0 && (box.maxLength === 1) === (next.maxLength === 1) : next.maxLength < 0 && Math.abs(a.width - b.width) < 2;
-  return alike && next.type === box.type && Math.abs(a.top - b.top) < a.height / 2 && gap <= maxBoxGap;
+  return alike && !(box.maxLength === 1 && labelledApart(box, next)) && next.type === box.type && Math.abs(a.top - b.top) < a.height / 2 && gap <= maxBoxGap;
 }
 
 /** A box and those that continue it. @type {(first: HTMLInputElement) => HTMLInputElement[]} */
@@ -99,7 +106,7 @@ const handOver = (el) => new Promise((resolve) => {
  */
 export async function nextBox(id) {
   const first = fieldOf(id), run = first && boxRuns.get(first);
-  if (!run) return { problem: { code: "stale", message: "was removed or replaced" } };
+  if (!run) return { problem: removed };
   const box = run.boxes[run.at], next = run.boxes[run.at + 1], full = run.taken >= Math.max(box.maxLength, 1);
   if (full && run.waits && hasFocus(box)) await handOver(box);
   if (full && hasFocus(box)) run.waits = false;

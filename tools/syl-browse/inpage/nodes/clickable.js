@@ -2,7 +2,8 @@
 //
 // The page's listeners cannot be seen from this world, and frameworks hang them all on the root anyway. So this goes
 // by what a person goes by: the cursor, and what a thing looks like.
-import { attr, childrenOf, is, isBare, nearest, parentOf, styleOf, tagOf } from "./dom.js";
+import { attr, childrenOf, is, isBare, isRendered, nearest, parentOf, styleOf, tagOf } from "./dom.js";
+import { isTucked } from "./editors.js";
 import { isIcon, isIconSized, nameFromMarkup, namesAnAction, wordsBeside } from "./icons.js";
 import { controlRoles, isHiddenToggle, roleOf } from "./roles.js";
 
@@ -116,12 +117,18 @@ const hasHandlerMark = (el) => handlerAttributes.some((name) => attr(el, name) !
 /** @type {(el: Element, tag: string, bare: boolean, style: CSSStyleDeclaration) => boolean} */
 function isClickableAlone(el, tag, bare, style) {
   if (tag === "body" || tag === "html") return false;
-  if (tag === "label" && el instanceof HTMLLabelElement && el.control) return !el.control.checkVisibility({ visibilityProperty: true }) && !isHiddenToggle(el.control);
+  if (tag === "label" && el instanceof HTMLLabelElement && el.control) return !isRendered(el.control) && !isHiddenToggle(el.control);
   if (!bare && attr(el, "draggable") === "true") return true;
   if (!bare && attr(el, "onclick") !== null) return !(onlyWrapsControl(el) && isIconSized(el));
   const { cursor } = style;
   if (cursor === "pointer" || pointsOnHover(el, tag, bare)) return !onlyWrapsControl(el);
   return !bare && (isIconButton(el, tag, cursor, false) || isSignButton(el));
+}
+
+/** Whether an element is only the picture or the caption of a checkbox or radio button that has a line of its own. @type {(el: Element) => boolean} */
+function drawsToggle(el) {
+  const toggle = parentOf(el)?.closest("label")?.control ?? (isIconSized(el) ? el.previousElementSibling : null);
+  return toggle instanceof HTMLInputElement && /^(checkbox|radio)$/.test(toggle.type) && isTucked(toggle) && !isHiddenToggle(toggle) && !hasHandlerMark(el);
 }
 
 /**
@@ -130,7 +137,7 @@ function isClickableAlone(el, tag, bare, style) {
  * @type {(el: Element, tag: string, bare: boolean, style: CSSStyleDeclaration, inside?: boolean) => boolean}
  */
 export function isClickable(el, tag, bare, style, inside = false) {
-  const clickable = inside ? !bare && isIconButton(el, tag, "", true) : isClickableAlone(el, tag, bare, style);
+  const clickable = (inside ? !bare && isIconButton(el, tag, "", true) : isClickableAlone(el, tag, bare, style)) && !drawsToggle(el);
   if (clickable) clickables.add(el);
   else if (!bare) clickables.delete(el);
   return clickable;

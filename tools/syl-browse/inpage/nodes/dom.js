@@ -11,7 +11,7 @@ const getPrevious = getter(Node.prototype, "previousSibling");
 const getParent = getter(Node.prototype, "parentNode");
 const getTag = getter(Element.prototype, "localName");
 const getShadow = getter(Element.prototype, "shadowRoot");
-const { getAttribute, getAttributeNames, hasAttributes, getBoundingClientRect, matches } = Element.prototype;
+const { checkVisibility, getAttribute, getAttributeNames, hasAttributes, getBoundingClientRect, matches } = Element.prototype;
 const { contains } = Node.prototype;
 const textRange = new Range();
 
@@ -92,6 +92,8 @@ export function textBoxOf(text) {
 export const topOf = (node) => (node instanceof Text ? textBoxOf(node) : boxOf(node)).top;
 /** @type {(el: Element, selector: string) => boolean} */
 export const is = (el, selector) => matches.call(el, selector);
+/** @type {(el: Element) => boolean} */
+export const isRendered = (el) => checkVisibility.call(el, { visibilityProperty: true });
 /** @type {(el: Element) => ShadowRoot | undefined} */
 export const shadowOf = (el) => factsOf(el).shadow;
 /** @type {(text: string) => string} */
@@ -133,6 +135,13 @@ function findParent(node) {
     if (slot.assignedNodes().includes(node)) return slot;
   }
   return parent;
+}
+
+/** The elements inside a root that match a selector, also those in shadow roots and slots. @type {(root: Element | Document, selector: string) => Element[]} */
+export function allIn(root, selector) {
+  const el = root instanceof Document ? root.documentElement : root;
+  if (!sawShadow) return [...Element.prototype.querySelectorAll.call(el, selector)];
+  return childrenOf(el).flatMap((child) => (child instanceof Element ? [...(is(child, selector) ? [child] : []), ...allIn(child, selector)] : []));
 }
 
 /** The nearest of node and its ancestors that passes a test. @type {(node: Node | null, test: (el: Element) => boolean) => Element | null} */

@@ -2,7 +2,7 @@
 //
 // A code editor or web terminal takes keys in a field that nobody sees, its sink, and draws the text in another
 // element, its sheet. Both are known by their shape and style, whichever library made them.
-import { attr, boxOf, childrenOf, is, nearest, opaque, parentOf, styleOf, tagOf, within } from "./dom.js";
+import { attr, boxOf, childrenOf, is, isRendered, nearest, opaque, parentOf, styleOf, tagOf, within } from "./dom.js";
 
 /** A box no wider or taller than speck, in pixels, shows no text. The others bound the search for a sheet. */
 const speck = 8, maxFaceDistance = 3, maxSheetDepth = 5, maxSheetSiblings = 12;
@@ -23,7 +23,7 @@ function isSpeck(el) {
 
 /** Whether a field is rendered so that it takes the focus, but cannot be seen. @type {(el: Element) => boolean} */
 export function isTucked(el) {
-  if (!el.checkVisibility({ visibilityProperty: true })) return false;
+  if (!isRendered(el)) return false;
   const style = styleOf(el), parent = parentOf(el);
   if (style.opacity === "0" || Number(style.zIndex) < 0 || isSpeck(el)) return true;
   return (style.position === "absolute" && boxOf(el).right + scrollX < -innerWidth) || (parent !== null && styleOf(parent).overflowX === "hidden" && isSpeck(parent));
@@ -54,7 +54,7 @@ function outermost(face, test) {
     const passed = level.filter(test).sort((a, b) => boxOf(b).width - boxOf(a).width);
     if (passed.length) return passed[0];
     const inside = level.flatMap((el) => childrenOf(el).filter((child) => child instanceof Element).slice(0, maxSheetSiblings));
-    level = inside.filter((el) => !is(el, nativeControls) && el.checkVisibility({ visibilityProperty: true }) && !editContextOf(el));
+    level = inside.filter((el) => !is(el, nativeControls) && isRendered(el) && !editContextOf(el));
   }
   return null;
 }

@@ -91,10 +91,13 @@ function wordsOfAnyClass(el) {
 /** @type {(el: Element) => string | undefined} */
 const tooltipOf = (el) => tooltipAttributes.map((name) => squeeze(attr(el, name) ?? "")).find(Boolean);
 
+/** The words of an element that is hidden from screen readers. @type {(el: Element) => string} */
+const hiddenWordsOf = (el) => squeeze(withoutGlyphs(childrenOf(el).filter(isWords).map((node) => node.textContent).join(" "))).replaceAll("_", " ");
+
 /** Where a name may be, the most telling first. @type {((el: Element) => string | undefined)[]} */
 const clues = [
   tooltipOf,
-  (el) => squeeze(withoutGlyphs(childrenOf(el).filter(isWords).map((node) => node.textContent).join(" "))).replaceAll("_", " "), // hidden from screen readers
+  hiddenWordsOf,
   (el) => codeAttributes.map((name) => wordsOf(attr(el, name))).find(Boolean),
   (el) => classesOf(el).map(wordsOf).find((words) => actionWord.test(words)),
   (el) => classesOf(el).filter((name) => iconClass.test(name)).map(wordsOf).find(Boolean),
@@ -117,11 +120,12 @@ function partsOf(el) {
 export function nameFromMarkup(el) {
   const parts = partsOf(el), parent = parentOf(el);
   const around = parent && layersOf(parent) && tooltipOf(parent);
-  if (around) return around.slice(0, maxGuess);
+  // A page's own words are not cut here: part of a password would get past the driver's mask.
+  if (around) return around;
   for (const clue of clues) {
     for (const part of parts) {
       const name = clue(part);
-      if (name) return name.slice(0, maxGuess);
+      if (name) return clue === tooltipOf || clue === hiddenWordsOf ? name : name.slice(0, maxGuess);
     }
   }
   return "";

@@ -1,6 +1,6 @@
 // Accessible names, after accname 1.2 and as Chromium applies it, and the values of fields.
 import { looksClickable } from "./clickable.js";
-import { attr, childrenOf, is, isSecret, opaque, squeeze, styleOf, tagOf } from "./dom.js";
+import { attr, childrenOf, is, isRendered, isSecret, opaque, squeeze, styleOf, tagOf } from "./dom.js";
 import { selectBehind } from "../fields/dropdowns.js";
 import { editContextOf, isTerminal, sheetOf, surfaceOf, textInView } from "./editors.js";
 import { isIconSized, nameFromMarkup, nameFromNeighbour, withoutGlyphs } from "./icons.js";
@@ -95,7 +95,7 @@ function referencedName(el, traversal) {
   const parts = (attr(el, "aria-labelledby") ?? "").split(/\s+/).map((id) => {
     const label = root.getElementById(id);
     if (!label) return "";
-    const hidden = !Element.prototype.checkVisibility.call(label, { visibilityProperty: true });
+    const hidden = !isRendered(label);
     return partOf(label, { seen: new Set(), referenced: true, hidden }).text;
   });
   return parts.join(" ").trim();

@@ -9,6 +9,9 @@ import { touch } from "../outline/touched.js";
 /** @typedef {{id: number, node: Element | Text, role: string, name: string, row: Element | null, rowTexts: string[], span?: Span}} Identity */
 /** @typedef {{code: string, message: string, other?: number, temporary?: boolean}} Problem */
 
+/** @type {Problem} */
+export const removed = { code: "stale", message: "was removed or replaced" };
+
 const maxRowText = 400;
 const maxItemDepth = 6;
 
@@ -179,10 +182,17 @@ export function successorOf(id) {
   return found.length === 1 ? found[0] : null;
 }
 
+/** Whether an element is still called as an id's was. A label may gain an error or a count, but another name is another item's. @type {(id: number, el: Element) => boolean} */
+export function keepsName(id, el) {
+  const { node, role = "", name = "" } = byId.get(id) ?? {};
+  const now = node instanceof Text ? squeeze(node.data) : nameOf(node?.isConnected ? node : el, role);
+  return now.includes(name) || name.includes(now);
+}
+
 /** Why an id no longer means what it did, or null if it does. @type {(id: number, rows?: Rows) => Problem | null} */
 export function staleness(id, rows = new Rows()) {
   const identity = byId.get(id), span = spanOf(id);
-  if (!identity?.node.isConnected || span?.texts.some((text) => !text.isConnected)) return { code: "stale", message: "was removed or replaced" };
+  if (!identity?.node.isConnected || span?.texts.some((text) => !text.isConnected)) return removed;
   const { node } = identity;
   const role = node instanceof Text ? "text" : roleOf(node) || "generic";
   const name = node instanceof Text ? nameOfSpan(span ?? { texts: [], from: 0, to: 0 }) : nameOf(node, identity.role === "region" ? "region" : role);

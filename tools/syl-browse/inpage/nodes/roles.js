@@ -1,5 +1,5 @@
 // Roles and states, after HTML-AAM and as Chromium applies it.
-import { attr, boxOf, is, isBare, nearest, parentOf, styleOf, tagOf } from "./dom.js";
+import { attr, boxOf, is, isBare, isRendered, nearest, parentOf, styleOf, tagOf } from "./dom.js";
 import { isDropdown } from "../fields/dropdowns.js";
 import { editContextOf } from "./editors.js";
 import { isGuessed, labelsOf } from "./names.js";
@@ -44,14 +44,14 @@ export function isEditor(el) {
 /** Whether an element is a checkbox or radio button that the page has hidden, to draw its own. @type {(el: Element | null) => el is HTMLInputElement} */
 export function isHiddenToggle(el) {
   if (!(el instanceof HTMLInputElement) || (el.type !== "checkbox" && el.type !== "radio")) return false;
-  return !el.checkVisibility({ visibilityProperty: true }) || attr(el, "aria-hidden") === "true";
+  return !isRendered(el) || attr(el, "aria-hidden") === "true";
 }
 
 /** The hidden input for which an element is drawn: as its first label that shows, or without one as its clickable box. @type {(el: Element) => HTMLInputElement | null} */
 export function hiddenToggleOf(el) {
   const input = el instanceof HTMLLabelElement ? el.control : isBare(el) ? null : el.firstElementChild;
   if (!isHiddenToggle(input)) return null;
-  const label = [...labelsOf(input)].find((other) => other.checkVisibility({ visibilityProperty: true }));
+  const label = [...labelsOf(input)].find((other) => isRendered(other));
   return (label ? label === el : styleOf(el).cursor === "pointer" || attr(el, "onclick") !== null) ? input : null;
 }
 
@@ -111,9 +111,12 @@ export const isDisabled = (el) => is(el, disabledSelector) || (hiddenToggleOf(el
 /** @type {(el: Element) => boolean} */
 export const isReadOnly = (el) => is(el, "input[readonly],textarea[readonly],[aria-readonly=true]");
 
+/** The elements whose aria-checked has been seen to change. On such an input, a page may cancel the click and keep the state only there. @type {WeakSet<Node>} */
+export const keepsAriaChecked = new WeakSet();
+
 /** "true", "false", "mixed", or null for what cannot be checked. @type {(el: Element) => string | null} */
 export function checkedOf(el) {
-  if (el instanceof HTMLInputElement && (el.type === "checkbox" || el.type === "radio")) return el.indeterminate ? "mixed" : String(el.checked);
+  if (el instanceof HTMLInputElement && (el.type === "checkbox" || el.type === "radio") && !(keepsAriaChecked.has(el) && attr(el, "aria-checked"))) return el.indeterminate ? "mixed" : String(el.checked);
   const toggle = hiddenToggleOf(el);
   return attr(el, "aria-checked") ?? attr(el, "aria-pressed") ?? (toggle && checkedOf(toggle));
 }

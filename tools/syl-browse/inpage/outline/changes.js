@@ -2,6 +2,7 @@
 import { isPassword } from "../nodes/dom.js";
 import { noteRestyled } from "./fading.js";
 import { noteMutations } from "./restless.js";
+import { keepsAriaChecked } from "../nodes/roles.js";
 import { followMutations } from "./touched.js";
 
 /** A page that nobody has looked at for armedFor is left in peace. Both are in milliseconds. */
@@ -40,6 +41,7 @@ function report() {
 const observer = new MutationObserver((records) => {
   for (const { target, attributeName, oldValue } of records) {
     if (attributeName === "type" && oldValue === "password" && target instanceof Element) isPassword(target, true);
+    if (attributeName === "aria-checked" && target instanceof Element && target.getAttribute(attributeName) !== oldValue) keepsAriaChecked.add(target);
   }
   noteMutations(records);
   // Some editors and focus traps write the same value over and over.

@@ -1,6 +1,6 @@
 // Text that a script has begun to fade out, such as a closed dialog or the rows that a filter has dropped. It is
 // still in the document, so a look would list it and a search would find it.
-import { boxOf } from "../nodes/dom.js";
+import { boxOf, isRendered } from "../nodes/dom.js";
 
 /** How many milliseconds a page gets to remove what it fades out, and how many changed elements are looked at. */
 const fadeTime = 500, maxChanged = 500;
@@ -36,7 +36,7 @@ function fadedOutBy({ effect, playState }) {
 /** @type {(el: Element) => boolean} */
 function hasTextInView(el) {
   const { top, bottom } = boxOf(el);
-  return bottom > Math.max(top, 0) && top < innerHeight && el.checkVisibility({ visibilityProperty: true }) && Boolean(el.textContent?.trim());
+  return bottom > Math.max(top, 0) && top < innerHeight && isRendered(el) && Boolean(el.textContent?.trim());
 }
 
 /** Whether some text is about to go. */

@@ -79,7 +79,7 @@ function giveIds(items, rows) {
   for (const line of lines) {
     const { node, flags, role, name } = line, control = (flags & CONTROL) !== 0;
     const inRow = control || role === "row" || role === "listitem" || role === "text";
-    line.id = idOf(node, role, node instanceof Text ? squeeze(node.data) : name, rows, inRow, control && (twinCounts.get(role + name) ?? 0) > 1);
+    line.id = idOf(node, role, node instanceof Text ? squeeze(node.data) : name, rows, inRow, control && role !== "row" && (twinCounts.get(role + name) ?? 0) > 1);
   }
 }
 
@@ -133,13 +133,14 @@ function forgetOutline() {
   stopFollowing();
 }
 
-/** The type Detail of walk.go. @typedef {{places?: boolean, beforeAction?: boolean}} Detail */
+/** The type Detail of walk.go. @typedef {{places?: boolean, beforeAction?: boolean, afresh?: boolean}} Detail */
 
 /** Outlines the document, for a driver that has the outline of a version. @type {(detail: Detail, known: number) => object} */
 export function outline(detail, known) {
   arm();
   beginWalk(detail.beforeAction ?? false);
   if (detail.beforeAction) forgetFading();
+  if (detail.afresh) forgetOutline();
   prune();
   const title = document.title ? document.querySelector("title") : null;
   return whileStill(() => withStyles(() => {

@@ -61,8 +61,8 @@ const stateOfField = (field) => (field instanceof HTMLTextAreaElement ? field.va
 const stateOfScroller = (el) => (isScrollable(el, styleOf(el)) ? ` scroll=${Math.round((100 * el.scrollTop) / Math.max(1, el.scrollHeight - el.clientHeight))}%` : "");
 /** @type {(el: Element) => boolean} */
 const isPopoverOpen = (el) => is(el, ":popover-open");
-/** A custom element may get its definition, or its root, at any time. @type {(el: Element) => boolean} */
-const isUpgraded = (el) => is(el, ":defined");
+/** A custom element may get its definition, or its root, at any time. @type {(el: Element) => string} */
+const stateOfCustom = (el) => `${is(el, ":defined")} ${!shadowOf(el)}`;
 
 /** All of a context in one number, which is equal if lines come out equal. @type {(context: Context, nesting: number) => number} */
 function keyOf({ depth, away, visible, pointer, mute, restless }, nesting) {
@@ -168,7 +168,7 @@ export class Walk {
   #noteDependencies(el, tag, bare) {
     const { cutter } = this;
     if (fieldTags.has(tag)) cutter.probe(el, stateOfField);
-    if (tag.includes("-") && !isUpgraded(el)) cutter.probe(el, isUpgraded);
+    if (tag.includes("-") && !shadowOf(el)) cutter.probe(el, stateOfCustom);
     if (bare) return;
     if (attr(el, "popover") !== null) cutter.probe(el, isPopoverOpen);
     for (const name of referringAttributes) {
@@ -216,18 +216,21 @@ export class Walk {
     }
     const scroller = !bare && display !== "inline" && mayScroll(style) && !sheetOf(el), scroll = scroller ? stateOfScroller(el) : "";
     if (scroller) cutter.probe(el, stateOfScroller);
-    const cell = cellRoles.has(role) && !clickable;
+    // A calendar's day has a name that its text does not give.
+    const namedCell = role === "gridcell" && (attr(el, "aria-label") ?? attr(el, "aria-labelledby")) !== null;
+    const cell = cellRoles.has(role) && !clickable && !namedCell;
     if (!role && (clickable || scroll)) role = clickable ? "generic" : "region";
     const block = !cell && !display.startsWith("inline") && display !== "contents";
 
     this.#nesting++;
-    if (role && !cell && (clickable || controlRoles.has(role) || (structureRoles.has(role) && !(outer.mute && role !== "iframe")))) {
+    if (role && !cell && (clickable || namedCell || controlRoles.has(role) || (structureRoles.has(role) && !(outer.mute && role !== "iframe")))) {
       this.#emit(el, role, children, context, clickable, scroll);
     } else {
       if (block) this.#flush();
       this.#textRestless |= context.restless;
       if (tag === "br") this.#text += " ";
       this.#descend(el, children, context);
+      if (cell && this.#textLine && attr(el, "aria-checked") !== null) this.#text += attr(el, "aria-checked") === "true" ? "checked" : "unchecked";
       if (block) this.#flush();
       else if (cell && this.#textLine) this.#text += " | ";
       else if (display !== "inline" && display !== "contents") this.#text += " ";
@@ -283,7 +286,7 @@ export class Walk {
 
 /** @type {(select: HTMLSelectElement) => string} */
 function optionsOf(select) {
-  const labels = [...select.options].slice(0, maxOptions).map((option) => squeeze(option.label).slice(0, 60));
+  const labels = [...select.options].slice(0, maxOptions).map((option) => squeeze(option.label));
   const more = select.options.length - labels.length;
   return ` options=${JSON.stringify(labels)}${more ? `+${more}` : ""}`;
 }

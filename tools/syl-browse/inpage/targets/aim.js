@@ -1,5 +1,5 @@
 // Readiness and hit-testing.
-import { boxOf, elementAt, focusedElement, is, nearest, parentOf, squeeze, within } from "../nodes/dom.js";
+import { boxOf, childrenOf, elementAt, focusedElement, is, nearest, parentOf, squeeze, within } from "../nodes/dom.js";
 import { nameOf, standInsOf } from "../nodes/names.js";
 import { caption, elementOf, idOf, Rows, spanOf, staleness } from "../nodes/refs.js";
 import { controlRoles, isDisabled, roleOf } from "../nodes/roles.js";
@@ -11,7 +11,7 @@ import { boxesOf, boxesOfText, firstWordsIn, scrollAround, showing } from "./spo
 /** Where in a box to try, as fractions: its middle first, since a corner may be all that is free. */
 const spots = [[0.5, 0.5], [0.2, 0.5], [0.8, 0.5], [0.5, 0.2], [0.5, 0.8], [0.05, 0.5], [0.95, 0.5]];
 /** Where in a scrolled box to bring an element, as fractions. What stays in place may cover any one of them. */
-const stops = [0.5, 0.75, 0.25, 0.92, 0.08];
+export const stops = [0.5, 0.75, 0.25, 0.92, 0.08];
 /** Roles whose middle may be blank, or another item. They are aimed at by their first words, unless they are a large area. */
 const wordyRoles = /^(|row|listitem|heading|treeitem|tab|menuitem)$/, largeArea = 200;
 
@@ -33,7 +33,21 @@ export function coveredBy(hit, el) {
 function receiverOf(el) {
   const takesPointer = (/** @type {Element} */ up) => getComputedStyle(up).pointerEvents !== "none" || controlRoles.has(roleOf(up));
   const receiver = nearest(el, takesPointer);
-  return receiver && (receiver === el || boxOf(receiver).height <= 4 * boxOf(el).height + 40) ? receiver : el;
+  if (!receiver || receiver === el || boxOf(receiver).height > 4 * boxOf(el).height + 40) return el;
+  // Among words that do take the pointer, it is rather something that has been switched off.
+  const isCaption = receiver instanceof SVGElement || controlRoles.has(roleOf(receiver)) || !squeeze(el.textContent ?? "") || !hasPointedWords(receiver);
+  return isCaption ? receiver : el;
+}
+
+/** @type {(el: Element) => boolean} */
+function hasPointedWords(el) {
+  return childrenOf(el).some((child) => (child instanceof Element ? hasPointedWords(child) : child.textContent?.trim() && child instanceof Text && getComputedStyle(el).pointerEvents !== "none"));
+}
+
+/** Whether an element is the blank box in which a dropdown lays its chosen items over its field. @type {(hit: Element, field: Element) => boolean} */
+function isTrayOf(hit, field) {
+  const box = parentOf(field);
+  return field instanceof HTMLInputElement && roleOf(field) === "combobox" && box !== null && within(hit, box) && !roleOf(hit) && boxOf(hit).width >= 0.75 * boxOf(box).width;
 }
 
 /** Whether a click on hit is a click on target, rather than on another control inside it. @type {(hit: Element | null, target: Element) => boolean} */
@@ -41,7 +55,7 @@ export function reaches(hit, target) {
   const el = receiverOf(target);
   const labels = [...standInsOf(el)];
   const taker = nearest(hit, (up) => up === el || labels.some((label) => label === up) || is(up, "a[href],button,input,select,textarea"));
-  if (taker === el || labels.some((label) => label === taker)) return true;
+  if (taker === el || labels.some((label) => label === taker) || (hit && isTrayOf(hit, el))) return true;
   // Text inside a control, and a tab or menu item that is only a wrapper, share that control's clicks.
   if (!taker || !within(hit, el)) return false;
   return within(el, taker) || squeeze(taker.textContent ?? "") === squeeze(el.textContent ?? "");

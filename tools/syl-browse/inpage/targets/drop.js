@@ -1,14 +1,18 @@
 // Where a drag starts and ends, and where the dragged item has got to.
-import { aim } from "./aim.js";
-import { boxOf, is, nearest, parentOf, tagOf } from "../nodes/dom.js";
-import { elementOf, spanOf, staleness } from "../nodes/refs.js";
-import { boxesOf, boxesOfText, scrollAround, showing } from "./spots.js";
+import { aim, coveredBy, stops } from "./aim.js";
+import { boxOf, elementAt, is, nearest, parentOf, tagOf, within } from "../nodes/dom.js";
+import { elementOf, removed, spanOf, staleness } from "../nodes/refs.js";
+import { roleOf } from "../nodes/roles.js";
+import { boxesOf, boxesOfText, firstWordsIn, scrollAround, showing } from "./spots.js";
+import { painted } from "./view.js";
 
 /** @typedef {import("./aim.js").Aim} Aim */
+/** @typedef {import("../nodes/refs.js").Problem} Problem */
 
 /** How far into an item a drop before or after it goes: past its middle, and still inside it. */
 const nearEdge = 0.15;
-const goneFromPage = { problem: { code: "stale", message: "was removed or replaced" } };
+/** How many pixels apart the page is probed for what stays in place. */
+const fixtureGap = 16;
 
 /** @type {(el: Element) => Element[]} */
 const likesOf = (el) => [...(el.parentElement?.children ?? [])].filter((other) => tagOf(other) === tagOf(el) && boxOf(other).height > 0);
@@ -32,31 +36,69 @@ function directionOf(item) {
 /** Whether an element is a copy that follows the pointer. @type {(el: Element) => boolean} */
 const isLifted = (el) => getComputedStyle(el).position === "fixed" || getComputedStyle(el).pointerEvents === "none";
 
-/** The part of an element or text that shows, after scrolling to it if too little does. @type {(el: Element, measure: () => DOMRect[]) => DOMRect | undefined} */
-function inView(el, measure) {
+/** What stayed in place over the page before the drag began. What a drag itself lays over the page is no cover. @type {Set<Element>} */
+let fixtures = new Set();
+
+/** Notes the fixtures, and says whether scrolling to the dragged item has made the goal's node another's. @type {(id: number) => Promise<Problem | null>} */
+export async function prepareDrop(id) {
+  await painted();
+  const el = elementOf(id), x = el ? Math.min(boxOf(el).left + boxOf(el).width / 2, innerWidth - 1) : 0;
+  fixtures = new Set();
+  for (let y = 0; el && y < innerHeight; y += fixtureGap) {
+    const fixture = nearest(elementAt(x, y), (up) => /^(fixed|sticky)$/.test(getComputedStyle(up).position));
+    if (fixture && !within(el, fixture)) fixtures.add(fixture);
+  }
+  return staleness(id);
+}
+
+/** What is at the middle of a box, from the top down. @type {(box: DOMRect) => Element[]} */
+const stackAt = (box) => document.elementsFromPoint(box.left + box.width / 2, box.top + box.height / 2);
+
+/** The fixture that lies over an element at a box of it. @type {(box: DOMRect, el: Element) => Element | undefined} */
+function fixtureOver(box, el) {
+  const stack = stackAt(box), own = stack.findIndex((other) => within(other, el));
+  return stack.slice(0, own < 0 ? undefined : own).find((other) => [...fixtures].some((fixture) => within(other, fixture)));
+}
+
+/** Whether enough of an element or text shows to drop on. @type {(el: Element, measure: () => DOMRect[]) => boolean} */
+function showsFreely(el, measure) {
   const [whole] = measure(), [part] = showing(measure(), el);
-  const hit = part && document.elementsFromPoint(part.left + part.width / 2, part.top + part.height / 2);
-  const shows = whole && part && (part.height >= whole.height - 1 || whole.height > innerHeight / 2) && hit?.some((other) => el.contains(other) || other.contains(el));
-  if (!shows) scrollAround(el, () => measure()[0], 0.5);
-  return showing(measure(), el)[0];
+  if (!whole || !part || (part.height < whole.height - 1 && whole.height <= innerHeight / 2)) return false;
+  return stackAt(part).some((other) => el.contains(other) || other.contains(el)) && !fixtureOver(part, el);
+}
+
+/** The cell that an element is the caption of, as a day's number is in a calendar. @type {(el: Element) => Element | null} */
+function captionedCell(el) {
+  const cell = nearest(el, (up) => roleOf(up) === "gridcell"), words = cell && firstWordsIn(cell);
+  return words && within(words.texts[0], el) && boxOf(cell).height > 2 * boxOf(el).height ? cell : null;
 }
 
 /**
- * The point "on", "before" or "after" the element of an id, moved by an offset. What a drag lays over the page is no cover.
- * @type {(id: number, side: string, dx: number, dy: number) => Aim}
+ * The point "on", "before" or "after" the element of an id, moved by an offset. It scrolls there if need be.
+ * @type {(id: number, side: string, dx: number, dy: number) => Promise<Aim>}
  */
-export function dropPoint(id, side, dx, dy) {
+export async function dropPoint(id, side, dx, dy) {
   const el = elementOf(id), span = spanOf(id);
-  if (!el) return goneFromPage;
-  const holder = side === "on" ? el : itemOf(el);
-  const box = inView(holder, () => (span && side === "on" ? boxesOfText(span) : boxesOf(holder)));
+  if (!el) return { problem: removed };
+  const holder = side === "on" ? (captionedCell(el) ?? el) : itemOf(el);
+  const measure = () => (span && side === "on" && holder === el ? boxesOfText(span) : boxesOf(holder));
+  for (const stop of stops) {
+    if (showsFreely(holder, measure)) break;
+    const wasFresh = !staleness(id);
+    scrollAround(holder, () => measure()[0], stop);
+    await painted(); // a virtual list draws its rows anew
+    const problem = wasFresh && staleness(id);
+    if (problem) return { problem };
+  }
+  const [box] = showing(measure(), holder), cover = box && fixtureOver(box, holder);
   if (!box) return { problem: { code: "not_visible", message: "cannot be brought into view" } };
+  if (cover) return { problem: coveredBy(cover, holder) };
   let [across, down] = [0.5, 0.5];
   if (side !== "on") {
     const direction = directionOf(holder), far = (side === "after") !== (direction === -1) ? 1 - nearEdge : nearEdge;
     [across, down] = direction ? [far, 0.5] : [0.5, far];
   } else if (!dx && !dy && box.width * box.height < 200 * 200) {
-    const free = document.elementsFromPoint(box.left + box.width / 2, box.top + box.height / 2).some((other) => el.contains(other)) ? {} : aim(id, false);
+    const free = stackAt(box).some((other) => holder.contains(other)) ? {} : aim(id, false);
     if (free.x !== undefined) return free;
   }
   return { x: box.left + box.width * across + dx, y: box.top + box.height * down + dy };

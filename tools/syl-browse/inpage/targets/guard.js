@@ -2,6 +2,7 @@
 import { aim, coveredBy, hasFocus, reaches, whyDisabled } from "./aim.js";
 import { askFrame, mark, tell } from "../outline/changes.js";
 import { attr, elementAt, focusedElement, is, nearest, shadowOf, within } from "../nodes/dom.js";
+import { listenFirst } from "./listen.js";
 import { pressedAt } from "./pressed.js";
 import { elementOf, expectTyping, noteTyping, staleness } from "../nodes/refs.js";
 import { controlRoles, roleOf } from "../nodes/roles.js";
@@ -14,6 +15,7 @@ import { controlRoles, roleOf } from "../nodes/roles.js";
 /**
  * problem stopped the first event, and lost a later one. over is set when another gesture begins.
  * @typedef {Order & {id: number, landed: boolean, isChoice: boolean, redrawn: boolean, states: string, presses: number, releases: number, clicks: number, over: boolean,
+ *   press?: {x: number, y: number, on: Element | null},
  *   problem: import("../nodes/refs.js").Problem | null, lost: import("../nodes/refs.js").Problem | null}} Guard
  */
 
@@ -57,6 +59,7 @@ function admit(g, event) {
   g.landed = true;
   g.states = switchesOf(el);
   g.isChoice = inChoices(el);
+  if (event instanceof MouseEvent) g.press = { x: event.clientX, y: event.clientY, on: elementAt(event.clientX, event.clientY) };
   tell(g.token);
 }
 
@@ -99,9 +102,11 @@ function switchesOf(el) {
   return ["aria-expanded", "aria-selected", "aria-checked", "aria-pressed"].map((name) => attr(control, name) === "true").join();
 }
 
-/** Whether the element itself shows that the press was enough, as a menu's button or a field does. @type {(g: Guard) => boolean} */
+/** Whether the element itself shows that the press was enough, as a menu's button, a field or a cell that opens one does. @type {(g: Guard) => boolean} */
 function tookPress(g) {
-  const el = elementOf(g.id);
+  const el = elementOf(g.id), focused = focusedElement();
+  const opened = g.press && focused && focused !== g.press.on && is(focused, "input,select,textarea") && elementAt(g.press.x, g.press.y) === focused;
+  if (opened && (!el || within(focused, el))) return true;
   return el !== null && (switchesOf(el) !== g.states || (hasFocus(el) && is(el, ":read-write,select,textarea,input[readonly]")));
 }
 
@@ -133,10 +138,7 @@ export function aimGuarded(id, needsEnabled, order, asksPressed) {
 /** @type {(id: number, order: Order) => void} */
 function startGuard(id, order) {
   if (order.marks) mark();
-  // Added anew each time, as document.open() drops every listener.
-  for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick", "auxclick", "contextmenu", "keydown", "keyup", "beforeinput"]) {
-    addEventListener(type, inspect, true);
-  }
+  listenFirst(["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick", "auxclick", "contextmenu", "keydown", "keyup", "beforeinput"], inspect);
   addEventListener("input", noteInput, true);
   guard = { ...order, id, landed: false, isChoice: false, redrawn: false, states: "", presses: 1, releases: 0, clicks: 0, over: false, problem: null, lost: null };
 }

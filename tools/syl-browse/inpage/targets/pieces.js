@@ -3,6 +3,7 @@ import { attr, boxOf, childrenOf, nearest, opaque, squeeze, styleOf, tagOf, whil
 import { sheetOf } from "../nodes/editors.js";
 import { idOfText, nodeOf, Rows } from "../nodes/refs.js";
 import { cellRoles, controlRoles, roleOf } from "../nodes/roles.js";
+import { boxesOfText } from "./spots.js";
 
 /** The type Piece of search.go. @typedef {{id: number, text: string, apart: boolean, cell: string, above?: string}} Piece */
 
@@ -12,6 +13,9 @@ const maxPlacesInRun = 5, maxLinesAbove = 12;
 const isInline = (el) => /^(inline|contents)$/.test(styleOf(el).display);
 /** Whether text before and after an element is on separate lines of an outline. @type {(el: Element) => boolean} */
 const endsLine = (el) => !/^(inline|contents)/.test(styleOf(el).display) && !cellRoles.has(roleOf(el));
+
+/** @type {(el: Element) => boolean} */
+const followsWords = (el) => el.previousSibling instanceof Text && /\S\s$/.test(el.previousSibling.data);
 
 /** Reads the visible text of an element as runs, between which it is laid out apart. */
 class Runs {
@@ -43,17 +47,25 @@ class Runs {
       this.lines.push([[]]);
       return [];
     }
-    const apart = !isInline(el) || tagOf(el) === "br";
+    // A flex box makes a block of each child, also of a stressed word.
+    const stressed = /^(mark|b|strong|em|i|u)$/.test(tagOf(el)), apart = (!isInline(el) && !(stressed && followsWords(el))) || tagOf(el) === "br";
     if (apart) this.lines.at(-1)?.push([]);
     const texts = this.read(el, deep);
     if (apart) this.lines.at(-1)?.push([]);
-    else if (!/^(mark|b|strong|em|i|u)$/.test(tagOf(el))) this.inlines.push(texts);
+    else if (!stressed) this.inlines.push(texts);
     return texts;
   }
 }
 
 /** @type {(texts: Text[]) => string} */
 const dataOf = (texts) => texts.map((text) => text.data).join("");
+
+/** Whether no other run's words are on the same line as a run's, closer than the height of a letter. @type {(run: Text[], runs: Text[][]) => boolean} */
+function standsApart(run, runs) {
+  const boxesOfRun = (/** @type {Text[]} */ texts) => boxesOfText({ texts, from: 0, to: dataOf(texts).length });
+  const others = runs.filter((other) => other !== run && /\p{L}/u.test(dataOf(other))).flatMap(boxesOfRun);
+  return boxesOfRun(run).every((a) => others.every((b) => Math.abs(a.bottom - b.bottom) > a.height / 2 || Math.max(a.left - b.right, b.left - a.right) > 0.8 * a.height));
+}
 
 /** Finds words that the driver has folded, at the start of a word. It only places them: the driver judges the match. @param {string} words */
 function patternOf(words) {
@@ -80,7 +92,7 @@ function piecesOf(node, pattern, rows) {
   const runs = new Runs(), root = node instanceof Text ? nearest(node, endsLine) : (sheetOf(node) ?? node);
   if (root && !opaque.has(tagOf(root))) runs.read(root, node instanceof Element);
   const line = node instanceof Text ? (runs.lines.find((some) => some.flat().includes(node)) ?? []) : runs.lines.flat();
-  const inLine = new Set(line.flat());
+  const inLine = new Set(line.flat()), isControl = node instanceof Element && controlRoles.has(roleOf(node));
   /** @type {(texts: Text[], apart: boolean, from: number, to: number) => Piece} */
   const piece = (texts, apart, from, to) => {
     const cell = nearest(texts[0], (up) => cellRoles.has(roleOf(up)));
@@ -93,7 +105,7 @@ function piecesOf(node, pattern, rows) {
     return (whole.length ? whole : all).slice(0, maxPlacesInRun);
   };
   /** @type {(run: Text[]) => Piece[]} */
-  const piecesOfRun = (run) => places(run).map(([from, to]) => piece(run, true, from, to));
+  const piecesOfRun = (run) => places(run).map(([from, to]) => piece(run, !isControl || standsApart(run, line), from, to));
   if (node instanceof Element && roleOf(node) === "textbox") return piecesOfEditor(line, piecesOfRun);
   const pieces = line.flatMap(piecesOfRun);
   for (const texts of runs.inlines) {

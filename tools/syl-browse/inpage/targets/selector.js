@@ -1,12 +1,10 @@
 // Elements by CSS selector, through open and closed shadow roots.
-import { isPassword, nearest, parentOf, shadowOf, squeeze, tagOf } from "../nodes/dom.js";
+import { isRendered, nearest, parentOf, shadowOf, squeeze, tagOf } from "../nodes/dom.js";
 import { nameOf } from "../nodes/names.js";
 import { elementOf, idOf, isRow, Rows } from "../nodes/refs.js";
 import { roleOf } from "../nodes/roles.js";
 
 const maxSelected = 1000, maxSelectedName = 200;
-/** Tests of an attribute's value. A page that mirrors a password in one would give it away, a letter for each try. */
-const testsValue = /\[[^\]]*(value|\\)[^\]]*=/i;
 
 /** @type {(root: Document | ShadowRoot | Element, selector: string) => Element[]} */
 function queryDeep(root, selector) {
@@ -17,6 +15,12 @@ function queryDeep(root, selector) {
     if (shadow) found = found.concat(queryDeep(shadow, selector));
   }
   return found;
+}
+
+/** The values of all attributes, in one text. */
+export function attributeValues() {
+  const values = queryDeep(document, "*").flatMap((el) => Element.prototype.getAttributeNames.call(el).map((name) => Element.prototype.getAttribute.call(el, name)));
+  return [...new Set(values)].join("\n");
 }
 
 /**
@@ -48,10 +52,7 @@ export function selectAll(id, selector, keyword, nearKeyword) {
   } catch {
     return { problem: { code: "invalid", message: "is not valid CSS" } };
   }
-  if (testsValue.test(selector) && queryDeep(document, "input[value]").some((field) => isPassword(field) && field.getAttribute("value"))) {
-    return { problem: { code: "denied", message: "may not test values on a page that holds a password" } };
-  }
-  const visible = all.filter((el) => el.checkVisibility({ visibilityProperty: true }));
+  const visible = all.filter((el) => isRendered(el));
   const elements = visible.length ? visible : all.filter((el) => tagOf(el) === "input");
   const rows = new Rows(), nearOf = nearTexts(elements, rows), found = [];
   const has = (/** @type {string} */ text, /** @type {string} */ word) => text.normalize("NFKC").toLowerCase().includes(word);

@@ -7,7 +7,7 @@ import { boxOf, childrenOf, nearest, onScreen, opaque, parentOf, tagOf } from ".
 const hasArea = (box) => box.width >= 1 && box.height >= 1;
 
 /** @type {(a: DOMRect, b: DOMRect) => DOMRect} */
-export function overlap(a, b) {
+function overlap(a, b) {
   const left = Math.max(a.left, b.left), top = Math.max(a.top, b.top);
   return new DOMRect(left, top, Math.max(0, Math.min(a.right, b.right) - left), Math.max(0, Math.min(a.bottom, b.bottom) - top));
 }

@@ -3,7 +3,7 @@ import { boxOf, childrenOf, focusedElement, is, isScrollable, opaque, squeeze, s
 import { elementOf } from "../nodes/refs.js";
 
 /** A list with more texts than maxDrawn is taken to draw them all. rowsWait is how long rows get to come, in milliseconds. */
-const leastDrawn = 5, maxDrawn = 5000, rowsWait = 1000, turnTime = 500;
+const leastDrawn = 5, maxDrawn = 5000, rowsWait = 1000, turnTime = 500, frameTime = 20;
 
 /** A text, placed from the top of all that scrolls. @typedef {{text: string, top: number, bottom: number, left: number}} Drawn */
 
@@ -71,11 +71,12 @@ const nextFrame = () => new Promise((resolve) => {
 async function scrollAndRead(box, top, patience) {
   box.scrollTo({ top, behavior: "instant" });
   const giveUp = performance.now() + patience, slack = box.clientHeight / 4;
-  for (let seen = ""; ; ) {
+  // On a busy machine a page gets as many frames to draw in, however long they take.
+  for (let seen = "", frames = patience / frameTime; ; frames--) {
     await nextFrame();
     const run = runInView(box), now = JSON.stringify(run);
     const fills = run.length > 0 && run[0].top <= box.scrollTop + slack && bottomOf(run) >= box.scrollTop + box.clientHeight - slack;
-    if ((fills && now === seen) || performance.now() > giveUp) return run;
+    if ((fills && now === seen) || (performance.now() > giveUp && frames <= 0)) return run;
     seen = now;
   }
 }
@@ -140,10 +141,10 @@ async function sweepUntil(enough) {
   return "ended";
 }
 
-/** Scrolls on to rows that hold all of some folded texts. It says "stopped" there, "more" to be called again, or "ended". @param {string[]} texts */
-export function sweepTo(texts) {
+/** Scrolls on to rows that hold a text. It says "stopped" there, "more" to be called again, or "ended". @param {string} wanted */
+export function sweepTo(wanted) {
   const letters = (/** @type {string} */ text) => text.normalize("NFKC").toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "");
-  return sweepUntil((_, stretch) => texts.every((wanted) => letters(stretch?.map(({ text }) => text).join("") ?? "").includes(letters(wanted))) && stretch !== null);
+  return sweepUntil((_, stretch) => stretch !== null && letters(stretch.map(({ text }) => text).join("")).includes(letters(wanted)));
 }
 
 /** Reads on until each list has given that many characters or has ended, and says "more" or "ended". markdown.js shows the lines. @param {number} most */

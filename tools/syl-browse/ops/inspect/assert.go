@@ -5,6 +5,7 @@ import (
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/internal/ui"
 	"github.com/syl-tools/syl/tools/syl-browse/browser"
+	"github.com/syl-tools/syl/tools/syl-browse/page"
 )
 
 // Assert looks at the page once, and fails unless a condition holds.
@@ -34,7 +35,7 @@ func (r *assertRequest) Assess(c *tool.Call) (tool.Risk, error) { return browser
 func assert(b *browser.Browser, c *tool.Call, r *assertRequest) (*tool.None, error) {
 	ctx, stop := b.Tabs.UntilDialog(c)
 	defer stop()
-	_, unmet, err := (*condition)(r).check(ctx, b, c)
+	_, unmet, err := (*condition)(r).check(ctx, b, c, page.Detail{Afresh: true})
 	if err == nil && unmet != "" {
 		err = wire.Errorf(ui.CodeMismatch, "%s", unmet)
 	}

@@ -110,8 +110,8 @@ func stillThere(ctx context.Context, e page.Element) (string, error) {
 }
 
 // check observes the page, and says which part of the condition does not hold there, or "".
-func (r *condition) check(ctx context.Context, b *browser.Browser, c *tool.Call) (v *tab.View, unmet string, err error) {
-	if v, err = b.Observe(ctx, c, page.Detail{}); err != nil {
+func (r *condition) check(ctx context.Context, b *browser.Browser, c *tool.Call, detail page.Detail) (v *tab.View, unmet string, err error) {
+	if v, err = b.Observe(ctx, c, detail); err != nil {
 		return nil, "", err
 	}
 	unmet, err = r.unmet(ctx, b, v)

@@ -8,6 +8,7 @@ import (
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/syl-browse/browser"
+	"github.com/syl-tools/syl/tools/syl-browse/page"
 	"github.com/syl-tools/syl/tools/syl-browse/tab"
 )
 
@@ -25,7 +26,7 @@ func wait(b *browser.Browser, c *tool.Call, r *condition) (*browser.Shown, error
 	var lastUnmet string
 	for {
 		began := time.Now()
-		v, unmet, err := r.check(ctx, b, c)
+		v, unmet, err := r.check(ctx, b, c, page.Detail{})
 		if err == nil && unmet == "" {
 			return show(v), nil
 		}

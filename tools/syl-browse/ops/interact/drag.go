@@ -27,18 +27,19 @@ type dragRequest struct {
 	ToRole     string   `json:"to_role" syl:"rare,log" help:"As role, for where to drop"`
 	ToNear     string   `json:"to_near" syl:"rare,log" help:"As near, for where to drop"`
 	ToSelector string   `json:"to_selector" syl:"rare,log" help:"As selector, for where to drop"`
+	ToWithin   string   `json:"to_within" syl:"rare,log" help:"As within, for where to drop"`
 	ToX        *float64 `json:"to_x" syl:"rare" min:"0" help:"Instead of to_ref: a pixel of the last screenshot"`
 	ToY        *float64 `json:"to_y" syl:"rare" min:"0" help:"With to_x"`
 	At         string   `json:"at" enum:"on,before,after" default:"on" syl:"log"`
 	DX         float64  `json:"dx" syl:"rare" help:"Drop this many pixels right of the middle of to_ref, or without one of the start"`
 	DY         float64  `json:"dy" syl:"rare" help:"As dx, downwards"`
-	FromDX     float64  `json:"from_dx" syl:"rare" help:"Press this many pixels right of the element's middle"`
+	FromDX     float64  `json:"from_dx" syl:"rare" help:"Press this many pixels right of the element's middle, and not on its words"`
 	FromDY     float64  `json:"from_dy" syl:"rare" help:"As from_dx, downwards"`
 	action.Waiting
 }
 
 func (r *dragRequest) end() action.Spot {
-	return action.Spot{Target: locate.Target{Ref: r.ToRef, Role: r.ToRole, Near: r.ToNear, Selector: r.ToSelector}, X: r.ToX, Y: r.ToY}
+	return action.Spot{Target: locate.Target{Ref: r.ToRef, Role: r.ToRole, Near: r.ToNear, Selector: r.ToSelector, Within: r.ToWithin}, X: r.ToX, Y: r.ToY}
 }
 
 // isShift reports whether the drag has no goal, and goes by its offset alone.
@@ -64,7 +65,7 @@ func (r *dragRequest) Assess(c *tool.Call) (tool.Risk, error) {
 		if _, err := locate.Assess(c, locate.ToAct, &goal); err != nil {
 			return tool.Risk{}, err
 		}
-		r.ToRef, r.ToRole, r.ToNear, r.ToSelector = goal.Ref, goal.Role, goal.Near, goal.Selector
+		r.ToRef, r.ToRole, r.ToNear, r.ToSelector, r.ToWithin = goal.Ref, goal.Role, goal.Near, goal.Selector, goal.Within
 	}
 	return r.Spot.Assess(c)
 }
@@ -117,6 +118,11 @@ func (d *dragging) findEnds() (err error) {
 	}
 	if d.ToX != nil && earlier.Viewport != a.Before.Viewport {
 		return wire.Errorf(wire.CodeStale, "%s was out of view, so the page has scrolled since the screenshot", d.item.Ref)
+	}
+	if d.goal.Doc != nil {
+		if err := d.goal.Check(a.Ctx, "prepareDrop"); err != nil {
+			return err
+		}
 	}
 	if d.item.Doc != nil && (d.FromDX != 0 || d.FromDY != 0) {
 		d.from, _, err = d.item.Locate(a.Ctx, d.item.Call("dropPoint", "on", d.FromDX, d.FromDY))

@@ -53,7 +53,7 @@ func (f *field) survey() (*dropdown, error) {
 	var d *dropdown
 	err := f.Call("surveyDropdown").Into(f.action.Ctx, &d)
 	if err == nil && d == nil {
-		err = f.Refusal(&page.Problem{Code: wire.CodeStale, Message: "was removed or replaced"})
+		err = f.Refusal(removed)
 	}
 	return d, sentNothing(err)
 }
@@ -77,7 +77,7 @@ func (f *field) clickOther(id int) error {
 func (f *field) chooseOne(wanted string) (label string, err error) {
 	// Some lists leave out what is chosen.
 	var chosen bool
-	if err := f.Call("showsChoice", []string{wanted}).Into(f.action.Ctx, &chosen); err != nil || (chosen && f.Kind == "dropdown") {
+	if err := f.Call("hasChoice", wanted).Into(f.action.Ctx, &chosen); err != nil || (chosen && f.Kind == "dropdown") {
 		return wanted, sentNothing(cmp.Or(err, f.action.Baseline()))
 	}
 	d, err := f.survey()

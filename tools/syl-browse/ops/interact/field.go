@@ -25,6 +25,8 @@ type field struct {
 	patience     wire.Duration
 }
 
+var removed = &page.Problem{Code: wire.CodeStale, Message: "was removed or replaced"}
+
 // step gives a field a value that it has been found to take.
 type step func() error
 

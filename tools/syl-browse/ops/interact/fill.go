@@ -58,7 +58,7 @@ func (f *field) planFill(value string) (step, error) {
 	case "file":
 		return nil, wire.Errorf(wire.CodeInvalid, "%s takes files", f.Ref).WithHint("use upload")
 	}
-	return nil, wire.Errorf(wire.CodeInvalid, "%s is not a field", f.Ref)
+	return nil, wire.Errorf(wire.CodeInvalid, "%s is not a field", f.Ref).WithHint("if a click opens a field there, click it first")
 }
 
 // planText has a secret inserted inside the field's own document. Input events go to whichever frame has

@@ -57,18 +57,28 @@ func (r *formRequest) Assess(c *tool.Call) (tool.Risk, error) {
 func fillForm(b *browser.Browser, c *tool.Call, r *formRequest) (*browser.Shown, error) {
 	return action.Run(b, c, r.Settling, func(a *action.Action) error {
 		steps := make([]step, len(r.Fields))
-		for i, given := range r.Fields {
-			f, err := fieldOf(a, given.Target, r.Patience)
+		plan := func(i int) error {
+			f, err := fieldOf(a, r.Fields[i].Target, r.Patience)
 			if err == nil {
-				steps[i], err = f.planFill(given.Value)
+				steps[i], err = f.planFill(r.Fields[i].Value)
 			}
-			if err != nil {
+			return err
+		}
+		for i := range steps {
+			if err := plan(i); err != nil {
 				return err
 			}
 		}
 		for i, give := range steps {
 			sent := a.Inputs()
 			err := give()
+			// An earlier field may have changed its row, as by a total. Words still say which field is meant.
+			if i > 0 && a.Inputs() == sent && wire.HasCode(err, wire.CodeStale) && !r.Fields[i].IsRef() {
+				if err = plan(i); err == nil {
+					a.ReplaceTarget(i)
+					err = steps[i]()
+				}
+			}
 			if err == nil {
 				continue
 			}

@@ -79,7 +79,7 @@ type option struct {
 // pickOption goes by the label as it is written, then by the value, and then by the label as any name is matched.
 func pickOption(offered []option, wanted string) (option, *page.Problem) {
 	if offered == nil {
-		return option{}, &page.Problem{Code: wire.CodeStale, Message: "was removed or replaced"}
+		return option{}, removed
 	}
 	var best ui.Best[option]
 	label, matcher := strings.Join(strings.Fields(wanted), " "), ui.Match(wanted)

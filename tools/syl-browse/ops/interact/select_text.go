@@ -51,8 +51,7 @@ func selectText(b *browser.Browser, c *tool.Call, r *selectTextRequest) (*browse
 			return err
 		}
 		if f.Kind == "text" {
-			words := cmp.Or(r.Text, r.Ref)
-			return f.set("selectInField", []string{words, cmp.Or(r.To, words)}, "hasSelectedInField")
+			return r.selectInField(f)
 		}
 		last := first
 		if r.To != "" {
@@ -68,6 +67,22 @@ func selectText(b *browser.Browser, c *tool.Call, r *selectTextRequest) (*browse
 		}
 		return f.readBack("hasSelected", last.Node().ID)
 	})
+}
+
+// selectInField selects in a native field, and all of it if the field was given without words.
+func (r *selectTextRequest) selectInField(f *field) error {
+	words := cmp.Or(r.Text, r.Ref)
+	if r.IsRef() {
+		words = ""
+	}
+	var held string
+	if err := f.Call("textToSelectIn").Into(f.action.Ctx, &held); err != nil {
+		return err
+	}
+	if f.action.Browser.Secrets.Mask(held) != held {
+		return wire.Errorf(wire.CodeDenied, "%s holds a password, which cannot be guessed at", f.Ref)
+	}
+	return f.set("selectInField", []string{words, cmp.Or(r.To, words)}, "hasSelectedInField")
 }
 
 // dragOver selects from the start of one text to the end of another.

@@ -21,6 +21,8 @@ type slide struct {
 type thumbDrag struct {
 	From offset `json:"from"`
 	To   offset `json:"to"`
+	// Rest is where the pointer goes after the release.
+	Rest offset `json:"rest"`
 }
 
 type offset struct {
@@ -90,5 +92,5 @@ func (d *thumbDrag) gesture(at page.Point) gesture.Gesture {
 		first = page.Point{X: from.X + (to.X-from.X)/distance*dragSlop, Y: from.Y + (to.Y-from.Y)/distance*dragSlop}
 	}
 	left := gesture.LeftButton
-	return gesture.Join(gesture.Hover(from), left.Down(from, 1), left.Move(first), left.Move(to), left.Up(to, 1))
+	return gesture.Join(gesture.Hover(from), left.Down(from, 1), left.Move(first), left.Move(to), left.Up(to, 1), gesture.Hover(d.Rest.from(at)))
 }

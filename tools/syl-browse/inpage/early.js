@@ -1,0 +1,5 @@
+// Runs in each new document before the page's own scripts. Listeners are called in the order in which they were added, so
+// only these can keep input that goes astray from one that the page has on its window. listen.js hands them their work.
+for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick", "auxclick", "contextmenu", "keydown", "keyup", "beforeinput"]) {
+  addEventListener(type, (event) => Reflect.get(globalThis, "sylHear")?.(event), true);
+}
