@@ -92,7 +92,7 @@ func TestActionsTakeTheirTargetByWords(t *testing.T) {
 		u.recorded("Bob", "Carol", "Alice", "Bob")
 	})
 	u.on("part of a name is not the name", button("Delete all")+button("Inbox (3)")+button("E12")+
-		`<div role=menuitem style="display:flex;gap:9px" onclick="rec('rename')"><span>Rename</span><span>F2</span></div>`, func(u *user) {
+		`<div role=menuitem style="display:flex;gap:24px" onclick="rec('rename')"><span>Rename</span><span>F2</span></div>`, func(u *user) {
 		u.has(u.refused("failed/not_found", "click", "ref", "Delete", "patience", "1ms").Text, `button "Delete all"`)
 		for _, name := range []string{"Inbox", "E12", "Rename"} {
 			u.must("click", "ref", name, "settle", "0s")
