@@ -23,7 +23,7 @@ import (
 // the page to load and settle, and returns its snapshot.
 var Open = browser.Op(tool.Spec{
 	Name: "open", Kind: wire.Action, Core: true, Opens: true,
-	Summary: "Go to a URL, and return its snapshot.", Example: "syl-browse open localhost:3000",
+	Summary: "Go to a URL, and show the page.", Example: "syl-browse open localhost:3000",
 }, open)
 
 const maxURL = 1 << 20
