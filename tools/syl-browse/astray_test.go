@@ -9,7 +9,9 @@ import (
 
 func TestPartOfANameIsNotAnotherControl(t *testing.T) {
 	u := newUser(t)
-	button := func(name string) string { return `<button style="display:inline-flex;gap:6px" onclick="rec(1)">` + name + `</button>` }
+	button := func(name string) string {
+		return `<button style="display:inline-flex;gap:6px" onclick="rec(1)">` + name + `</button>`
+	}
 	for words, html := range map[string]string{
 		"Delete":                button("Delete <b>all</b>"),
 		"Remove":                button("<span>Remove</span><span>everyone</span>"),

@@ -5,7 +5,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/syl-tools/syl/lib/sandbox"
+	"github.com/syl-tools/syl/lib/sys/proc"
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
 	"github.com/syl-tools/syl/tools/syl-sandbox/inside"
@@ -86,9 +86,8 @@ func (b *bubblewrap) start(prepare func() error) error {
 	}
 	b.cmd.Args = append(b.cmd.Args, "--args", options, "--", filepath.Join(sandbox.Programs, sandbox.Program), inside.Flag)
 	started := make(chan error)
-	go func() {
+	proc.OnOwnThread(func() {
 		defer close(b.exited)
-		runtime.LockOSThread()
 		sealInherited()
 		err := prepare()
 		if err == nil {
@@ -97,7 +96,7 @@ func (b *bubblewrap) start(prepare func() error) error {
 		if started <- err; err == nil {
 			_ = b.cmd.Wait() // what it printed says why
 		}
-	}()
+	})
 	return <-started
 }
 

@@ -3,7 +3,6 @@ package inside
 import (
 	"errors"
 	"os"
-	"runtime"
 	"sync"
 	"syscall"
 	"time"
@@ -37,13 +36,12 @@ func newChildren(s *supervisor.Supervisor) (*children, error) {
 
 func confinedThread(s *supervisor.Supervisor, watch bool) (chan func(), error) {
 	forks, confined := make(chan func()), make(chan error)
-	go func() {
-		runtime.LockOSThread()
+	proc.OnOwnThread(func() {
 		confined <- s.ConfineThread(watch)
 		for fork := range forks {
 			fork()
 		}
-	}()
+	})
 	return forks, <-confined
 }
 

@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -14,6 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/syl-tools/syl/lib/sandbox"
+	"github.com/syl-tools/syl/lib/sys/proc"
 )
 
 // systemFolders are never given to another user, though root may start a desktop in one.
@@ -45,8 +45,7 @@ func (d *Desktop) lend(workspace string) error {
 	}
 	defer tree.Close()
 	jobs, mounted := make(chan func()), make(chan error)
-	go func() {
-		runtime.LockOSThread() // for good, so that the thread ends with this goroutine
+	proc.OnOwnThread(func() {
 		err := mountPrivately(tree, workspace, d.account)
 		mounted <- err
 		if err != nil {
@@ -55,7 +54,7 @@ func (d *Desktop) lend(workspace string) error {
 		for job := range jobs {
 			job()
 		}
-	}()
+	})
 	if err := <-mounted; err != nil {
 		return err
 	}
