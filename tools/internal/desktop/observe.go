@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync/atomic"
 	"time"
+	"weak"
 
 	"github.com/syl-tools/syl/lib/tool"
 	"github.com/syl-tools/syl/lib/wire"
@@ -138,29 +139,32 @@ type observation struct {
 	look atomic.Pointer[scene.Look]
 }
 
-// Remember ties a look to the obs of the call's last Observe.
+// Remember ties a look to the obs of the call's last Observe. Earlier ones lose their pixels once those pass maxObserved.
 func (d *Session) Remember(c *tool.Call, l *scene.Look, v screen.View) {
 	o := &observation{view: v}
 	o.look.Store(l)
 	c.Remember(o)
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.observed = append(d.observed, o)
 	size, counted := 0, map[*image.RGBA]bool{}
-	for i, kept := range slices.Backward(d.observed) {
-		if (size > maxObserved || len(d.observed)-i > 64) && kept != o {
-			for _, old := range d.observed[:i+1] {
-				old.look.Store(nil)
-			}
-			d.observed = slices.Delete(d.observed, 0, i+1)
-			return
+	d.observed = slices.Insert(d.observed, 0, weak.Make(o))
+	d.observed = slices.DeleteFunc(d.observed, func(p weak.Pointer[observation]) bool {
+		kept := p.Value()
+		if kept == nil { // its obs is spent
+			return true
+		}
+		if size > maxObserved {
+			kept.look.Store(nil)
+			return true
 		}
 		for _, output := range kept.look.Load().Outputs {
 			if !counted[output.Pixels] {
-				counted[output.Pixels], size = true, size+len(output.Pixels.Pix)
+				counted[output.Pixels] = true
+				size += len(output.Pixels.Pix)
 			}
 		}
-	}
+		return false
+	})
 }
 
 // RememberShown is Remember for a look whose view the caller now takes its bearings from.

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+	"weak"
 
 	"github.com/syl-tools/syl/lib/frame"
 	"github.com/syl-tools/syl/lib/tool"
@@ -56,7 +57,7 @@ type Session struct {
 	// Pointer is where syl last put the pointer, and pointerMoved is when. An action may read them without mu.
 	Pointer      scene.Point
 	pointerMoved time.Time
-	observed     []*observation
+	observed     []weak.Pointer[observation]
 	recorder     Recorder
 }
 
