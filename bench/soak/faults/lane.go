@@ -131,12 +131,13 @@ func (l *lane) calibrate() error {
 	return nil
 }
 
-// length is the median time of the latest such actions, which follows the machine's load.
+// length is the lower quartile of the latest such actions' times, which follows the machine's load. The slower ones
+// include those that had to connect again after a fault.
 func (l *lane) length(s style) time.Duration {
 	const latest = 9
 	all := l.lengths[s]
 	sorted := slices.Sorted(slices.Values(all[max(0, len(all)-latest):]))
-	return sorted[len(sorted)/2]
+	return sorted[len(sorted)/4]
 }
 
 // nextAction returns an action with a number that no other has.
