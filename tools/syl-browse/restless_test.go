@@ -1,6 +1,10 @@
 package main
 
-import "testing"
+import (
+	"io"
+	"net/http"
+	"testing"
+)
 
 func TestWhatThePageChangesByItselfIsNoEffect(t *testing.T) {
 	u := newUser(t)
@@ -16,7 +20,8 @@ func TestWhatThePageChangesByItselfIsNoEffect(t *testing.T) {
 	} {
 		u.on(name, `<button onclick="rec('dead')">Dead</button><button onclick="n.textContent++">Add</button><p id=n>0</p>
 			<button onclick="this.className = 'on'">Star</button><button>Idle</button>`+c.html+
-			`<script>let i = 0; setInterval(() => { i++; `+c.step+`; if (i == 8) rec('going') }, 70)</script>`, func(u *user) {
+			`<script>let i = 0; begin = () => setInterval(() => { i++; `+c.step+`; if (i == 8) rec('going') }, 70)</script>`, func(u *user) {
+			u.script(`begin()`) // only now, so that all eight steps are seen
 			dead, add := u.ref("Dead"), u.ref("Add")
 			u.Eventually("it has been going for a while", func() bool { return len(u.lines()) > 0 })
 			u.equal(u.must("click", "ref", dead).Effect, "unknown")
@@ -32,10 +37,29 @@ func TestWhatThePageChangesByItselfIsNoEffect(t *testing.T) {
 		u.Eventually("it has been going for a while", func() bool { return len(u.lines()) > 0 })
 		u.equal(u.click("Stop").Effect, "changed")
 	})
+	tick := make(chan struct{})
+	u.HandleFunc("/tick", func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "text/event-stream")
+		_ = http.NewResponseController(w).Flush()
+		select {
+		case <-tick:
+			_, _ = io.WriteString(w, "data: 2\n\n")
+		case <-r.Context().Done():
+		}
+	})
+	u.on("a title that has changed only between two calls", `<title>Mail (1)</title><button onclick="document.title = 'Mail (3)'">Dead</button>
+		<script>new EventSource('/tick').onmessage = (e) => { e.target.close(); document.title = 'Mail (2)'; rec('ticked') }</script>`, func(u *user) {
+		close(tick)
+		u.Eventually("it has ticked", func() bool { return len(u.lines()) > 0 })
+		u.equal(u.must("click", "ref", "Dead").Effect, "unknown")
+	})
 	u.on("a counter that only clicks move", `<button onclick="n.textContent++">Add</button><p id=n>0</p>`, func(u *user) {
 		add := u.ref("Add")
 		for range 10 {
 			u.equal(u.must("click", "ref", add, "settle", "60ms").Effect, "changed")
+		}
+		for range 3 {
+			u.equal(u.must("click", "ref", add, "brief", true).Effect, "changed")
 		}
 	})
 }

@@ -126,10 +126,10 @@ func (a *Action) attempt(do func(*Action) error) (err error) {
 	return err
 }
 
-// Unblock is Run for the answer to a dialog in a tab. The page cannot be looked at before, so what the
-// caller last saw stands for how it was.
+// Unblock is Run for the answer to a dialog in a tab. The page cannot be looked at before, so the
+// last result's view stands for how it was.
 func Unblock(b *browser.Browser, c *tool.Call, t *tab.Tab, settling Settling, answer func() error) (*browser.Shown, error) {
-	a := &Action{Browser: b, Call: c, Tab: t, Before: t.Shown(), Expect: Expect{Effect: wire.EffectChanged}, settling: settling}
+	a := &Action{Browser: b, Call: c, Tab: t, Before: t.Latest(), Expect: Expect{Effect: wire.EffectChanged}, settling: settling}
 	if err := a.Dispatch(); err != nil {
 		return nil, err
 	}
@@ -154,7 +154,7 @@ func (a *Action) Baseline() error {
 		return err
 	}
 	a.Before = v.View
-	a.ticks = v.TicksSince(a.Tab.Shown())
+	a.ticks = v.TicksSince(a.Tab.Latest())
 	return nil
 }
 

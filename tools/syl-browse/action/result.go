@@ -130,7 +130,9 @@ func (a *Action) show(after *tab.View, wentWell bool) *browser.Shown {
 	}
 	notes := b.Secrets.Mask(strings.Join(a.notes, "\n"))
 	s := &browser.Shown{}
-	if !wentWell || !a.mayBeBrief(after, effect) {
+	if wentWell && a.mayBeBrief(after, effect) {
+		after.Tab.SetLatest(after.View)
+	} else {
 		s = b.ShowChanges(after, a.Call.MaxText()-len(notes)-1)
 	}
 	s.Text = strings.Trim(s.Text+"\n"+notes, "\n")
@@ -172,7 +174,7 @@ func (a *Action) changed(after *tab.View) bool {
 	if before == nil || before.Doc != after.Doc || before.URL != after.URL || before.Viewport != after.Viewport {
 		return true
 	}
-	if before.Title != after.Title && !before.TitleTicks {
+	if !before.TitleTicks && !a.ticks.Same(before.TitleLine(), after.TitleLine()) {
 		return true
 	}
 	if a.Watch.Signs().File || !a.ticks.Same(ui.Apart(before.Lines, after.Lines)) {

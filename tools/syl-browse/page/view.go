@@ -70,6 +70,9 @@ func (v *View) CheckPicture(c *tool.Call) error {
 	return nil
 }
 
+// TitleLine is the title as an outline of one line, to be compared as the others are.
+func (v *View) TitleLine() []ui.Element { return []ui.Element{{Role: "title", Name: v.Title}} }
+
 // ticksKept lets a clock be known to an action that follows another too soon to see it tick.
 const ticksKept = 5 * time.Second
 
@@ -79,7 +82,8 @@ func (v *View) TicksSince(earlier *View) ui.Ticks {
 	d := v.Doc
 	var ticks ui.Ticks
 	if earlier != nil && earlier.Doc == d {
-		ticks = ui.TicksBetween(ui.Apart(earlier.Lines, v.Lines))
+		before, after := ui.Apart(earlier.Lines, v.Lines)
+		ticks = ui.TicksBetween(append(earlier.TitleLine(), before...), append(v.TitleLine(), after...))
 	}
 	d.page.registry.mu.Lock()
 	defer d.page.registry.mu.Unlock()

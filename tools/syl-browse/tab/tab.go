@@ -48,8 +48,8 @@ type Tab struct {
 	// hasWorkers says that the page has started a worker, whose work cannot be seen.
 	hasWorkers bool
 	dialog     *cdppage.EventJavascriptDialogOpening
-	// shown is what the caller last saw, which diffs are against.
-	shown *page.View
+	// shown is what the caller last saw, which diffs are against. After a brief action, latest is newer.
+	shown, latest *page.View
 }
 
 func (t *Tab) mainFrame() cdp.FrameID { return cdp.FrameID(t.target) }
@@ -78,15 +78,18 @@ func (t *Tab) Idle() (idle bool) {
 	return idle
 }
 
-// Shown returns the view that the caller last saw of the tab, or nil.
-func (t *Tab) Shown() (v *page.View) {
-	t.set.locked(func() { v = t.shown })
+// Latest returns the view that the last result was made from, even if it did not show it, or nil.
+func (t *Tab) Latest() (v *page.View) {
+	t.set.locked(func() { v = t.latest })
 	return v
 }
 
+// SetLatest records a view that the caller is not shown.
+func (t *Tab) SetLatest(v *page.View) { t.set.locked(func() { t.latest = v }) }
+
 // SetShown records the view that the caller now sees, and returns the one before.
 func (t *Tab) SetShown(v *page.View) (old *page.View) {
-	t.set.locked(func() { old, t.shown = t.shown, v })
+	t.set.locked(func() { old, t.shown, t.latest = t.shown, v, v })
 	return old
 }
 
