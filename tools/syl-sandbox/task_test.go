@@ -28,7 +28,9 @@ func TestCommandsAndTerminalsShareOneSandboxUntilTheTaskEnds(t *testing.T) {
 	k.works("curl -sS localhost:" + port + "/page; until grep -q 'GET /page' " + log + "; do sleep .02; done")
 	k.tool("syl-tmux").Must(`{"op":"open","argv":["sh","-c","echo to stderr >/dev/stderr; curl -s localhost:` + port + `/page; cat"],"until":"from the workspace"}`)
 	k.tool("syl-tmux").Must(`{"op":"wait_for","text":"to stderr"}`)
-	if k.Shell("curl -s localhost:"+port+"/page").Stdout == "from the workspace\n" || k.Read(k.home+"/own") != "" {
+	// Outside, that port may be any other program's, so it is not tried.
+	const network = "readlink /proc/self/ns/net"
+	if k.Shell(network).Stdout == k.works(network) || k.Read(k.home+"/own") != "" {
 		t.Error("the sandbox's loopback or home folder is this machine's")
 	}
 	if k.end(); len(k.Processes()) > 0 {
